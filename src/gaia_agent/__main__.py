@@ -1,0 +1,3 @@
+from gaia_agent.cli import main
+
+main()

@@ -1,0 +1,51 @@
+"""What can go wrong. Each message is one line that names the cause and the fix."""
+
+from importlib.util import find_spec
+
+
+class GaiaError(Exception):
+    """A failure that the user can act on, shown without a traceback."""
+
+    exit_code = 1
+
+
+class UsageError(GaiaError, ValueError):
+    """Wrong input or settings."""
+
+    exit_code = 2
+
+
+class ToolError(GaiaError):
+    """A failed tool call. The model reads the message and tries something else."""
+
+
+class ModelError(GaiaError):
+    """No model could answer this request. It ends one question, not a run."""
+
+
+class PromptTooLong(ModelError):
+    """No model can take a prompt this long; `window` is the most tokens that one can."""
+
+    def __init__(self, message: str, window: int | None = None) -> None:
+        super().__init__(message)
+        self.window = window
+
+
+class OutOfQuota(GaiaError):
+    """No endpoint is usable within the allowed wait."""
+
+    exit_code = 3
+
+
+def installed(*modules: str) -> bool:
+    """Whether these top-level modules could be imported, without importing them."""
+    return all(find_spec(module) for module in modules)
+
+
+def install_hint(extra: str) -> str:
+    return f'in the gaia-agent folder, run: pip install ".[{extra}]"'
+
+
+def require(extra: str, *modules: str) -> None:
+    if not installed(*modules):
+        raise ToolError(f"This needs the {extra} extra; {install_hint(extra)}")

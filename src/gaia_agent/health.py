@@ -1,0 +1,11 @@
+"""One row of `gaia doctor`."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Check:
+    name: str
+    ok: bool
+    detail: str = ""
+    fix: str = ""

@@ -1,0 +1,113 @@
+"""What one question has spent, in tokens, dollars and working time."""
+
+import asyncio
+import threading
+import time
+from collections.abc import Awaitable, Iterator
+from contextlib import contextmanager
+from typing import TypeVar
+
+from gaia_agent.answer import Usage
+from gaia_agent.errors import ToolError
+from gaia_agent.events import Listener, Notice, ignore
+
+T = TypeVar("T")
+
+
+class OutOfTime(TimeoutError):
+    """Raised by `Meter.within` alone, unlike the time-outs of the work inside it."""
+
+
+class Meter:
+    """Passed to whatever spends, waits or has news for the user. Safe to use from threads."""
+
+    def __init__(self, emit: Listener = ignore, *, usd_limit: float | None = None) -> None:
+        self.emit = emit
+        self.usd_limit = usd_limit
+        self.input_tokens = 0
+        self.output_tokens = 0
+        self.known_usd = 0.0
+        self.unpriced = False
+        self.models: list[str] = []
+        self._lock = threading.Lock()
+        self._said: set[str] = set()
+        self._began = self._running_since = time.monotonic()
+        self._worked = 0.0
+        self._waits = 0
+
+    def spend(self, model: str, input_tokens: int, output_tokens: int, usd: float | None) -> None:
+        """Counts one model call. `usd` is None when the price is unknown."""
+        with self._lock:
+            self.input_tokens += input_tokens
+            self.output_tokens += output_tokens
+            self.known_usd += usd or 0.0
+            self.unpriced |= usd is None
+            if model not in self.models:
+                self.models.append(model)
+
+    @property
+    def out_of_money(self) -> bool:
+        return self.usd_limit is not None and self.known_usd >= self.usd_limit
+
+    def check_money(self) -> None:
+        """For tools to call before they spend."""
+        if self.out_of_money:
+            raise ToolError(
+                "This question's budget (limits.usd) is spent; answer with what you have."
+            )
+
+    def notice(self, text: str, *, warning: bool = False) -> None:
+        """Tells the user something, once a question."""
+        if text not in self._said:
+            self._said.add(text)
+            self.emit(Notice(text=text, warning=warning))
+
+    @contextmanager
+    def waiting(self) -> Iterator[None]:
+        """Stops the clock of the time limits, during a wait for quota or a first download."""
+        with self._lock:
+            self._worked = self.worked
+            self._waits += 1
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._running_since = time.monotonic()
+                self._waits -= 1
+
+    @property
+    def worked(self) -> float:
+        """Seconds so far, without the waits."""
+        return self._worked + (0.0 if self._waits else time.monotonic() - self._running_since)
+
+    async def within(self, seconds: float, work: Awaitable[T]) -> T:
+        """Awaits the work, or cancels it and raises `OutOfTime` after that much working time."""
+        deadline = self.worked + seconds
+        task = asyncio.ensure_future(work)
+        try:
+            while not task.done():
+                if (left := deadline - self.worked) <= 0:
+                    raise OutOfTime
+                await asyncio.wait([task], timeout=max(left, 0.02))
+            return task.result()
+        finally:
+            if task.cancel():
+                await asyncio.gather(task, return_exceptions=True)
+
+    def carry_over(self, earlier: Usage, known_usd: float, worked: float) -> None:
+        """Takes up the count of an earlier process's work on the same question."""
+        self.input_tokens += earlier.input_tokens
+        self.output_tokens += earlier.output_tokens
+        self.known_usd += known_usd
+        self.unpriced |= earlier.cost_usd is None
+        self._began -= earlier.seconds
+        self._worked += worked
+
+    @property
+    def usage(self) -> Usage:
+        return Usage(
+            input_tokens=self.input_tokens,
+            output_tokens=self.output_tokens,
+            cost_usd=None if self.unpriced else round(self.known_usd, 8),
+            seconds=round(time.monotonic() - self._began, 3),
+        )

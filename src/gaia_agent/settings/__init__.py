@@ -1,0 +1,96 @@
+"""Settings: their shape here, their values in `defaults.yaml`."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Literal, Self
+
+from pydantic import ValidationError
+
+from gaia_agent.settings import (
+    agent,
+    chess,
+    embedded,
+    evaluation,
+    layers,
+    mcp,
+    media,
+    models,
+    readers,
+    retrieval,
+    sandbox,
+    ui,
+    web,
+)
+from gaia_agent.settings.explain import explain
+from gaia_agent.settings.section import Section
+
+# Variables that users know from other programs, and the keys they set. Later ones win.
+VARIABLES: dict[str, str | tuple[str, ...]] = {}
+for _part in (
+    models,
+    embedded,
+    sandbox,
+    readers,
+    web,
+    media,
+    chess,
+    retrieval,
+    evaluation,
+    ui,
+    mcp,
+):
+    for _name, _key in _part.VARIABLES.items():
+        VARIABLES[_name] = (*VARIABLES.get(_name, ()), _key)
+
+
+class Settings(Section):
+    format_version: Literal[1]
+    home: Path
+    limits: agent.LimitsSettings
+    formatter: agent.FormatterSettings
+    context: agent.ContextSettings
+    effort: agent.EffortSettings
+    tools: agent.ToolsSettings
+    specialists: agent.SpecialistsSettings
+    models: models.ModelsSettings
+    embedded: embedded.EmbeddedSettings
+    weights: embedded.WeightsSettings
+    sandbox: sandbox.SandboxSettings
+    readers: readers.ReadersSettings
+    web: web.WebSettings
+    media: media.MediaSettings
+    chess: chess.ChessSettings
+    examples: retrieval.ExamplesSettings
+    retrieval: retrieval.RetrievalSettings
+    course: evaluation.CourseSettings
+    dataset: evaluation.DatasetSettings
+    runs: evaluation.RunsSettings
+    ui: ui.UiSettings
+    mcp: mcp.McpSettings
+
+    @classmethod
+    def load(
+        cls,
+        overrides: Mapping[str, Any] | None = None,
+        *,
+        config: str | Path | None = None,
+        environ: Mapping[str, str] | None = None,
+    ) -> Self:
+        """Later wins: defaults, saved choices, `config.yaml`, `.env`, the environment, overrides.
+
+        Overrides are nested or dotted, as in `{"limits.steps": 5}`. Giving `environ` replaces both
+        the environment and `.env`.
+        """
+        values = layers.gather(overrides or {}, config, environ, VARIABLES, set(cls.model_fields))
+        return cls._checked(values)
+
+    def changed(self, overrides: Mapping[str, Any]) -> Self:
+        """A copy with some values replaced."""
+        return self._checked(layers.merge(self.model_dump(), layers.nest(overrides)))
+
+    @classmethod
+    def _checked(cls, values: dict[str, Any]) -> Self:
+        try:
+            return cls.model_validate(values)
+        except ValidationError as error:
+            raise explain(error, layers.defaults()) from None

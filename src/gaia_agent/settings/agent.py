@@ -1,0 +1,49 @@
+"""Settings of the reasoning loop."""
+
+from typing import Literal
+
+from pydantic import NonNegativeFloat, PositiveFloat, PositiveInt
+
+from gaia_agent.settings.section import Names, Section
+
+Effort = Literal["quick", "normal", "thorough"]
+
+
+class LimitsSettings(Section):
+    steps: PositiveInt
+    seconds: PositiveFloat
+    usd: NonNegativeFloat | None
+    tool_seconds: PositiveFloat
+    closing_seconds: PositiveFloat
+    attachment_mb: PositiveFloat
+
+
+class FormatterSettings(Section):
+    mode: Literal["always", "auto", "inline"]
+
+
+class ContextSettings(Section):
+    fold: bool
+    fold_tokens: PositiveInt | None
+    fold_tokens_at_most: PositiveInt
+    keep_turns: PositiveInt
+    result_chars: PositiveInt
+    preview_chars: PositiveInt
+
+
+class EffortSettings(Section):
+    default: Effort
+    quick_steps: PositiveInt
+    attempts: PositiveInt
+    judge: bool
+    judge_steps: PositiveInt
+
+
+class ToolsSettings(Section):
+    disabled: Names
+    from_code: bool
+
+
+class SpecialistsSettings(Section):
+    enabled: bool
+    steps: PositiveInt

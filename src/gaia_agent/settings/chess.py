@@ -1,0 +1,9 @@
+"""Settings of chess."""
+
+from gaia_agent.settings.section import Section
+
+VARIABLES: dict[str, str] = {}
+
+
+class ChessSettings(Section):
+    pass

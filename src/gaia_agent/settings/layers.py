@@ -1,0 +1,135 @@
+"""Where settings come from, and how one source is laid over another."""
+
+import io
+import json
+import os
+from collections.abc import Collection, Mapping
+from functools import reduce
+from pathlib import Path
+from typing import Any
+
+import yaml
+from dotenv import dotenv_values
+from platformdirs import user_data_path
+
+from gaia_agent.errors import UsageError
+
+Values = dict[str, Any]
+
+_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+_SAVED = "choices.yaml"
+
+
+def gather(
+    overrides: Mapping[str, Any],
+    config: str | Path | None,
+    environ: Mapping[str, str] | None,
+    variables: Mapping[str, Collection[str]],
+    sections: Collection[str],
+) -> Values:
+    sources = [dotenv(), os.environ] if environ is None else [environ]
+    named = Path(config or "config.yaml")
+    chosen = [
+        _read(named) if config or named.is_file() else {},
+        *(_from_variables(source, variables, sections) for source in sources),
+        nest(overrides),
+    ]
+    home = reduce(merge, chosen).get("home") or user_data_path("gaia-agent", appauthor=False)
+    home = Path(str(home)).expanduser().absolute()
+    saved = _read(home / _SAVED) if (home / _SAVED).is_file() else {}
+    return reduce(merge, [defaults(), saved, *chosen, {"home": home}])
+
+
+def defaults() -> Values:
+    parts = sorted(Path(__file__).with_name("parts").glob("*.yaml"))
+    return reduce(merge, map(_read, parts), {"format_version": 1})
+
+
+def dotenv() -> dict[str, str]:
+    """The variables of `.env` in the current folder."""
+    if not (path := Path(".env")).is_file():
+        return {}
+    values = dotenv_values(stream=io.StringIO(_text(path)))
+    return {name: value for name, value in values.items() if value is not None}
+
+
+def save_choice(home: Path, key: str, value: object) -> Path:
+    """Remembers an answer that the user gave, for later commands."""
+    path = home / _SAVED
+    values = merge(_read(path) if path.is_file() else {"format_version": 1}, nest({key: value}))
+    home.mkdir(parents=True, exist_ok=True)
+    draft = path.with_suffix(".draft")
+    draft.write_text(yaml.safe_dump(values), encoding="utf-8")
+    return draft.replace(path)
+
+
+def merge(under: Values, over: Mapping[str, Any]) -> Values:
+    merged = dict(under)
+    for key, value in over.items():
+        if not isinstance(merged.get(key), dict):
+            merged[key] = value
+        elif isinstance(value, Mapping):
+            merged[key] = merge(merged[key], value)
+        elif value is not None:  # a section whose lines are all commented out reads as null
+            merged[key] = value
+    return merged
+
+
+def nest(values: Mapping[str, Any]) -> Values:
+    """`{"a.b": 1}` as `{"a": {"b": 1}}`. Inner keys keep their dots, as model ids have them."""
+    nested: Values = {}
+    for key, value in values.items():
+        for step in reversed(str(key).split(".")):
+            value = {step: value}
+        nested = merge(nested, value)
+    return nested
+
+
+def _from_variables(
+    environ: Mapping[str, str], variables: Mapping[str, Collection[str]], sections: Collection[str]
+) -> Values:
+    given = {name.upper(): value.strip() for name, value in environ.items() if value.strip()}
+    values: Values = {
+        key: given[name] for name, keys in variables.items() if name in given for key in keys
+    }
+    for name, value in given.items():
+        key = name.removeprefix("GAIA_").lower().replace("__", ".")
+        if name.startswith("GAIA_") and ("." in key or key in sections):
+            values[key] = _parsed(name, value)
+    return nest(values)
+
+
+def _parsed(name: str, value: str) -> object:
+    if value != "null" and not value.startswith(("[", "{")):
+        return value
+    try:
+        return json.loads(value)
+    except json.JSONDecodeError as error:
+        raise UsageError(
+            f'{name} is not valid JSON ({error.msg}); write a list as ["a", "b"].'
+        ) from None
+
+
+def _read(path: Path) -> Values:
+    try:
+        values = yaml.load(_text(path), _LOADER)
+    except yaml.YAMLError as error:
+        mark = getattr(error, "problem_mark", None)
+        place = f"{path}, line {mark.line + 1}," if mark else path
+        problem = getattr(error, "problem", "it holds a control character")
+        raise UsageError(f"{place} is not valid YAML: {problem}. Mend or remove it.") from None
+    if values is not None and not isinstance(values, dict):
+        raise UsageError(f"{path} must hold settings as `section:` with `key: value` lines below.")
+    return nest(values or {})
+
+
+def _text(path: Path) -> str:
+    """Reads UTF-8, and what Windows editors and PowerShell save instead."""
+    try:
+        data = path.read_bytes()
+    except OSError as error:
+        raise UsageError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
+    try:
+        return data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
+    except UnicodeDecodeError:
+        return data.decode("cp1252", errors="replace")

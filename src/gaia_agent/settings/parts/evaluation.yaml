@@ -1,0 +1,3 @@
+course: {}
+dataset: {}
+runs: {}

@@ -1,0 +1,9 @@
+"""Settings of ui."""
+
+from gaia_agent.settings.section import Section
+
+VARIABLES: dict[str, str] = {}
+
+
+class UiSettings(Section):
+    pass

@@ -1,0 +1,125 @@
+"""What a tool is given: the process's shared services, and one question's own things."""
+
+from collections.abc import Awaitable, Callable, Mapping
+from contextlib import AsyncExitStack
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar, cast
+
+from gaia_agent.meter import Meter
+from gaia_agent.settings import Settings
+from gaia_agent.tools.handles import Handles
+from gaia_agent.workspace import Workspace
+
+if TYPE_CHECKING:
+    from langchain_core.language_models import BaseChatModel
+
+    from gaia_agent.media import Media
+    from gaia_agent.models import Models
+    from gaia_agent.readers import Readers
+    from gaia_agent.retrieval import Retrieval
+    from gaia_agent.tools.tool import Tool
+    from gaia_agent.web import Web
+
+
+class Closable(Protocol):
+    async def aclose(self) -> None: ...
+
+
+C = TypeVar("C", bound=Closable)
+
+# Given an address and its text (empty before the fetch): whether the model must not see it.
+Withholds = Callable[[str, str], bool]
+
+
+class Services:
+    """Shared by all questions on one event loop. Each is imported and made on first use."""
+
+    def __init__(self, settings: Settings, model: "BaseChatModel | None" = None) -> None:
+        self.settings = settings
+        self._model = model
+        self._open = AsyncExitStack()
+
+    @cached_property
+    def models(self) -> "Models":
+        from gaia_agent.models import Models
+
+        return self._closing(Models(self.settings, self._model))
+
+    @cached_property
+    def media(self) -> "Media":
+        from gaia_agent.media import Media
+
+        return self._closing(Media(self.settings, self.models))
+
+    @cached_property
+    def readers(self) -> "Readers":
+        from gaia_agent.readers import Readers
+
+        return self._closing(Readers(self.settings, lambda: self.media))
+
+    @cached_property
+    def web(self) -> "Web":
+        from gaia_agent.web import Web
+
+        return self._closing(Web(self.settings))
+
+    @cached_property
+    def retrieval(self) -> "Retrieval":
+        from gaia_agent.retrieval import Retrieval
+
+        return self._closing(Retrieval(self.settings))
+
+    def _closing(self, service: C) -> C:
+        self._open.push_async_callback(service.aclose)
+        return service
+
+    async def aclose(self) -> None:
+        await self._open.aclose()
+
+
+class Kept:
+    """Things that live as long as one lane of a question, such as its interpreter."""
+
+    def __init__(self) -> None:
+        self._things: dict[object, Closable] = {}
+
+    def get(self, key: object, make: Callable[[], C]) -> C:
+        if key not in self._things:
+            self._things[key] = make()
+        return cast(C, self._things[key])
+
+    async def aclose(self) -> None:
+        async with AsyncExitStack() as stack:
+            for thing in self._things.values():
+                stack.push_async_callback(thing.aclose)
+            self._things.clear()
+
+
+@dataclass(frozen=True)
+class CodeTools:
+    """The tools that sandboxed code may call. `call` gives a whole result or raises `ToolError`."""
+
+    tools: Mapping[str, "Tool"]
+    call: Callable[[str, dict[str, Any]], Awaitable[Any]]
+
+
+@dataclass(frozen=True)
+class ToolContext:
+    services: Services
+    workspace: Workspace
+    meter: Meter
+    handles: Handles
+    page_chars: int | None = None  # how much the caller can take; None for everything
+    withholds: Withholds = field(default=lambda url, text: False)
+    key: str = ""  # of the call in progress
+    code_tools: CodeTools | None = None
+    kept: Kept = field(default_factory=Kept)
+
+    @property
+    def settings(self) -> Settings:
+        return self.services.settings
+
+    def keep(self, make: Callable[["ToolContext"], C]) -> C:
+        """This lane's one `make(context)`, made on first use and closed when the lane ends."""
+        return self.kept.get(make, lambda: make(self))

@@ -1,0 +1,21 @@
+"""Whole tool results, kept on disk so that `read` can reopen them after paging or folding."""
+
+import re
+from pathlib import Path
+
+_HANDLE = re.compile(r"result-[\w.-]+")
+
+
+class Handles:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+
+    def put(self, handle: str, text: str) -> None:
+        (self._folder / f"{handle}.txt").write_bytes(text.encode(errors="replace"))
+
+    def get(self, handle: str) -> str | None:
+        """The result's text, or None if this is no handle."""
+        path = self._folder / f"{handle}.txt"
+        if not _HANDLE.fullmatch(handle) or len(handle) > 200 or not path.is_file():
+            return None
+        return path.read_bytes().decode()

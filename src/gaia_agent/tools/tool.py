@@ -1,0 +1,127 @@
+"""A tool is a typed function. Its docstring and annotations are what the model reads."""
+
+import asyncio
+import inspect
+import json
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Annotated, Any, get_args, get_origin, get_type_hints
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
+
+from gaia_agent.errors import ToolError
+
+if TYPE_CHECKING:
+    from gaia_agent.tools.context import Services, ToolContext
+
+
+@dataclass(frozen=True)
+class Result:
+    """A tool's whole result. The toolbox pages it, so a tool never has to cut it."""
+
+    text: str
+    source: str = ""  # the file or address to cite
+    pictures: Sequence[str] = ()  # workspace files that the call made or looked at
+    value: Any = None  # JSON data that code gets in place of the text
+    material: bool = False  # text from the web, to be marked as not instructions
+    paged: bool = False  # the tool has itself kept to `ToolContext.page_chars`
+
+
+Run = Callable[["ToolContext", dict[str, Any]], Awaitable[Result]]
+Offered = Callable[["Services"], bool]
+
+
+@dataclass(frozen=True)
+class Tool:
+    name: str
+    description: str
+    parameters: dict[str, Any]
+    run: Run
+    stateful: bool = False  # its calls run in order, and a repeat is run again
+    timed: bool = True  # held to `limits.tool_seconds` by the toolbox
+    offered: Offered = field(default=lambda services: True)
+
+    @property
+    def schema(self) -> dict[str, Any]:
+        described = {"name": self.name, "description": self.description}
+        return {"type": "function", "function": described | {"parameters": self.parameters}}
+
+
+def tool(**traits: Any) -> Callable[[Callable[..., Awaitable[str | Result]]], Tool]:
+    """Makes a tool of `async def name(context, argument: Annotated[type, "meaning"], ...)`."""
+    return lambda function: from_function(function, takes_context=True, **traits)
+
+
+def from_function(
+    function: Callable[..., Any], *, takes_context: bool = False, **traits: Any
+) -> Tool:
+    model = _arguments_model(function, skip=int(takes_context))
+
+    async def run(context: "ToolContext", arguments: dict[str, Any]) -> Result:
+        values = _validated(model, arguments)
+        if inspect.iscoroutinefunction(function):
+            return _as_result(await function(*[context] * takes_context, **values))
+        return _as_result(await asyncio.to_thread(function, **values))
+
+    description = " ".join((inspect.getdoc(function) or function.__name__).split())
+    return Tool(function.__name__, description, _lean(model.model_json_schema()), run, **traits)
+
+
+def _arguments_model(function: Callable[..., Any], skip: int) -> type[BaseModel]:
+    hints = get_type_hints(function, include_extras=True)
+    fields: dict[str, Any] = {}
+    for index, parameter in enumerate(list(inspect.signature(function).parameters.values())[skip:]):
+        hint = hints.get(parameter.name, Any)
+        extras = get_args(hint)[1:] if get_origin(hint) is Annotated else ()
+        meaning = {"description": text for text in extras if isinstance(text, str)}
+        default = ... if parameter.default is parameter.empty else parameter.default
+        # Aliases let an argument be called `json` or `schema`, which pydantic keeps for itself.
+        fields[f"a{index}"] = (hint, Field(default, alias=parameter.name, **meaning))  # type: ignore[call-overload]
+    config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
+    return create_model(function.__name__, __config__=config, **fields)
+
+
+def _validated(model: type[BaseModel], arguments: dict[str, Any]) -> dict[str, Any]:
+    fields = {str(info.alias): (name, info) for name, info in model.model_fields.items()}
+    # Models write null for "not given".
+    given = {
+        key: value
+        for key, value in arguments.items()
+        if value is not None or (key in fields and fields[key][1].is_required())
+    }
+    try:
+        values = model.model_validate(given)
+    except ValidationError as error:
+        problems = (f"{'.'.join(map(str, p['loc']))}: {p['msg']}" for p in error.errors())
+        takes = ", ".join(fields) or "none"
+        raise ToolError(f"Bad arguments ({'; '.join(problems)}). Arguments: {takes}.") from None
+    return {alias: getattr(values, name) for alias, (name, _) in fields.items()}
+
+
+def _as_result(value: object) -> Result:
+    if isinstance(value, Result):
+        return value
+    if isinstance(value, str):
+        return Result(value)
+    text = json.dumps(value, ensure_ascii=False, default=_plain)
+    return Result(text, value=json.loads(text))
+
+
+def _plain(value: object) -> object:
+    return value.model_dump(mode="json") if isinstance(value, BaseModel) else str(value)
+
+
+def _lean(schema: dict[str, Any]) -> dict[str, Any]:
+    """Drops titles and null branches, which cost tokens and which some providers refuse."""
+    lean = {key: value for key, value in schema.items() if key != "title"}
+    if lean.get("default", ...) is None:
+        del lean["default"]
+    if branches := [_lean(b) for b in lean.pop("anyOf", []) if b != {"type": "null"}]:
+        lean |= branches[0] if len(branches) == 1 else {"anyOf": branches}
+    for key in ("properties", "$defs"):
+        if key in lean:
+            lean[key] = {name: _lean(inner) for name, inner in lean[key].items()}
+            lean.pop("additionalProperties", None)
+    if isinstance(lean.get("items"), dict):
+        lean["items"] = _lean(lean["items"])
+    return lean

@@ -1,0 +1,165 @@
+"""A question's working folder. Sandboxed code writes here, so the host trusts nothing in it."""
+
+import hashlib
+import itertools
+import os
+import re
+import shutil
+import stat
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from gaia_agent.errors import ToolError
+
+_UNFIT_IN_A_NAME = re.compile(r'[\x00-\x1f\\:*?"<>|]' if os.name == "nt" else r"[\x00-\x1f\\]")
+
+
+class Workspace:
+    """`root` is what the model and its code see. `private` is for the host alone."""
+
+    def __init__(self, folder: Path) -> None:
+        self.root = folder.resolve() / "files"
+        self.private = folder.resolve() / "private"
+        self.root.mkdir(parents=True, exist_ok=True)
+        self.private.mkdir(exist_ok=True)
+
+    def names(self) -> list[str]:
+        """The regular files, as relative paths."""
+        paths = (Path(folder, name) for folder, _, names in os.walk(self.root) for name in names)
+        files = (path for path in paths if not path.is_symlink() and path.is_file())
+        return sorted(path.relative_to(self.root).as_posix() for path in files)
+
+    def open(self, name: str) -> BinaryIO:
+        """Opens a regular file, following no link on the way."""
+        *folders, leaf = self._steps(name)
+        flags = os.O_RDONLY | _flag("O_NONBLOCK") | _flag("O_BINARY")
+        try:
+            with self._folder(folders) as parent:
+                descriptor = parent.open(leaf, flags)
+        except FileNotFoundError:
+            there = ", ".join(self.names()[:30]) or "none"
+            raise ToolError(
+                f"There is no file {name!r} in the workspace. Files: {there}."
+            ) from None
+        except OSError:
+            raise _not_regular(name) from None
+        if not stat.S_ISREG(os.fstat(descriptor).st_mode):
+            os.close(descriptor)
+            raise _not_regular(name)
+        return os.fdopen(descriptor, "rb")
+
+    def snapshot(self, name: str) -> Path:
+        """A private copy for libraries that take a path, which code cannot swap for a link.
+
+        The path stays the same until the file changes, so it serves as a cache key.
+        """
+        with self.open(name) as source:
+            facts = os.fstat(source.fileno())
+            version = f"{name}|{facts.st_ino}|{facts.st_size}|{facts.st_mtime_ns}"
+            folder = self.private / hashlib.sha256(os.fsencode(version)).hexdigest()[:16]
+            copy = folder / self._steps(name)[-1]
+            if not copy.exists():
+                folder.mkdir(exist_ok=True)
+                with tempfile.NamedTemporaryFile(dir=self.private, delete=False) as draft:
+                    shutil.copyfileobj(source, draft)
+                Path(draft.name).replace(copy)
+        return copy
+
+    def save(self, name: str, content: bytes | Path) -> str:
+        """Adds a file and gives its name, which is numbered if that one is taken."""
+        *folders, leaf = (_fit(step) for step in self._steps(name))
+        flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL | _flag("O_BINARY")
+        try:
+            with self._folder(folders, create=True) as parent:
+                for free in _numbered(leaf):
+                    try:
+                        descriptor = parent.open(free, flags)
+                        break
+                    except FileExistsError:
+                        continue
+        except OSError as error:
+            raise ToolError(f"Cannot save {name!r} in the workspace: {error.strerror}.") from None
+        with os.fdopen(descriptor, "wb") as target:
+            if isinstance(content, bytes):
+                target.write(content)
+            else:
+                with content.open("rb") as source:
+                    shutil.copyfileobj(source, target)
+        return "/".join([*folders, free])
+
+    def _steps(self, name: str) -> tuple[str, ...]:
+        path = Path(name)
+        if path.is_relative_to(self.root):
+            path = path.relative_to(self.root)
+        if path.anchor or not path.parts or ".." in path.parts or "\0" in name:
+            raise ToolError(f"{name!r} is not a file in the workspace; give a file's plain name.")
+        return path.parts
+
+    @contextmanager
+    def _folder(self, steps: list[str], *, create: bool = False) -> Iterator["_Folder"]:
+        folder = _Folder(self.root)
+        try:
+            for step in steps:
+                folder.enter(step, create=create)
+            yield folder
+        finally:
+            folder.close()
+
+
+class _Folder:
+    """A folder held open where the system allows it, so that a link cannot be slipped in."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._held = os.open(path, os.O_RDONLY) if os.open in os.supports_dir_fd else None
+
+    def open(self, name: str, flags: int) -> int:
+        if self._held is not None:
+            return os.open(name, flags | _flag("O_NOFOLLOW"), 0o644, dir_fd=self._held)
+        return os.open(self._unlinked(name), flags, 0o644)
+
+    def enter(self, name: str, *, create: bool) -> None:
+        try:
+            if create:
+                os.mkdir(name if self._held is not None else self._path / name, dir_fd=self._held)
+        except FileExistsError:
+            pass
+        if self._held is None:
+            self._path = self._unlinked(name)
+        else:
+            inner = self.open(name, os.O_RDONLY | _flag("O_DIRECTORY"))
+            self.close()
+            self._held = inner
+
+    def close(self) -> None:
+        if self._held is not None:
+            os.close(self._held)
+
+    def _unlinked(self, name: str) -> Path:
+        path = self._path / name
+        if path.resolve() != path:
+            raise PermissionError(0, "it is a link")
+        return path
+
+
+def _flag(name: str) -> int:
+    """An `os.open` flag that not every system has."""
+    return getattr(os, name, 0)
+
+
+def _fit(step: str) -> str:
+    path = Path(_UNFIT_IN_A_NAME.sub("_", step))
+    return os.fsencode(path.stem)[:220].decode(errors="ignore") + path.suffix[:16]
+
+
+def _numbered(name: str) -> Iterator[str]:
+    yield name
+    for number in itertools.count(2):
+        yield f"{Path(name).stem}-{number}{Path(name).suffix}"
+
+
+def _not_regular(name: str) -> ToolError:
+    return ToolError(f"{name!r} is not a regular file; links, folders and pipes are not read.")

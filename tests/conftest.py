@@ -1,0 +1,73 @@
+"""Every test runs in a folder and a home of its own, with none of the user's keys."""
+
+import os
+from pathlib import Path
+
+import hypothesis
+import pytest
+
+from gaia_agent.meter import Meter
+from gaia_agent.settings import VARIABLES, Settings
+from gaia_agent.tools.context import Services, ToolContext
+from gaia_agent.tools.handles import Handles
+from gaia_agent.workspace import Workspace
+from tests.support.needs import CORPUS
+
+hypothesis.settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    max_examples=60,
+    database=None,
+    suppress_health_check=list(hypothesis.HealthCheck),
+)
+hypothesis.settings.load_profile("seeded")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    report = yield
+    if report.skipped and os.environ.get("CI"):
+        report.outcome = "failed"
+        report.longrepr = f"In CI a skip is a failure: {report.longrepr}"
+    return report
+
+
+@pytest.fixture(autouse=True)
+def _own_home(monkeypatch, tmp_path):
+    for name in list(os.environ):
+        if name in VARIABLES or name.startswith(("GAIA_", "LANGSMITH_", "LANGCHAIN_")):
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("GAIA_HOME", str(tmp_path / "home"))
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def corpus() -> Path:
+    if not CORPUS.is_dir():
+        pytest.skip(f"the public test files are not at {CORPUS}")
+    return CORPUS
+
+
+@pytest.fixture
+def events():
+    """What the contexts of `make_context` emitted."""
+    return []
+
+
+@pytest.fixture
+async def make_context(tmp_path, events):
+    """`make_context({"web.allow_hosts": [...]}, model=None, page_chars=..., withholds=...)`."""
+    made = []
+
+    def make(overrides=None, model=None, **fields):
+        workspace = Workspace(tmp_path / f"question{len(made)}")
+        services = Services(Settings.load(overrides), model)
+        meter = Meter(events.append, usd_limit=services.settings.limits.usd)
+        made.append(ToolContext(services, workspace, meter, Handles(workspace.private), **fields))
+        return made[-1]
+
+    yield make
+    for context in made:
+        await context.kept.aclose()
+        await context.services.aclose()
