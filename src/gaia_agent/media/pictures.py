@@ -1,0 +1,145 @@
+"""Pictures as a person would see them, and in the size that providers take."""
+
+import base64
+import io
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from PIL import Image, ImageOps, ImageStat, UnidentifiedImageError
+
+from gaia_agent.errors import ToolError
+from gaia_agent.settings import Settings
+
+# Named one by one, because Pillow hands some other formats, such as EPS, to outside programs.
+_FORMATS = ("PNG", "JPEG", "WEBP", "GIF", "TIFF", "BMP", "AVIF", "ICO", "PPM", "JPEG2000")
+_LIGHT = 200  # of 255
+
+
+def load_picture(path: Path, settings: Settings, page: int = 1) -> Image.Image:
+    """Upright and opaque, in RGB. `page` picks a page of a TIFF or a frame of an animation."""
+    with _opened(path, settings) as image:
+        if page != 1:
+            count = getattr(image, "n_frames", 1)
+            if not 1 <= page <= count:
+                raise ToolError(f"{path.name} has no page {page}; the last is {count}.")
+            image.seek(page - 1)
+        return _shown(image, path, settings)
+
+
+def load_pages(path: Path, settings: Settings) -> Iterator[Image.Image]:
+    """Each page or frame in turn, as `load_picture` gives it."""
+    with _opened(path, settings) as image:
+        for index in range(getattr(image, "n_frames", 1)):
+            image.seek(index)
+            yield _shown(image, path, settings)
+
+
+def count_pages(path: Path, settings: Settings) -> int:
+    with _opened(path, settings) as image:
+        return getattr(image, "n_frames", 1)
+
+
+def picture_block(image: Image.Image, name: str, settings: Settings) -> dict[str, Any]:
+    """A LangChain content block, within the limits of `media.pictures`."""
+    limits = settings.media.pictures
+    data, kind = _encoded(fitted(flattened(image), limits.max_side), int(limits.max_mb * 1e6))
+    encoded = base64.b64encode(data).decode()
+    return {"type": "image", "base64": encoded, "mime_type": kind, "extras": {"name": name}}
+
+
+def fitted(image: Image.Image, side: int) -> Image.Image:
+    """Scaled down, if need be, until its longest side is `side`."""
+    return scaled(image, side / max(image.size)) if max(image.size) > side else image
+
+
+def scaled(image: Image.Image, factor: float) -> Image.Image:
+    size = (max(1, round(image.width * factor)), max(1, round(image.height * factor)))
+    return image.resize(size, Image.Resampling.LANCZOS, reducing_gap=3)
+
+
+def flattened(image: Image.Image) -> Image.Image:
+    """In RGB, on a background against which what is drawn can be seen."""
+    if image.mode.startswith(("I", "F")):
+        image = _eight_bits(image)
+    if not image.has_transparency_data:
+        return image if image.mode == "RGB" else image.convert("RGB")
+    image = image.convert("RGBA")
+    opacity = image.getchannel("A")
+    drawn = ImageStat.Stat(image.convert("L"), opacity)
+    all_light = drawn.count[0] > 0 and drawn.extrema[0][0] > _LIGHT
+    background = Image.new("RGB", image.size, "black" if all_light else "white")
+    background.paste(image, mask=opacity)
+    return background
+
+
+@contextmanager
+def _opened(path: Path, settings: Settings) -> Iterator[Image.Image]:
+    try:
+        with warnings.catch_warnings(action="ignore"):  # the pixel limit is our own setting
+            Image.init()
+            image = Image.open(path, formats=[name for name in _FORMATS if name in Image.OPEN])
+        with image:
+            yield image
+    except Image.DecompressionBombError:
+        raise _too_many_pixels(path, settings) from None
+    except UnidentifiedImageError:
+        raise ToolError(
+            f"{path.name} is damaged or is not a picture; PNG, JPEG, WebP, GIF, TIFF and BMP work."
+        ) from None
+    except ToolError:
+        raise
+    except Exception as error:  # each of Pillow's decoders fails in its own way
+        raise ToolError(f"{path.name} is a damaged picture ({error}); get another copy.") from None
+
+
+def _shown(image: Image.Image, path: Path, settings: Settings) -> Image.Image:
+    if image.width * image.height > settings.media.pictures.max_megapixels * 1e6:
+        raise _too_many_pixels(path, settings)
+    image.load()
+    try:
+        upright = ImageOps.exif_transpose(image)
+    except Exception:  # broken metadata does not spoil the pixels
+        upright = image.copy()
+    result = flattened(upright)
+    result.info = {}
+    return result
+
+
+def _too_many_pixels(path: Path, settings: Settings) -> ToolError:
+    limit = settings.media.pictures.max_megapixels
+    return ToolError(
+        f"{path.name} has more than {limit:g} million pixels (media.pictures.max_megapixels); "
+        "use a smaller copy."
+    )
+
+
+def _eight_bits(image: Image.Image) -> Image.Image:
+    """Pillow would clip 16-bit and floating-point values to white, so they are stretched."""
+    image = image.convert("F")
+    low, high = image.getextrema()
+    assert isinstance(low, float | int)
+    assert isinstance(high, float | int)
+    low = min(low, 0)
+    gain = 255 / (high - low) if high > low else 0
+    return image.point(lambda value: (value - low) * gain).convert("L")
+
+
+def _encoded(image: Image.Image, most_bytes: int) -> tuple[bytes, str]:
+    """Drawings and screenshots stay exact as PNG; photographs become JPEG."""
+    if image.getcolors(4096) is not None:
+        data = _saved(image, "PNG", compress_level=3)
+        if len(data) <= most_bytes:
+            return data, "image/png"
+    quality = 90
+    while len(data := _saved(image, "JPEG", quality=quality, subsampling=0)) > most_bytes:
+        image, quality = (image if quality == 90 else scaled(image, 0.75)), 75
+    return data, "image/jpeg"
+
+
+def _saved(image: Image.Image, kind: str, **options: Any) -> bytes:
+    buffer = io.BytesIO()
+    image.save(buffer, kind, **options)
+    return buffer.getvalue()
