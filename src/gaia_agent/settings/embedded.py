@@ -1,13 +1,25 @@
-"""Settings of embedded."""
+"""The embedded chat model, and where local models' weights come from."""
 
-from gaia_agent.settings.section import Section
+from pathlib import Path
+from typing import Annotated
 
-VARIABLES: dict[str, str] = {}
+from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt, SecretStr
+
+from gaia_agent.settings.section import Names, Section
+
+VARIABLES: dict[str, str] = {"HF_TOKEN": "weights.token"}
 
 
 class EmbeddedSettings(Section):
-    pass
+    models: Annotated[Names, Field(min_length=1)]
+    window: Annotated[int, Field(ge=2048)]
+    reply_tokens: Annotated[int, Field(ge=16, le=1024)]
+    threads: PositiveInt | None
 
 
 class WeightsSettings(Section):
-    pass
+    folder: Path | None
+    hub_url: str | None
+    token: SecretStr | None
+    timeout_seconds: PositiveFloat
+    refusal_hours: NonNegativeFloat
