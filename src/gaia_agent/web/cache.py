@@ -1,0 +1,121 @@
+"""The disk cache, and one flight for all who ask for the same thing at once."""
+
+import asyncio
+import hashlib
+import json
+import logging
+import os
+import tempfile
+import threading
+import time
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from gaia_agent.web.page import Page
+
+_FORMAT = 1
+_log = logging.getLogger(__name__)
+
+
+class Store:
+    """One file a page: a line of JSON, then the bytes. Several processes may share the folder."""
+
+    def __init__(self, folder: Path, seconds: float, size: int) -> None:
+        self._folder = folder
+        self._seconds = seconds
+        self._size = size if seconds else 0
+        self._used: int | None = None
+        self._lock = threading.Lock()
+
+    def get(self, key: str) -> Page | None:
+        path = self._path(key)
+        with suppress(OSError, ValueError, KeyError, TypeError), path.open("rb") as file:
+            head = json.loads(file.readline())
+            if self._size and head["format"] == _FORMAT and self._fresh(head["saved"]):
+                facts = head["page"] | {"hops": tuple(head["page"]["hops"])}
+                page = Page(body=file.read(), **facts)
+                return page if len(page.body) == head["size"] else None
+        return None
+
+    def put(self, key: str, page: Page) -> None:
+        facts = {name: value for name, value in vars(page).items() if name != "body"}
+        head = {"format": _FORMAT, "saved": time.time(), "size": len(page.body), "page": facts}
+        line = json.dumps(head).encode() + b"\n"
+        if (size := len(line) + len(page.body)) > self._size:
+            return
+        try:
+            self._folder.mkdir(parents=True, exist_ok=True)
+            with self._lock:
+                if self._used is None or self._used + size > self._size:
+                    self._used = self._shrink(min(self._size - size, self._size * 9 // 10))
+                self._used += size
+                with tempfile.NamedTemporaryFile(dir=self._folder, delete=False) as draft:
+                    draft.writelines([line, page.body])
+                Path(draft.name).replace(self._path(key))
+        except OSError as error:
+            _log.warning("The web cache could not be written: %s", error)
+
+    def _shrink(self, size: int) -> int:
+        """Keeps the newest fresh files that fit in `size`, and gives what they take."""
+        files = []
+        for entry in os.scandir(self._folder):
+            with suppress(OSError):
+                files.append((entry.stat().st_mtime, entry.stat().st_size, entry.path))
+        used = 0
+        for saved, length, path in sorted(files, reverse=True):
+            if used + length <= size and self._fresh(saved):
+                used += length
+            else:
+                with suppress(OSError):
+                    Path(path).unlink()
+        return used
+
+    def _fresh(self, saved: float) -> bool:
+        return time.time() - saved < self._seconds
+
+    def _path(self, key: str) -> Path:
+        return self._folder / hashlib.sha256(key.encode(errors="replace")).hexdigest()
+
+
+@dataclass
+class _Flight:
+    task: asyncio.Task[Page]
+    waiting: int = 0
+
+
+class Cache:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._flights: dict[str, _Flight] = {}
+
+    async def once(
+        self,
+        key: str,
+        produce: Callable[[], Awaitable[Page]],
+        keep: Callable[[Page], bool] = lambda page: True,
+    ) -> Page:
+        """A failure is not kept. The work is cancelled when the last who waits for it is."""
+        if key not in self._flights:
+            self._flights[key] = _Flight(asyncio.create_task(self._load(key, produce, keep)))
+        flight = self._flights[key]
+        flight.waiting += 1
+        try:
+            return await asyncio.shield(flight.task)
+        finally:
+            flight.waiting -= 1
+            if not flight.waiting:
+                del self._flights[key]
+                if flight.task.cancel():
+                    await asyncio.gather(flight.task, return_exceptions=True)
+
+    async def _load(
+        self, key: str, produce: Callable[[], Awaitable[Page]], keep: Callable[[Page], bool]
+    ) -> Page:
+        if page := await asyncio.to_thread(self._store.get, key):
+            return page
+        page = await produce()
+        if keep(page):
+            await asyncio.to_thread(self._store.put, key, page)
+        return page

@@ -1,0 +1,240 @@
+"""The one place that every request passes: guard, pacing, limits, retries and cache."""
+
+import asyncio
+import itertools
+import json
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from email.message import Message
+from importlib.metadata import version
+from typing import Any
+
+import httpx
+
+from gaia_agent.settings import Settings
+from gaia_agent.web import refusals
+from gaia_agent.web.cache import Cache, Store
+from gaia_agent.web.guard import Guard, parse, port_of
+from gaia_agent.web.pacing import Lane
+from gaia_agent.web.page import FetchError, Page
+from gaia_agent.web.wire import Wire
+
+_MB = 1_000_000
+_ERROR_BYTES = 100_000
+
+
+@dataclass(frozen=True)
+class Service:
+    """An address from the settings, which its own client may reach even if it is private.
+
+    The secrets go to that origin alone, and stay out of the cache and of every message.
+    """
+
+    name: str
+    url: str
+    pace: float | None = None
+    width: int | None = None
+    patient: bool = True  # whether throttling is waited out, or left to the next backend
+    secret_headers: Mapping[str, str] = field(default_factory=dict, repr=False)
+    secret_params: Mapping[str, str] = field(default_factory=dict, repr=False)
+
+    def serves(self, address: httpx.URL) -> bool:
+        own = parse(self.url)
+        return (own.scheme, own.netloc) == (address.scheme, address.netloc)
+
+
+@dataclass(frozen=True)
+class Ask:
+    """One request, a POST if it has `json`. `check` raises for an error inside a success."""
+
+    url: str
+    params: Mapping[str, str | int] = field(default_factory=dict)
+    json: Any = None
+    service: Service | None = None
+    check: Callable[[Page], object] = refusals.expect_content
+    keep: Callable[[Page], bool] = lambda page: True  # whether it may be cached
+    max_mb: float | None = None
+    follow: bool = True
+
+
+class Door:
+    def __init__(self, settings: Settings) -> None:
+        self.settings = web = settings.web
+        self.guard = Guard(web.allow_hosts)
+        folder = settings.home / "web-cache"
+        self.cache = Cache(Store(folder, web.cache_hours * 3600, int(web.cache_mb * _MB)))
+        contact = " ".join(web.contact.encode("ascii", "ignore").decode().split())
+        self.user_agent = (
+            f"gaia-agent/{version('gaia-agent')} ({contact}) httpx/{httpx.__version__}"
+        )
+        self._wire = Wire(self.guard)
+        self._lanes: dict[str, Lane] = {}
+
+    def key(self, *parts: object) -> str:
+        """What was fetched under one list of allowed hosts is not served under another."""
+        return json.dumps([sorted(self.settings.allow_hosts), *parts], sort_keys=True)
+
+    async def fetch(self, ask: Ask) -> Page:
+        address = parse(ask.url)
+        if ask.params:
+            address = address.copy_merge_params(dict(ask.params))
+        key = self.key(str(address), ask.json, ask.service and ask.service.name, ask.follow)
+        page = await self.cache.once(key, lambda: self._with_retries(address, ask), ask.keep)
+        self._check_size(address, ask, len(page.body))
+        return page
+
+    def lane(self, address: httpx.URL, service: Service | None = None) -> Lane:
+        # Services that state no pace of their own share their host's.
+        pace = service.pace if service else None
+        name = service.name if service and pace is not None else _place(address)
+        if name not in self._lanes:
+            self._lanes[name] = Lane(
+                name,
+                self.settings.pace_seconds if pace is None else pace,
+                (service and service.width) or self.settings.per_host,
+                self.settings.max_wait_seconds,
+            )
+        return self._lanes[name]
+
+    async def _with_retries(self, address: httpx.URL, ask: Ask) -> Page:
+        patient = not ask.service or ask.service.patient
+        for tried in itertools.count():
+            try:
+                page = await self._follow(address, ask)
+                await asyncio.to_thread(ask.check, page)
+            except FetchError as error:
+                passing = error.kind in ("throttled", "unavailable")
+                too_long = (error.retry_after or 0) > self.settings.max_wait_seconds
+                if not (passing and patient) or too_long or tried >= self.settings.retries:
+                    raise
+                pause = error.retry_after or self.settings.retry_seconds * 2**tried
+                if error.kind == "throttled" and ask.service:
+                    self.lane(address, ask.service).rest(pause)
+                await asyncio.sleep(pause)
+            else:
+                break
+        return page
+
+    async def _follow(self, address: httpx.URL, ask: Ask) -> Page:
+        cookies = httpx.Cookies()
+        hops: list[str] = []
+        while True:
+            page, location = await self._hop(address, ask, cookies)
+            if not location:
+                return replace(page, hops=tuple(hops))
+            try:
+                onward = parse(str(address.join(location)))
+            except (httpx.InvalidURL, ValueError):
+                raise FetchError("invalid", f"{page.url} redirects to no valid address.") from None
+            if not ask.follow:
+                return Page(str(onward), b"", hops=(page.url,))
+            hops.append(page.url)
+            if len(hops) > self.settings.redirects:
+                raise FetchError("invalid", f"{hops[0]} redirects too many times.")
+            address = onward
+
+    async def _hop(
+        self, address: httpx.URL, ask: Ask, cookies: httpx.Cookies
+    ) -> tuple[Page, str | None]:
+        """One exchange: its page, and where it redirects to."""
+        service = ask.service if ask.service and ask.service.serves(address) else None
+        request = self._request(address, ask, service, cookies)
+        lane, place = self.lane(address, service), _place(address)
+        try:
+            async with (
+                lane.turn(patient=not service or service.patient),
+                asyncio.timeout(self.settings.total_seconds),
+            ):
+                response = await self._wire.send(request, trusted=bool(service))
+                try:
+                    cookies.extract_cookies(response)
+                    return await self._receive(address, ask, response, lane)
+                finally:
+                    await response.aclose()
+        except (TimeoutError, httpx.TimeoutException):
+            raise FetchError("unreachable", f"{place} did not answer in time.") from None
+        except (httpx.ConnectError, httpx.ProxyError) as error:
+            raise FetchError("unreachable", f"Cannot connect to {place} ({error}).") from None
+        except (httpx.HTTPError, OSError) as error:
+            reason = type(error).__name__
+            raise FetchError("unavailable", f"The reply of {place} broke off ({reason}).") from None
+
+    def _request(
+        self, address: httpx.URL, ask: Ask, service: Service | None, cookies: httpx.Cookies
+    ) -> httpx.Request:
+        # Brotli and zstd are not asked for: one small chunk of them can unpack to gigabytes.
+        headers = {"User-Agent": self.user_agent, "Accept": "*/*", "Accept-Encoding": "gzip"}
+        if service:
+            headers |= service.secret_headers
+            if service.secret_params:
+                address = address.copy_merge_params(dict(service.secret_params))
+        request = httpx.Request(
+            "GET" if ask.json is None else "POST",
+            address,
+            headers=headers,
+            json=ask.json,
+            cookies=cookies,
+            extensions={"timeout": httpx.Timeout(self.settings.timeout_seconds).as_dict()},
+        )
+        if address.userinfo:
+            request = next(httpx.BasicAuth(address.username, address.password).auth_flow(request))
+        return request
+
+    async def _receive(
+        self, address: httpx.URL, ask: Ask, response: httpx.Response, lane: Lane
+    ) -> tuple[Page, str | None]:
+        url, headers = _shown(address, ask.service), response.headers
+        if response.has_redirect_location:
+            return Page(url, b""), headers["location"]
+        if not response.is_success:
+            body = await _read(response, _ERROR_BYTES)
+            wait = headers.get("retry-after", "")
+            error = refusals.from_status(_place(address), response.status_code, wait, body)
+            if error.retry_after or error.kind == "throttled":
+                lane.rest(error.retry_after or self.settings.retry_seconds)
+            raise error
+        if (length := headers.get("content-length", "")).isdecimal():
+            self._check_size(address, ask, int(length))
+        body = await _read(response, (ask.max_mb or self.settings.max_mb) * _MB)
+        self._check_size(address, ask, len(body))
+        page = _page(url, body, headers)
+        return page, None if ask.service else refusals.refresh_target(page)
+
+    def _check_size(self, address: httpx.URL, ask: Ask, size: int) -> None:
+        if size > (limit := ask.max_mb or self.settings.max_mb) * _MB:
+            setting = "" if ask.max_mb else " (web.max_mb)"
+            raise FetchError(
+                "invalid",
+                f"The file at {_place(address)} is larger than the limit of {limit:g} MB{setting}.",
+            )
+
+    async def aclose(self) -> None:
+        await self._wire.aclose()
+
+
+async def _read(response: httpx.Response, limit: float) -> bytes:
+    """Stops as soon as the limit is passed."""
+    chunks, size = [], 0
+    async for chunk in response.aiter_bytes():
+        chunks.append(chunk)
+        if (size := size + len(chunk)) > limit:
+            break
+    return b"".join(chunks)
+
+
+def _page(url: str, body: bytes, headers: httpx.Headers) -> Page:
+    message = Message()
+    for name in ("content-type", "content-disposition"):
+        message[name] = headers.get(name, "")
+    media_type = headers.get("content-type", "").partition(";")[0].strip().lower()
+    return Page(url, body, media_type, message.get_content_charset(""), message.get_filename(""))
+
+
+def _shown(address: httpx.URL, service: Service | None) -> str:
+    for name in service.secret_params if service else ():
+        address = address.copy_remove_param(name)
+    return str(address.copy_with(userinfo=b""))
+
+
+def _place(address: httpx.URL) -> str:
+    return address.host if address.port is None else f"{address.host}:{port_of(address)}"

@@ -1,0 +1,91 @@
+"""What comes back through the door: a page, or the reason why there is none."""
+
+import codecs
+import json
+import re
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from gaia_agent.errors import ToolError
+
+Kind = Literal[
+    "forbidden",  # by our own address guard
+    "missing",
+    "blocked",  # by the site: a refusal or a captcha
+    "throttled",
+    "unavailable",  # a fault that may pass
+    "unreachable",
+    "invalid",
+]
+
+_HTML = re.compile(rb"\s*(<!--.*?-->\s*)*<(!doctype html|html|head|body)\b", re.I | re.S)
+_META_CHARSET = re.compile(rb"""<meta[^>]+charset\s*=\s*["']?([\w-]+)""", re.I)
+
+
+class FetchError(ToolError):
+    """`body` is the start of an error reply, for a service's client to read; it is never shown."""
+
+    def __init__(
+        self,
+        kind: Kind,
+        message: str,
+        *,
+        status: int = 0,
+        retry_after: float | None = None,
+        body: bytes = b"",
+    ) -> None:
+        super().__init__(message)
+        self.kind = kind
+        self.status = status
+        self.retry_after = retry_after
+        self.body = body
+
+
+@dataclass(frozen=True)
+class Page:
+    """`url` is the final address, and `hops` are those that redirected to it."""
+
+    url: str
+    body: bytes
+    media_type: str = ""
+    charset: str = ""
+    filename: str = ""
+    hops: tuple[str, ...] = ()
+
+    @property
+    def is_html(self) -> bool:
+        start = self.body[:1024].removeprefix(codecs.BOM_UTF8)
+        if _HTML.match(start):
+            return True
+        # Servers label PDFs and archives as HTML too.
+        return "html" in self.media_type and not start.startswith(b"%PDF") and b"\0" not in start
+
+    @property
+    def text(self) -> str:
+        if self.body.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+            return self.body.decode("utf-16", errors="replace")
+        meta = _META_CHARSET.search(self.body[:4096])
+        declared = self.charset or (meta[1].decode() if meta else "")
+        # Latin-1 is many servers' default label for anything, and browsers read it as cp1252.
+        if declared.lower() in ("", "utf-8", "iso-8859-1", "latin1", "us-ascii"):
+            declared = "utf-8-sig"
+        for charset in (declared, "utf-8-sig"):
+            try:
+                return self.body.decode(charset)
+            except (ValueError, LookupError):
+                continue
+        return self.body.decode(_legacy(self.charset), errors="replace")
+
+    def json(self) -> Any:
+        try:
+            return json.loads(self.text)
+        except ValueError:
+            raise FetchError("invalid", "The service's reply is not JSON.") from None
+
+
+def _legacy(charset: str) -> str:
+    try:
+        b" ".decode(charset, errors="replace")
+    except (ValueError, LookupError):
+        return "cp1252"
+    return "cp1252" if codecs.lookup(charset).name in ("iso8859-1", "ascii") else charset

@@ -1,0 +1,134 @@
+"""Telling content from refusals, captchas, error pages and empty script shells."""
+
+import math
+import re
+import time
+from contextlib import suppress
+from email.utils import parsedate_to_datetime
+from http.client import responses
+
+from gaia_agent.web import markup
+from gaia_agent.web.page import FetchError, Kind, Page
+
+# A wall says little. A longer page with the same words is about them.
+_WALL_CHARS = 1200
+_WALL_BYTES = 500_000
+_SHELL_CHARS = 200
+
+_WALL_TITLE = re.compile(
+    r"(just a moment|one moment, please|attention required|access (is )?denied"
+    r"|access to this page has been denied|are you a (robot|human)|robot (check|or human)"
+    r"|(human|bot|security) verification|pardon our interruption|client challenge|ddos-guard"
+    r"|making sure you.re not a bot|request (rejected|blocked)|(403\W+)?forbidden"
+    r"|(429\W+)?too many requests)\W*($|[|–-] )",
+    re.I,
+)
+_WALL_WORDS = re.compile(
+    r"(verify(ing)?|confirm|prove) (that )?you.{1,2}re (a human|human|not a (ro)?bot)"
+    r"|checking (your browser|if the site connection is secure)|detected unusual traffic"
+    r"|enable javascript and cookies to continue|incapsula incident id|you have been blocked"
+    r"|(complete|solve) (the|this) (captcha|security check) (below )?to"
+    r"|please (complete|solve) (the|this) (captcha|security check)"
+    r"|enable js and disable any ad blocker|type the characters you see",
+    re.I,
+)
+_CAPTCHA_WIDGET = re.compile(r"g-recaptcha|h-captcha|cf-turnstile|px-captcha|captcha-delivery")
+_ERROR_TITLE = re.compile(
+    r"((error\W+)?(404\W+)?(page |file )?not found|error 404|404 error"
+    r"|(error\W+)?(5\d\d\W+)?(internal server error|bad gateway|gateway time-?out"
+    r"|service (temporarily )?unavailable))\W*($|[|–-] )",
+    re.I,
+)
+_WANTS_SCRIPT = re.compile(
+    r"(enable|requires?|needs?|turn on) javascript|javascript (is|must be) (required|\w+abled)",
+    re.I,
+)
+_LOADING = re.compile(r"\b(loading|please wait|redirecting)\b", re.I)
+_MOUNT_POINT = "//body//*[self::div or self::main or self::tbody or self::ul][@id][not(*)]"
+_REFRESH = re.compile(r"\s*[0-5](?:\.\d*)?\s*[;,]\s*url\s*=\s*['\"]?([^'\"]+)", re.I)
+
+
+def from_status(host: str, status: int, retry_after: str, body: bytes) -> FetchError:
+    wait = _seconds(retry_after)
+    kind: Kind = "invalid"
+    if status == 429:
+        kind = "throttled"
+    elif status in (401, 402, 403, 406, 407, 451, 999) or _is_wall_page(body):
+        kind = "blocked"
+    elif status in (404, 410):
+        kind = "missing"
+    elif status >= 500 or status == 408:
+        kind = "unavailable"
+    said = f"HTTP {status} {responses.get(status, '')}".strip()
+    asked = f" and asks for a pause of {math.ceil(wait)} s" if wait else ""
+    verb = {"blocked": "refused the request with", "throttled": "is throttling us with"}
+    message = f"{host} {verb.get(kind, 'answered')} {said}{asked}."
+    return FetchError(kind, message, status=status, retry_after=wait, body=body)
+
+
+def _seconds(retry_after: str) -> float | None:
+    with suppress(ValueError):
+        seconds = float(retry_after)
+        return max(seconds, 0) if math.isfinite(seconds) else None
+    with suppress(ValueError, OverflowError):
+        return max(parsedate_to_datetime(retry_after).timestamp() - time.time(), 0)
+    return None
+
+
+def _is_wall_page(body: bytes) -> bool:
+    try:
+        expect_content(Page("", body))
+    except FetchError as error:
+        return error.kind == "blocked"
+    return False
+
+
+def expect_content(page: Page) -> None:
+    """Raises for a captcha or an error page that came with a status of success."""
+    if not page.body.strip():
+        raise FetchError("invalid", f"{page.url} gave an empty reply.")
+    if not page.is_html or len(page.body) > _WALL_BYTES:
+        return
+    source = page.text
+    root = markup.tree(source)
+    title = " ".join((root.findtext(".//title") or root.findtext(".//h1") or "").split())
+    text = markup.text_of(root)
+    if len(text) > _WALL_CHARS:
+        return
+    only_a_widget = _CAPTCHA_WIDGET.search(source) and len(text) < _SHELL_CHARS
+    has_fields = root.xpath("//textarea | //select | //input[@type='text' or not(@type)]")
+    if _WALL_TITLE.match(title) or _WALL_WORDS.search(text) or (only_a_widget and not has_fields):
+        raise FetchError("blocked", f"{page.url} is blocked by a captcha or bot check.")
+    if _ERROR_TITLE.match(title):
+        kind: Kind = "missing" if re.search("404|not found", title, re.I) else "unavailable"
+        raise FetchError(kind, f"{page.url} gave an error page in place of the content.")
+
+
+def is_shell(page: Page) -> bool:
+    """Whether a page shows next to nothing until its scripts have run."""
+    if not page.is_html or not re.search(rb"<script", page.body, re.I):
+        return False
+    root = markup.tree(page.text)
+    body = root.find("body")
+    if body is None:
+        return True
+    asks = _WANTS_SCRIPT.search(" ".join(body.xpath(".//text()[not(parent::script)]")))
+    text = markup.text_of(body)
+    unfilled = any(not (node.text or "").strip() for node in root.xpath(_MOUNT_POINT))
+    if len(text) < _SHELL_CHARS:
+        return bool(not text or asks or unfilled or _LOADING.search(text))
+    return bool(len(text) < _WALL_CHARS and asks and unfilled)
+
+
+def refresh_target(page: Page) -> str | None:
+    """Where a stub of a page sends its reader at once, as publishers' DOI pages do."""
+    if len(page.body) > 20_000 or not page.is_html or b"refresh" not in page.body.lower():
+        return None
+    root = markup.tree(page.text)
+    if len(markup.text_of(root)) > _SHELL_CHARS:
+        return None
+    for meta in root.iter("meta"):
+        found = _REFRESH.match(meta.get("content", ""))
+        if found and meta.get("http-equiv", "").lower() == "refresh":
+            return found[1].strip()
+    return None
