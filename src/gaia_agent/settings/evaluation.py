@@ -1,17 +1,57 @@
-"""Settings of evaluation."""
+"""Settings of benchmark runs and of the services that hold their tasks."""
 
-from gaia_agent.settings.section import Section
+from typing import Annotated
 
-VARIABLES: dict[str, str] = {}
+from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt, SecretStr
+
+from gaia_agent.settings.section import Names, Section
+
+VARIABLES: dict[str, str] = {
+    "AGENT_CODE_URL": "course.code_url",
+    "SPACE_ID": "course.space_id",
+    "HF_ENDPOINT": "dataset.url",
+    "HF_TOKEN": "dataset.hub_token",
+    "GAIA_HF_TOKEN": "dataset.token",
+}
+
+Share = Annotated[float, Field(gt=0, le=1)]
 
 
 class CourseSettings(Section):
-    pass
+    url: str
+    code_url: str | None
+    space_id: str | None
+    seconds: PositiveFloat
+    tries: PositiveInt
+    pause_seconds: NonNegativeFloat
+    pass_percent: NonNegativeFloat
 
 
 class DatasetSettings(Section):
-    pass
+    url: str
+    repo: str
+    revision: str
+    year: str
+    token: SecretStr | None
+    hub_token: SecretStr | None
+    seconds: PositiveFloat
+    tries: PositiveInt
+    pause_seconds: NonNegativeFloat
+    cache_days: NonNegativeFloat
+    test_tasks: PositiveInt
+
+
+class LeaksSettings(Section):
+    blocked: Names
+    phrase_words: PositiveInt
+    share: Share
+    short_words: PositiveInt
+    short_share: Share
 
 
 class RunsSettings(Section):
-    pass
+    workers: PositiveInt
+    usd: NonNegativeFloat | None
+    grounded: bool
+    task_file_mb: PositiveFloat
+    leaks: LeaksSettings

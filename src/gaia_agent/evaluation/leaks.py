@@ -1,0 +1,169 @@
+"""Keeps a task's id, and pages that give its answer away, from the model."""
+
+import html
+import re
+import unicodedata
+from collections import Counter, deque
+from collections.abc import Iterable
+from pathlib import PurePosixPath
+from urllib.parse import unquote, urlsplit
+
+from gaia_agent.evaluation.tasks import Task
+from gaia_agent.events import Listener, Withheld, ignore
+from gaia_agent.settings import Settings
+from gaia_agent.settings.evaluation import LeaksSettings
+
+# Scripts without spaces are taken a character at a time.
+_UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
+_WORD = re.compile(f"[{_UNSPACED}]|[^\\W_{_UNSPACED}]+")
+_NOT_OWN_WORDING = re.compile(
+    r"""(?<!\d)["“„][^"“”]*["”“] | «[^»]*» | 「[^」]*」 | https?://\S+
+      | (?<!\w)['‘] (?:[^'‘’\n] | (?<=\w)['’](?=\w))+ ['’](?!\w)""",
+    re.VERBOSE,
+)
+_JSON_ESCAPE = re.compile(r"\\(?:u([0-9a-fA-F]{4})|[nrt])")
+# A copy of a question may have remarks in between, but does not spread over a whole page.
+_SPREAD = 4
+
+
+def attachment_name(task: Task) -> str:
+    """What the model calls the task's file."""
+    path = PurePosixPath(task.file_name)
+    wanted = re.escape(task.task_id)
+    if len(task.task_id) < 4 and (task.task_id.isalpha() or task.task_id.isdigit()):
+        wanted = rf"(?<![^\W_]){wanted}(?![^\W_])"  # `data.csv` does not hold the id `a`
+    if not re.search(wanted, path.name, re.IGNORECASE):
+        return path.name
+    suffix = "".join(path.suffixes[-2:]) if ".tar" in path.suffixes else path.suffix
+    return "attachment" + ("" if task.task_id.lower() in suffix.lower()[:-1] else suffix)
+
+
+def shown_question(task: Task) -> str:
+    """The question, naming its file as the model knows it."""
+    question = task.question
+    for name in filter(None, (task.file_name, PurePosixPath(task.file_name).name)):
+        if "." in name or _is_serial(name):
+            pattern = rf"(?<![\w/]){re.escape(name)}(?!\w)"
+            question = re.sub(pattern, lambda _: attachment_name(task), question)
+    if _is_serial(task.task_id):
+        question = re.sub(re.escape(task.task_id), "[id]", question, flags=re.IGNORECASE)
+    return question
+
+
+def _is_serial(text: str) -> bool:
+    return len(text) >= 16 and any(map(str.isdigit, text))
+
+
+class Fingerprint:
+    """Tells a copy of one task from an ordinary source."""
+
+    def __init__(self, task: Task, settings: LeaksSettings) -> None:
+        self._settings = settings
+        self._id = _id_pattern(task)
+        passages = [_words(part) for part in _NOT_OWN_WORDING.split(_plain(task.question))]
+        whole = _words(_plain(task.question))
+        size = settings.phrase_words
+        # With few words of its own, as in `Who wrote "…"?`, only the whole question is a copy.
+        self._whole = f" {' '.join(whole)} " if len(whole) >= size and any(passages) else None
+        self._spread = _SPREAD * len(whole)
+        self._phrases: dict[tuple[str, ...], list[int]] = {}
+        self._own = 0
+        for words in (words for words in passages if len(words) >= size):
+            for start in range(len(words) - size + 1):
+                places = self._phrases.setdefault(tuple(words[start : start + size]), [])
+                places.extend(range(self._own + start, self._own + start + size))
+            self._own += len(words)
+
+    def holds_id(self, text: str) -> bool:
+        return bool(self._id and self._id.search(_plain(text)))
+
+    def holds_wording(self, text: str) -> bool:
+        words = _words(_plain(text))
+        if self._whole and self._whole in f" {' '.join(words)} ":
+            return True
+        own, rule = self._own, self._settings
+        enough = max(rule.share * own, min(rule.short_words - 1, rule.short_share * own))
+        return own > rule.phrase_words and self._most_shared(words) > min(enough, own - 1)
+
+    def _most_shared(self, words: list[str]) -> int:
+        """The most of the question's own words that any one stretch of the text holds."""
+        openers = {phrase[0] for phrase in self._phrases}
+        size, most = self._settings.phrase_words, 0
+        near: deque[tuple[int, list[int]]] = deque()
+        shared: Counter[int] = Counter()
+        for at, word in enumerate(words):
+            if word in openers and (places := self._phrases.get(tuple(words[at : at + size]))):
+                near.append((at, places))
+                shared.update(places)
+                while at - near[0][0] > self._spread:
+                    shared -= Counter(near.popleft()[1])
+                most = max(most, len(shared))
+        return most
+
+
+class LeakFilter:
+    """A task's `Withholds`. It reports each page that it withholds, once."""
+
+    def __init__(self, task: Task, settings: Settings, emit: Listener = ignore) -> None:
+        self._fingerprint = Fingerprint(task, settings.runs.leaks)
+        course = urlsplit(settings.course.url)
+        routes = ("questions", "random-question", "files/", "submit")
+        self._blocked = [
+            *settings.runs.leaks.blocked,
+            f"datasets/{settings.dataset.repo}",
+            *(f"{course.netloc}{course.path.rstrip('/')}/{route}" for route in routes),
+        ]
+        self._emit = emit
+        self._withheld: set[str] = set()
+
+    def __call__(self, url: str, text: str) -> bool:
+        if url and url in self._withheld:
+            return True
+        if reason := self._reason(url, text):
+            self._withheld.add(url)
+            self._emit(Withheld(url=url, reason=reason))
+        return reason is not None
+
+    def _reason(self, url: str, text: str) -> str | None:
+        address = unquote(unquote(url)).lower()
+        if any(_in_order(_parts(entry), address) for entry in self._blocked if entry.strip()):
+            return "its address is a known copy of the dataset"
+        if self._fingerprint.holds_id(f"{address}\n{text}"):
+            return "it holds the task's id"
+        if self._fingerprint.holds_wording(text):
+            return "it holds most of the question's wording"
+        return None
+
+
+def _parts(entry: str) -> list[str]:
+    return re.sub("^https?://", "", entry.strip().lower()).split("*")
+
+
+def _in_order(parts: Iterable[str], text: str) -> bool:
+    position = 0
+    for part in parts:
+        if (found := text.find(part, position)) < 0:
+            return False
+        position = found + len(part)
+    return True
+
+
+def _id_pattern(task: Task) -> re.Pattern[str] | None:
+    """None for an id such as `7`, `q1` or `capital`, which honest pages hold too."""
+    name = _plain(task.task_id)
+    if _is_serial(name):
+        return re.compile(r"[\s\\_-]{0,3}".join(map(re.escape, re.split("[-_]", name))))
+    ordinary = len(name) < 5 or re.fullmatch(r"[^\W\d_]{1,15}|[\d.-]{1,10}|.* .*", name)
+    if ordinary or name in _plain(shown_question(task)):
+        return None
+    return re.compile(rf"(?<![^\W_]){re.escape(name)}(?![^\W_])")
+
+
+def _plain(text: str) -> str:
+    """Undoes the escapes of JSON and HTML, in which copies are often kept."""
+    text = _JSON_ESCAPE.sub(lambda found: chr(int(found[1], 16)) if found[1] else " ", text)
+    return unicodedata.normalize("NFKC", html.unescape(text)).casefold().replace("\xad", "")
+
+
+def _words(text: str) -> list[str]:
+    return _WORD.findall(text)

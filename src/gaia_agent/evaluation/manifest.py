@@ -1,0 +1,130 @@
+"""What a run was made with, so that others can trust and repeat its score."""
+
+import re
+from collections.abc import Iterator, Mapping
+from datetime import UTC, datetime
+from importlib.metadata import version
+from typing import Any
+
+from pydantic import BaseModel, SecretStr
+
+from gaia_agent.evaluation.tasks import SourceKind
+from gaia_agent.settings import Settings
+
+FORMAT_VERSION = 1
+
+# They set a run's pace and budget, and change no answer.
+_INCIDENTAL = ("settings.runs.workers", "settings.runs.usd", "settings.ui.", "settings.course.")
+_SECRET_KEY = re.compile(r"key|token|secret|password|authorization|cookie|credential", re.I)
+_SECRET_IN_URL = re.compile(r"(?<=://)[^/@\s]+(?=@)|(?<=key=|ken=|ret=|ord=)[^&\s]+", re.I)
+_MASK = "***"
+_SHORTEST_SECRET = 8
+
+
+class Origin(BaseModel, frozen=True):
+    """`revision` is the dataset's commit, or a hash of the task file."""
+
+    kind: SourceKind
+    name: str
+    revision: str | None = None
+    overrides: dict[str, Any] = {}
+
+
+class Change(BaseModel, frozen=True):
+    before: Any
+    after: Any
+
+
+class Resume(BaseModel, frozen=True):
+    """A later sitting under other settings, prompts or models, by dotted key."""
+
+    at: str
+    finished_before: int
+    changes: dict[str, Change]
+
+
+class Manifest(BaseModel, frozen=True):
+    """The first sitting's setup. `task_ids` are all the tasks that any sitting selected."""
+
+    format_version: int = FORMAT_VERSION
+    product_version: str
+    created: str
+    source: Origin
+    replay_of: str | None = None
+    models: dict[str, list[str]] = {}
+    prompt_hashes: dict[str, str] = {}
+    resumes: list[Resume] = []
+    task_ids: list[str] = []
+    settings: dict[str, Any] = {}
+
+    def setup(self) -> dict[str, Any]:
+        """The latest sitting's setup, by dotted key."""
+        parts = {"product_version", "models", "prompt_hashes", "settings"}
+        setup = dict(_flat(self.model_dump(include=parts))) | {"revision": self.source.revision}
+        for resume in self.resumes:
+            setup |= {key: change.after for key, change in resume.changes.items()}
+        return setup
+
+    def ever(self, key: str, value: object) -> bool:
+        """Whether a setting had this value in any sitting."""
+        later = (r.changes.get(f"settings.{key}") for r in self.resumes)
+        first = dict(_flat(self.settings)).get(key)
+        return value in (first, *(change.after for change in later if change))
+
+    def changes_to(self, other: "Manifest") -> dict[str, Change]:
+        before, after = self.setup(), other.setup()
+        return {
+            key: Change(before=before.get(key), after=after.get(key))
+            for key in sorted(before.keys() | after.keys())
+            if before.get(key) != after.get(key)
+        }
+
+    def resumed(self, sitting: "Manifest", finished: int) -> "Manifest":
+        resumes = self.resumes
+        if changes := self.changes_to(sitting):
+            resumes = [*resumes, Resume(at=now(), finished_before=finished, changes=changes)]
+        task_ids = list(dict.fromkeys([*self.task_ids, *sitting.task_ids]))
+        return self.model_copy(update={"resumes": resumes, "task_ids": task_ids})
+
+
+def weighty(changes: Mapping[str, Change]) -> list[str]:
+    """The keys among these changes that can change an answer."""
+    return [key.removeprefix("settings.") for key in changes if not key.startswith(_INCIDENTAL)]
+
+
+def product_version() -> str:
+    return version("gaia-agent")
+
+
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")
+
+
+def public_settings(settings: Settings) -> dict[str, Any]:
+    """Without secrets, and without the path that holds the user's name."""
+    return dict(_masked(settings.model_dump(mode="json", exclude={"home"})))
+
+
+def without_secrets(text: str, settings: Settings) -> str:
+    for _, value in _flat(settings.model_dump()):
+        if isinstance(value, SecretStr) and len(value) >= _SHORTEST_SECRET:
+            text = text.replace(value.get_secret_value(), _MASK)
+    return _SECRET_IN_URL.sub(_MASK, text)
+
+
+def _masked(value: Any, key: str = "") -> Any:
+    if isinstance(value, dict):
+        return {name: _masked(inner, name) for name, inner in value.items()}
+    if isinstance(value, list):
+        return [_masked(inner, key) for inner in value]
+    if isinstance(value, str):
+        return _MASK if _SECRET_KEY.search(key) else _SECRET_IN_URL.sub(_MASK, value)
+    return value
+
+
+def _flat(values: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for key, value in values.items():
+        if isinstance(value, dict):
+            yield from _flat(value, f"{prefix}{key}.")
+        else:
+            yield f"{prefix}{key}", value

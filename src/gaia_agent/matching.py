@@ -1,0 +1,56 @@
+"""When two answers are the same. These are pure rules: no expected answer is known here."""
+
+import math
+import re
+import string
+
+_NO_PUNCTUATION = str.maketrans("", "", string.punctuation)
+_NO_UNITS = str.maketrans("", "", "$%,")
+_SEPARATOR = re.compile("[,;]")
+_DRESSED_NUMBER = re.compile(r"-?\$?(\d{1,3}(,\d{3})+|\d+)(\.\d+)?%?")
+
+
+def leaderboard_match(given: str, expected: str) -> bool:
+    """GAIA's official rule, quirks included. The expected answer picks how they are compared."""
+    if _number(expected) is not None:
+        return _item_match(given, expected)
+    if _SEPARATOR.search(expected):
+        items, wanted = _SEPARATOR.split(given), _SEPARATOR.split(expected)
+        return len(items) == len(wanted) and all(map(_item_match, items, wanted))
+    return _squeezed(given).translate(_NO_PUNCTUATION) == _squeezed(expected).translate(
+        _NO_PUNCTUATION
+    )
+
+
+def course_match(given: str, expected: str) -> bool:
+    """The Agents Course's rule."""
+    return given.strip().lower() == expected.strip().lower()
+
+
+def agree(a: str, b: str) -> bool:
+    """Whether two attempts say the same: each would pass if the other were the expected answer."""
+    a, b = _undressed(a), _undressed(b)
+    return course_match(a, b) or (leaderboard_match(a, b) and leaderboard_match(b, a))
+
+
+def _item_match(given: str, expected: str) -> bool:
+    if (wanted := _number(expected)) is None:
+        return _squeezed(given) == _squeezed(expected)
+    number = _number(given.translate(_NO_UNITS))
+    return wanted == (math.inf if number is None else number)
+
+
+def _number(text: str) -> float | None:
+    try:
+        return float(text)
+    except ValueError:
+        return None
+
+
+def _squeezed(text: str) -> str:
+    return re.sub(r"\s", "", text).lower()
+
+
+def _undressed(text: str) -> str:
+    """`$7,315` as `7315`, which the rule would otherwise take for a list of two."""
+    return text.translate(_NO_UNITS) if _DRESSED_NUMBER.fullmatch(text.strip()) else text
