@@ -1,5 +1,6 @@
 """The `gaia` command. It parses, calls and shows, and decides nothing."""
 
+import io
 import sys
 
 import typer
@@ -21,8 +22,24 @@ app.add_typer(examples.app, name="examples")
 
 
 def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # Windows pipes default to a narrow code page
+            stream.reconfigure(encoding="utf-8", errors="replace")
     try:
-        app()
+        app(args=_config_last(sys.argv[1:]), prog_name="gaia")
     except GaiaError as error:
-        print(f"gaia: {error}", file=sys.stderr)
-        sys.exit(error.exit_code)
+        _fail(str(error), error.exit_code)
+    except OSError as error:
+        where = f" ({error.filename})" if error.filename else ""
+        _fail(f"{error.strerror or error}{where}. Check the path, its permissions and the disk.", 1)
+
+
+def _config_last(words: list[str]) -> list[str]:
+    """Lets `--config FILE` come before the command too."""
+    taken = 2 if words[:1] == ["--config"] else int("".join(words[:1]).startswith("--config="))
+    return words[taken:] + words[:taken]
+
+
+def _fail(message: str, exit_code: int) -> None:
+    print(f"gaia: {message}", file=sys.stderr)
+    sys.exit(exit_code)

@@ -1,12 +1,18 @@
 """What the commands share. Like them, it imports nothing heavy until it is called."""
 
+import os
+import signal
+import sys
+from collections.abc import Coroutine
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 import typer
 
 if TYPE_CHECKING:
     from gaia_agent.settings import Settings
+
+T = TypeVar("T")
 
 Config = Annotated[
     Path | None, typer.Option("--config", metavar="FILE", help="Settings in place of config.yaml.")
@@ -19,7 +25,30 @@ Files = Annotated[
 
 def load_settings(config: Path | None, overrides: dict[str, Any] | None = None) -> "Settings":
     """An override that is None stands for a flag that was not given."""
-    from gaia_agent.settings import Settings
+    from gaia_agent.cli.logs import log_to_file
+    from gaia_agent.settings import Settings, layers
 
     flags = {key: value for key, value in (overrides or {}).items() if value is not None}
-    return Settings.load(flags, config=config)
+    settings = Settings.load(flags, config=config)
+    # These libraries read the environment themselves.
+    for name, value in layers.dotenv().items():
+        if value and name.startswith(("LANGSMITH_", "LANGCHAIN_", "HF_", "GOOGLE_APPLICATION_")):
+            os.environ.setdefault(name, value)
+    log_to_file(settings)
+    return settings
+
+
+def run(work: Coroutine[Any, Any, T]) -> T:
+    """Like `asyncio.run`, but Ctrl-C waits for the work's clean-up alone, not for its threads."""
+    import asyncio
+
+    signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
+    if signal.getsignal(signal.SIGINT) is signal.SIG_IGN:  # as in a script's background job
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+    with asyncio.Runner() as runner:
+        try:
+            return runner.run(work)
+        except KeyboardInterrupt:
+            sys.stdout.flush()
+            print("gaia: stopped.", file=sys.stderr, flush=True)
+            os._exit(130)

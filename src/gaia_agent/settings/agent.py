@@ -20,6 +20,7 @@ class LimitsSettings(Section):
 
 class FormatterSettings(Section):
     mode: Literal["always", "auto", "inline"]
+    evidence_seconds: PositiveFloat
 
 
 class ContextSettings(Section):

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Protocol, TypeVar, cast
 
 from gaia_agent.meter import Meter
 from gaia_agent.settings import Settings
+from gaia_agent.settings.secrets import redactor
 from gaia_agent.tools.handles import Handles
 from gaia_agent.workspace import Workspace
 
@@ -32,11 +33,16 @@ C = TypeVar("C", bound=Closable)
 Withholds = Callable[[str, str], bool]
 
 
+def withhold_nothing(url: str, text: str) -> bool:
+    return False
+
+
 class Services:
     """Shared by all questions on one event loop. Each is imported and made on first use."""
 
     def __init__(self, settings: Settings, model: "BaseChatModel | None" = None) -> None:
         self.settings = settings
+        self.redact = redactor(settings)
         self._model = model
         self._open = AsyncExitStack()
 
@@ -111,7 +117,7 @@ class ToolContext:
     meter: Meter
     handles: Handles
     page_chars: int | None = None  # how much the caller can take; None for everything
-    withholds: Withholds = field(default=lambda url, text: False)
+    withholds: Withholds = withhold_nothing
     key: str = ""  # of the call in progress
     code_tools: CodeTools | None = None
     kept: Kept = field(default_factory=Kept)

@@ -3,8 +3,12 @@
 import asyncio
 import inspect
 import json
+import threading
 from collections.abc import Awaitable, Callable, Sequence
+from concurrent.futures import Future
+from contextvars import copy_context
 from dataclasses import dataclass, field
+from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any, get_args, get_origin, get_type_hints
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
@@ -39,6 +43,7 @@ class Tool:
     run: Run
     stateful: bool = False  # its calls run in order, and a repeat is run again
     timed: bool = True  # held to `limits.tool_seconds` by the toolbox
+    nested: bool = False  # it runs the graph, which keeps the question's limits itself
     offered: Offered = field(default=lambda services: True)
 
     @property
@@ -61,10 +66,27 @@ def from_function(
         values = _validated(model, arguments)
         if inspect.iscoroutinefunction(function):
             return _as_result(await function(*[context] * takes_context, **values))
-        return _as_result(await asyncio.to_thread(function, **values))
+        return _as_result(await _in_own_thread(partial(function, **values)))
 
     description = " ".join((inspect.getdoc(function) or function.__name__).split())
     return Tool(function.__name__, description, _lean(model.model_json_schema()), run, **traits)
+
+
+async def _in_own_thread(work: Callable[[], object]) -> object:
+    """A daemon thread, so that a function that hangs holds up neither a pool nor the exit."""
+    outcome: Future[object] = Future()
+    outcome.set_running_or_notify_cancel()
+
+    def run() -> None:
+        try:
+            outcome.set_result(work())
+        except Exception as error:
+            outcome.set_exception(error)
+        except SystemExit:
+            outcome.set_exception(RuntimeError("it called sys.exit"))
+
+    threading.Thread(target=copy_context().run, args=(run,), daemon=True).start()
+    return await asyncio.wrap_future(outcome)
 
 
 def _arguments_model(function: Callable[..., Any], skip: int) -> type[BaseModel]:
@@ -73,7 +95,8 @@ def _arguments_model(function: Callable[..., Any], skip: int) -> type[BaseModel]
     for index, parameter in enumerate(list(inspect.signature(function).parameters.values())[skip:]):
         hint = hints.get(parameter.name, Any)
         extras = get_args(hint)[1:] if get_origin(hint) is Annotated else ()
-        meaning = {"description": text for text in extras if isinstance(text, str)}
+        meanings = [text for text in extras if isinstance(text, str)]
+        meaning = {"description": meanings[0]} if meanings else {}
         default = ... if parameter.default is parameter.empty else parameter.default
         # Aliases let an argument be called `json` or `schema`, which pydantic keeps for itself.
         fields[f"a{index}"] = (hint, Field(default, alias=parameter.name, **meaning))  # type: ignore[call-overload]

@@ -15,6 +15,8 @@ limits:
 formatter:
   # `always`; `auto` skips the call when the answer is already bare; `inline` gives the solver the tool.
   mode: always
+  # How long an attachment may be searched for a quote that no tool result holds.
+  evidence_seconds: 5
 
 context:
   # Whether older results are folded before the window forces it.

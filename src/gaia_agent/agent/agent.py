@@ -1,0 +1,116 @@
+"""The public face of the engine."""
+
+import asyncio
+import os
+import queue
+import weakref
+from collections.abc import AsyncIterator, Callable, Iterable, Iterator, Mapping
+from typing import Any, Self
+
+from langchain_core.language_models import BaseChatModel
+
+from gaia_agent.agent.background import Background, Running
+from gaia_agent.agent.engine import Engine
+from gaia_agent.agent.job import Attachment, Job
+from gaia_agent.answer import Answer
+from gaia_agent.errors import UsageError
+from gaia_agent.events import Event, Listener, ignore
+from gaia_agent.settings import Settings
+
+File = str | os.PathLike[str]
+
+
+class Agent:
+    """Answers questions. One agent may be asked from many threads or tasks at once.
+
+    `settings` is a `Settings`, or overrides such as `{"limits.steps": 10}`. `model` is any
+    LangChain chat model. `tools` are plain typed functions, added to the built-in ones.
+    """
+
+    def __init__(
+        self,
+        settings: Settings | Mapping[str, Any] | None = None,
+        *,
+        model: BaseChatModel | None = None,
+        tools: Iterable[Callable[..., Any]] = (),
+    ) -> None:
+        self.settings = settings if isinstance(settings, Settings) else Settings.load(settings)
+        if isinstance(model, str):
+            raise UsageError("model takes a LangChain chat model. Name one by id with MODEL_ID.")
+        self._background = Background(Engine(self.settings, model, tools))
+        self._close = weakref.finalize(self, self._background.close)
+
+    def ask(self, question: str, files: Iterable[File] = ()) -> Answer:
+        """Blocks until there is an answer. It works inside a notebook too."""
+        running = self._start(self._job(question, files), ignore)
+        try:
+            return running.outcome.result()
+        finally:
+            running.stop()
+
+    async def aask(self, question: str, files: Iterable[File] = ()) -> Answer:
+        running = self._start(self._job(question, files), ignore)
+        try:
+            return await asyncio.wrap_future(running.outcome)
+        finally:
+            await running.astop()
+
+    def stream(self, question: str, files: Iterable[File] = ()) -> "Stream":
+        """The question's events, for `for` or `async for`. The last is `Finished`."""
+        job = self._job(question, files)
+        return Stream(lambda emit: self._start(job, emit))
+
+    def close(self) -> None:
+        """Frees models, browser and workers. This also happens when the agent is dropped."""
+        self._close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _job(self, question: str, files: Iterable[File] | File) -> Job:
+        paths = [files] if isinstance(files, str | os.PathLike) else files
+        job = Job(question, [Attachment.of(path) for path in paths])
+        job.check(self.settings)
+        return job
+
+    def _start(self, job: Job, emit: Listener) -> Running[Answer]:
+        if not self._close.alive:
+            raise UsageError("This agent is closed. Make a new one.")
+        return self._background.start(self._background.engine.answer(job, emit))
+
+
+class Stream:
+    """The question is asked when iteration starts, and stopped if it ends early."""
+
+    def __init__(self, start: Callable[[Listener], Running[Answer]]) -> None:
+        self._start = start
+
+    def __iter__(self) -> Iterator[Event]:
+        events: queue.SimpleQueue[Event | None] = queue.SimpleQueue()
+        running = self._start(events.put)
+        running.outcome.add_done_callback(lambda _: events.put(None))
+        try:
+            yield from iter(events.get, None)
+            running.outcome.result()
+        finally:
+            running.stop()
+
+    async def __aiter__(self) -> AsyncIterator[Event]:
+        events: asyncio.Queue[Event | None] = asyncio.Queue()
+        loop = asyncio.get_running_loop()
+
+        def put(event: Event | None) -> None:
+            if not loop.is_closed():
+                loop.call_soon_threadsafe(events.put_nowait, event)
+
+        running = self._start(put)
+        running.outcome.add_done_callback(lambda _: put(None))
+        try:
+            while event := await events.get():
+                yield event
+            running.outcome.result()
+        finally:
+            await running.astop()

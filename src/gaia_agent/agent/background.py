@@ -1,0 +1,74 @@
+"""An engine on an event loop of its own, so that any thread or loop can use it."""
+
+import asyncio
+import threading
+from collections.abc import Coroutine
+from concurrent.futures import Future, wait
+from typing import Any, Generic, TypeVar
+
+from gaia_agent.agent.engine import Engine
+
+T = TypeVar("T")
+
+_CLEAN_UP_SECONDS = 10
+
+
+class Running(Generic[T]):
+    """Work on the loop. Unlike a plain future's, `outcome` is set only after its clean-up."""
+
+    def __init__(self, loop: asyncio.AbstractEventLoop, work: Coroutine[Any, Any, T]) -> None:
+        self.outcome: Future[T] = Future()
+        self.outcome.set_running_or_notify_cancel()
+        self._loop = loop
+        loop.call_soon_threadsafe(self._start, work)
+
+    def _start(self, work: Coroutine[Any, Any, T]) -> None:
+        self._task = self._loop.create_task(work, name="question")
+        self._task.add_done_callback(self._settle)
+
+    def _settle(self, task: asyncio.Task[T]) -> None:
+        try:
+            self.outcome.set_result(task.result())
+        except BaseException as error:
+            self.outcome.set_exception(error)
+
+    def cancel(self) -> None:
+        if not self.outcome.done() and not self._loop.is_closed():
+            self._loop.call_soon_threadsafe(lambda: self._task.cancel())
+
+    def stop(self) -> None:
+        """Cancels, and waits until no child process is left."""
+        self.cancel()
+        wait([self.outcome], _CLEAN_UP_SECONDS)
+
+    async def astop(self) -> None:
+        if not self.outcome.done():
+            await asyncio.to_thread(self.stop)
+
+
+class Background:
+    def __init__(self, engine: Engine) -> None:
+        self.engine = engine
+        self._loop = asyncio.new_event_loop()
+        self._thread = threading.Thread(target=self._serve, name="gaia-agent", daemon=True)
+        self._thread.start()
+
+    def start(self, work: Coroutine[Any, Any, T]) -> Running[T]:
+        return Running(self._loop, work)
+
+    def close(self) -> None:
+        self._loop.call_soon_threadsafe(self._loop.stop)
+        if threading.current_thread() is not self._thread:
+            self._thread.join(_CLEAN_UP_SECONDS)
+
+    def _serve(self) -> None:
+        self._loop.run_forever()
+        self._loop.run_until_complete(self._wind_up())
+        self._loop.close()
+
+    async def _wind_up(self) -> None:
+        questions = [task for task in asyncio.all_tasks() if task.get_name() == "question"]
+        for task in questions:
+            task.cancel()
+        await asyncio.gather(*questions, return_exceptions=True)
+        await self.engine.aclose()

@@ -1,0 +1,160 @@
+"""Answers any number of questions at once on one event loop, sharing models, web and caches."""
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator, Callable, Iterable, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, Self
+
+from langchain_core.language_models import BaseChatModel
+
+from gaia_agent.agent.checkpoints import Checkpoints
+from gaia_agent.agent.effort import attempt_brief, solve
+from gaia_agent.agent.formatter import NoAnswer
+from gaia_agent.agent.graph import build_graph
+from gaia_agent.agent.job import Attachment, Job
+from gaia_agent.agent.journal import Journal
+from gaia_agent.agent.lane import Lane
+from gaia_agent.agent.opening import attach
+from gaia_agent.agent.question import Question
+from gaia_agent.answer import Answer
+from gaia_agent.errors import GaiaError, OutOfQuota, ToolError, UsageError
+from gaia_agent.events import Finished, Listener, Started, ToolCall, ignore
+from gaia_agent.meter import Meter
+from gaia_agent.settings import Settings
+from gaia_agent.tools.builtin import built_in, own_tools
+from gaia_agent.tools.context import Services
+from gaia_agent.tools.tool import Result, Tool
+
+log = logging.getLogger(__name__)
+
+
+class Engine:
+    def __init__(
+        self,
+        settings: Settings,
+        model: BaseChatModel | None = None,
+        tools: Iterable[Callable[..., Any]] = (),
+    ) -> None:
+        self.settings = settings
+        self.services = Services(settings, model)
+        self._own_tools = own_tools(tools)
+        self._graph = build_graph()
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.aclose()
+
+    async def aclose(self) -> None:
+        await self.services.aclose()
+
+    def tools(self) -> list[Tool]:
+        """The tools that work in this installation. A user's own replaces one of the same name."""
+        return list({tool.name: tool for tool in (*self._offered, *self._own_tools)}.values())
+
+    @cached_property
+    def _offered(self) -> list[Tool]:
+        wanted = (tool for tool in built_in() if tool.name not in self.settings.tools.disabled)
+        return [tool for tool in wanted if tool.offered(self.services)]
+
+    async def answer(
+        self, job: Job, emit: Listener = ignore, watch: Callable[[Meter], None] | None = None
+    ) -> Answer:
+        """Raises only for bad input and on cancellation; any other failure is a status."""
+        job.check(self.settings)
+        async with self._open(job, emit) as question:
+            if watch:
+                watch(question.meter)
+            names = [file.name for file in job.attachments]
+            emit(Started(question=job.question, files=names, resumed=question.journal.resumed))
+            self._warn_of_no_sandbox(question)
+            try:
+                answer = await self._outcome(question)
+            except asyncio.CancelledError:
+                _finish(question, Answer(status="cancelled", error="Stopped before an answer."))
+                raise
+            return _finish(question, answer)
+
+    async def call_tool(
+        self,
+        name: str,
+        arguments: dict[str, Any],
+        attachments: Sequence[Attachment] = (),
+        emit: Listener = ignore,
+    ) -> Result:
+        """One call in a workspace of its own, which is gone afterwards."""
+        job = Job(f"Call {name}.", attachments)
+        job.check(self.settings)
+        async with self._open(job, emit) as question:
+            lane = Lane(question, attempt_brief(question, "main"))
+            if name not in lane.toolbox.tools and name in {tool.name for tool in built_in()}:
+                raise ToolError(f"{name} is not available here; `gaia doctor` says what it needs.")
+            await attach(lane)
+            try:
+                call = ToolCall(name=name, arguments=arguments)
+                return await lane.toolbox.run("main/1/0", call, self.settings.context.result_chars)
+            finally:
+                await lane.context.kept.aclose()
+
+    async def _outcome(self, question: Question) -> Answer:
+        try:
+            return await solve(question)
+        except NoAnswer as error:
+            # Going on from here would fail the same way, so the next try starts afresh.
+            if isinstance(checkpoints := question.graph.checkpointer, Checkpoints):
+                checkpoints.clear()
+            steps = sum(question.journal.steps.values())
+            question.journal.start_over()
+            return Answer(status="failed", error=str(error), reasoning=error.reply, steps=steps)
+        except UsageError:
+            raise
+        except OutOfQuota as error:
+            return Answer(status="out_of_quota", error=self.services.redact(str(error)))
+        except GaiaError as error:
+            return Answer(status="failed", error=self.services.redact(str(error)))
+        except Exception as error:
+            log.exception("A question crashed")
+            cause = self.services.redact(f"{type(error).__name__}: {error}")
+            return Answer(status="failed", error=f"Unexpected {cause}")
+
+    @asynccontextmanager
+    async def _open(self, job: Job, emit: Listener) -> AsyncIterator[Question]:
+        meter = Meter(emit, usd_limit=self.settings.limits.usd)
+        async with AsyncExitStack() as stack:
+            if folder := job.folder:
+                folder.mkdir(parents=True, exist_ok=True)
+                journal = Journal(folder / "journal.jsonl", meter)
+                checkpoints = Checkpoints(folder / "checkpoints.sqlite")
+                stack.push_async_callback(asyncio.to_thread, checkpoints.conn.close)
+                graph = self._graph.copy({"checkpointer": checkpoints})
+                journal.note_spending()
+            else:
+                scratch = TemporaryDirectory(prefix="gaia-", ignore_cleanup_errors=True)
+                folder = Path(stack.enter_context(scratch))
+                journal, graph = Journal(None, meter), self._graph
+            job = replace(job, question=job.question.strip().encode(errors="replace").decode())
+            yield Question(job, self.services, self.tools(), folder, meter, journal, graph)
+
+    def _warn_of_no_sandbox(self, question: Question) -> None:
+        names = {*(tool.name for tool in question.tools), *self.settings.tools.disabled}
+        if "python" not in names:
+            question.meter.notice(
+                "The python tool is off, as this machine has no sandbox. Install bubblewrap, or "
+                "set sandbox.mode: process to run the model's code without isolation.",
+                warning=True,
+            )
+
+
+def _finish(question: Question, answer: Answer) -> Answer:
+    meter = question.meter
+    steps = answer.steps or sum(question.journal.steps.values())
+    totals = {"steps": steps, "models": list(meter.models), "usage": meter.usage}
+    answer = answer.model_copy(update=totals)
+    meter.emit(Finished(answer=answer))
+    return answer

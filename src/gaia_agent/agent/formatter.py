@@ -1,0 +1,144 @@
+"""Draws the bare answer and its evidence from the solver's last reply."""
+
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage, ToolMessage
+
+from gaia_agent.agent.evidence import quoted_in, verified
+from gaia_agent.agent.lane import Lane, Purpose
+from gaia_agent.agent.messages import calls_of, digest
+from gaia_agent.agent.prompts import prompt
+from gaia_agent.agent.state import State
+from gaia_agent.agent.wording import is_bare, is_diagnostic, labelled, tidy
+from gaia_agent.answer import Answer
+from gaia_agent.errors import GaiaError, ModelError, OutOfQuota, ToolError
+from gaia_agent.meter import OutOfTime
+from gaia_agent.tools.context import ToolContext
+from gaia_agent.tools.tool import tool
+
+
+class NoAnswer(GaiaError):
+    """The solver finished without one."""
+
+    def __init__(self, reply: str) -> None:
+        super().__init__("The model finished without an answer. Try again, or a stronger model.")
+        self.reply = reply
+
+
+@tool()
+async def emit_final_answer(
+    context: ToolContext,
+    answer: Annotated[str, "The bare answer"],
+    quotes: Annotated[list[str] | None, "Exact quotes that it rests on"] = None,
+) -> str:
+    """Give the final answer."""
+    # Run only in inline mode, beside other calls: alone, it ends the loop instead.
+    raise ToolError("Call emit_final_answer alone, with an answer, after you have the results.")
+
+
+@dataclass(frozen=True)
+class _Found:
+    answer: str
+    quotes: list[str]
+
+
+def given_inline(lane: Lane, reply: BaseMessage) -> bool:
+    if emit_final_answer.name not in lane.toolbox.tools or len(calls_of(reply)) != 1:
+        return False
+    return _emitted(reply) is not None
+
+
+async def conclude(lane: Lane, state: State) -> State:
+    reply = state["messages"][-1]
+    found = await _find_answer(lane, state["step"], reply)
+    if not found.answer or (is_diagnostic(found.answer) and not lane.brief.reports):
+        if state["guessed"] or state.get("sent_back"):
+            raise NoAnswer(reply.text)
+        return {"messages": _sending_back(reply), "sent_back": True}
+    answer = Answer(
+        answer=found.answer,
+        status="guessed" if state["guessed"] else "answered",
+        reasoning=reply.text,
+        evidence=await verified(lane, found.quotes or quoted_in(reply.text), state["previews"]),
+    )
+    return {"answer": answer.model_dump()}
+
+
+async def _find_answer(lane: Lane, step: int, reply: BaseMessage) -> _Found:
+    if lane.brief.reports:
+        return _Found(reply.text.strip(), [])
+    if emitted := _emitted(reply):
+        return emitted
+    stated = _stated(reply.text)
+    if not reply.text.strip() or (lane.settings.formatter.mode == "auto" and is_bare(stated)):
+        return _Found(stated, [])
+    try:
+        return await _ask_formatter(lane, step, reply.text) or _Found(stated, [])
+    except (ModelError, OutOfQuota) as error:
+        if not stated:
+            raise
+        lane.meter.notice(f"Taking the solver's answer unformatted: {error}", warning=True)
+        return _Found(stated, [])
+
+
+async def _ask_formatter(lane: Lane, step: int, reply: str) -> _Found | None:
+    """Some models cannot be made to call the tool, so prose counts too, and gets a second try."""
+    request: list[BaseMessage] = [
+        SystemMessage(f"{prompt('formatter')}\n\n{prompt('answer_rules')}"),
+        HumanMessage(
+            f"<question>\n{lane.question.job.question}\n</question>\n<reply>\n{reply}\n</reply>"
+        ),
+    ]
+
+    async def live() -> tuple[AIMessage, Purpose]:
+        name = emit_final_answer.name
+        sending = lane.send(request, [emit_final_answer], choice=name, role="formatter")
+        try:
+            return await lane.meter.within(lane.settings.limits.closing_seconds, sending), "format"
+        except OutOfTime:
+            raise ModelError("The formatter timed out. Raise limits.closing_seconds.") from None
+
+    for key in ("format", "format-again"):
+        hashed = digest(message.text for message in request)
+        said, _ = await lane.reply(f"{lane.name}/{step}/{key}", step, hashed, live)
+        if found := _emitted(said):
+            return found
+        if stated := _stated(said.text):
+            return _Found(stated, [])
+        again = "Call emit_final_answer, or write one line: FINAL ANSWER: <the bare answer>"
+        request[0] = SystemMessage(f"{request[0].text}\n\n{again}")
+    return None
+
+
+def _stated(text: str) -> str:
+    """The labelled answer, or the whole text if that is nothing but an answer."""
+    whole = tidy(text)
+    is_one_token = len(whole.split()) == 1 and not whole.endswith((".", ":", "!", "?"))
+    return labelled(text) or (whole if is_one_token or is_bare(whole) else "")
+
+
+def _emitted(reply: BaseMessage) -> _Found | None:
+    for call in reversed(calls_of(reply).values()):
+        given = call.arguments
+        if call.name == emit_final_answer.name and isinstance(given, dict) and "answer" in given:
+            quotes = given.get("quotes") or []
+            quotes = quotes if isinstance(quotes, list) else [quotes]
+            return _Found(tidy(_as_text(given["answer"])), [_as_text(quote) for quote in quotes])
+    return None
+
+
+def _as_text(value: Any) -> str:
+    """Models that ignore the schema send numbers, lists and objects."""
+    if isinstance(value, list):
+        return ", ".join(map(_as_text, value))
+    if isinstance(value, dict):
+        return _as_text(value.get("quote") or value.get("text"))
+    return "" if value is None else str(value)
+
+
+def _sending_back(reply: BaseMessage) -> list[Any]:
+    note = prompt("no_answer")
+    return [ToolMessage(note, tool_call_id=call) for call in calls_of(reply)] or [
+        HumanMessage(note)
+    ]

@@ -1,0 +1,80 @@
+"""The way of a question: prepare -> recall -> think <-> act -> format.
+
+Attempts, specialists and the judge all run this graph; only their `Lane` differs.
+"""
+
+import asyncio
+from typing import Any
+
+from langchain_core.messages import AIMessage, ToolMessage
+from langgraph.graph import END, START, StateGraph
+from langgraph.graph.state import CompiledStateGraph
+from langgraph.runtime import Runtime
+
+from gaia_agent.agent import formatter, opening, solver
+from gaia_agent.agent.lane import Lane
+from gaia_agent.agent.messages import calls_of
+from gaia_agent.agent.state import State
+from gaia_agent.tools.handles import handle_of
+
+Graph = CompiledStateGraph[State, Lane, State, State]
+
+
+def build_graph() -> Graph:
+    graph = StateGraph(State, context_schema=Lane)
+    graph.add_sequence([prepare, recall, think])
+    graph.add_node(act)
+    graph.add_node("format", format_answer)
+    graph.add_edge(START, "prepare")
+    graph.add_conditional_edges("think", after_think, ["act", "format"])
+    graph.add_edge("act", "think")
+    graph.add_conditional_edges("format", after_format, ["think", END])
+    return graph.compile(name="gaia")
+
+
+async def prepare(state: State, runtime: Runtime[Lane]) -> State:
+    """Puts the files in the workspace, and writes the first message."""
+    message, previews = await opening.first_message(runtime.context)
+    return {"messages": [message], "previews": previews, "step": 0}
+
+
+async def recall(state: State, runtime: Runtime[Lane]) -> State:
+    """Finds worked examples of similar questions."""
+    return {"examples": await opening.worked_examples(runtime.context)}
+
+
+async def think(state: State, runtime: Runtime[Lane]) -> State:
+    """One call of the solver; at a limit, the last."""
+    return await solver.take_turn(runtime.context, state)
+
+
+async def after_think(state: State, runtime: Runtime[Lane]) -> str:
+    reply = state["messages"][-1]
+    done = not calls_of(reply) or formatter.given_inline(runtime.context, reply)
+    return "format" if done else "act"
+
+
+async def act(state: State, runtime: Runtime[Lane]) -> State:
+    """Runs the turn's tool calls side by side."""
+    lane, reply = runtime.context, state["messages"][-1]
+    assert isinstance(reply, AIMessage)
+    calls = calls_of(reply)
+    keys = [f"{lane.name}/{state['step']}/{index}" for index in range(len(calls))]
+    # Every call may finish, and be kept, before one's failure ends the question.
+    outcomes = await asyncio.gather(*map(lane.call, keys, calls.values()), return_exceptions=True)
+    results: list[Any] = []
+    for call_id, outcome in zip(calls, outcomes, strict=True):
+        if isinstance(outcome, BaseException):
+            raise outcome
+        facts = {"handle": handle_of(outcome.key), "tool": outcome.call.name}
+        results.append(ToolMessage(outcome.text, tool_call_id=call_id, artifact=facts))
+    return {"messages": results}
+
+
+async def format_answer(state: State, runtime: Runtime[Lane]) -> State:
+    """Draws the bare answer from the last reply, or sends the solver back, once."""
+    return await formatter.conclude(runtime.context, state)
+
+
+async def after_format(state: State) -> str:
+    return END if "answer" in state else "think"

@@ -1,0 +1,68 @@
+"""What a question has done between checkpoints: its finished tool calls and its spending."""
+
+import json
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from gaia_agent.answer import Usage
+from gaia_agent.events import ToolFinished
+from gaia_agent.meter import Meter
+
+FORMAT_VERSION = 1
+
+
+class Journal:
+    """Shared by a question's lanes. Without a path it keeps nothing beyond the process."""
+
+    def __init__(self, path: Path | None, meter: Meter) -> None:
+        self.results: dict[str, ToolFinished] = {}
+        self.steps: dict[str, int] = {}
+        self._path = path
+        self._meter = meter
+        self.resumed = path is not None and path.exists()
+        if path and self.resumed:
+            self._load(path)
+
+    def note_result(self, result: ToolFinished) -> None:
+        self.results[result.key] = result
+        self._append({"result": result.model_dump()})
+
+    def note_spending(self) -> None:
+        self._append({})
+
+    def start_over(self) -> None:
+        """Forgets the work, but not what it cost."""
+        self.results.clear()
+        self.steps.clear()
+        if self._path:
+            self._path.unlink(missing_ok=True)
+        self.note_spending()
+
+    def _append(self, entry: dict[str, Any]) -> None:
+        if not self._path:
+            return
+        meter = self._meter
+        entry |= {
+            "format_version": FORMAT_VERSION,
+            "usage": meter.usage.model_dump(),
+            "known_usd": meter.known_usd,
+            "worked": meter.worked if self.steps else 0.0,
+            "models": meter.models,
+            "steps": self.steps,
+        }
+        # The line break comes first, so that a line torn by a kill spoils no later one.
+        with self._path.open("a", encoding="ascii") as file:
+            file.write("\n" + json.dumps(entry))
+
+    def _load(self, path: Path) -> None:
+        last = None
+        for line in path.read_bytes().splitlines():
+            with suppress(ValueError):
+                last = json.loads(line)
+                if result := last.get("result"):
+                    self.results[result["key"]] = ToolFinished(**result)
+        if last:
+            self.steps = last["steps"]
+            self._meter.models = last["models"]
+            self._meter.carry_over(Usage(**last["usage"]), last["known_usd"], last["worked"])

@@ -1,0 +1,36 @@
+"""What the lanes of one question share."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from gaia_agent.agent.job import Job
+from gaia_agent.agent.journal import Journal
+from gaia_agent.meter import Meter
+from gaia_agent.settings import Settings
+from gaia_agent.settings.agent import Effort
+from gaia_agent.tools.context import Services
+from gaia_agent.tools.tool import Tool
+
+if TYPE_CHECKING:
+    from gaia_agent.agent.graph import Graph
+
+
+@dataclass(frozen=True)
+class Question:
+    job: Job
+    services: Services
+    tools: Sequence[Tool]
+    folder: Path
+    meter: Meter
+    journal: Journal
+    graph: "Graph"
+
+    @property
+    def settings(self) -> Settings:
+        return self.services.settings
+
+    @property
+    def effort(self) -> Effort:
+        return self.job.effort or self.settings.effort.default

@@ -1,0 +1,76 @@
+"""`delegate`: the same graph with a fresh context, another prompt and fewer tools."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Literal
+
+from gaia_agent.agent.formatter import NoAnswer
+from gaia_agent.agent.lane import Brief, Lane
+from gaia_agent.agent.prompts import prompt
+from gaia_agent.agent.question import Question
+from gaia_agent.answer import Answer
+from gaia_agent.errors import ModelError, ToolError
+from gaia_agent.tools.context import ToolContext
+from gaia_agent.tools.tool import Tool, tool
+
+
+@dataclass(frozen=True)
+class _Specialist:
+    tools: Sequence[str]
+    role: str = "solver"
+    setup: str = ""
+
+
+_SPECIALISTS = {
+    "math": _Specialist(["python", "calculate", "read", "think"], role="math"),
+    "spreadsheet": _Specialist(["python", "calculate", "read"], setup="load_sheets.py"),
+    "research": _Specialist(["read", "search", "wikipedia", "browse", "look", "watch", "python"]),
+}
+
+
+@tool()
+async def think(context: ToolContext, thought: str) -> str:
+    """Reflect: check your assumptions, the reading of the problem and the result so far."""
+    return "Noted."
+
+
+def delegate_tool(question: Question) -> Tool:
+    @tool(nested=True)
+    async def delegate(
+        context: ToolContext,
+        specialist: Literal["math", "spreadsheet", "research"],
+        task: Annotated[str, "Complete in itself: the specialist sees only this and the files"],
+    ) -> str:
+        """Hand a long, separable part of the work to a specialist, who reports back."""
+        brief = _brief(question, context.key.replace("/", "."), specialist, task)
+        try:
+            return _written_up(await Lane(question, brief).run())
+        except (ModelError, NoAnswer) as error:
+            raise ToolError(f"The specialist failed: {error} Do this part yourself.") from None
+
+    return delegate
+
+
+def _brief(question: Question, name: str, specialist: str, task: str) -> Brief:
+    kind = _SPECIALISTS[specialist]
+    tools = {each.name: each for each in (*question.tools, think) if each.name in kind.tools}
+    setup = Path(__file__).with_name(kind.setup) if kind.setup and "python" in tools else None
+    return Brief(
+        name=name,
+        task=task,
+        prompt="\n\n".join(map(prompt, ["playbook", specialist, "specialist"])),
+        tools=list(tools.values()),
+        steps=question.settings.specialists.steps,
+        role=kind.role,
+        reports=True,
+        setup=setup.read_text(encoding="utf-8") if setup else "",
+    )
+
+
+def _written_up(report: Answer) -> str:
+    lines = [report.reasoning]
+    lines += (f'Checked in {found.source}: "{found.quote}"' for found in report.evidence)
+    if report.status == "guessed":
+        lines.append("The specialist reached a limit before it had finished.")
+    return "\n".join(lines)

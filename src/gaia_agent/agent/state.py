@@ -1,0 +1,31 @@
+"""What is checkpointed after each step. Plain values only, so that later versions can load it."""
+
+from collections.abc import Sequence
+from typing import Annotated, Any, TypedDict
+
+from langchain_core.messages import AnyMessage
+from langgraph.channels.delta import DeltaChannel
+
+
+def _append(history: list[AnyMessage], writes: Sequence[list[AnyMessage]]) -> list[AnyMessage]:
+    return [*history, *(message for write in writes for message in write)]
+
+
+class Folding(TypedDict):
+    """How much of the history the prompt abridges. The numbers count messages."""
+
+    stubbed: int
+    summarised: int
+    summary: str
+
+
+class State(TypedDict, total=False):
+    # The whole history, which only grows. Only each step's new messages are stored.
+    messages: Annotated[list[AnyMessage], DeltaChannel(_append)]
+    previews: dict[str, str]
+    examples: str
+    step: int
+    folding: Folding
+    guessed: bool
+    sent_back: bool
+    answer: dict[str, Any]

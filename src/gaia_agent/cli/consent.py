@@ -1,0 +1,15 @@
+"""The one question that the terminal asks where there is no sandbox."""
+
+import sys
+
+import typer
+
+from gaia_agent.sandbox import consent
+from gaia_agent.settings import Settings
+
+
+def settle_sandbox(settings: Settings) -> Settings:
+    """The settings with the user's choice in them. Nobody is asked in a pipe or a script."""
+    if not (sys.stdin.isatty() and sys.stderr.isatty() and consent.is_needed(settings)):
+        return settings
+    return consent.record(settings, typer.confirm(consent.QUESTION, default=False, err=True))

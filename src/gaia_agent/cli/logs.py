@@ -1,0 +1,25 @@
+"""Tracebacks go to a file in the product's home, without keys, and not to the terminal."""
+
+import logging
+from contextlib import suppress
+from logging.handlers import RotatingFileHandler
+
+from gaia_agent.settings import Settings
+from gaia_agent.settings.secrets import redactor
+
+
+def log_to_file(settings: Settings) -> None:
+    redact = redactor(settings)
+
+    class Redacting(logging.Formatter):
+        def format(self, record: logging.LogRecord) -> str:
+            return redact(super().format(record))
+
+    with suppress(OSError):
+        settings.home.mkdir(parents=True, exist_ok=True)
+    handler = RotatingFileHandler(
+        settings.home / "gaia.log", maxBytes=2_000_000, backupCount=1, encoding="utf-8", delay=True
+    )
+    handler.setFormatter(Redacting("%(asctime)s %(levelname)s %(name)s: %(message)s"))
+    logging.basicConfig(handlers=[handler], level=logging.WARNING)
+    logging.captureWarnings(True)
