@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated
 
-from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt, SecretStr
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt, SecretStr
 
 from gaia_agent.settings.section import Names, Section
 
@@ -14,6 +14,11 @@ class EmbeddedSettings(Section):
     models: Annotated[Names, Field(min_length=1)]
     window: Annotated[int, Field(ge=2048)]
     reply_tokens: Annotated[int, Field(ge=16, le=1024)]
+    retry_temperature: NonNegativeFloat
+    result_chars: Annotated[int, Field(ge=500)]
+    tool_calls: PositiveInt
+    hidden_tools: Names
+    saved_prompts: NonNegativeInt
     threads: PositiveInt | None
 
 

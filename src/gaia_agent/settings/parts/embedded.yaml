@@ -7,6 +7,16 @@ embedded:
   window: 8192
   # The most tokens in one reply.
   reply_tokens: 300
+  # How freely the model chooses its words after a failed call; otherwise it takes the likeliest.
+  retry_temperature: 0.7
+  # The most that the model reads of one result; of a longer one, the passages nearest the question.
+  result_chars: 3000
+  # The most tool calls that the model may choose for one question.
+  tool_calls: 4
+  # Tools that the model is not told of, because a small model does better with few.
+  hidden_tools: [browse, chess, delegate, listen, look, watch, wikipedia]
+  # How many processed prompt openings are kept on disk, at about 100 MB each, for a quick start.
+  saved_prompts: 8
   # Processor threads; null takes the cores that this process may use.
   threads: null
 weights:

@@ -1,0 +1,51 @@
+"""Tool calls as a small model writes them best: a word and a line, or a block of Python."""
+
+import json
+from typing import Any
+
+from gaia_agent.models.embedded import grammar, sums
+from gaia_agent.models.embedded.case import Call
+
+ANSWER = "answer: "
+NONE = "NONE"
+TAUGHT = ("calculate", "python", "search", "read")
+
+_CODE = r'"```python\n" ([^`\n] [^\n]* "\n"+)+ "```"'
+
+
+def pattern(tool: dict[str, Any]) -> str:
+    """The grammar of a call to this tool."""
+    match name := tool["name"]:
+        case "calculate":
+            return rf'"calculate:\n" {sums.STEPS}'
+        case "python":
+            return _CODE
+        case "search" | "read":
+            return f'"{name}: " {grammar.LINE}'
+        case _:
+            return f"{grammar.literal(name + ': ')} {grammar.arguments(tool.get('parameters', {}))}"
+
+
+def parse(action: str) -> Call:
+    if action.startswith("```"):
+        return Call(
+            "python", {"code": action.removeprefix("```python").removesuffix("```").strip()}
+        )
+    name, _, rest = action.partition(":")
+    match name:
+        case "calculate":
+            return Call(name, {"expression": sums.as_expression(rest)})
+        case "search":
+            return Call(name, {"queries": [rest.strip()]})
+        case "read":
+            return Call(name, {"source": rest.strip()})
+        case _:
+            return Call(name, json.loads(rest))
+
+
+def describe(tool: dict[str, Any]) -> str:
+    """One line that teaches a tool for which the briefs have no example."""
+    properties = tool.get("parameters", {}).get("properties", {})
+    shape = ", ".join(f'"{name}": <{one.get("type", "value")}>' for name, one in properties.items())
+    purpose = tool.get("description", "").strip().partition("\n")[0][:200]
+    return f"{tool['name']}: {{{shape}}}  # {purpose}"

@@ -1,0 +1,46 @@
+"""The formatter's call: the bare answer out of a reply, with no digit changed."""
+
+import re
+
+from gaia_agent.models.embedded import actions, grammar
+from gaia_agent.models.embedded.briefs import Prompt, Write, brief, turn
+from gaia_agent.models.embedded.case import Call
+from gaia_agent.models.embedded.rounding import NUMBER, as_asked
+from gaia_agent.models.embedded.solver import NO_ANSWER
+
+FINAL = "emit_final_answer"
+
+_REQUEST = re.compile(r"<question>(.*)</question>\s*<reply>(.*)</reply>", re.DOTALL)
+_EVIDENCE = re.compile(r'^Evidence: "(.+)"$', re.MULTILINE)
+_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}(,\d{3})+(\.\d+)?")
+
+
+async def format_request(request: str, write: Write) -> Call:
+    found = _REQUEST.search(request)
+    question, reply = found.groups() if found else ("", request)
+    return await format_reply(question.strip(), reply.strip(), write)
+
+
+async def format_reply(question: str, reply: str, write: Write) -> Call:
+    quotes = _EVIDENCE.findall(reply)
+    answer = await _bare(question, _EVIDENCE.sub("", reply).strip(), write)
+    return Call(FINAL, {"answer": answer, "quotes": quotes})
+
+
+async def _bare(question: str, reply: str, write: Write) -> str:
+    if not reply or reply.startswith(NO_ANSWER):
+        return ""
+    if NUMBER.fullmatch(figure := reply.strip("$€£¥%. ")) and not reply.startswith("."):
+        return as_asked(_ungrouped(figure), question)
+    if re.fullmatch(r"\S*[^\s.]", reply):
+        return reply  # rewriting one word could only spoil it
+    numbers = NUMBER.findall(reply)
+    line = grammar.line_with([*map(_ungrouped, numbers), *numbers])
+    turns = [turn("user", f"Question: {question}\nReply: {reply}")]
+    pattern = grammar.grammar([f"{grammar.literal(actions.ANSWER)} {line}"])
+    answer = (await write(Prompt(brief("format"), turns, pattern))).removeprefix(actions.ANSWER)
+    return "" if answer == actions.NONE else as_asked(answer, question)
+
+
+def _ungrouped(number: str) -> str:
+    return number.replace(",", "") if _THOUSANDS.fullmatch(number) else number

@@ -1,0 +1,81 @@
+"""The calls that open a question's files and links. They need no choice, so no model makes them."""
+
+import ast
+import re
+from collections.abc import Collection
+from pathlib import Path
+
+from gaia_agent.models.embedded.case import Call, Case, Step
+
+_TABLES = (".csv", ".tsv", ".parquet", ".xlsx", ".xlsm", ".xls", ".ods")
+_LINK = re.compile(r"https?://[^\s<>\"]*[^\s<>\".,;:!?']")
+_ABOUT_RUNNING = re.compile(r"\b(output|print|run|result|return|execut)", re.IGNORECASE)
+_MANY_PAGES = re.compile(r"\bpage 1 of (?!1\b)\d+", re.IGNORECASE)
+
+
+def next_preparation(case: Case, tools: Collection[str]) -> Call | None:
+    made = [step.call for step in case.steps]
+    if case.steps and "NameError: name 'plain'" in case.steps[-1].result:
+        return _open_tables(case)  # the interpreter is new, as after a resume
+    wanted = _preparations(case)
+    return next((call for call in wanted if call.name in tools and call not in made), None)
+
+
+def opened_tables(case: Case) -> Step | None:
+    call = _open_tables(case)
+    return next((step for step in case.steps if step.call == call and not step.failed), None)
+
+
+def documents(case: Case) -> list[Step]:
+    """Each source's latest reading."""
+    tables = _open_tables(case)
+    prepared = [s for s in case.steps if not (s.action or s.failed or s.call == tables)]
+    return list({(s.call.name, s.call.arguments.get("source")): s for s in prepared}.values())
+
+
+def shown_plainly(code: str) -> str:
+    """The code, changed to print its last value through `tables.plain`."""
+    try:
+        *earlier, last = ast.parse(code).body
+    except (SyntaxError, ValueError):
+        return code
+    match last:
+        case ast.Expr(ast.Call(ast.Name("print"), [value], [])):
+            pass
+        case ast.Expr(ast.Call(ast.Name("print"))):
+            return code
+        case ast.Expr(value) | ast.Assign(value=value):
+            pass
+        case _:
+            return code
+    return "\n".join([*map(ast.unparse, earlier), f"print(plain({ast.unparse(value)}))"])
+
+
+def _preparations(case: Case) -> list[Call]:
+    tables = _table_files(case)
+    calls = [_open_tables(case)] if tables else []
+    if _ABOUT_RUNNING.search(case.question):
+        calls += [Call("python", {"file": name}) for name in case.files if name.endswith(".py")]
+    ran = [step.call.arguments.get("file") for step in case.steps if not step.failed]
+    done = [*ran, *(tables if opened_tables(case) else [])]
+    links = [_balanced(link) for link in _LINK.findall(case.question)]
+    calls += [Call("read", {"source": one}) for one in case.files + links if one not in done]
+    for step in case.steps:
+        if step.call.name == "read" and _MANY_PAGES.search(step.result):
+            calls.append(Call("read", {**step.call.arguments, "about": case.question}))
+    return calls
+
+
+def _balanced(link: str) -> str:
+    return link.removesuffix(")") if link.count(")") > link.count("(") else link
+
+
+def _table_files(case: Case) -> list[str]:
+    return [name for name in case.files if name.lower().endswith(_TABLES)]
+
+
+def _open_tables(case: Case) -> Call:
+    files = _table_files(case)
+    source = Path(__file__).with_name("tables.py").read_text(encoding="utf-8").split('"""\n', 1)[1]
+    opening = f"globals().update(open_tables({files!r}, {case.question!r}))"
+    return Call("python", {"code": f"# Open {files!r} in pandas\n{source}\n\n{opening}"})

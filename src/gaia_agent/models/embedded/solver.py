@@ -1,0 +1,137 @@
+"""The next move on a question: what the model is shown, and what it is allowed to write."""
+
+import re
+from dataclasses import replace
+from typing import Any
+
+from gaia_agent.meter import Meter
+from gaia_agent.models.embedded import actions, grammar, preparation
+from gaia_agent.models.embedded.briefs import Prompt, Turn, Write, brief, turn
+from gaia_agent.models.embedded.case import Call, Case, Move, Step
+from gaia_agent.models.embedded.excerpts import excerpt, quote
+from gaia_agent.models.embedded.rounding import NUMBER, as_asked
+from gaia_agent.settings.embedded import EmbeddedSettings
+
+NO_ANSWER = "I could not find the answer."
+
+_COMPUTING = ("calculate", "python")
+_TOOLS_OF = {"plain": actions.TAUGHT, "table": ("python",), "document": ("calculate",)}
+
+
+class Solver:
+    """`tools` is empty when the model must answer now."""
+
+    def __init__(
+        self, case: Case, tools: dict[str, dict[str, Any]], settings: EmbeddedSettings, meter: Meter
+    ) -> None:
+        self.case, self.tools, self.settings, self.meter = case, tools, settings, meter
+        self.tables = preparation.opened_tables(case)
+        self.documents = preparation.documents(case)
+        self.own_steps = [step for step in case.steps if step.action]
+        self.kind = "table" if self.tables else "document" if self.documents else "plain"
+
+    async def move(self, write: Write) -> Move:
+        if call := preparation.next_preparation(self.case, self.tools):
+            return Move(call=call)
+        if self.tools and self.case.files and self.kind == "plain":
+            reasons = [_last_line(step.result) for step in self.case.steps]
+            return Move(" ".join([NO_ANSWER, "The attachment could not be read.", *reasons[-1:]]))
+        choices = [actions.pattern(tool) for tool in self._usable_tools()]
+        if self._may_answer():
+            choices.append(self._answer_pattern())
+        if not choices:
+            return Move(NO_ANSWER)
+
+        # Left to its likeliest words, the model would make the same mistake again.
+        stuck = sum(step.failed for step in self.own_steps) if self.tools else 0
+        prompt = Prompt(brief(self.kind), self._turns(), grammar.grammar(choices), variation=stuck)
+        action = await write(prompt)
+        if not action.startswith(actions.ANSWER):
+            call = actions.parse(action)
+            if not any(step.call == call and not step.failed for step in self.own_steps):
+                return Move(call=self._adapted(call), action=action)
+            action = await write(replace(prompt, grammar=grammar.grammar([self._answer_pattern()])))
+        return self._conclusion(action.removeprefix(actions.ANSWER).strip())
+
+    def _usable_tools(self) -> list[dict[str, Any]]:
+        if self._computed() or len(self.own_steps) >= self.settings.tool_calls:
+            return []
+        hidden = {*actions.TAUGHT, *self.settings.hidden_tools}.difference(_TOOLS_OF[self.kind])
+        if not any(step.call.name == "search" for step in self.own_steps):
+            hidden.add("read")  # there is no address to read yet
+        hidden.update(self.settings.hidden_tools)
+        return [tool for name, tool in self.tools.items() if name not in hidden]
+
+    def _may_answer(self) -> bool:
+        """Unless it is made to use a tool, the model does sums in its head, and wrongly."""
+        if not self.tools or self.documents or any(not step.failed for step in self.own_steps):
+            return True
+        if self.tables:
+            return False
+        return not (re.search(r"\d", self.case.question) and self.tools.keys() & _COMPUTING)
+
+    def _computed(self) -> str | None:
+        """The last result, if it is a single line that code worked out."""
+        step = self.own_steps[-1] if self.own_steps else None
+        if step and step.call.name in _COMPUTING and not step.failed:
+            value = self._value(step)
+            return value if value and "\n" not in value else None
+        return None
+
+    def _answer_pattern(self) -> str:
+        line = grammar.LINE
+        if value := self._computed():
+            line = grammar.line_with(NUMBER.findall(value))
+        return f"{grammar.literal(actions.ANSWER)} {line}"
+
+    def _turns(self) -> list[Turn]:
+        parts = [self._fitted(self.tables.result)] if self.tables else []
+        parts += [f"Document:\n{self._fitted(step.result)}\n" for step in self.documents]
+        hidden = [*actions.TAUGHT, *self.settings.hidden_tools]
+        if extra := [
+            actions.describe(one) for name, one in self.tools.items() if name not in hidden
+        ]:
+            parts += ["You can also use these actions:", *extra]
+        turns = [turn("user", "\n".join([*parts, f"Question: {self.case.question}"]))]
+        for step in self.own_steps:
+            if step.failed:
+                result = f"Error: {_last_line(step.result)}\nTry it another way."
+            else:
+                result = f"Result: {self._fitted(self._value(step))}"
+            turns += [turn("assistant", step.action), turn("user", result)]
+        return turns
+
+    def _fitted(self, text: str) -> str:
+        chars = self.settings.result_chars // max(1, len(self.documents))
+        if len(text) > chars:
+            self.meter.notice(
+                "The local model reads only the passages of a long text that best match the "
+                "question (embedded.result_chars)."
+            )
+        return excerpt(text, self.case.question, chars)
+
+    def _value(self, step: Step) -> str:
+        if step.call.name not in _COMPUTING:
+            return step.result
+        return as_asked(step.result, self.case.question)
+
+    def _adapted(self, call: Call) -> Call:
+        if self.tables and call.name == "python":
+            return Call("python", {"code": preparation.shown_plainly(call.arguments["code"])})
+        return call
+
+    def _conclusion(self, answer: str) -> Move:
+        """The answer on the first line, and below it the words that it rests on."""
+        if answer == actions.NONE:
+            return Move(NO_ANSWER)
+        evidence = None
+        if self._computed():
+            evidence = self.own_steps[-1].result
+        for step in reversed(self.case.steps):
+            if not step.failed and step is not self.tables:
+                evidence = evidence or quote(step.result, answer, self.case.question)
+        return Move(f'{answer}\n\nEvidence: "{evidence}"' if evidence else answer)
+
+
+def _last_line(text: str) -> str:
+    return text.strip().rpartition("\n")[2][:300]

@@ -1,0 +1,119 @@
+"""Runs in the sandbox, not here: its text is the first `python` call of a question on a table.
+
+A small model can write one line of pandas, but not the loading of a file as people save them.
+"""
+
+import csv
+import io
+import re
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+BLANKS = ["", "-", "n/a", "na", "nan", "null", "none", "#n/a"]
+
+
+def open_tables(files: list[str], question: str) -> dict[str, Any]:
+    """Describes each table, and returns them as `df`, `df2` and so on."""
+    tables: dict[str, Any] = {}
+    for file in files:
+        for title, rows in sheets(file).items():
+            if rows := [row for row in rows if any(row)]:
+                name = f"df{len(tables) + 1}" if tables else "df"
+                tables[name], left_out = table(rows)
+                print(f"{name} is {title}, with {len(tables[name])} rows{left_out}. Columns:")
+                for column, values in tables[name].items():
+                    print(f'"{column}": {describe(values, question)}')
+    if not tables:
+        raise ValueError("the file holds no rows")
+    return tables
+
+
+def sheets(file: str) -> dict[str, list[list[str]]]:
+    if not file.lower().endswith((".csv", ".tsv", ".parquet")):
+        options = {"header": None, "dtype": str, "keep_default_na": False, "engine": "calamine"}
+        book = pd.read_excel(file, sheet_name=None, **options)
+        return {f"sheet {n} of {file}": s.fillna("").to_numpy().tolist() for n, s in book.items()}
+    if file.lower().endswith(".parquet"):
+        text = pd.read_parquet(file).to_csv(index=False)
+    else:
+        data = Path(file).read_bytes()
+        try:
+            text = data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
+        except UnicodeDecodeError:
+            text = data.decode("cp1252", errors="replace")
+    text = re.sub(r"\Asep=.\s*\n", "", text)
+
+    def split(text: str, mark: str) -> list[list[str]]:
+        return list(csv.reader(io.StringIO(text, newline=""), delimiter=mark))
+
+    def even_rows(mark: str) -> int:
+        widths = Counter(len(row) for row in split(text[:20_000], mark) if len(row) > 1)
+        return max(widths.values(), default=0)
+
+    return {file: split(text, max("\t;,|", key=even_rows))}
+
+
+def table(rows: list[list[str]]) -> tuple[Any, str]:
+    """Title lines above the header, and a last row of totals, are not data."""
+    cells = pd.DataFrame(rows).fillna("").map(str.strip)
+    cells = cells.loc[:, (cells != "").any()]
+    filled = (cells != "").sum(axis=1)
+    header = int((filled >= min(filled.max(), max(2, filled.median() / 2 + 0.1))).idxmax())
+    names = [
+        " ".join(name.split()) or f"column {n}" for n, name in enumerate(cells.iloc[header], 1)
+    ]
+    names = [f"{name} {n + 1}" if name in names[:n] else name for n, name in enumerate(names)]
+    cells = cells.iloc[header + 1 :].set_axis(names, axis=1).reset_index(drop=True)
+    left_out = ""
+    label = next(filter(None, cells.iloc[-1]), "") if len(cells) > 1 else ""
+    if re.fullmatch(r"(?i)(grand )?totals?:?|sum", label):
+        cells, left_out = cells.iloc[:-1], f" (without its {label} row)"
+    return pd.DataFrame({name: typed(column) for name, column in cells.items()}), left_out
+
+
+def typed(column: Any) -> Any:
+    present = column[~column.str.lower().isin(BLANKS)]
+    bare = present.str.replace("[$€£¥₹%\\s\u00a0\u202f]", "", regex=True)
+    bare = bare.str.replace(r"^\((.*)\)$", r"-\1", regex=True)
+    if len(bare) and not bare.str.match(r"0\d").any():  # 007 is a code
+        for group, point in (",", "."), (".", ","):
+            whole = rf"(?:[1-9]\d{{0,2}}(?:[{group}]\d{{3}})+|\d*)"
+            if bare.str.fullmatch(
+                rf"[-+]?{whole}[{point}]?\d+(?:[eE][-+]?\d+)?|[-+]?{whole}"
+            ).all():
+                plain = bare.str.replace(group, "").str.replace(point, ".")
+                return pd.to_numeric(plain, errors="coerce").reindex(column.index)
+    if len(present) and present.str.fullmatch(r"\d{4}-\d\d-\d\d(?:[ T][\d:]+)?").all():
+        return pd.to_datetime(present, format="ISO8601", errors="coerce").reindex(column.index)
+    return column.where(column != "")
+
+
+def describe(values: Any, question: str) -> str:
+    if pd.api.types.is_numeric_dtype(values):
+        return "number"
+    if pd.api.types.is_datetime64_any_dtype(values):
+        return f"datetime, from {plain(values.min())} to {plain(values.max())}"
+    # The model must spell a value as the table does, so those in the question come first.
+    asked = question.lower()
+    distinct = sorted(values.dropna().unique(), key=lambda value: value.lower() not in asked)
+    return "text, such as " + ", ".join(f'"{value[:60]}"' for value in distinct[:4])
+
+
+def plain(value: Any) -> str:
+    """A result without pandas' trimmings, or the noise of binary fractions."""
+    if isinstance(value, pd.DataFrame):
+        return str(value.to_csv(index=value.index.name is not None)).strip()
+    if isinstance(value, pd.Series) and len(value) > 1 and value.index.name:
+        return "\n".join(f"{plain(label)}: {plain(item)}" for label, item in value.items())
+    if pd.api.types.is_list_like(value) and not isinstance(value, dict):
+        if not len(value := list(value)):
+            raise LookupError("no row matches")
+        return ", ".join(map(plain, value))
+    if isinstance(value, pd.Timestamp):
+        return str(value).removesuffix(" 00:00:00")
+    if pd.isna(value):
+        raise LookupError("no row matches")
+    return f"{value:.14g}" if isinstance(value, float) and abs(value) < 1e14 else str(value)
