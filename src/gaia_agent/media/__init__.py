@@ -1,0 +1,5 @@
+"""Seeing, hearing and watching: by hosted models where there are some, else on this machine."""
+
+from gaia_agent.media.service import Media
+
+__all__ = ["Media"]

@@ -2,8 +2,9 @@
 
 import base64
 import io
+import math
 import warnings
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -29,7 +30,7 @@ def load_picture(path: Path, settings: Settings, page: int = 1) -> Image.Image:
         return _shown(image, path, settings)
 
 
-def load_pages(path: Path, settings: Settings) -> Iterator[Image.Image]:
+def load_pages(path: Path, settings: Settings) -> Generator[Image.Image, None, None]:
     """Each page or frame in turn, as `load_picture` gives it."""
     with _opened(path, settings) as image:
         for index in range(getattr(image, "n_frames", 1)):
@@ -48,6 +49,26 @@ def picture_block(image: Image.Image, name: str, settings: Settings) -> dict[str
     data, kind = _encoded(fitted(flattened(image), limits.max_side), int(limits.max_mb * 1e6))
     encoded = base64.b64encode(data).decode()
     return {"type": "image", "base64": encoded, "mime_type": kind, "extras": {"name": name}}
+
+
+def enlarged_region(image: Image.Image, region: Sequence[float], settings: Settings) -> Image.Image:
+    """`region` is left, top, right and bottom: as shares of the picture, or else as pixels."""
+    if len(region) != 4 or not all(map(math.isfinite, region)):
+        raise ToolError("A region is four numbers: left, top, right and bottom, from 0 to 1.")
+    sizes = image.size * 2
+    units = sizes if max(region) <= 1.5 else (1, 1, 1, 1)
+    left, top, right, bottom = (
+        round(min(max(edge * unit, 0), size))
+        for edge, unit, size in zip(region, units, sizes, strict=True)
+    )
+    if left >= right or top >= bottom:
+        raise ToolError(
+            f"That region holds nothing of this {image.width}x{image.height} picture; "
+            "give left, top, right and bottom, from 0 to 1."
+        )
+    crop = image.crop((left, top, right, bottom))
+    factor = settings.media.pictures.enlarge_to / max(crop.size)
+    return scaled(crop, factor) if factor > 1 else crop
 
 
 def fitted(image: Image.Image, side: int) -> Image.Image:

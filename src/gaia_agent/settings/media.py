@@ -35,6 +35,7 @@ class SpeechSettings(Section):
     beam_size: PositiveInt
     voice_threshold: Share
     piece_seconds: Annotated[float, Field(ge=5)]
+    hosted_piece_seconds: Annotated[float, Field(ge=5)]
     max_hours: PositiveFloat
     listen_seconds: PositiveFloat
 

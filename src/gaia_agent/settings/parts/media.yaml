@@ -36,6 +36,8 @@ media:
     voice_threshold: 0.35
     # A recording is split at pauses into pieces this long at most. Each is cached by itself.
     piece_seconds: 120
+    # The same for a hosted transcriber. Its upload limit may make the pieces shorter.
+    hosted_piece_seconds: 300
     # A longer recording is refused; `listen` can still take a range of it.
     max_hours: 6
     # The most sound that `listen` sends to an audio model in one request.

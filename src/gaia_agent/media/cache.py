@@ -1,0 +1,47 @@
+"""Transcripts and OCR text, kept by content so that nothing is worked out or paid for twice."""
+
+import hashlib
+import json
+import uuid
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+_FORMAT_VERSION = 1
+
+
+def digest(*contents: object) -> str:
+    """Bytes and files count by their content, anything else by its text."""
+    whole = hashlib.sha256()
+    for content in contents:
+        if isinstance(content, Path):
+            with content.open("rb") as file:
+                whole.update(hashlib.file_digest(file, "sha256").digest())
+        else:
+            data = content if isinstance(content, bytes) else repr(content).encode()
+            whole.update(hashlib.sha256(data).digest())
+    return whole.hexdigest()
+
+
+class Cache:
+    """A damaged entry is a miss, and a disk that cannot be written is no cache."""
+
+    def __init__(self, folder: Path, *, enabled: bool = True) -> None:
+        self._folder = folder
+        self._enabled = enabled
+
+    def get(self, key: str) -> Any:
+        if self._enabled:
+            with suppress(OSError, ValueError, LookupError, TypeError):
+                entry = json.loads((self._folder / f"{key}.json").read_bytes())
+                if entry["format_version"] == _FORMAT_VERSION:
+                    return entry["value"]
+        return None
+
+    def put(self, key: str, value: object) -> None:
+        if self._enabled:
+            with suppress(OSError):
+                self._folder.mkdir(parents=True, exist_ok=True)
+                draft = self._folder / f"{uuid.uuid4().hex}.part"
+                draft.write_text(json.dumps({"format_version": _FORMAT_VERSION, "value": value}))
+                draft.replace(self._folder / f"{key}.json")

@@ -1,0 +1,101 @@
+"""Opening a sound or video file, and what it holds."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import av
+from av.container import InputContainer
+from av.stream import Disposition, Stream
+from av.video.stream import VideoStream
+
+from gaia_agent.errors import ToolError
+from gaia_agent.media.times import clock
+
+# FFmpeg would follow a playlist to other files and to the network; no protocol has this name.
+_THIS_FILE_ONLY = {"protocol_whitelist": "none"}
+
+
+@dataclass(frozen=True)
+class Recording:
+    seconds: float
+    has_sound: bool
+    has_picture: bool
+    width: int = 0
+    height: int = 0
+
+    def __str__(self) -> str:
+        length = clock(self.seconds, 1)
+        if not self.has_picture:
+            return f"Sound, {length} long"
+        sound = "with" if self.has_sound else "without"
+        return f"Video, {length} long, {self.width}x{self.height}, {sound} sound"
+
+
+def probe(path: Path) -> Recording:
+    with opened(path) as container:
+        video = moving_picture(container)
+        if not video and not container.streams.audio:
+            raise damaged(path)
+        size = (video.width, video.height) if video else (0, 0)
+        return Recording(_length(container), bool(container.streams.audio), bool(video), *size)
+
+
+@contextmanager
+def opened(path: Path) -> Iterator[InputContainer]:
+    try:
+        with (
+            path.open("rb") as file,
+            av.open(
+                file, "r", container_options=_THIS_FILE_ONLY, metadata_errors="ignore"
+            ) as container,
+        ):
+            yield container
+    except (av.FFmpegError, OSError):
+        raise damaged(path) from None
+
+
+def damaged(path: Path) -> ToolError:
+    return ToolError(f"{path.name} is damaged or is not a sound or video file; get another copy.")
+
+
+def moving_picture(container: InputContainer) -> VideoStream | None:
+    """The video stream. An album's cover is none."""
+    videos = (s for s in container.streams.video if s.codec_context is not None)
+    return next((s for s in videos if not s.disposition & Disposition.attached_pic), None)
+
+
+def origin(container: InputContainer) -> float:
+    """The timestamp that a player shows as 0:00."""
+    return (container.start_time or 0) / av.time_base
+
+
+class Decoder:
+    """A stream's frames. Damaged packets are passed over and counted, as a player would."""
+
+    def __init__(self, container: InputContainer, stream: Stream) -> None:
+        self._packets = container.demux(stream)
+        self.faults = 0
+
+    def __iter__(self) -> Iterator[Any]:
+        try:
+            for packet in self._packets:
+                try:
+                    yield from packet.decode()
+                except av.FFmpegError:
+                    self.faults += 1
+        except av.FFmpegError:
+            self.faults += 1
+
+
+def _length(container: InputContainer) -> float:
+    """Recordings made in a browser state no length, and that of some raw streams is a guess."""
+    if container.duration and container.format.name not in ("aac", "mp3"):
+        return container.duration / av.time_base
+    end = 0.0
+    for packet in container.demux(*container.streams.audio, *container.streams.video):
+        if packet.pts is not None and packet.time_base:
+            end = max(end, float((packet.pts + (packet.duration or 0)) * packet.time_base))
+    return max(end - origin(container), 0)

@@ -1,0 +1,106 @@
+"""The geometry of lines of text on a page that lies at some angle, its `turn`."""
+
+import math
+from typing import Any
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+Quad = NDArray[np.float32]  # four corners, clockwise
+Pixels = NDArray[Any]
+
+_GUTTER_WIDTH = 0.6  # in line heights; a space between words is about half that
+_GUTTER_LINES = 3  # a gutter goes on for this many lines above or below
+
+
+def _sides(quad: Quad) -> list[complex]:
+    """The long side and the short one."""
+    sides = [complex(*(quad[1] - quad[0])), complex(*(quad[3] - quad[0]))]
+    return sorted(sides, key=abs, reverse=True)
+
+
+def elongation(quad: Quad) -> float:
+    long, short = _sides(quad)
+    return abs(long) / max(abs(short), 1)
+
+
+def common_direction(lines: list[Quad]) -> float:
+    """Between a quarter turn either way. Long lines count most, and stray ones not at all."""
+    sides = np.array([_sides(quad)[0] for quad in lines])
+    # Squaring doubles the angle, which makes opposite directions the same.
+    doubled = (sides / abs(sides)) ** 2
+    roughly = (doubled * abs(sides)).sum()
+    agreeing = abs(np.angle(doubled * np.conj(roughly))) < math.radians(30)
+    return float(np.angle((sides[agreeing] ** 2).sum() if agreeing.any() else roughly)) / 2
+
+
+def _turned(quad: Quad, turn: float) -> Pixels:
+    cos, sin = math.cos(turn), math.sin(turn)
+    return np.asarray(quad @ np.array([[cos, -sin], [sin, cos]]))
+
+
+def _from_top_left(quad: Quad, turn: float) -> Quad:
+    edges = _turned(np.roll(quad, -1, axis=0) - quad, turn)
+    rightwards = edges[:, 0] / np.maximum(np.hypot(*edges.T), 1e-6)
+    return np.roll(quad, -int(rightwards.argmax()), axis=0)
+
+
+def cut_out(pixels: Pixels, quad: Quad, turn: float) -> Pixels:
+    """The line, as it would be on the page set upright."""
+    corners = _from_top_left(quad, turn)
+    width, height = (max(round(math.dist(corners[0], corners[i])), 2) for i in (1, 3))
+    target = np.array([[0, 0], [width, 0], [width, height]], np.float32)
+    # OpenCV warps nothing over 32,767 pixels a side, so it is given only the line's surroundings.
+    origin = np.clip(corners.min(axis=0) - 2, 0, np.array(pixels.shape[1::-1]) - 1).astype(int)
+    end = np.maximum(corners.max(axis=0).astype(int) + 3, origin + 1)
+    around = pixels[origin[1] : end[1], origin[0] : end[0]]
+    warp = cv2.getAffineTransform((corners[:3] - origin).astype(np.float32), target)
+    return cv2.warpAffine(
+        around, warp, (width, height), flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE
+    )
+
+
+def bounds(quad: Quad, turn: float) -> list[float]:
+    """Left, top, right and bottom on the page set upright."""
+    xs, ys = np.sort(_turned(quad, turn), axis=0).T
+    return [float(pair.mean()) for pair in (xs[:2], ys[:2], xs[2:], ys[2:])]
+
+
+def split_at_gutters(pixels: Pixels, quad: Quad, turn: float) -> list[Quad]:
+    """The detector runs lines on across a narrow gutter, which blank paper gives away."""
+    corners = _from_top_left(quad, turn)
+    across, down = corners[1] - corners[0], corners[3] - corners[0]
+    width, height = math.hypot(*across), math.hypot(*down)
+    if width < 8 * height:
+        return [quad]
+    reach = _GUTTER_LINES * down
+    strip = cut_out(pixels, corners + np.array([-reach, -reach, reach, reach]), turn)
+    grey = cv2.cvtColor(strip, cv2.COLOR_BGR2GRAY)
+    _, light = cv2.threshold(grey, 0, 1, cv2.THRESH_OTSU)
+    ink = light != (light.mean() > 0.5)
+    lines = [line.any(axis=0) for line in np.array_split(ink, 2 * _GUTTER_LINES + 1)]
+    gaps = [
+        (left, right)
+        for left, right in _blanks(lines[_GUTTER_LINES], _GUTTER_WIDTH * height)
+        if any(
+            all(_parted(line, left, right, height) for line in side)
+            for side in (lines[:_GUTTER_LINES], lines[_GUTTER_LINES + 1 :])
+        )
+    ]
+    margin = height / 5
+    starts = [0, *(right - margin for _, right in gaps)]
+    ends = [*(left + margin for left, _ in gaps), width]
+    pieces = (corners[0] + np.outer(xs, across) / width for xs in zip(starts, ends, strict=True))
+    return [np.array([a, b, b + down, a + down], np.float32) for a, b in pieces]
+
+
+def _blanks(inked: Pixels, least: float) -> list[tuple[int, int]]:
+    marks = np.flatnonzero(inked)
+    return [(marks[i], marks[i + 1]) for i in np.flatnonzero(np.diff(marks) > least)]
+
+
+def _parted(inked: Pixels, left: int, right: int, height: float) -> bool:
+    """Whether this line, too, has text on both sides of the gap and none in it."""
+    least = _GUTTER_WIDTH * height
+    return any(min(b, right) - max(a, left) > 0.8 * least for a, b in _blanks(inked, least))

@@ -1,0 +1,197 @@
+"""Transcripts: from a hosted transcriber where one answers, else from Whisper on this machine."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+from weakref import WeakValueDictionary
+
+from gaia_agent.errors import ModelError, OutOfQuota, ToolError
+from gaia_agent.events import Progress
+from gaia_agent.media.cache import Cache, digest
+from gaia_agent.media.probe import Recording
+from gaia_agent.media.sound import Piece, Soundtrack, mp3_seconds, split
+from gaia_agent.media.threads import in_thread
+from gaia_agent.media.times import Span, clock
+from gaia_agent.media.transcript import ONLY_NOISE, Line, Transcript, spread
+from gaia_agent.media.whisper import Whisper, find_voice, is_silent
+from gaia_agent.meter import Meter
+from gaia_agent.models.weights import Recipe, fetch
+from gaia_agent.settings import Settings
+
+if TYPE_CHECKING:
+    from gaia_agent.models import Models
+
+
+class Transcriber:
+    def __init__(self, settings: Settings, models: "Models") -> None:
+        self._settings = settings
+        self._speech = settings.media.speech
+        self._models = models
+        self._cache = Cache(settings.home / "media" / "speech", enabled=settings.media.cache)
+        self._thread = ThreadPoolExecutor(1, "whisper")  # the model itself uses every core
+        self._whisper: tuple[str, Whisper] | None = None
+        self._locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+
+    async def transcribe(
+        self, path: Path, recording: Recording, span: Span, meter: Meter, patience: float | None
+    ) -> Transcript:
+        hosted = self._models.has("transcriber")
+        key = await asyncio.to_thread(digest, path, self._recipe(hosted))
+        async with self._lock(key):
+            if whole := self._recall(key):
+                return whole.within(span)
+            job = _Job(path, span.within(recording.seconds, path.name), meter, hosted)
+            if job.span.seconds > self._speech.max_hours * 3600:
+                raise ToolError(
+                    f"{path.name} is longer than {self._speech.max_hours:g} hours "
+                    "(media.speech.max_hours); give `listen` a start and an end."
+                )
+            transcript = await self._run(job, Soundtrack(path, span), patience)
+            if span.whole and job.finished and job.hosted == hosted:
+                self._cache.put(key, [transcript.lines, transcript.notes])
+            return transcript
+
+    def close(self) -> None:
+        self._thread.shutdown(wait=False, cancel_futures=True)
+        self._whisper = None
+
+    async def _run(self, job: "_Job", soundtrack: Soundtrack, patience: float | None) -> Transcript:
+        pieces = soundtrack.pieces(self._piece_seconds(job.hosted))
+        heard: list[Transcript] = []
+        notes = []
+        began = job.meter.worked
+        job.report(job.span.start)
+        try:
+            while piece := await asyncio.to_thread(next, pieces, None):
+                worked = job.meter.worked - began
+                if patience and heard and worked * (1 + 1 / len(heard)) > patience:
+                    notes.append(
+                        f"Time ran short, so this stops at {clock(piece.start)} of "
+                        f"{clock(job.span.end)}. `listen` from that start gives the rest."
+                    )
+                    break
+                job.has_noise |= not is_silent(piece)
+                heard.append(await self._hear(piece, job))
+                job.report(piece.end)
+            else:
+                job.finished = True
+        finally:
+            job.report(job.span.end)
+        lines = [line for part in heard for line in part.lines]
+        if soundtrack.faults:
+            notes.append("Some of the sound is damaged and was left out.")
+        if not lines and job.has_noise:
+            notes.append(ONLY_NOISE)
+        sources = dict.fromkeys(note for part in heard for note in part.notes)
+        return Transcript(lines, [*sources, *notes])
+
+    async def _hear(self, piece: Piece, job: "_Job") -> Transcript:
+        if job.hosted:
+            try:
+                return await self._once(piece, job.meter, self._hosted, hosted=True)
+            except (ModelError, OutOfQuota, ToolError) as error:
+                job.meter.notice(f"Transcribing on this machine instead. {error}", warning=True)
+                job.hosted = False
+        parts = [
+            await self._once(part, job.meter, self._local, hosted=False)
+            for part in split([piece.samples], piece.start, self._piece_seconds(hosted=False))
+        ]
+        notes = [note for part in parts for note in part.notes]
+        return Transcript([line for part in parts for line in part.lines], notes)
+
+    async def _once(
+        self,
+        piece: Piece,
+        meter: Meter,
+        route: Callable[[Piece, list[Span], Meter], Awaitable[Transcript]],
+        *,
+        hosted: bool,
+    ) -> Transcript:
+        """Each piece is kept as soon as it is done, so a call that is cut off loses little."""
+        key = await asyncio.to_thread(digest, piece.samples.tobytes(), self._recipe(hosted))
+        if not (heard := self._recall(key)):
+            alone = replace(piece, start=0.0)
+            voiced = await asyncio.to_thread(find_voice, alone, self._speech)
+            heard = await route(alone, voiced, meter) if voiced else Transcript([])
+            self._cache.put(key, [heard.lines, heard.notes])
+        lines = [Line(a + piece.start, b + piece.start, text) for a, b, text in heard.lines]
+        return Transcript(lines, heard.notes)
+
+    async def _hosted(self, piece: Piece, voiced: list[Span], meter: Meter) -> Transcript:
+        meter.check_money()
+        data = await asyncio.to_thread(piece.mp3)
+        text = await self._models.transcribe(data, "speech.mp3", piece.seconds, meter)
+        return Transcript(spread(text, voiced), ["Transcribed by a hosted model; times are rough."])
+
+    async def _local(self, piece: Piece, voiced: list[Span], meter: Meter) -> Transcript:
+        name, whisper = await self._loaded(meter)
+        lines = await in_thread(lambda check: whisper.transcribe(piece, check), self._thread)
+        note = f"Transcribed by {name}; names and numbers may be misheard."
+        return Transcript(lines, [note])
+
+    async def _loaded(self, meter: Meter) -> tuple[str, Whisper]:
+        async with self._lock("whisper"):
+            if self._whisper is None:
+                also = ["*.json", "vocabulary.*"]
+                recipes = [
+                    Recipe(needs="model.bin", also=also),
+                    Recipe(needs="model.safetensors", also=also, convert=_convert, version=1),
+                ]
+                names = self._speech.models
+                try:
+                    found = await fetch(
+                        self._settings, "media.speech.models", names, recipes, meter
+                    )
+                except ModelError as error:
+                    raise ToolError(f"No speech model could be had. {error}") from None
+                whisper = await asyncio.to_thread(Whisper, found.folder, self._speech)
+                self._whisper = found.name, whisper
+            return self._whisper
+
+    def _piece_seconds(self, hosted: bool) -> float:
+        if not hosted:
+            return self._speech.piece_seconds
+        return max(
+            min(self._speech.hosted_piece_seconds, mp3_seconds(self._models.upload_limit)), 1
+        )
+
+    def _recipe(self, hosted: bool) -> object:
+        """All that a transcript depends on, beside the sound."""
+        speech = self._speech
+        local = (speech.models, speech.language, speech.beam_size)
+        return ("hosted" if hosted else local, speech.voice_threshold)
+
+    def _recall(self, key: str) -> Transcript | None:
+        try:
+            lines, notes = self._cache.get(key)
+            return Transcript([Line(*line) for line in lines], notes)
+        except (TypeError, ValueError):
+            return None
+
+    def _lock(self, key: str) -> asyncio.Lock:
+        """Attempts that meet the same recording at once transcribe it once."""
+        return self._locks.setdefault(key, asyncio.Lock())
+
+
+@dataclass
+class _Job:
+    path: Path
+    span: Span
+    meter: Meter
+    hosted: bool  # until the hosted transcribers fail
+    has_noise: bool = False
+    finished: bool = False
+
+    def report(self, reached: float) -> None:
+        label, total = f"Transcribing {self.path.name}", self.span.seconds
+        done = min(reached - self.span.start, total)
+        self.meter.emit(Progress(label=label, done=done, total=total, unit="seconds"))
+
+
+def _convert(source: Path, target: Path) -> None:
+    from gaia_agent.media.whisper_weights import convert
+
+    convert(source, target)

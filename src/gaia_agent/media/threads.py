@@ -1,0 +1,25 @@
+"""Long blocking work that a cancelled call does not leave running."""
+
+import asyncio
+import threading
+from collections.abc import Callable
+from concurrent.futures import CancelledError, Executor
+from typing import TypeVar
+
+T = TypeVar("T")
+
+# Blocking work calls this between its steps; it raises once nobody awaits the result.
+Checkpoint = Callable[[], None]
+
+
+async def in_thread(work: Callable[[Checkpoint], T], executor: Executor | None = None) -> T:
+    abandoned = threading.Event()
+
+    def checkpoint() -> None:
+        if abandoned.is_set():
+            raise CancelledError
+
+    try:
+        return await asyncio.get_running_loop().run_in_executor(executor, work, checkpoint)
+    finally:
+        abandoned.set()
