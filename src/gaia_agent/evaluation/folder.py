@@ -43,9 +43,14 @@ _ENTRIES = (
 
 
 class Result(Answer, frozen=True):
-    """One finished try. `departure` says where a replay left its recording."""
+    """One finished try. Its usage includes that of the earlier tries that it went on from.
+
+    `known_usd` leaves out models of unknown price. `departure` says where a replay left its
+    recording.
+    """
 
     task_id: str
+    known_usd: float = 0.0
     finished_at: str = ""
     departure: str | None = None
 
@@ -77,10 +82,9 @@ class RunFolder:
         return self.path / "attachments" / _slot(task_id) / name
 
     def forget(self, task_id: str) -> None:
-        """Drops the progress of an unfinished task."""
-        for folder in (self.work(task_id), self.attachment(task_id, "file").parent):
-            if folder.exists():
-                shutil.rmtree(folder)
+        """Drops the steps of an unfinished task."""
+        if self.work(task_id).exists():
+            shutil.rmtree(self.work(task_id))
         self.trace(task_id).path.unlink(missing_ok=True)
 
     @contextmanager
@@ -126,6 +130,18 @@ class RunFolder:
         replace_file(self.path / _QUESTIONS, b"".join(json_line(t.model_dump()) for t in tasks))
         # Packed, so that no text search and no crawler comes upon the answers.
         replace_file(self.path / _EXPECTED, gzip.compress(json_line(dict(expected)), mtime=0))
+
+    def publish(self, path: Path, data: bytes) -> Path:
+        """Writes something made from the run, such as its report, but never over the run."""
+        path = path.expanduser()
+        if path.resolve() in (self.path.resolve() / name for name in _ENTRIES):
+            raise UsageError(f"{path} is part of the run. Give another --out.")
+        try:
+            replace_file(path, data)
+        except (OSError, ValueError) as error:
+            cause = getattr(error, "strerror", "it is a folder")
+            raise UsageError(f"Cannot write {path}: {cause}. Give --out a file's name.") from None
+        return path
 
     def manifest(self) -> Manifest:
         path = self.path / _MANIFEST

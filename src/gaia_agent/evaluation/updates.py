@@ -1,0 +1,67 @@
+"""What a run tells its listener while it goes on, and its caller at the end."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from gaia_agent.errors import OutOfQuota
+from gaia_agent.evaluation.folder import Result, Run
+from gaia_agent.events import Event
+
+
+@dataclass(frozen=True)
+class Standing:
+    """`solved` includes the `kept` of earlier sittings. `usd` leaves out unknown prices."""
+
+    total: int
+    kept: int
+    solved: int
+    failed: int
+    running: int
+    usd: float
+    unpriced: bool
+    seconds_left: float | None
+
+
+@dataclass(frozen=True)
+class TaskEvent:
+    """`task_id` is None for news of the run as a whole."""
+
+    task_id: str | None
+    event: Event
+
+
+Update = Standing | TaskEvent | Result
+
+# Called from any thread, so it must be quick.
+RunListener = Callable[[Update], None]
+
+
+def unheard(update: Update) -> None:
+    """The listener of callers who only want the outcome."""
+
+
+@dataclass(frozen=True)
+class Stop:
+    """Why a run ended early, with advice."""
+
+    cause: Literal["quota", "cap", "disk"]
+    message: str
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """`results` are this sitting's, and `set_aside` is where `fresh` put the old run."""
+
+    run: Run
+    standing: Standing
+    results: list[Result]
+    stop: Stop | None = None
+    set_aside: Path | None = None
+
+    @property
+    def exit_code(self) -> int:
+        if self.stop and self.stop.cause != "disk":
+            return OutOfQuota.exit_code
+        return int(self.stop is not None or self.standing.solved < self.standing.total)
