@@ -1,9 +1,164 @@
-"""Settings of models."""
+"""Settings of the hosted models: providers, roles and failover."""
 
-from gaia_agent.settings.section import Section
+from difflib import get_close_matches
+from typing import Annotated, Any, Literal, get_args
+from urllib.parse import urlsplit
 
-VARIABLES: dict[str, str] = {}
+from pydantic import (
+    AfterValidator,
+    NonNegativeFloat,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    SecretStr,
+)
+
+from gaia_agent.settings.section import Names, Section
+
+Provider = Literal[
+    "custom",
+    "openai",
+    "anthropic",
+    "huggingface",
+    "nvidia",
+    "groq",
+    "openrouter",
+    "gemini",
+    "vertex",
+    "ollama",
+]
+PROVIDERS: tuple[Provider, ...] = get_args(Provider)
+
+VARIABLES: dict[str, str] = {
+    "PROVIDER_ORDER": "models.order",
+    "MAX_WAIT_SECONDS": "models.max_wait_seconds",
+    "LLM_API_BASE": "models.custom.api_base",
+    "LLM_API_KEY": "models.custom.api_key",
+    "MODEL_ID": "models.custom.models",
+    "CUSTOM_RPM": "models.custom.rpm",
+    "HF_TOKEN": "models.huggingface.api_key",
+    "GOOGLE_CLOUD_PROJECT": "models.vertex.project",
+    "GOOGLE_CLOUD_LOCATION": "models.vertex.location",
+    "GOOGLE_CLOUD_CREDENTIALS_JSON": "models.vertex.credentials_json",
+    "VERTEX_GEMINI_RPM": "models.vertex.rpm",
+    "OLLAMA_CONTEXT_LENGTH": "models.ollama.window",
+} | {
+    f"{provider}_{key}".upper(): f"models.{provider}.{key}"
+    for provider in PROVIDERS
+    for key in ("api_key", "api_base", "models", "rpm")
+    if provider != "custom"
+}
+
+
+def _known_providers(names: list[str]) -> list[str]:
+    known = [*PROVIDERS, "embedded"]
+    names = [name.lower() for name in names]
+    for name in names:
+        if name not in known:
+            nearest = get_close_matches(name, known, n=1)
+            advice = f"did you mean {nearest[0]}" if nearest else f"choose from {', '.join(known)}"
+            raise ValueError(f"PROVIDER_ORDER names an unknown provider; {advice}")
+    return names
+
+
+def _web_address(address: str) -> str:
+    try:
+        parts = urlsplit(address)
+        usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        usable = False
+    if not usable:
+        raise ValueError("give a whole address, such as http://localhost:8000/v1")
+    return address
+
+
+class Traits(Section):
+    """What a model takes, costs and allows. What a level leaves out comes from the one above:
+    a `catalog` entry, its provider, then `models.assumed`."""
+
+    window: PositiveInt | None = None
+    output_tokens: PositiveInt | None = None
+    sees: bool | None = None
+    hears: bool | None = None
+    forced_tools: bool | None = None
+    parameters: dict[str, Any] | None = None
+    input_usd: NonNegativeFloat | None = None
+    cached_usd: NonNegativeFloat | None = None
+    cache_write_usd: NonNegativeFloat | None = None
+    output_usd: NonNegativeFloat | None = None
+    minute_usd: NonNegativeFloat | None = None
+    rpm: NonNegativeFloat | None = None
+    tpm: NonNegativeInt | None = None
+    shared_rates: bool | None = None
+    concurrency: NonNegativeInt | None = None
+    timeout_seconds: PositiveFloat | None = None
+    upload_mb: PositiveFloat | None = None
+
+
+class ProviderSettings(Traits):
+    api_key: SecretStr | None
+    api_base: Annotated[str, AfterValidator(_web_address)] | None
+    models: Names
+    listeners: Names = []
+    transcribers: Names = []
+    catalog: dict[str, Traits] = {}
+
+
+class AnthropicSettings(ProviderSettings):
+    workspace_id: str | None
+
+
+class VertexSettings(ProviderSettings):
+    project: str | None
+    location: str
+    credentials_json: SecretStr | None
+
+
+class RolesSettings(Section):
+    solver: Names
+    formatter: Names
+    judge: Names
+    math: Names
+    vision: Names
+    audio: Names
+    transcriber: Names
 
 
 class ModelsSettings(Section):
-    pass
+    order: Annotated[Names, AfterValidator(_known_providers)]
+    roles: RolesSettings
+    max_wait_seconds: NonNegativeFloat
+    backoff_seconds: PositiveFloat
+    backoff_seconds_at_most: PositiveFloat
+    tries: PositiveInt
+    recheck_seconds: PositiveFloat
+    doctor_seconds: PositiveFloat
+    assumed: Traits
+    custom: ProviderSettings
+    openai: ProviderSettings
+    anthropic: AnthropicSettings
+    huggingface: ProviderSettings
+    nvidia: ProviderSettings
+    groq: ProviderSettings
+    openrouter: ProviderSettings
+    gemini: ProviderSettings
+    vertex: VertexSettings
+    ollama: ProviderSettings
+
+    def provider(self, name: str) -> ProviderSettings:
+        found: ProviderSettings = getattr(self, name)
+        return found
+
+    def traits(self, provider: str, model: str) -> Traits:
+        own = self.provider(provider)
+        # Vertex serves Gemini's models, and a router's suffix such as `:cheapest` names no other.
+        catalog = self.gemini.catalog | own.catalog if provider == "vertex" else own.catalog
+        entry = catalog.get(model) or catalog.get(model.removeprefix("google/").partition(":")[0])
+        levels = [level for level in (self.assumed, own, entry) if level]
+        values = {
+            name: value
+            for level in levels
+            for name in Traits.model_fields
+            if (value := getattr(level, name)) is not None
+        }
+        return self.assumed.model_copy(update=values)

@@ -1,0 +1,36 @@
+"""What the user can do about an endpoint's failure."""
+
+from gaia_agent.models.delays import in_words
+from gaia_agent.models.endpoint import EMBEDDED, OWN, Endpoint
+from gaia_agent.models.failures import Failure, Kind
+from gaia_agent.models.roster import SET_UP_BY, models_variable
+
+
+def fix_for(endpoint: Endpoint, failure: Failure) -> str:
+    provider = endpoint.provider
+    if provider in (OWN, EMBEDDED):
+        return "check the model that you passed in" if provider == OWN else "set a provider's key"
+    base = "LLM_API_BASE" if provider == "custom" else f"{provider.upper()}_API_BASE"
+    key = {
+        "custom": "LLM_API_KEY",
+        "huggingface": "HF_TOKEN, and that it may call Inference Providers",
+        "vertex": "GOOGLE_CLOUD_CREDENTIALS_JSON, or run `gcloud auth application-default login`",
+    }.get(provider, SET_UP_BY[provider])
+    later = f"try again in {in_words(failure.delay)}" if failure.delay else "try again later"
+    other_model = f"name another model in {models_variable(provider)}"
+    return {
+        Kind.BUSY: later,
+        Kind.DAILY_QUOTA: f"{later}, or set another provider's key",
+        Kind.UNREACHABLE: f"check {base}, your network, and that the server is running",
+        Kind.NO_MONEY: "add credit or turn billing on there, or set another provider's key",
+        Kind.BAD_KEY: f"check {key}",
+        Kind.GONE: f"{other_model}, or check {base}",
+        Kind.TOO_BIG: (
+            "raise OLLAMA_CONTEXT_LENGTH, for the server and for gaia"
+            if provider == "ollama"
+            else "use a model or a plan that takes more tokens"
+        ),
+        Kind.REFUSED: other_model,
+        Kind.MALFORMED: f"{later}, or check {base}",
+        Kind.HANG: f"{later}, or raise models.{provider}.timeout_seconds",
+    }[failure.kind]

@@ -1,0 +1,184 @@
+"""The errand of one chat call: fits the conversation to each endpoint, and checks the reply."""
+
+import random
+import re
+import string
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from gaia_agent.models import cures, signatures
+from gaia_agent.models.clients import Client, Reply
+from gaia_agent.models.conversation import Conversation, Json, Turn
+from gaia_agent.models.endpoint import EMBEDDED, Endpoint, Tokens
+from gaia_agent.models.failures import Failure, Kind
+from gaia_agent.models.pool import Errand
+from gaia_agent.models.text_calls import recover, tools_as_text, without_thinking
+
+ClientFor = Callable[[Endpoint, Conversation], Client]
+
+_ANNOUNCEMENT = re.compile(
+    r"(?:\A|[.!\n]\s*)(?:(?:ok(?:ay)?|now|next|first|so),? )*"
+    r"(?:i['’]ll|i will|let me|let['’]s|i['’]m going to|i am going to|i need to) (?:now |first )?"
+    r"(?:use|call|run|search|read|look|open|fetch|check|calculate|compute)\b"
+    r"(?:[^.:=\n]|\.(?=\w))*[.:…]*\Z",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class Answered:
+    endpoint: Endpoint
+    reply: Reply
+    issued: Json
+
+
+class Asking(Errand[Answered]):
+    """`needs` is `image` or `audio` when the request is about that, so no pointer may replace it."""
+
+    def __init__(
+        self, conversation: Conversation, client_for: ClientFor, needs: str | None
+    ) -> None:
+        self._conversation = self._sent = conversation
+        self._client_for = client_for
+        self._needs = needs
+        self._request: Json = {}
+        self._sizes: dict[bool, int] = {}
+        self._asked_again: dict[Endpoint, Reply] = {}
+        self._unsigned: set[Endpoint] = set()
+        self._mended: set[tuple[Endpoint, object]] = set()
+        self.last_resort: Answered | None = None  # an empty reply, should no endpoint do better
+
+    def prompt_tokens(self, endpoint: Endpoint) -> int:
+        if endpoint.sees not in self._sizes:
+            self._sizes[endpoint.sees] = self._perceived(endpoint).tokens
+        return self._sizes[endpoint.sees]
+
+    async def send(self, endpoint: Endpoint) -> tuple[Answered | None, Tokens]:
+        earlier = self._asked_again.get(endpoint)
+        if earlier and self.last_resort and self.last_resort.endpoint is endpoint:
+            raise Failure(Kind.REFUSED, "its reply was empty twice")
+        prompt = self.prompt_tokens(endpoint)
+        self._sent = sent = self._fitted(endpoint)
+        client = self._client_for(endpoint, sent)
+        cap = endpoint.reply_cap(prompt, generous=bool(earlier and earlier.cut_off))
+        fields = (endpoint.traits.parameters or {}) | client.request(endpoint, sent, cap)
+        self._request = {key: value for key, value in fields.items() if key not in endpoint.quirks}
+        reply = self._tidied(await self._reply(client, endpoint))
+
+        if not reply.tokens.input:
+            output = Turn("assistant", [reply.text], reply.calls).tokens
+            reply.tokens = replace(reply.tokens, input=prompt, output=reply.tokens.output or output)
+        elif endpoint.provider != EMBEDDED and not any(turn.media for turn in sent.turns):
+            endpoint.calibrate(prompt, reply.tokens.input)
+        if not earlier and endpoint.provider != EMBEDDED and self._falls_short(reply):
+            self._asked_again[endpoint] = reply
+            return None, reply.tokens
+
+        calls = [replace(call, id=_new_id()) for call in reply.calls]
+        turn = Turn("assistant", [reply.text] if reply.text else [], calls)
+        fresh = endpoint in self._unsigned
+        issued = signatures.issue(sent, turn, endpoint.name, reply.thinking, fresh=fresh)
+        answered = Answered(endpoint, replace(reply, calls=calls), issued)
+        if earlier and not reply.text and not calls:
+            self.last_resort = answered
+            return None, reply.tokens
+        return answered, reply.tokens
+
+    def mend(self, endpoint: Endpoint, failure: Failure) -> bool:
+        """Each cure is tried once, so that a service that keeps refusing cannot hold us."""
+        cure = self._cure(endpoint, failure)
+        if not cure or (endpoint, cure) in self._mended:
+            return False
+        self._mended.add((endpoint, cure))
+        return True
+
+    def _cure(self, endpoint: Endpoint, failure: Failure) -> object:
+        if failure.kind is Kind.TOO_BIG:
+            prompt = self.prompt_tokens(endpoint)
+            cap = endpoint.reply_cap(prompt)
+            endpoint.learn_size(failure, prompt)
+            return endpoint.fits(prompt) and endpoint.reply_cap(prompt) != cap and "smaller cap"
+        if failure.kind is Kind.GONE:
+            return self._other_route(endpoint, failure)
+        if failure.kind is not Kind.REFUSED:
+            return None
+        if cures.rejects_signatures(failure) and endpoint not in self._unsigned:
+            self._unsigned.add(endpoint)
+            return "unsigned"
+        quirk = cures.learn(endpoint, failure, self._sent, self._request)
+        return None if quirk == "pictures" and self._needs == "image" else quirk
+
+    def _other_route(self, endpoint: Endpoint, failure: Failure) -> str | None:
+        """A 404 that does not speak of the model may be about the address."""
+        if failure.status not in (404, 405) or "model" in failure.detail.lower():
+            return None
+        quirk = {"openai": "responses", "custom": "v1"}.get(endpoint.provider)
+        if not quirk or endpoint.answered_at is not None:
+            return None
+        if (endpoint, quirk) in self._mended:
+            endpoint.quirks.discard(quirk)
+            return None
+        endpoint.quirks.add(quirk)
+        return quirk
+
+    def _perceived(self, endpoint: Endpoint) -> Conversation:
+        conversation = self._conversation
+        for kind, taken in (("image", endpoint.sees), ("audio", endpoint.traits.hears)):
+            if not taken and kind != self._needs and conversation.holds(kind):
+                conversation = conversation.without(kind)
+        return conversation
+
+    def _fitted(self, endpoint: Endpoint) -> Conversation:
+        conversation = self._perceived(endpoint)
+        if endpoint.traits.forced_tools is False and conversation.forced:
+            conversation = replace(conversation, choice=None)
+        earlier = self._asked_again.get(endpoint)
+        if earlier and earlier.text:
+            nudge = "Your reply held no tool call. Make the call now, or give your final answer."
+            conversation = conversation.then(
+                Turn("assistant", [earlier.text]), Turn("user", [nudge])
+            )
+        elif earlier and earlier.meant_a_call and not conversation.callable_tools:
+            conversation = conversation.then(Turn("user", ["Call no tool. Answer in plain text."]))
+        if "tools" in endpoint.quirks:
+            conversation = tools_as_text(conversation)
+        issuer = None if endpoint in self._unsigned else endpoint.name
+        return signatures.for_issuer(conversation, issuer)
+
+    async def _reply(self, client: Client, endpoint: Endpoint) -> Reply:
+        try:
+            return await client.send(endpoint, self._request)
+        except Failure as failure:
+            if not failure.generation:
+                raise
+            # The service could not parse the model's call, but we may be able to.
+            text, calls = recover(without_thinking(failure.generation), self._tools)
+            in_prose = not calls and not text.startswith(("{", "[", "<"))
+            return Reply(
+                text if in_prose else "", calls if self._tools else [], meant_a_call=not in_prose
+            )
+        except (KeyError, IndexError, TypeError, AttributeError, ValueError) as error:
+            if endpoint.provider == EMBEDDED:
+                raise
+            raise Failure(Kind.MALFORMED, f"the reply has an odd shape: {error!r}") from None
+
+    @property
+    def _tools(self) -> list[Json]:
+        return list(self._conversation.callable_tools)
+
+    def _tidied(self, reply: Reply) -> Reply:
+        text, calls = without_thinking(str(reply.text)), reply.calls
+        if self._tools and not calls:
+            text, calls = recover(text, self._tools)
+        return replace(reply, text=text, calls=calls)
+
+    def _falls_short(self, reply: Reply) -> bool:
+        """Whether the reply is empty, or announces a tool call and holds none."""
+        if reply.calls:
+            return False
+        announces = reply.meant_a_call or _ANNOUNCEMENT.search(reply.text[-300:])
+        return not reply.text or bool(announces and self._tools)
+
+
+def _new_id() -> str:
+    return "".join(random.SystemRandom().choices(string.ascii_letters + string.digits, k=9))

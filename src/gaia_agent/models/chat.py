@@ -1,0 +1,82 @@
+"""The pool as a LangChain chat model, so that the graph need know nothing of failover."""
+
+from collections.abc import Awaitable, Callable, Sequence
+from typing import Any
+
+from langchain_core.language_models import BaseChatModel, LanguageModelInput
+from langchain_core.messages import AIMessage, BaseMessage
+from langchain_core.outputs import ChatGeneration, ChatResult
+from langchain_core.runnables import Runnable
+from langchain_core.utils.function_calling import convert_to_openai_tool
+from pydantic import Field
+
+from gaia_agent.models.asking import Answered
+from gaia_agent.models.conversation import ISSUED, Conversation
+
+
+class PoolChatModel(BaseChatModel):
+    role: str
+    # Kept out of the repr, which tracing uploads.
+    ask: Callable[[Conversation], Awaitable[Answered]] = Field(repr=False, exclude=True)
+
+    @property
+    def _llm_type(self) -> str:
+        return "gaia-agent-pool"
+
+    def bind_tools(
+        self, tools: Sequence[Any], *, tool_choice: str | None = None, **kwargs: Any
+    ) -> Runnable[LanguageModelInput, AIMessage]:
+        schemas = [
+            tool if isinstance(tool, dict) and "function" in tool else convert_to_openai_tool(tool)
+            for tool in tools
+        ]
+        choice = {"auto": None, "any": "required"}.get(tool_choice or "auto", tool_choice)
+        return self.bind(tools=schemas, tool_choice=choice)
+
+    def _generate(self, *args: Any, **kwargs: Any) -> ChatResult:
+        raise TypeError("The pool shares connections on one event loop; call ainvoke.")
+
+    async def _agenerate(
+        self,
+        messages: list[BaseMessage],
+        stop: list[str] | None = None,
+        run_manager: Any = None,
+        **kwargs: Any,
+    ) -> ChatResult:
+        conversation = Conversation.of(messages, kwargs.get("tools", ()), kwargs.get("tool_choice"))
+        return ChatResult(
+            generations=[ChatGeneration(message=_neutral(await self.ask(conversation)))]
+        )
+
+
+def _neutral(answered: Answered) -> AIMessage:
+    reply, tokens = answered.reply, answered.reply.tokens
+    return AIMessage(
+        reply.text,
+        tool_calls=[
+            {"id": call.id, "name": call.name, "args": call.arguments}
+            for call in reply.calls
+            if call.broken is None
+        ],
+        invalid_tool_calls=[
+            {"id": call.id, "name": call.name, "args": call.broken, "error": "not a JSON object"}
+            for call in reply.calls
+            if call.broken is not None
+        ],
+        additional_kwargs={ISSUED: answered.issued} if answered.issued else {},
+        response_metadata={
+            "model_name": answered.endpoint.model,
+            "provider": answered.endpoint.provider,
+            "served_by": reply.served_by,
+            "cut_off": reply.cut_off,
+        },
+        usage_metadata={
+            "input_tokens": tokens.input,
+            "output_tokens": tokens.output,
+            "total_tokens": tokens.input + tokens.output,
+            "input_token_details": {
+                "cache_read": tokens.cached,
+                "cache_creation": tokens.cache_written,
+            },
+        },
+    )

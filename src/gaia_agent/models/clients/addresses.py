@@ -1,0 +1,64 @@
+"""Where each provider's routes are, given an address as users really write it."""
+
+import re
+from urllib.parse import urlsplit, urlunsplit
+
+from gaia_agent.settings.models import ModelsSettings, VertexSettings
+
+_ROUTE = re.compile(r"/(?:chat/completions|responses|messages)$")
+_USUAL_PATHS = {"groq": "/openai/v1", "openrouter": "/api/v1", "gemini": "/v1beta", "custom": ""}
+
+
+def route(settings: ModelsSettings, provider: str, path: str) -> str:
+    """A route of the provider's main API, such as `/chat/completions`."""
+    address = _address(settings, provider)
+    base = _base_path(address)
+    if provider == "vertex":
+        base = base or f"/v1beta1/{_place(settings.vertex)}/endpoints/openapi"
+    base = base or _USUAL_PATHS.get(provider, "/v1")
+    if provider == "gemini" and base.endswith("/v1beta"):
+        base += "/openai"
+    if provider == "anthropic" and not base.endswith("/v1"):
+        base += "/v1"
+    return _with_path(address, base + path)
+
+
+def generate_content(settings: ModelsSettings, provider: str, model: str) -> str:
+    address = _address(settings, provider)
+    base = _base_path(address)
+    model = model.removeprefix("google/").removeprefix("models/")
+    if provider == "vertex":
+        root = re.sub(r"/v1(?:beta1)?(?:/projects/.*)?$", "", base)
+        base = f"{root}/v1/{_place(settings.vertex)}/publishers/google"
+    else:
+        base = base.removesuffix("/openai") or "/v1beta"
+    return _with_path(address, f"{base}/models/{model}:generateContent")
+
+
+def beside_v1(settings: ModelsSettings, provider: str, path: str) -> str:
+    """A route outside the chat API, such as Hugging Face's for speech."""
+    address = _address(settings, provider)
+    return _with_path(address, _base_path(address).removesuffix("/v1") + path)
+
+
+def _address(settings: ModelsSettings, provider: str) -> str:
+    if address := settings.provider(provider).api_base:
+        return address
+    location = settings.vertex.location
+    if location == "global":
+        return "https://aiplatform.googleapis.com"
+    if "-" in location:
+        return f"https://{location}-aiplatform.googleapis.com"
+    return f"https://aiplatform.{location}.rep.googleapis.com"
+
+
+def _place(vertex: VertexSettings) -> str:
+    return f"projects/{vertex.project}/locations/{vertex.location}"
+
+
+def _base_path(address: str) -> str:
+    return _ROUTE.sub("", urlsplit(address).path.rstrip("/"))
+
+
+def _with_path(address: str, path: str) -> str:
+    return urlunsplit(urlsplit(address)._replace(path=path))

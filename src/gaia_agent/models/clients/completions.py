@@ -1,0 +1,168 @@
+"""The chat-completions format, which most providers and local servers speak."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from gaia_agent.models.clients import Reply, addresses, count
+from gaia_agent.models.clients.http import Http
+from gaia_agent.models.conversation import Call, Conversation, Json, Media, Turn
+from gaia_agent.models.endpoint import Endpoint, Tokens
+from gaia_agent.models.failures import Failure, Kind
+from gaia_agent.models.text_calls import parsed_call
+
+_PLACEHOLDER = {"google": {"thought_signature": "skip_thought_signature_validator"}}
+_STANDARD_CALL_KEYS = {"id", "type", "function", "index", "name", "arguments"}
+_SIGNED_KEYS = ("reasoning_details", "thinking_blocks", "extra_content")
+
+
+class Wire:
+    def __init__(self, http: Http) -> None:
+        self._http = http
+
+    def request(self, endpoint: Endpoint, conversation: Conversation, cap: int | None) -> Json:
+        model = endpoint.model
+        if endpoint.provider == "vertex" and "/" not in model:
+            model = f"google/{model}"
+        body: Json = {"model": model, "messages": list(_messages(endpoint, conversation))}
+        if tools := conversation.callable_tools:
+            body["tools"] = [{"type": "function", "function": tool} for tool in tools]
+        if conversation.forced:
+            named = {"type": "function", "function": {"name": conversation.choice}}
+            body["tool_choice"] = "required" if conversation.choice == "required" else named
+        if cap:
+            newer = endpoint.provider in ("openai", "groq") or "max_tokens" in endpoint.quirks
+            older = "max_completion_tokens" in endpoint.quirks
+            body["max_completion_tokens" if newer and not older else "max_tokens"] = cap
+        if tools and "effort_none" in endpoint.quirks:
+            body["reasoning_effort"] = "none"
+        return body
+
+    async def send(self, endpoint: Endpoint, request: Json) -> Reply:
+        path = "/v1/chat/completions" if "v1" in endpoint.quirks else "/chat/completions"
+        url = addresses.route(self._http.settings, endpoint.provider, path)
+        events = await self._http.post(endpoint, url, request)
+        choices = [event["choices"][0] for event in events if event.get("choices")]
+        if not choices:
+            raise Failure(Kind.MALFORMED, "the reply holds no choices")
+        finish = next((c["finish_reason"] for c in choices[::-1] if c.get("finish_reason")), "")
+        if (error := choices[-1].get("error")) or finish == "error":
+            raise self._http.failure_in(error or "the reply ended in an error")
+        if "delta" in choices[0] and "message" not in choices[0]:
+            if not finish:
+                raise Failure(Kind.MALFORMED, "the streamed reply broke off")
+            message = _joined([choice.get("delta") or {} for choice in choices])
+        else:
+            message = choices[-1]["message"]
+        calls = [_call(call) for call in message.get("tool_calls") or []]
+        keys = (*_SIGNED_KEYS, "reasoning_content") if calls else ()
+        # A stream may repeat its running count in every chunk: the last one is the total.
+        usage = next((event["usage"] for event in events[::-1] if event.get("usage")), {})
+        return Reply(
+            text=_text(message.get("content")) or message.get("refusal") or "",
+            calls=calls,
+            tokens=_tokens(usage, priced=endpoint.provider == "openrouter"),
+            thinking={key: message[key] for key in keys if message.get(key)},
+            cut_off=finish == "length",
+            meant_a_call=finish == "tool_calls" or "function_call" in finish.lower(),
+            served_by=str(events[0].get("model") or ""),
+        )
+
+
+def _messages(endpoint: Endpoint, conversation: Conversation) -> Iterator[Json]:
+    turns = list(conversation.turns)
+    if conversation.system and "no_system" in endpoint.quirks:
+        turns[0] = replace(turns[0], parts=[conversation.system, *turns[0].parts])
+    elif conversation.system:
+        yield {"role": "system", "content": conversation.system}
+    for before, turn in zip([None, *turns], turns, strict=False):
+        if turn.answers:
+            yield {"role": "tool", "tool_call_id": turn.answers.id, "content": turn.text}
+        elif turn.role == "assistant":
+            yield _assistant(endpoint, turn)
+        else:
+            if before and before.answers and "assistant_after_tool" in endpoint.quirks:
+                yield {"role": "assistant", "content": "I have the results."}
+            yield {
+                "role": "user",
+                "content": [*map(_part, turn.parts)] if turn.media else turn.text,
+            }
+
+
+def _assistant(endpoint: Endpoint, turn: Turn) -> Json:
+    message: Json = {"role": "assistant", "content": turn.text}
+    if not turn.calls:
+        return message
+    calls = [
+        {"id": call.id, "type": "function", "function": {"name": call.name, "arguments": call.json}}
+        | call.extras
+        for call in turn.calls
+    ]
+    signs = endpoint.provider in ("gemini", "vertex") or "placeholder_signatures" in endpoint.quirks
+    # Calls with broken arguments were moved to the back, and the signed one must come first.
+    calls.sort(key=lambda call: "extra_content" not in call)
+    if signs:
+        calls[0].setdefault("extra_content", _PLACEHOLDER)
+    thinking = turn.issued.get("thinking") or {}
+    message |= {key: thinking[key] for key in _SIGNED_KEYS if key in thinking}
+    if "echo_reasoning" in endpoint.quirks:
+        message["reasoning_content"] = thinking.get("reasoning_content", "")
+    if signs and not turn.text:  # Gemini refuses an empty text
+        del message["content"]
+    return message | {"tool_calls": calls}
+
+
+def _part(part: str | Media) -> Json:
+    if isinstance(part, str):
+        return {"type": "text", "text": part}
+    if part.kind == "image":
+        return {"type": "image_url", "image_url": {"url": part.url}}
+    kind = "wav" if "wav" in part.mime_type else part.mime_type.partition("/")[2]
+    sound = {"data": part.base64, "format": "mp3" if kind == "mpeg" else kind}
+    return {"type": "input_audio", "input_audio": sound}
+
+
+def _text(content: Any) -> str:
+    if isinstance(content, list):
+        return "".join(part.get("text") or "" for part in content if part.get("type") == "text")
+    return "" if content is None else str(content)
+
+
+def _call(call: Json) -> Call:
+    function = call.get("function") or call
+    extras = {key: value for key, value in call.items() if value and key not in _STANDARD_CALL_KEYS}
+    return replace(parsed_call(function.get("name"), function.get("arguments")), extras=extras)
+
+
+def _joined(deltas: list[Json]) -> Json:
+    """One message from the pieces of a streamed reply."""
+    calls: list[Json] = []
+    by_index: dict[object, Json] = {}
+    for piece in (piece for delta in deltas for piece in delta.get("tool_calls") or []):
+        function = piece.get("function") or {}
+        call = by_index.get(piece.get("index"))
+        # Gemini gives every call the same index, and starts each with its name.
+        if call is None or (function.get("name") and call["function"]["arguments"][-1:] == "}"):
+            call = by_index[piece.get("index")] = {"function": {"name": "", "arguments": ""}}
+            calls.append(call)
+        call |= {key: value for key, value in piece.items() if value and key != "function"}
+        call["function"]["name"] = function.get("name") or call["function"]["name"]
+        arguments = function.get("arguments") or ""
+        is_text = isinstance(arguments, str)
+        call["function"]["arguments"] += arguments if is_text else Call("", "", arguments).json
+    return {
+        key: "".join(_text(delta.get(key)) for delta in deltas)
+        for key in ("content", "reasoning_content")
+    } | {"tool_calls": calls}
+
+
+def _tokens(usage: Json, *, priced: bool) -> Tokens:
+    prompt = count(usage, "prompt_tokens")
+    cost = usage.get("cost") if priced else None
+    return Tokens(
+        input=prompt,
+        # Gemini leaves its thinking out of the completion tokens, but bills it.
+        output=max(count(usage, "completion_tokens"), count(usage, "total_tokens") - prompt),
+        cached=count(usage, "prompt_tokens_details", "cached_tokens"),
+        usd=cost if isinstance(cost, int | float) else None,
+    )

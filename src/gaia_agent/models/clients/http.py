@@ -1,0 +1,146 @@
+"""Sends a request with the provider's credentials. Whatever goes wrong comes back as a `Failure`."""
+
+import asyncio
+import json
+import re
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+from urllib.parse import urlsplit
+
+import httpx
+
+from gaia_agent.models.conversation import Json
+from gaia_agent.models.endpoint import Endpoint
+from gaia_agent.models.failures import Failure, Kind, classify
+from gaia_agent.settings.models import PROVIDERS, ModelsSettings
+
+if TYPE_CHECKING:
+    from gaia_agent.models.clients.vertex import AccessToken
+
+_CONNECT_SECONDS = 15
+# Services echo a wrong key with its middle starred out.
+_MASKED_KEY = re.compile(r"[\w-]{0,40}\*{3,}[\w-]{0,40}")
+
+
+class Http:
+    def __init__(self, settings: ModelsSettings) -> None:
+        self.settings = settings
+        self._keys = {
+            name: key.get_secret_value().strip()
+            for name in PROVIDERS
+            if (key := settings.provider(name).api_key)
+        }
+        self._client = httpx.AsyncClient(
+            timeout=httpx.Timeout(None, connect=_CONNECT_SECONDS),
+            limits=httpx.Limits(max_connections=None, max_keepalive_connections=64),
+            mounts={"all://localhost": None, "all://127.0.0.1": None},  # never through a proxy
+            headers={"User-Agent": "gaia-agent"},
+        )
+
+    async def post(self, endpoint: Endpoint, url: str, body: Json) -> list[Json]:
+        """The reply as a list: its one JSON object, or each of its events if it was streamed."""
+        # Text read from a damaged file can hold half a surrogate pair, which services refuse.
+        content = json.dumps(body, ensure_ascii=False, separators=(",", ":")).encode(
+            errors="replace"
+        )
+        return await self.send(endpoint, url, "application/json", content=content)
+
+    async def send(
+        self, endpoint: Endpoint, url: str, kind: str | None, method: str = "POST", **content: Any
+    ) -> list[Json]:
+        seconds = endpoint.traits.timeout_seconds
+        try:
+            async with asyncio.timeout(seconds):
+                for renew in (False, True):
+                    headers = await self._credentials(endpoint.provider, url, renew)
+                    headers |= {"Content-Type": kind} if kind else {}
+                    response = await self._client.request(method, url, headers=headers, **content)
+                    if response.status_code != 401 or not self._uses_token(endpoint.provider):
+                        break
+        except TimeoutError:
+            raise Failure(Kind.HANG, f"waited {seconds:g} s") from None
+        except (httpx.HTTPError, httpx.InvalidURL, OSError) as error:
+            broke_off = isinstance(
+                error, httpx.ReadError | httpx.WriteError | httpx.RemoteProtocolError
+            )
+            detail = (
+                f"{urlsplit(url).netloc.rpartition('@')[2]}: {str(error) or type(error).__name__}"
+            )
+            raise Failure(
+                Kind.MALFORMED if broke_off else Kind.UNREACHABLE, self._redacted(detail)
+            ) from None
+        return self._read(endpoint, response)
+
+    def failure_in(self, error: object) -> Failure:
+        """For a failure that is reported inside a reply whose status was 200."""
+        return classify(200, {}, self._redacted(json.dumps({"error": error})))
+
+    async def aclose(self) -> None:
+        await self._client.aclose()
+
+    def _read(self, endpoint: Endpoint, response: httpx.Response) -> list[Json]:
+        budget = response.headers.get("x-ratelimit-limit-tokens", "")
+        if endpoint.provider == "groq" and budget.isdecimal():
+            endpoint.pacer.tpm = int(budget)
+        text = response.content.decode("utf-8-sig", errors="replace")
+        status = response.status_code
+        if 300 <= status < 400:
+            target = response.headers.get("location", "").partition("?")[0]
+            raise Failure(Kind.GONE, self._redacted(f"the address redirects to {target}"), status)
+        if status >= 400:
+            raise classify(status, response.headers, self._redacted(text))
+        try:
+            events = _events(text)
+        except (ValueError, RecursionError):
+            start = " ".join(self._redacted(text).split())[:80]
+            raise Failure(Kind.MALFORMED, f"the reply is not JSON: {start}", status) from None
+        for event in events:
+            if event.get("error") or event.get("object") == "error" or event.get("type") == "error":
+                raise classify(status, response.headers, self._redacted(json.dumps(event)))
+        return events
+
+    def _uses_token(self, provider: str) -> bool:
+        return provider == "vertex" and provider not in self._keys
+
+    @cached_property
+    def _token(self) -> "AccessToken":
+        from gaia_agent.models.clients.vertex import AccessToken
+
+        return AccessToken(self.settings.vertex)
+
+    async def _credentials(self, provider: str, url: str, renew: bool) -> dict[str, str]:
+        if self._uses_token(provider):
+            headers = await self._token.headers(renew=renew)
+            self._keys["token"] = headers["Authorization"].removeprefix("Bearer ")
+            return headers
+        if not (key := self._keys.get(provider)):
+            return {}
+        if not re.fullmatch(r"[ -~]+", key):
+            raise Failure(Kind.BAD_KEY, "it holds a line break or a character that no key has")
+        if provider == "anthropic":
+            workspace = self.settings.anthropic.workspace_id
+            headers = {"x-api-key": key, "anthropic-version": "2023-06-01"}
+            return headers | ({"anthropic-workspace-id": workspace} if workspace else {})
+        native_gemini = provider == "gemini" and ":generateContent" in url
+        if native_gemini or (provider == "vertex" and key.startswith(("AIza", "AQ."))):
+            return {"x-goog-api-key": key}
+        return {"Authorization": f"Bearer {key}"}
+
+    def _redacted(self, text: str) -> str:
+        for key in self._keys.values():
+            # A stand-in key such as `x` must not eat the letters of ordinary words.
+            pattern = re.escape(key) if len(key) >= 8 else rf'(?<![\w"-]){re.escape(key)}(?![\w-])'
+            text = re.sub(pattern, "[key]", text) if key else text
+        return _MASKED_KEY.sub("[key]", text) if "***" in text else text
+
+
+def _events(text: str) -> list[Json]:
+    if text.lstrip().startswith(("{", "[")):
+        data = json.loads(text)
+        events = data if isinstance(data, list) else [data]
+    else:
+        lines = (line[5:].strip() for line in text.split("\n") if line.startswith("data:"))
+        events = [json.loads(line) for line in lines if line and line != "[DONE]"]
+    if not events or not all(isinstance(event, dict) for event in events):
+        raise ValueError("no JSON object")
+    return events

@@ -1,0 +1,129 @@
+"""One model at one provider, and what this process has learned about it."""
+
+import math
+from dataclasses import dataclass, field
+
+from gaia_agent.models.failures import Failure
+from gaia_agent.models.pacing import Pacer
+from gaia_agent.settings.models import Traits
+
+OWN = "own"  # the provider of a chat model that the user passed in
+EMBEDDED = "embedded"
+
+_REPLY_SHARE = 5  # a fifth of a small window is kept for the reply
+_USUAL_REPLY = 8000
+_SHORTEST_REPLY = 256
+_SMALLEST_WINDOW = 2048
+_DENSEST = 3.0
+
+
+@dataclass(frozen=True)
+class Tokens:
+    """`input` includes the cached tokens, and `output` the thinking."""
+
+    input: int = 0
+    output: int = 0
+    cached: int = 0
+    cache_written: int = 0
+    usd: float | None = None  # when the service states the cost itself
+
+
+@dataclass(eq=False)
+class Endpoint:
+    provider: str
+    model: str
+    traits: Traits
+    pacer: Pacer
+    # What it has refused or asked for; see `cures`.
+    quirks: set[str] = field(default_factory=set)
+    stated_window: int | None = None
+    # Its tokens for each one that `estimate_tokens` counts.
+    density: float = 1.0
+
+    trouble: Failure | None = None
+    failures_in_a_row: int = 0
+    answered_at: float | None = None
+    cool_until: float = 0.0
+    worth_waiting: bool = True
+    shunned_until: float = 0.0  # used only when no other endpoint is ready
+    on_probation: bool = False  # takes one request at a time, until one is answered
+    in_flight: int = 0
+
+    @property
+    def name(self) -> str:
+        return self.model if self.provider == OWN else f"{self.provider}:{self.model}"
+
+    @property
+    def account(self) -> str:
+        """Endpoints of one account share a key and a purse. A custom server may front many."""
+        if self.provider == "custom":
+            return self.name
+        return f"{self.provider}:free" if self.model.endswith("free") else self.provider
+
+    @property
+    def sees(self) -> bool:
+        return self.traits.sees is not False and "pictures" not in self.quirks
+
+    @property
+    def full(self) -> bool:
+        return self.in_flight >= (1 if self.on_probation else self.traits.concurrency or math.inf)
+
+    @property
+    def _limit(self) -> int:
+        """The most tokens that one request and its reply may come to."""
+        limits = filter(None, [self.stated_window or self.traits.window, self.pacer.tpm])
+        return min(limits, default=1_000_000_000)
+
+    @property
+    def _reply_room(self) -> int:
+        return min(self.traits.output_tokens or _USUAL_REPLY, self._limit // _REPLY_SHARE)
+
+    @property
+    def window(self) -> int:
+        """The longest prompt, in estimated tokens, that leaves room for a full reply."""
+        return int((self._limit - self._reply_room) / self.density)
+
+    def fits(self, prompt: int) -> bool:
+        return prompt * self.density + min(_SHORTEST_REPLY, self._reply_room) <= self._limit
+
+    def reply_cap(self, prompt: int, *, generous: bool = False) -> int | None:
+        if not self.traits.output_tokens:
+            return None
+        wanted = self.traits.output_tokens if generous else self._reply_room
+        left = self._limit - math.ceil(prompt * self.density * 1.05)
+        return min(wanted, max(left, _SHORTEST_REPLY))
+
+    def calibrate(self, estimated: int, counted: int) -> None:
+        if estimated > 500 and (density := counted / estimated) <= _DENSEST:
+            self.density = max(1.0, density)
+
+    def learn_size(self, failure: Failure, prompt: int) -> None:
+        """Takes in the limits that a refusal for size states, or implies."""
+        if failure.requested:
+            cap = self.reply_cap(prompt) if failure.tpm else None
+            self.calibrate(prompt, failure.requested - (cap or 0))
+        if failure.tpm:
+            self.pacer.tpm = failure.tpm
+        elif failure.window:
+            self.stated_window = failure.window
+        elif failure.status != 413 and prompt > _SMALLEST_WINDOW:  # a 413 is about bytes
+            self.stated_window = min(self._limit, int(prompt * self.density * 0.9))
+
+    def price(self, tokens: Tokens) -> float | None:
+        """Dollars, or None when the price is unknown."""
+        traits = self.traits
+        if tokens.usd is not None:
+            return tokens.usd
+        if self.model.endswith(":free"):
+            return 0.0
+        if traits.input_usd is None or traits.output_usd is None:
+            return None
+        read = traits.input_usd if traits.cached_usd is None else traits.cached_usd
+        written = traits.input_usd if traits.cache_write_usd is None else traits.cache_write_usd
+        fresh = max(0, tokens.input - tokens.cached - tokens.cache_written)
+        return (
+            fresh * traits.input_usd
+            + tokens.cached * read
+            + tokens.cache_written * written
+            + tokens.output * traits.output_usd
+        ) / 1e6

@@ -1,0 +1,49 @@
+"""Gemini's native route, on its own API or on Vertex: for grounded search, video and speech."""
+
+from typing import TYPE_CHECKING
+
+from gaia_agent.models.clients import addresses, count
+from gaia_agent.models.conversation import Json
+from gaia_agent.models.endpoint import Endpoint, Tokens
+from gaia_agent.models.failures import Failure, Kind
+from gaia_agent.models.pool import Errand
+
+if TYPE_CHECKING:
+    from gaia_agent.models.clients.http import Http
+
+
+class Generating(Errand[Json]):
+    def __init__(self, http: "Http", body: Json) -> None:
+        self._http = http
+        # Vertex demands the role that the Gemini API assumes.
+        self._body = body | {"contents": [{"role": "user"} | turn for turn in body["contents"]]}
+        self._asked_again = False
+
+    async def send(self, endpoint: Endpoint) -> tuple[Json | None, Tokens]:
+        url = addresses.generate_content(self._http.settings, endpoint.provider, endpoint.model)
+        reply = (await self._http.post(endpoint, url, self._body))[-1]
+        try:
+            text = gemini_text(reply)
+            blocked = reply.get("promptFeedback", {}).get("blockReason")
+            finish = None if blocked else reply["candidates"][0].get("finishReason", "STOP")
+        except (KeyError, IndexError, TypeError, AttributeError):
+            raise Failure(Kind.MALFORMED, "the reply holds no candidates") from None
+        if blocked:
+            raise Failure(Kind.REFUSED, f"the prompt was blocked: {blocked}")
+        usage = reply.get("usageMetadata")
+        tokens = Tokens(
+            count(usage, "promptTokenCount") + count(usage, "toolUsePromptTokenCount"),
+            count(usage, "candidatesTokenCount") + count(usage, "thoughtsTokenCount"),
+            count(usage, "cachedContentTokenCount"),
+        )
+        if not text and finish != "STOP" and not self._asked_again:
+            self._asked_again = True
+            return None, tokens
+        return reply, tokens
+
+
+def gemini_text(reply: Json) -> str:
+    """The text of a `generateContent` reply, without its thoughts."""
+    content = (reply.get("candidates") or [{}])[0].get("content") or {}
+    parts = content.get("parts") or []
+    return "".join(part.get("text", "") for part in parts if not part.get("thought")).strip()

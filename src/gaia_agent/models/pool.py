@@ -1,0 +1,262 @@
+"""Failover: takes one errand from endpoint to endpoint until it is done or nothing is left."""
+
+import asyncio
+import time
+from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Generic, TypeVar
+
+from gaia_agent.errors import GaiaError, ModelError, OutOfQuota, PromptTooLong
+from gaia_agent.events import Progress
+from gaia_agent.meter import Meter
+from gaia_agent.models.advice import fix_for
+from gaia_agent.models.cooldowns import Cooldowns
+from gaia_agent.models.delays import in_words
+from gaia_agent.models.endpoint import Endpoint, Tokens
+from gaia_agent.models.failures import Failure, Kind
+from gaia_agent.settings.models import ModelsSettings
+
+T = TypeVar("T")
+
+_POLL_SECONDS = 0.02
+_LASTING = (Kind.NO_MONEY, Kind.BAD_KEY, Kind.GONE, Kind.DAILY_QUOTA)
+
+
+class Errand(ABC, Generic[T]):
+    """One piece of work that any of several endpoints could do."""
+
+    @abstractmethod
+    async def send(self, endpoint: Endpoint) -> tuple[T | None, Tokens]:
+        """Raises `Failure`. A result of None was paid for, but must be asked for again."""
+
+    def prompt_tokens(self, endpoint: Endpoint) -> int:
+        return 0
+
+    def mend(self, endpoint: Endpoint, failure: Failure) -> bool:
+        """Changes the request so that this endpoint may accept it; False if nothing would help."""
+        return False
+
+
+class Clock:
+    """Tests put a quicker one in its place."""
+
+    def now(self) -> float:
+        return time.monotonic()
+
+    async def sleep(self, seconds: float) -> None:
+        await asyncio.sleep(seconds)
+
+
+@dataclass
+class _Tries:
+    """What one errand has met so far."""
+
+    since: float  # the allowed wait runs from here
+    strikes: Counter[Endpoint] = field(default_factory=Counter)
+    given_up: dict[Endpoint, Failure] = field(default_factory=dict)
+    failed: bool = False
+
+
+class Pool:
+    """Shared by all questions of a process, so that each learns from the others' failures."""
+
+    def __init__(
+        self, settings: ModelsSettings, endpoints: Sequence[Endpoint], cooldowns: Cooldowns
+    ) -> None:
+        self.clock = Clock()
+        self._settings = settings
+        self._endpoints = endpoints
+        self._cooldowns = cooldowns
+        for endpoint in endpoints:
+            if remembered := cooldowns.recall(endpoint):
+                endpoint.trouble, left = remembered
+                endpoint.cool_until = self.clock.now() + left
+                endpoint.on_probation = endpoint.trouble.kind is Kind.NO_MONEY
+
+    def within_reach(self, endpoint: Endpoint) -> bool:
+        """Whether the endpoint is usable now, or will be within the allowed wait."""
+        wait = self._settings.max_wait_seconds if endpoint.worth_waiting else 0
+        return endpoint.cool_until <= self.clock.now() + wait
+
+    async def run(self, errand: Errand[T], endpoints: Sequence[Endpoint], meter: Meter) -> T:
+        tries = _Tries(self.clock.now())
+        while True:
+            endpoint = await self._next(errand, endpoints, tries, meter)
+            if endpoint is not (preferred := endpoints[0]):
+                why = self._why_not(preferred, errand, tries)
+                meter.notice(f"Switched from {preferred.name} to {endpoint.name}: {why}.")
+            try:
+                result = await self.send(errand, endpoint, meter)
+            except Failure as failure:
+                self._take_in(failure, errand, endpoint, tries, meter)
+            else:
+                if result is not None:
+                    return result
+
+    async def send(self, errand: Errand[T], endpoint: Endpoint, meter: Meter) -> T | None:
+        """One request, whatever the endpoint's state."""
+        began = self.clock.now()
+        booking = endpoint.pacer.book(began, _demand(errand, endpoint))
+        endpoint.in_flight += 1
+        try:
+            result, tokens = await errand.send(endpoint)
+        except Failure:
+            booking.tokens = 0
+            raise
+        finally:
+            endpoint.in_flight -= 1
+        booking.tokens = tokens.input + tokens.output
+        meter.spend(endpoint.model, tokens.input, tokens.output, endpoint.price(tokens))
+        endpoint.answered_at = self.clock.now()
+        # A reply that was already on its way says nothing about a later failure.
+        if endpoint.trouble and endpoint.cool_until <= began:
+            endpoint.trouble, endpoint.failures_in_a_row = None, 0
+            endpoint.on_probation, endpoint.shunned_until = False, 0.0
+            self._cooldowns.forget(endpoint)
+        return result
+
+    async def _next(
+        self, errand: Errand[Any], endpoints: Sequence[Endpoint], tries: _Tries, meter: Meter
+    ) -> Endpoint:
+        """The best endpoint that is ready, after waiting for one if need be."""
+        while True:
+            now = self.clock.now()
+            ready_at = self._prospects(errand, endpoints, tries, now)
+            if not ready_at:
+                raise self._verdict(errand, endpoints, tries)
+            if ready := [e for e, at in ready_at.items() if at <= now and not e.full]:
+                return next((e for e in ready if e.shunned_until <= now), ready[0])
+            soonest = min(ready_at, key=ready_at.__getitem__)
+            with meter.waiting():
+                await self._count_down(soonest, ready_at[soonest], meter)
+
+    def _prospects(
+        self, errand: Errand[Any], endpoints: Sequence[Endpoint], tries: _Tries, now: float
+    ) -> dict[Endpoint, float]:
+        """When each endpoint that is worth waiting for could take the errand."""
+        allowed = self._settings.max_wait_seconds
+        prospects = {}
+        for endpoint in endpoints:
+            if endpoint in tries.given_up or not endpoint.fits(errand.prompt_tokens(endpoint)):
+                continue
+            deadline = self._deadline(endpoint, tries) if endpoint.worth_waiting else now
+            paced = endpoint.pacer.ready_at(_demand(errand, endpoint))
+            if endpoint.cool_until <= max(now, deadline) and paced <= now + allowed:
+                prospects[endpoint] = max(endpoint.cool_until, paced)
+        return prospects
+
+    def _deadline(self, endpoint: Endpoint, tries: _Tries) -> float:
+        """An endpoint that is serving other workers is not out of quota: our turn will come."""
+        return max(tries.since, endpoint.answered_at or 0.0) + self._settings.max_wait_seconds
+
+    async def _count_down(self, endpoint: Endpoint, until: float, meter: Meter) -> None:
+        total = until - self.clock.now()
+        if total < 1:
+            await self.clock.sleep(max(total, _POLL_SECONDS))
+            return
+        cooling = endpoint.trouble if endpoint.cool_until >= until else None
+        why = cooling.kind.value if cooling else "keeping within its rate limit"
+        label = f"Waiting for {endpoint.name} ({why})"
+        try:
+            while (left := until - self.clock.now()) > 0:
+                done = max(0.0, total - left)
+                meter.emit(Progress(label=label, done=done, total=total, unit="countdown"))
+                await self.clock.sleep(min(left, 1.0))
+        finally:
+            meter.emit(Progress(label=label, done=total, total=total, unit="countdown"))
+
+    def _take_in(
+        self, failure: Failure, errand: Errand[Any], endpoint: Endpoint, tries: _Tries, meter: Meter
+    ) -> None:
+        """Applies the cure for each kind of failure."""
+        if errand.mend(endpoint, failure):
+            return
+        now = self.clock.now()
+        if not tries.failed:
+            tries.failed, tries.since = True, now
+        meter.notice(f"{endpoint.name}: {failure}", warning=failure.kind in _LASTING)
+        if failure.kind in (Kind.TOO_BIG, Kind.REFUSED):
+            tries.given_up[endpoint] = failure
+            return
+        self._cool(endpoint, failure, now)
+        # A fault that one request provokes must not hold up the others for long.
+        if allowed := {Kind.MALFORMED: self._settings.tries, Kind.HANG: 2}.get(failure.kind):
+            tries.strikes[endpoint] += 1
+        if (allowed and tries.strikes[endpoint] >= allowed) or now > self._deadline(
+            endpoint, tries
+        ):
+            tries.given_up[endpoint] = failure
+
+    def _cool(self, endpoint: Endpoint, failure: Failure, now: float) -> None:
+        settings = self._settings
+        if endpoint.cool_until <= now:  # workers that fail together count once
+            endpoint.failures_in_a_row += 1
+        doubled = settings.backoff_seconds * 2 ** min(endpoint.failures_in_a_row - 1, 30)
+        seconds = min(doubled, settings.backoff_seconds_at_most)
+        stated = failure.delay is not None and failure.kind not in _LASTING[:3]
+        # A server that has never answered is more likely mistyped than restarting.
+        absent = failure.kind is Kind.UNREACHABLE and endpoint.answered_at is None
+        hopeless = absent and endpoint.failures_in_a_row >= 3
+        if stated:
+            seconds = max(failure.delay or 0.0, settings.backoff_seconds)
+        elif failure.kind in _LASTING:
+            seconds, hopeless = settings.recheck_seconds, True
+        elif hopeless:
+            seconds = settings.backoff_seconds_at_most
+        if failure.kind is Kind.HANG:
+            endpoint.shunned_until = now + settings.recheck_seconds
+
+        for other in self._endpoints:
+            if other is endpoint or (failure.account_wide and other.account == endpoint.account):
+                if now + seconds < other.cool_until:
+                    continue
+                other.trouble, other.cool_until = failure, now + seconds
+                other.worth_waiting = not hopeless
+                other.on_probation = failure.kind is Kind.NO_MONEY
+                if stated or other.on_probation:
+                    self._cooldowns.save(other, failure, seconds if stated else 0)
+
+    def _why_not(self, endpoint: Endpoint, errand: Errand[Any], tries: _Tries) -> str:
+        if failure := tries.given_up.get(endpoint):
+            return failure.kind.value
+        if not endpoint.fits(errand.prompt_tokens(endpoint)):
+            return "the prompt is over its window or its budget for a minute"
+        return endpoint.trouble.kind.value if endpoint.trouble else "it is at its rate limit"
+
+    def _verdict(
+        self, errand: Errand[Any], endpoints: Sequence[Endpoint], tries: _Tries
+    ) -> GaiaError:
+        """Why nothing is left: the prompt's size, this request, or the state of the endpoints."""
+        now = self.clock.now()
+        failures, windows = {}, []
+        for endpoint in endpoints:
+            prompt = errand.prompt_tokens(endpoint)
+            failure = tries.given_up.get(endpoint)
+            if not failure and not endpoint.fits(prompt) and self.within_reach(endpoint):
+                sizes = f"about {prompt:,} tokens, where it takes {endpoint.window:,}"
+                failure = Failure(Kind.TOO_BIG, sizes)
+            if failure and failure.kind is Kind.TOO_BIG and prompt:
+                windows.append(min(failure.window or prompt, endpoint.window, int(prompt * 0.85)))
+            if not failure and endpoint.cool_until > now:
+                failure = endpoint.trouble
+            failure = failure or Failure(Kind.BUSY, "its allowance for this minute is used")
+            ready = max(endpoint.cool_until, endpoint.pacer.ready_at(_demand(errand, endpoint)))
+            delay = ready - now if endpoint.worth_waiting and ready > now else None
+            failures[endpoint] = replace(failure, delay=delay)
+
+        report = " ".join(f"{e.name}: {f}; {fix_for(e, f)}." for e, f in failures.items())
+        if windows:
+            return PromptTooLong(f"The prompt is too long for every model. {report}", max(windows))
+        own_fault = (Kind.REFUSED, Kind.TOO_BIG, Kind.MALFORMED, Kind.HANG)
+        if any(failure.kind in own_fault for failure in tries.given_up.values()):
+            return ModelError(f"No model could answer this request. {report}")
+        allowed = in_words(self._settings.max_wait_seconds)
+        return OutOfQuota(f"No model is usable within {allowed} (MAX_WAIT_SECONDS). {report}")
+
+
+def _demand(errand: Errand[Any], endpoint: Endpoint) -> int:
+    """What the request counts for in a per-minute budget: the reply's cap counts too."""
+    prompt = errand.prompt_tokens(endpoint)
+    return prompt and int(prompt * endpoint.density) + (endpoint.reply_cap(prompt) or 0)
