@@ -8,13 +8,14 @@ import shutil
 import stat
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
 from gaia_agent.errors import ToolError
 
 _UNFIT_IN_A_NAME = re.compile(r'[\x00-\x1f\\:*?"<>|]' if os.name == "nt" else r"[\x00-\x1f\\]")
+_NOT_TEXT = re.compile("[\ud800-\udfff]")
 
 
 class Workspace:
@@ -28,9 +29,25 @@ class Workspace:
 
     def names(self) -> list[str]:
         """The regular files, as relative paths."""
-        paths = (Path(folder, name) for folder, _, names in os.walk(self.root) for name in names)
-        files = (path for path in paths if not path.is_symlink() and path.is_file())
-        return sorted(path.relative_to(self.root).as_posix() for path in files)
+        return list(self.versions())
+
+    def versions(self) -> dict[str, tuple[int, int]]:
+        """The size and time of change of each regular file, by name."""
+        found = {}
+        folders = [""]
+        while folders:
+            folder = folders.pop()
+            # Running code may remove or lock a folder at any moment.
+            with suppress(OSError), os.scandir(self.root / folder) as entries:
+                for entry in entries:
+                    with suppress(OSError):
+                        if entry.is_dir(follow_symlinks=False):
+                            folders.append(f"{folder}{entry.name}/")
+                        elif entry.is_file(follow_symlinks=False):
+                            facts = entry.stat(follow_symlinks=False)
+                            found[folder + entry.name] = (facts.st_size, facts.st_mtime_ns)
+        # A name that is not valid text could not be sent to a model or stored.
+        return {name: found[name] for name in sorted(found) if not _NOT_TEXT.search(name)}
 
     def open(self, name: str) -> BinaryIO:
         """Opens a regular file, following no link on the way."""

@@ -1,0 +1,16 @@
+"""Runs model-written Python apart from the user's keys, files and network."""
+
+from gaia_agent.sandbox.child.plan import PICTURE_SUFFIXES, Function
+from gaia_agent.sandbox.health import check
+from gaia_agent.sandbox.interpreter import Interpreter, Outcome
+from gaia_agent.sandbox.kinds import available, isolation
+
+__all__ = [
+    "PICTURE_SUFFIXES",
+    "Function",
+    "Interpreter",
+    "Outcome",
+    "available",
+    "check",
+    "isolation",
+]

@@ -11,7 +11,7 @@ QUESTION = (
 
 
 def is_needed(settings: Settings) -> bool:
-    return not available(settings) and not (settings.home / "sandbox-asked").exists()
+    return not available(settings.sandbox) and not (settings.home / "sandbox-asked").exists()
 
 
 def record(settings: Settings, agreed: bool) -> Settings:

@@ -1,0 +1,21 @@
+"""Exact arithmetic on a parsed expression. No code runs, so it needs no isolation."""
+
+from gaia_agent.errors import ToolError
+from gaia_agent.sandbox.arithmetic.functions import Functions
+from gaia_agent.sandbox.arithmetic.numbers import Arithmetic, written
+from gaia_agent.sandbox.arithmetic.parser import Parser
+from gaia_agent.settings.sandbox import SandboxSettings
+
+
+def work_out(expression: str, settings: SandboxSettings) -> str:
+    if len(expression) > settings.calculate_chars:
+        raise ToolError(
+            f"The expression is over {settings.calculate_chars:,} characters long; use python."
+        )
+    arithmetic = Arithmetic(settings.calculate_digits)
+    try:
+        return written(Parser(expression, arithmetic, Functions(arithmetic)).whole())
+    except ZeroDivisionError:
+        raise ToolError("Division by zero.") from None
+    except RecursionError:
+        raise ToolError("The expression is nested too deeply; work it out in parts.") from None

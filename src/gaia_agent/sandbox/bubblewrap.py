@@ -1,0 +1,47 @@
+"""Isolation by Linux namespaces: code sees a file system, network and process list of its own."""
+
+import shutil
+import subprocess
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+
+_APART = "--unshare-all --die-with-parent --new-session --cap-drop ALL --proc /proc --dev /dev"
+
+
+@cache
+def works() -> bool:
+    """It is tried, since containers and some distributions forbid the namespaces."""
+    if not (program := shutil.which("bwrap")):
+        return False
+    trial = [program, "--ro-bind", "/", "/", *_APART.split(), "/bin/sh", "-c", ":"]
+    try:
+        return subprocess.run(trial, env={}, capture_output=True, timeout=20).returncode == 0
+    except (OSError, subprocess.TimeoutExpired):
+        return False
+
+
+def command(workspace: Path, scratch: Path, visible: list[Path]) -> list[str]:
+    words = [shutil.which("bwrap"), *_APART.split()]
+    # On disk, as a tmpfs would be memory that no limit counts.
+    words += ["--bind", scratch, "/tmp", "--bind", scratch, "/dev/shm"]
+    real = {path.resolve() for path in visible}
+    for path in sorted(real):
+        if real.isdisjoint(path.parents):
+            words += ["--ro-bind", path, path]
+    for link in sorted({link for path in visible for link in _links_to(path)}):
+        if real.isdisjoint(link.parents):
+            words += ["--symlink", link.resolve(), link]
+    words += ["--bind", workspace, workspace, "--chdir", workspace]
+    for path in ("/proc", "/dev", "/"):
+        words += ["--remount-ro", path]
+    return [*map(str, words), "--"]
+
+
+def _links_to(path: Path) -> Iterator[Path]:
+    """Every link that is followed on the way to a path."""
+    for step in (path, *path.parents):
+        if step.is_symlink():
+            link = step.parent.resolve() / step.name
+            yield link
+            yield from _links_to(link.parent / link.readlink())

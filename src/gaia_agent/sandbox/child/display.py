@@ -1,0 +1,101 @@
+"""Shows values as text, and plots and pictures as files in the workspace."""
+
+import itertools
+import sys
+from collections.abc import Callable
+from functools import wraps
+from importlib.machinery import ModuleSpec, PathFinder
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+from weakref import WeakSet
+
+from .plan import PICTURE_SUFFIXES
+
+
+class Display:
+    def __init__(self, workspace: Path) -> None:
+        self._workspace = workspace
+        self._saved: WeakSet[Any] = WeakSet()
+        adjustments = {
+            "matplotlib.pyplot": self._adjust_pyplot,
+            "PIL.Image": self._adjust_pillow,
+            "pandas": _adjust_pandas,
+        }
+        sys.meta_path.insert(0, _AfterImport(adjustments))
+
+    def value(self, value: Any) -> None:
+        pillow = sys.modules.get("PIL.Image")
+        if pillow and isinstance(value, pillow.Image):
+            self._save_picture(value)
+        elif isinstance(value, str):
+            print(value or "''")
+        elif type(value).__module__ == "numpy" and getattr(value, "shape", None) == ():
+            print(value)  # 3.5, not np.float64(3.5)
+        elif value is not None:
+            print(repr(value))
+
+    def figures(self, *_: object, **__: object) -> None:
+        """Saves the open figures that code has not saved itself, and closes them."""
+        if not (pyplot := sys.modules.get("matplotlib.pyplot")):
+            return
+        try:
+            for figure in map(pyplot.figure, pyplot.get_fignums()):
+                if figure.get_children()[1:] and figure not in self._saved:
+                    figure.savefig(self._free_name("plot"), bbox_inches="tight")
+        finally:
+            pyplot.close("all")
+
+    def _save_picture(self, image: Any, *_: object, **__: object) -> None:
+        fit = image if image.mode in ("1", "L", "P", "RGB", "RGBA") else image.convert("RGB")
+        fit.save(self._free_name("picture"))
+
+    def _free_name(self, stem: str) -> Path:
+        paths = (self._workspace / f"{stem}-{number}.png" for number in itertools.count(1))
+        return next(path for path in paths if not path.exists())
+
+    def _adjust_pyplot(self, pyplot: Any) -> None:
+        save = pyplot.Figure.savefig
+
+        @wraps(save)
+        def savefig(figure: Any, fname: object, **options: object) -> None:
+            save(figure, fname, **options)
+            path = Path(str(fname)).absolute()
+            if path.suffix.lower() in PICTURE_SUFFIXES and path.is_relative_to(self._workspace):
+                self._saved.add(figure)
+
+        pyplot.Figure.savefig = savefig
+        pyplot.Figure.show = lambda *_, **__: None  # it is saved when the run ends
+        pyplot.show = lambda *_, **__: self.figures()
+
+    def _adjust_pillow(self, pillow: Any) -> None:
+        pillow.Image.show = lambda image, *_, **__: self._save_picture(image)
+
+
+def _adjust_pandas(pandas: Any) -> None:
+    """By default it fits a terminal, and hides the middle columns to do so."""
+    options = {"max_columns": 100, "max_rows": 200, "max_colwidth": 200, "width": 10_000}
+    for name, value in options.items():
+        pandas.set_option(f"display.{name}", value)
+    # Six digits would turn a total of 1234567.89 into 1.234568e+06.
+    pandas.set_option("display.float_format", "{:.15g}".format)
+
+
+class _AfterImport:
+    """Adjusts a library when code first imports it, so that none has to be loaded ahead."""
+
+    def __init__(self, adjustments: dict[str, Callable[[Any], None]]) -> None:
+        self._adjustments = adjustments
+
+    def find_spec(self, name: str, path: Any, target: Any = None) -> ModuleSpec | None:
+        if name not in self._adjustments or not (spec := PathFinder.find_spec(name, path)):
+            return None
+        loader: Any = spec.loader
+        load = loader.exec_module
+
+        def load_and_adjust(module: ModuleType) -> None:
+            load(module)
+            self._adjustments[name](module)
+
+        loader.exec_module = load_and_adjust
+        return spec

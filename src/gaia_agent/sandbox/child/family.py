@@ -1,0 +1,92 @@
+"""The processes below the keeper: the kernel, its wrappers, and whatever code has started."""
+
+import os
+import signal
+import sys
+import time
+from collections.abc import Iterable
+from contextlib import suppress
+
+import psutil
+
+_DYING_SECONDS = 5
+
+
+class Family:
+    def __init__(self, first: int) -> None:
+        self._first = first
+        self._keeper = psutil.Process()
+        self._own: list[psutil.Process] = []  # the wrappers, outermost first, then the kernel
+
+    def settle(self) -> None:
+        """Notes who is there before any code has run."""
+        if not self._own:
+            self._own = sorted(self.members(), key=lambda member: len(member.parents()))
+
+    def members(self) -> list[psutil.Process]:
+        members: list[psutil.Process] = self._keeper.children(recursive=True)
+        return [member for member in members if not self._reaped(member)]
+
+    def count_started(self, members: list[psutil.Process]) -> int:
+        return len(members) - len(self._own) if self._own else 0
+
+    def use_more_than(self, members: list[psutil.Process], limit: int) -> bool:
+        # The exact figure is slow to get, and the quick one counts a fork's shared pages twice.
+        return sum(map(_resident, members)) > limit and sum(map(_share, members)) > limit
+
+    def interrupt(self) -> None:
+        started = [member for member in self.members() if member not in self._own]
+        if sys.platform != "win32":
+            with suppress(psutil.Error):
+                self._own[-1].send_signal(signal.SIGINT)
+        _kill(started)
+        self._kill_all_but(self._own)
+
+    def kill_all(self) -> None:
+        members = self.members()
+        if sys.platform != "win32":
+            with suppress(OSError):
+                os.killpg(self._first, signal.SIGKILL)  # at one stroke, however fast they fork
+        _kill(members)
+        self._kill_all_but([])
+        self.members()  # reaps the last of them
+
+    def _kill_all_but(self, spared: list[psutil.Process]) -> None:
+        deadline = time.monotonic() + _DYING_SECONDS
+        while time.monotonic() < deadline:
+            doomed = [each for each in self.members() if each not in spared and _alive(each)]
+            if not doomed:
+                return
+            _kill(doomed)
+            time.sleep(0.002)
+
+    def _reaped(self, member: psutil.Process) -> bool:
+        """Clears away an adopted process that has ended."""
+        if sys.platform == "linux" and member.pid != self._first:
+            with suppress(ChildProcessError):
+                return os.waitpid(member.pid, os.WNOHANG)[0] != 0
+        return False
+
+
+def _kill(members: Iterable[psutil.Process]) -> None:
+    for member in members:
+        with suppress(psutil.Error):
+            member.kill()
+
+
+def _alive(member: psutil.Process) -> bool:
+    with suppress(psutil.Error):
+        return bool(member.status() != psutil.STATUS_ZOMBIE or member.num_threads() > 1)
+    return False
+
+
+def _resident(member: psutil.Process) -> int:
+    with suppress(psutil.Error):
+        return int(member.memory_info().rss)
+    return 0
+
+
+def _share(member: psutil.Process) -> int:
+    with suppress(psutil.Error, AttributeError):  # only Linux has the figure
+        return int(member.memory_full_info().pss)
+    return _resident(member)

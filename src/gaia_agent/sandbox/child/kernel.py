@@ -1,0 +1,150 @@
+"""Runs each piece of code in one lasting `__main__`, as a notebook does."""
+
+import ast
+import builtins
+import importlib
+import io
+import linecache
+import os
+import signal
+import sys
+import threading
+import time
+from contextlib import suppress
+from pathlib import Path
+from types import ModuleType
+
+from .confine import confine
+from .display import Display
+from .failures import describe
+from .host import Host
+
+_THREADS_END_SECONDS = 0.5
+
+
+class Kernel:
+    def __init__(self, host: Host) -> None:
+        self._host = host
+        self._workspace = Path(host.plan["workspace"])
+        self._display = Display(self._workspace)
+        self._main = sys.modules["__main__"] = ModuleType("__main__")
+        vars(self._main)["__builtins__"] = builtins
+        self._streams = sys.stdout, sys.stderr
+        self._runs = 0
+        self._running = self._interrupted = False
+        self._modules_seen = set(sys.modules)
+        # Last, so that an attached `random.py` does not break the libraries.
+        sys.path.append(str(self._workspace))
+        sys.set_int_max_str_digits(0)
+
+    def serve(self) -> None:
+        self._host.report()
+        while True:
+            signal.signal(signal.SIGINT, self._interrupt)
+            request = self._host.requests.get()
+            self._host.offer(request["functions"], request["message_bytes"])
+            threads = set(threading.enumerate())
+            error = self._attempt(request["code"], request["script"])
+            self._restore_streams()
+            if self._host.forked:
+                os._exit(bool(error))
+            self._host.report(
+                error=error,
+                threads_left=self._interrupted and _outlast(set(threading.enumerate()) - threads),
+                uncompiled=self._uncompiled(),
+            )
+
+    def _interrupt(self, *_: object) -> None:
+        if self._running:
+            self._running, self._interrupted = False, True
+            raise KeyboardInterrupt
+
+    def _attempt(self, code: str, script: str | None) -> str:
+        self._runs += 1
+        name = script or f"<run {self._runs}>"
+        linecache.cache[name] = (len(code), None, [f"{line}\n" for line in code.split("\n")], name)
+        importlib.invalidate_caches()
+        try:
+            try:
+                self._running, self._interrupted = True, False
+                self._execute(code, name, is_script=bool(script))
+            finally:
+                self._running = False
+        except SystemExit as error:
+            if error.code not in (None, 0):
+                return f"The code exited with {str(error.code)[:1000]}."
+        except BaseException as error:
+            return describe(error, self._host.plan, first_run=self._runs == 1 and not script)
+        return ""
+
+    def _execute(self, code: str, name: str, *, is_script: bool) -> None:
+        variables = vars(self._main)
+        sys.argv = [name]
+        tree = ast.parse(code, name)
+        last = None
+        if is_script:
+            variables["__file__"] = str(path := self._workspace / name)
+            sys.path.append(str(path.parent))
+        elif tree.body and isinstance(statement := tree.body[-1], ast.Expr):
+            last = ast.Expression(statement.value)
+            tree.body.pop()
+        threads = set(threading.enumerate())
+        try:
+            exec(compile(tree, name, "exec"), variables)
+            if last:
+                self._display.value(eval(compile(last, name, "eval"), variables))
+            if is_script:
+                _join_workers(set(threading.enumerate()) - threads)
+        finally:
+            if not self._interrupted:
+                self._display.figures()
+
+    def _restore_streams(self) -> None:
+        """Code may have wrapped, replaced or closed them."""
+        for stream in (sys.stdout, sys.stderr):
+            with suppress(Exception):
+                stream.flush()
+        if (sys.stdout, sys.stderr) != self._streams or any(s.closed for s in self._streams):
+            self._streams = sys.stdout, sys.stderr = _writer(1), _writer(2)
+
+    def _uncompiled(self) -> list[str]:
+        """Newly imported files that had no bytecode."""
+        names = sys.modules.keys() - self._modules_seen
+        self._modules_seen |= names
+        sources = []
+        for name in names:
+            with suppress(Exception):
+                spec = vars(sys.modules[name])["__spec__"]
+                if spec.cached and not Path(spec.cached).exists():
+                    sources.append(spec.origin)
+        return sources
+
+
+def _writer(descriptor: int) -> io.TextIOWrapper:
+    """Unbuffered, so that what was printed before a crash is not lost with it."""
+    raw = io.FileIO(descriptor, "w", closefd=False)
+    return io.TextIOWrapper(raw, "utf-8", "backslashreplace", write_through=True)
+
+
+def _join_workers(threads: set[threading.Thread]) -> None:
+    """A script is not over until its threads are. A pool's idle workers would never be."""
+    for thread in threads:
+        if not thread.daemon and not thread.name.startswith("ThreadPoolExecutor"):
+            thread.join()
+
+
+def _outlast(threads: set[threading.Thread]) -> bool:
+    deadline = time.monotonic() + _THREADS_END_SECONDS
+    while any(thread.is_alive() for thread in threads):
+        if time.monotonic() > deadline:
+            return True
+        time.sleep(0.01)
+    return False
+
+
+def main() -> None:
+    host = Host()
+    confine(host.plan)
+    host.connect()
+    sys.stdout, sys.stderr = _writer(1), _writer(2)
+    Kernel(host).serve()

@@ -1,0 +1,33 @@
+"""What the host, the keeper and the kernel agree on. Each message is one line of JSON."""
+
+from typing import TypedDict
+
+# The first byte of a line to the keeper.
+TO_KERNEL, INTERRUPT, COMPILE = b">", b"!", b"+"
+
+# The keeper's exit codes, beside the kernel's own. A signal's number is added to the last.
+OUT_OF_MEMORY, TOO_MANY_PROCESSES, SIGNALLED = 117, 118, 128
+
+PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".bmp", ".tif", ".tiff")
+
+
+class Plan(TypedDict):
+    """The first message, which the keeper reads and passes on."""
+
+    kind: str
+    kernel: list[str]
+    workspace: str
+    scratch: str
+    readable: list[str]
+    packages: list[str]
+    memory_bytes: int
+    file_bytes: int
+    processes: int
+
+
+class Function(TypedDict):
+    """A tool as code sees it."""
+
+    name: str
+    description: str
+    parameters: list[str]

@@ -1,0 +1,132 @@
+"""A Python interpreter that keeps its variables from run to run, and is replaced if it dies."""
+
+import asyncio
+import signal
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+from gaia_agent.errors import ToolError
+from gaia_agent.meter import Meter, OutOfTime
+from gaia_agent.sandbox import kinds, launch
+from gaia_agent.sandbox.child.plan import OUT_OF_MEMORY, SIGNALLED, TOO_MANY_PROCESSES, Function
+from gaia_agent.sandbox.process import CallTool, Message, Process
+from gaia_agent.settings import Settings
+from gaia_agent.workspace import Workspace
+
+_LOST = "Its variables and imports are lost; files in the workspace remain."
+
+
+@dataclass(frozen=True)
+class Outcome:
+    output: str  # what was printed, then the last expression's value
+    error: str = ""
+
+
+class Interpreter:
+    def __init__(self, settings: Settings, workspace: Workspace) -> None:
+        self._settings = settings
+        self._workspace = workspace
+        self._process: Process | None = None
+        self._loss_untold = False
+        self._turn = asyncio.Lock()
+
+    async def run(
+        self,
+        code: str,
+        meter: Meter,
+        *,
+        script: str | None = None,
+        functions: Sequence[Function] = (),
+        call_tool: CallTool | None = None,
+    ) -> Outcome:
+        """Runs code within `limits.tool_seconds`. `script` names the file that it came from."""
+        request = {
+            "code": code,
+            "script": script,
+            "functions": functions,
+            "message_bytes": self._settings.sandbox.message_mb << 20,
+        }
+        async with self._turn:
+            try:
+                process = await self._running()
+                process.begin(request, call_tool)
+                error = await self._wait(process, meter)
+            except asyncio.CancelledError:
+                self._loss_untold = True
+                await self.aclose()
+                raise
+            if process.failure:
+                self._loss_untold = True
+                raise process.failure
+            news = f"[The interpreter was restarted. {_LOST}]\n" if self._loss_untold else ""
+            self._loss_untold = False
+            return Outcome(news + process.output.take(), error)
+
+    async def aclose(self) -> None:
+        if self._process:
+            await self._process.aclose()
+            self._process = None
+
+    async def _running(self) -> Process:
+        if self._process and self._process.exit_code is None:
+            return self._process
+        self._loss_untold |= self._process is not None
+        await self.aclose()
+        limits = self._settings.sandbox
+        if not (kind := await asyncio.to_thread(kinds.available, limits)):
+            raise ToolError(f"Code cannot be isolated on this machine; {kinds.FIX}.")
+        plan = await asyncio.to_thread(launch.prepare, kind, self._settings, self._workspace)
+        process = self._process = await Process.start(plan, limits)
+        if await _report_within(limits.start_seconds, process) is None:
+            await self.aclose()
+            cause = process.output.take().strip().rpartition("\n")[2] or self._death(process)
+            raise ToolError(f"The interpreter did not start ({kind}): {cause}")
+        process.output.take()
+        return process
+
+    async def _wait(self, process: Process, meter: Meter) -> str:
+        """Sees a run to its end, and says what went wrong if anything did."""
+        seconds = self._settings.limits.tool_seconds
+        try:
+            report = await meter.within(seconds, process.report())
+        except OutOfTime:
+            aftermath = await self._interrupt(process)
+            return f"Stopped at the time limit of {seconds:g} s. {aftermath}"
+        await process.end_calls()
+        if report is None:
+            await self.aclose()
+            return f"The interpreter ended: {self._death(process)} {_LOST}"
+        if sources := report.get("uncompiled"):
+            process.compile(sources)
+        return _text(report, "error")
+
+    async def _interrupt(self, process: Process) -> str:
+        process.interrupt()
+        await process.end_calls()
+        report = await _report_within(self._settings.sandbox.interrupt_seconds, process)
+        if report is None or report.get("threads_left"):
+            await self.aclose()
+            return f"The interpreter had to be killed. {_LOST}"
+        return f"Variables are kept.\n{_text(report, 'error')}".strip()
+
+    def _death(self, process: Process) -> str:
+        limits, code = self._settings.sandbox, process.exit_code or 0
+        if code == OUT_OF_MEMORY:
+            return f"it used more than {limits.memory_mb} MB of memory (sandbox.memory_mb)."
+        if code == TOO_MANY_PROCESSES:
+            return f"it started more than {limits.processes} processes (sandbox.processes)."
+        if code - SIGNALLED in set(signal.Signals):
+            return f"it got the signal {signal.Signals(code - SIGNALLED).name}."
+        return f"it exited with code {code}."
+
+
+async def _report_within(seconds: float, process: Process) -> Message | None:
+    with suppress(TimeoutError):
+        async with asyncio.timeout(seconds):
+            return await process.report()
+    return None
+
+
+def _text(report: Message, key: str) -> str:
+    return str(report.get(key) or "").encode(errors="replace").decode()
