@@ -1,3 +1,104 @@
+"""`gaia run` and `gaia submit`."""
+
+import shlex
+import sys
+from pathlib import Path
+from typing import Annotated
+
 import typer
 
+from gaia_agent.cli.common import Config, load_settings
+from gaia_agent.cli.common import run as complete
+from gaia_agent.cli.results import RunPath, say
+from gaia_agent.errors import GaiaError, UsageError
+
 app = typer.Typer()
+
+
+@app.command()
+def run(
+    source: Annotated[
+        str, typer.Argument(help="course, validation, test, practice, or a task file or folder.")
+    ],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="The run's folder.")],
+    level: Annotated[int | None, typer.Option(metavar="N", help="Only this level.")] = None,
+    ids: Annotated[str | None, typer.Option(metavar="A,B", help="Only these tasks.")] = None,
+    limit: Annotated[int | None, typer.Option(metavar="N", help="Only the first N tasks.")] = None,
+    at_random: Annotated[bool, typer.Option("--random", help="Only one task, at random.")] = False,
+    workers: Annotated[int | None, typer.Option(metavar="N", min=1, help="Tasks at once.")] = None,
+    max_usd: Annotated[
+        float | None, typer.Option(metavar="USD", min=0, help="Stop when the run has cost this.")
+    ] = None,
+    fresh: Annotated[
+        bool, typer.Option("--fresh", help="Start over, and set the old run aside.")
+    ] = False,
+    replay: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Play this run's recording; call nothing.")
+    ] = None,
+    config: Config = None,
+) -> None:
+    """Answer a set of tasks. The same command resumes."""
+    from gaia_agent.cli.consent import settle_sandbox
+    from gaia_agent.cli.run_display import RunDisplay, summary
+    from gaia_agent.cli.terminal import Terminal
+    from gaia_agent.evaluation import RunRequest, Selection, run_tasks
+
+    settings = load_settings(config, {"runs.workers": workers, "runs.usd": max_usd})
+    settings = settings if replay else settle_sandbox(settings)
+    request = RunRequest(source, out, Selection(level, _ids(ids), limit, at_random), fresh, replay)
+    with Terminal(steps=False) as terminal:
+        outcome = complete(run_tasks(settings, request, RunDisplay(terminal)))
+    say(summary(outcome))
+    if outcome.stop:
+        say(f"gaia: {outcome.stop.message}", err=True)
+    elif outcome.standing.solved:
+        say(f"Next: gaia {outcome.next_command} {shlex.quote(str(out))}", err=True)
+    raise typer.Exit(outcome.exit_code)
+
+
+@app.command()
+def submit(
+    folder: RunPath,
+    username: Annotated[str, typer.Option(metavar="U", help="Your Hugging Face user name.")],
+    code_url: Annotated[
+        str | None,
+        typer.Option(
+            metavar="URL", help="Your public code; by default AGENT_CODE_URL or SPACE_ID."
+        ),
+    ] = None,
+    allow_partial: Annotated[
+        bool, typer.Option("--allow-partial", help="Send even if some tasks have no answer.")
+    ] = False,
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="Send without asking.")] = False,
+    config: Config = None,
+) -> None:
+    """Send a course run to the Agents Course for its score."""
+    from gaia_agent.evaluation import open_run, plan_submission, send_submission
+
+    settings = load_settings(config)
+    plan = plan_submission(
+        open_run(folder), settings, username, code_url, allow_partial=allow_partial
+    )
+    say(f"To {settings.course.url}, as {plan.username}, with the code at {plan.code_url}:")
+    for task_id, answer in plan.answers.items():
+        say(f"  {task_id}  {answer}")
+    for warning in plan.warnings:
+        say(f"Warning: {warning}", err=True)
+    if not yes and not _confirmed(f"Send {len(plan.answers)} of {plan.listed} answers?"):
+        raise GaiaError("Nothing was sent. Answer y, or add --yes, to send.")
+    say(complete(send_submission(plan, settings)).summary)
+
+
+def _confirmed(question: str) -> bool:
+    try:
+        return typer.confirm(question, default=False, err=True)
+    except typer.Abort:
+        print(file=sys.stderr)
+        return False
+
+
+def _ids(text: str | None) -> list[str]:
+    ids = [name.strip() for name in (text or "").split(",") if name.strip()]
+    if text is not None and not ids:
+        raise UsageError("--ids names no task. Give ids such as A,B.")
+    return ids

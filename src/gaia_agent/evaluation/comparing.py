@@ -32,6 +32,11 @@ class Comparison(BaseModel, frozen=True):
     second_usage: Usage | None
     changes: dict[str, Change]
 
+    @property
+    def conclusion(self) -> str:
+        meaning = "is unlikely to be chance" if self.p_value < 0.05 else "may well be chance"
+        return f"McNemar's exact test gives p = {self.p_value:.3g}: the difference {meaning}."
+
 
 def compare(first: Run, second: Run, rule: Rule = "leaderboard") -> Comparison:
     before, after = _by_task(first), _by_task(second)

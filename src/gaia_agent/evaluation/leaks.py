@@ -5,9 +5,10 @@ import re
 import unicodedata
 from collections import Counter, deque
 from collections.abc import Iterable
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 from urllib.parse import unquote, urlsplit
 
+from gaia_agent.errors import UsageError
 from gaia_agent.evaluation.tasks import Task
 from gaia_agent.events import Listener, Withheld, ignore
 from gaia_agent.settings import Settings
@@ -48,6 +49,15 @@ def shown_question(task: Task) -> str:
     if _is_serial(task.task_id):
         question = re.sub(re.escape(task.task_id), "[id]", question, flags=re.IGNORECASE)
     return question
+
+
+def check_run_path(folder: Path, tasks: Iterable[Task]) -> None:
+    """Workspaces lie in the run's folder, and the model's code can see where it works."""
+    path = str(folder.resolve()).lower()
+    if any(_is_serial(task.task_id) and task.task_id.lower() in path for task in tasks):
+        raise UsageError(
+            f"{folder} holds a task's id, which the model's code would see. Give another --out."
+        )
 
 
 def _is_serial(text: str) -> bool:

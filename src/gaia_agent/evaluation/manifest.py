@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from importlib.metadata import version
 from typing import Any
 
-from pydantic import BaseModel, SecretStr
+from pydantic import BaseModel
 
 from gaia_agent.evaluation.tasks import SourceKind
 from gaia_agent.settings import Settings
@@ -18,7 +18,6 @@ _INCIDENTAL = ("settings.runs.workers", "settings.runs.usd", "settings.ui.", "se
 _SECRET_KEY = re.compile(r"key|token|secret|password|authorization|cookie|credential", re.I)
 _SECRET_IN_URL = re.compile(r"(?<=://)[^/@\s]+(?=@)|(?<=key=|ken=|ret=|ord=)[^&\s]+", re.I)
 _MASK = "***"
-_SHORTEST_SECRET = 8
 
 
 class Origin(BaseModel, frozen=True):
@@ -103,13 +102,6 @@ def now() -> str:
 def public_settings(settings: Settings) -> dict[str, Any]:
     """Without secrets, and without the path that holds the user's name."""
     return dict(_masked(settings.model_dump(mode="json", exclude={"home"})))
-
-
-def without_secrets(text: str, settings: Settings) -> str:
-    for _, value in _flat(settings.model_dump()):
-        if isinstance(value, SecretStr) and len(value) >= _SHORTEST_SECRET:
-            text = text.replace(value.get_secret_value(), _MASK)
-    return _SECRET_IN_URL.sub(_MASK, text)
 
 
 def _masked(value: Any, key: str = "") -> Any:

@@ -2,37 +2,48 @@
 
 import asyncio
 import shutil
+from itertools import takewhile
 from pathlib import Path
 
 from gaia_agent.answer import Answer
-from gaia_agent.errors import GaiaError, UsageError
-from gaia_agent.evaluation.folder import Run
+from gaia_agent.errors import GaiaError, ModelError, UsageError
+from gaia_agent.evaluation.folder import Result, Run
 from gaia_agent.evaluation.leaks import attachment_name
 from gaia_agent.evaluation.sources import NAMED, file_source
 from gaia_agent.evaluation.tasks import AttachmentMissing, Source, Task
-from gaia_agent.events import Event, Recalled, Replied, ToolCall, ToolFinished, Withheld
+from gaia_agent.events import (
+    Event,
+    Notice,
+    Recalled,
+    Replied,
+    Started,
+    ToolCall,
+    ToolFinished,
+    Withheld,
+)
 from gaia_agent.settings import Settings
 
 
 class Playback:
     """One task's `Recording`. Where a resumed task's trace holds a key twice, the last counts."""
 
-    def __init__(self, events: list[Event], outcome: Answer | None) -> None:
+    def __init__(self, events: list[Event], outcome: Result | None) -> None:
+        self._events = events
         self._outcome = outcome
-        self._recalled = [event for event in events if isinstance(event, Recalled)]
         self._replies = {event.key: event for event in events if isinstance(event, Replied)}
         self._results = {event.key: event for event in events if isinstance(event, ToolFinished)}
         self._played: set[str] = set()
         self._last = "the start"
+        self._gap: str | None = None
         self.withheld = [event for event in events if isinstance(event, Withheld)]
         self.departure: str | None = None
 
     def recalled(self) -> Recalled | None:
-        return self._recalled[-1] if self._recalled else None
+        return next((e for e in reversed(self._events) if isinstance(e, Recalled)), None)
 
     def reply(self, key: str, digest: str) -> Replied:
         if not (reply := self._replies.get(key)):
-            raise self._unrecorded(f"the model call {key}")
+            raise self._unrecorded("model", key)
         if reply.digest != digest:
             raise self._depart(f"at {_step(reply)}: the request to the model has changed")
         self._played.add(key)
@@ -41,7 +52,7 @@ class Playback:
 
     def result(self, key: str, call: ToolCall) -> ToolFinished:
         if not (result := self._results.get(key)):
-            raise self._unrecorded(f"the {call.name} call {key}")
+            raise self._unrecorded(call.name, key)
         if result.call != call:
             was = f"{result.call.name} {result.call.arguments}"
             raise self._depart(f"at {self._last}: {was} is now {call.name} {call.arguments}")
@@ -49,28 +60,41 @@ class Playback:
 
     def judged(self, answer: Answer) -> Answer:
         """The replay's answer, or a failure if it went another way than the recording."""
-        outcome = self._outcome
-        if outcome and outcome.answer is not None and not self.departure:
-            if (answer.answer, answer.status) != (outcome.answer, outcome.status):
+        then = self._outcome
+        if then and then.solved:
+            if skipped := self._skipped():
+                self._depart(self._gap or f"at {_step(skipped)}: that call is no longer made")
+            elif (answer.status, answer.answer) != (then.status, then.answer):
                 now = f"{answer.status} ({answer.error or answer.answer})"
-                self._depart(
-                    f"after {self._last}: {outcome.status} ({outcome.answer}) is now {now}"
-                )
-            elif skipped := [r for key, r in self._replies.items() if key not in self._played]:
-                self._depart(f"at {_step(skipped[0])}: that model call is no longer made")
+                change = f"after {self._last}: {then.status} ({then.answer}) is now {now}"
+                self._depart(self._gap or change)
         if not self.departure:
             return answer
         return answer.model_copy(
             update={"status": "failed", "answer": None, "error": self.departure}
         )
 
-    def _unrecorded(self, call: str) -> GaiaError:
-        if self._outcome and self._outcome.answer is not None:
-            return self._depart(f"after {self._last}: {call} was never recorded")
-        why = (
-            (self._outcome.error or self._outcome.status) if self._outcome else "It was unfinished."
-        )
-        return GaiaError(f"The recording ends after {self._last}. {why}")
+    def _skipped(self) -> Replied | None:
+        """The first reply that was not asked for. Earlier tries may hold some that led nowhere."""
+        last_try = takewhile(lambda event: not isinstance(event, Started), reversed(self._events))
+        replies = [e for e in last_try if isinstance(e, Replied) and e.purpose != "summarise"]
+        return next((reply for reply in reversed(replies) if reply.key not in self._played), None)
+
+    def _unrecorded(self, what: str, key: str) -> GaiaError:
+        then = self._outcome
+        if not then or not then.solved:
+            why = (then.error or then.status) if then else "The task was unfinished."
+            return ModelError(f"The recording ends after {self._last}. {why}")
+        gap = f"after {self._last}: the {what} call {key} was never recorded"
+        if not self._ended_in_a_warning(lane=key.partition("/")[0]):
+            return self._depart(gap)
+        # The call may have failed then too, and the question gone on without it. The end will tell.
+        self._gap = self._gap or gap
+        return ModelError("The call failed in the recording too.")
+
+    def _ended_in_a_warning(self, lane: str) -> bool:
+        since = takewhile(lambda e: getattr(e, "lane", None) != lane, reversed(self._events))
+        return any(isinstance(event, Notice) and event.warning for event in since)
 
     def _depart(self, where: str) -> GaiaError:
         self.departure = self.departure or f"The replay departs from its recording {where}."

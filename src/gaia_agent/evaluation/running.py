@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from gaia_agent.errors import GaiaError, UsageError
 from gaia_agent.evaluation.folder import Run, RunFolder, open_run
+from gaia_agent.evaluation.leaks import check_run_path
 from gaia_agent.evaluation.manifest import (
     Manifest,
     Origin,
@@ -29,7 +30,7 @@ if TYPE_CHECKING:
 
 _ROLES = ("solver", "formatter", "judge", "vision", "audio", "math")
 # What shapes the graph's requests, and so what a replay can depart by.
-_GRAPH_KEYS = ("limits.", "formatter.", "context.", "effort.", "tools.", "specialists.", "prompt_")
+_GRAPH_KEYS = ("prompt_", "formatter.", "effort.", "specialists.", "examples.enabled", "readers.")
 
 
 @dataclass(frozen=True)
@@ -62,19 +63,21 @@ async def run_tasks(
         source = await _source(request.source, recorded, settings, meter, stack)
         candidates = _candidates(source, recorded)
         request.selection.pick(candidates)  # a wrong selection must not set a run aside
+        check_run_path(folder.path, candidates)
         settings = settings.changed(
             {"web.grounded": settings.web.grounded and settings.runs.grounded}
         )
         engine = await stack.enter_async_context(
             Engine(settings.changed(source.overrides), model=model, tools=tools)
         )
+        models = recorded.manifest.models if recorded else _models(engine)
         stack.enter_context(folder.locked())
         try:
             if aside := folder.set_aside() if request.fresh else None:
                 meter.notice(f"The earlier run is now in {aside}.")
             earlier = open_run(folder.path) if folder.holds_run else None
             tasks = request.selection.pick(candidates, earlier.solved if earlier else ())
-            manifest = _manifest(settings, engine, source, tasks, recorded)
+            manifest = _manifest(settings, models, source, tasks, recorded)
             run = await asyncio.to_thread(_begin, folder, earlier, manifest, source, meter)
         except OSError as error:
             raise GaiaError(f"Cannot write in {folder.path}: {error.strerror}.") from None
@@ -112,16 +115,20 @@ def _candidates(source: Source, recorded: Run | None) -> list[Task]:
     return [task for task in source.tasks if only is None or task.task_id in only]
 
 
+def _models(engine: "Engine") -> dict[str, list[str]]:
+    pool = engine.services.models
+    return {role: pool.names(role) for role in _ROLES if pool.has(role)}
+
+
 def _manifest(
-    settings: Settings, engine: "Engine", source: Source, tasks: list[Task], recorded: Run | None
+    settings: Settings,
+    models: dict[str, list[str]],
+    source: Source,
+    tasks: list[Task],
+    recorded: Run | None,
 ) -> Manifest:
     from gaia_agent.agent.prompts import hashes
 
-    if recorded:
-        models = recorded.manifest.models
-    else:
-        pool = engine.services.models
-        models = {role: pool.names(role) for role in _ROLES if pool.has(role)}
     return Manifest(
         product_version=product_version(),
         created=now(),
@@ -193,7 +200,7 @@ def _compare_setups(recorded: Run, manifest: Manifest, meter: Meter) -> None:
 
 
 async def _get_ready(engine: "Engine", source: Source, meter: Meter) -> None:
-    settings = engine.services.settings
+    settings = engine.settings
     if source.expected and settings.sandbox.mode == "process":
         meter.notice(
             "With sandbox.mode: process, the model's code can open any of your files, the tasks' "

@@ -16,7 +16,7 @@ from gaia_agent.answer import Answer, Usage
 from gaia_agent.errors import GaiaError
 from gaia_agent.evaluation.folder import Result, Run
 from gaia_agent.evaluation.leaks import LeakFilter, attachment_name, shown_question
-from gaia_agent.evaluation.manifest import now, without_secrets
+from gaia_agent.evaluation.manifest import now
 from gaia_agent.evaluation.replay import Playback
 from gaia_agent.evaluation.tasks import AttachmentMissing, Source, Task
 from gaia_agent.evaluation.trace import Trace
@@ -45,7 +45,7 @@ class Sitting:
         self, engine: Engine, source: Source, run: Run, recorded: Run | None, listener: RunListener
     ) -> None:
         self._engine = engine
-        self._settings = engine.services.settings
+        self._settings = engine.settings
         self._source = source
         self._run = run
         self._recorded = recorded
@@ -61,7 +61,8 @@ class Sitting:
         self.stop: Stop | None = None
 
     async def work_through(self, tasks: Sequence[Task]) -> None:
-        solved = self._run.solved
+        # A replay is free, and is asked for to try today's graph: none of it is kept.
+        solved = set() if self._recorded else self._run.solved
         self._waiting.extend(task for task in tasks if task.task_id not in solved)
         self._total, self._kept = len(tasks), len(tasks) - len(self._waiting)
         self._listener(self.standing())
@@ -114,7 +115,7 @@ class Sitting:
         task, emit = this.task, partial(self._hear, this)
         attachments = [await self._attachment(task)] if task.file_name else []
         if self._recorded:
-            self._run.folder.forget(task.task_id)  # a replay is free, and is judged as a whole
+            self._run.folder.forget(task.task_id)
             events = await asyncio.to_thread(self._recorded.events, task.task_id)
             this.playback = Playback(events, self._recorded.results.get(task.task_id))
             for withheld in this.playback.withheld:
@@ -188,9 +189,7 @@ class Sitting:
             _log.exception("Task %s crashed", this.task.task_id)
             message = f"{type(error).__name__}: {error}"
         usage = this.meter.usage if this.meter else Usage()
-        answer = Answer(
-            status="failed", error=without_secrets(message, self._settings), usage=usage
-        )
+        answer = Answer(status="failed", error=self._engine.services.redact(message), usage=usage)
         self._hear(this, Finished(answer=answer))
         return answer
 

@@ -61,6 +61,15 @@ class Outcome:
     set_aside: Path | None = None
 
     @property
+    def next_command(self) -> str:
+        """What a user usually does with such a run."""
+        if self.run.manifest.source.kind == "course":
+            return "submit --username YOU"
+        if self.run.manifest.source.name == "test":
+            return "export"
+        return "score" if self.run.folder.expected() else "show"
+
+    @property
     def exit_code(self) -> int:
         if self.stop and self.stop.cause != "disk":
             return OutOfQuota.exit_code

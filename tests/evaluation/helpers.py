@@ -1,0 +1,93 @@
+"""Invented tasks, and a scripted solver whose behaviour each question spells out."""
+
+import json
+import re
+import sys
+from pathlib import Path
+
+import pytest
+
+from gaia_agent.cli import main
+from gaia_agent.evaluation import RunRequest, Selection, run_tasks
+from gaia_agent.settings import Settings
+from tests.support.course import task
+from tests.support.scripted import call, results, text_of
+from tests.support.server import Reply
+
+NO_CREDIT = Reply({"error": "You have exceeded your monthly included credits."}, 402)
+REFUSAL = Reply({"error": {"message": "This request is refused.", "code": "content_filter"}}, 400)
+
+
+def sums(count, steps=1):
+    return [
+        task(f"t{n}", f"Add {n} and 100 in {steps} steps.", str(n + 100), level=n % 3 + 1)
+        for n in range(count)
+    ]
+
+
+def question_in(body):
+    return text_of(body["messages"][1])
+
+
+def adder(body):
+    """Calls `calculate` as often as the question says, and answers with the last result."""
+    number, steps = map(int, re.search(r"Add (\d+) and 100 in (\d+)", question_in(body)).groups())
+    if len(seen := results(body)) < steps:
+        return call("calculate", expression=f"{number} + 100" + " + 0" * len(seen))
+    return re.findall(r"\d+", seen[-1])[-1] if seen else str(number + 100)
+
+
+def write_tasks(rows, name="tasks.jsonl"):
+    path = Path(name)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text("".join(json.dumps(row) + "\n" for row in rows), encoding="utf-8")
+    return str(path)
+
+
+def environ_for(*servers, **overrides):
+    """The variables that point at these stand-ins. `a__b=1` sets `a.b`."""
+    environ, keys = {}, {"examples.enabled": False, "dataset.url": "http://127.0.0.1:9"}
+    for server in servers:
+        environ |= getattr(server, "environ", {})
+        keys |= getattr(server, "overrides", {})
+    for key, value in (keys | overrides).items():
+        text = value if isinstance(value, str) else json.dumps(value)
+        environ[f"GAIA_{key.replace('.', '__').upper()}"] = text
+    return environ | {"GAIA_HOME": str(Path("home").resolve())}
+
+
+def settings_for(*servers, **overrides):
+    return Settings.load(environ=environ_for(*servers, **overrides))
+
+
+async def run(settings, source="tasks.jsonl", out="run", *, fresh=False, replay=None, **more):
+    selection = Selection(
+        **{k: more.pop(k) for k in ("level", "ids", "limit", "at_random") if k in more}
+    )
+    request = RunRequest(source, Path(out), selection, fresh, replay and Path(replay))
+    return await run_tasks(settings, request, **more)
+
+
+def lines(path):
+    return [json.loads(line) for line in Path(path).read_text(encoding="utf-8").splitlines()]
+
+
+def answers(outcome):
+    return {task_id: result.answer for task_id, result in outcome.run.results.items()}
+
+
+class Command:
+    """Runs `gaia` in this process, and gives its exit code, output and errors."""
+
+    def __init__(self, monkeypatch, capsys):
+        self._monkeypatch, self._capsys = monkeypatch, capsys
+
+    def __call__(self, *words, environ=None):
+        with self._monkeypatch.context() as patch, pytest.raises(SystemExit) as ended:  # noqa: PT012
+            for name, value in (environ or {}).items():
+                patch.setenv(name, value)
+            patch.setattr(sys, "argv", ["gaia", *map(str, words)])
+            patch.setattr("signal.signal", lambda *_: None)
+            patch.setattr("gaia_agent.cli.logs.log_to_file", lambda _: None)
+            main()
+        return ended.value.code, *self._capsys.readouterr()
