@@ -1,3 +1,92 @@
+"""`gaia doctor`: what works in this installation, and the fix for what does not."""
+
+import sys
+from typing import TYPE_CHECKING, Annotated
+
 import typer
 
+from gaia_agent.cli.common import Config, load_settings, run
+from gaia_agent.errors import GaiaError, install_hint, installed
+from gaia_agent.health import Check
+
+if TYPE_CHECKING:
+    from gaia_agent.settings import Settings
+
 app = typer.Typer()
+
+_EXTRAS = {
+    "media": ("av", "faster_whisper", "rapidocr", "youtube_transcript_api", "yt_dlp"),
+    "retrieval": ("fastembed", "onnx"),
+    "chess": ("chess", "onnxruntime"),
+    "browser": ("playwright",),
+    "ui": ("gradio",),
+    "mcp": ("mcp",),
+    "postgres": ("pgvector", "psycopg"),
+}
+
+
+@app.command()
+def doctor(
+    every_model: Annotated[
+        bool, typer.Option("--all", help="Ask every model, not one for each provider.")
+    ] = False,
+    provider: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Check this provider and nothing else.")
+    ] = None,
+    config: Config = None,
+) -> None:
+    """Check the models, the sandbox, search and the extras, and name each fix."""
+    settings = load_settings(config)
+    models, rest = run(_checks(settings, provider and provider.lower(), every_model))
+    _show([*models, *rest])
+    if not any(row.ok for row in models):
+        raise GaiaError("No model works. The table names each fix; see also docs/providers.md.")
+
+
+async def _checks(
+    settings: "Settings", provider: str | None, every_model: bool
+) -> tuple[list[Check], list[Check]]:
+    import asyncio
+
+    from gaia_agent.cli.terminal import Terminal
+    from gaia_agent.meter import Meter
+    from gaia_agent.models import checkup
+
+    with Terminal() as emit:
+        models = checkup.check(settings, Meter(emit), provider=provider, every_model=every_model)
+        if provider:
+            return await models, []
+        return await asyncio.gather(models, _installation(settings))
+
+
+async def _installation(settings: "Settings") -> list[Check]:
+    import asyncio
+
+    from gaia_agent.chessboard import health as chess
+    from gaia_agent.media.pages import find_office
+    from gaia_agent.sandbox import health as sandbox
+    from gaia_agent.web import health as web
+
+    parts = await asyncio.gather(*(part.check(settings) for part in (sandbox, web, chess)))
+    rows = [row for part in parts for row in part]
+    if office := find_office():
+        rows.append(Check("LibreOffice", True, office))
+    else:
+        fix = "install LibreOffice (apt-get install libreoffice, or libreoffice.org)"
+        rows.append(Check("LibreOffice", False, "office pages cannot be drawn without it", fix))
+    for extra, modules in _EXTRAS.items():
+        there = installed(*modules)
+        detail, fix = ("installed", "") if there else ("not installed", install_hint(extra))
+        rows.append(Check(f"{extra} extra", there, detail, fix))
+    return rows
+
+
+def _show(rows: list[Check]) -> None:
+    """Nothing is wrapped, so that a fix can be copied and a row searched for."""
+    width = max(len(row.name) for row in rows)
+    for row in rows:
+        mark = typer.style("ok  ", fg="green") if row.ok else typer.style("FAIL", fg="red")
+        lines = [f"{mark}  {row.name:<{width}}  {row.detail}"]
+        lines += [f"{'':<{width + 6}}  fix: {row.fix}"] if row.fix else []
+        text = "\n".join(lines).encode(sys.stdout.encoding or "utf-8", "replace")
+        typer.echo(text.decode(sys.stdout.encoding or "utf-8"))

@@ -1,8 +1,7 @@
 """Providers, the failover pool, the embedded model, and weights on disk."""
 
-from gaia_agent.models.conversation import estimate_tokens
 from gaia_agent.models.gemini import gemini_text
 from gaia_agent.models.service import Models
 from gaia_agent.models.speech import Segment, Transcription
 
-__all__ = ["Models", "Segment", "Transcription", "estimate_tokens", "gemini_text"]
+__all__ = ["Models", "Segment", "Transcription", "gemini_text"]

@@ -9,9 +9,10 @@ from dataclasses import dataclass, replace
 from gaia_agent.models import cures, signatures
 from gaia_agent.models.clients import Client, Reply
 from gaia_agent.models.conversation import Conversation, Json, Turn
-from gaia_agent.models.endpoint import EMBEDDED, Endpoint, Tokens
+from gaia_agent.models.endpoint import EMBEDDED, Endpoint
 from gaia_agent.models.failures import Failure, Kind
 from gaia_agent.models.pool import Errand
+from gaia_agent.models.prices import Tokens
 from gaia_agent.models.text_calls import recover, tools_as_text, without_thinking
 
 ClientFor = Callable[[Endpoint, Conversation], Client]
@@ -33,7 +34,7 @@ class Answered:
 
 
 class Asking(Errand[Answered]):
-    """`needs` is `image` or `audio` when the request is about that, so no pointer may replace it."""
+    """`needs` is `image` or `audio` when the request is about that, so it must be sent."""
 
     def __init__(
         self, conversation: Conversation, client_for: ClientFor, needs: str | None
@@ -55,8 +56,6 @@ class Asking(Errand[Answered]):
 
     async def send(self, endpoint: Endpoint) -> tuple[Answered | None, Tokens]:
         earlier = self._asked_again.get(endpoint)
-        if earlier and self.last_resort and self.last_resort.endpoint is endpoint:
-            raise Failure(Kind.REFUSED, "its reply was empty twice")
         prompt = self.prompt_tokens(endpoint)
         self._sent = sent = self._fitted(endpoint)
         client = self._client_for(endpoint, sent)
@@ -70,7 +69,9 @@ class Asking(Errand[Answered]):
             reply.tokens = replace(reply.tokens, input=prompt, output=reply.tokens.output or output)
         elif endpoint.provider != EMBEDDED and not any(turn.media for turn in sent.turns):
             endpoint.calibrate(prompt, reply.tokens.input)
-        if not earlier and endpoint.provider != EMBEDDED and self._falls_short(reply):
+        could_run_longer = reply.cut_off and endpoint.reply_cap(prompt, generous=True) != cap
+        falls_short = could_run_longer or not (reply.calls or reply.text) or self._announces(reply)
+        if falls_short and not earlier and endpoint.provider != EMBEDDED:
             self._asked_again[endpoint] = reply
             return None, reply.tokens
 
@@ -81,7 +82,7 @@ class Asking(Errand[Answered]):
         answered = Answered(endpoint, replace(reply, calls=calls), issued)
         if earlier and not reply.text and not calls:
             self.last_resort = answered
-            return None, reply.tokens
+            raise Failure(Kind.REFUSED, "its reply was empty twice", paid=reply.tokens)
         return answered, reply.tokens
 
     def mend(self, endpoint: Endpoint, failure: Failure) -> bool:
@@ -109,17 +110,12 @@ class Asking(Errand[Answered]):
         return None if quirk == "pictures" and self._needs == "image" else quirk
 
     def _other_route(self, endpoint: Endpoint, failure: Failure) -> str | None:
-        """A 404 that does not speak of the model may be about the address."""
-        if failure.status not in (404, 405) or "model" in failure.detail.lower():
+        """A proxy at OPENAI_API_BASE may have no Responses route."""
+        about_the_model = "model" in failure.detail.lower() or failure.status not in (404, 405)
+        if endpoint.provider != "openai" or about_the_model:
             return None
-        quirk = {"openai": "responses", "custom": "v1"}.get(endpoint.provider)
-        if not quirk or endpoint.answered_at is not None:
-            return None
-        if (endpoint, quirk) in self._mended:
-            endpoint.quirks.discard(quirk)
-            return None
-        endpoint.quirks.add(quirk)
-        return quirk
+        endpoint.quirks.add("responses")
+        return "responses"
 
     def _perceived(self, endpoint: Endpoint) -> Conversation:
         conversation = self._conversation
@@ -133,7 +129,7 @@ class Asking(Errand[Answered]):
         if endpoint.traits.forced_tools is False and conversation.forced:
             conversation = replace(conversation, choice=None)
         earlier = self._asked_again.get(endpoint)
-        if earlier and earlier.text:
+        if earlier and earlier.text and self._announces(earlier):
             nudge = "Your reply held no tool call. Make the call now, or give your final answer."
             conversation = conversation.then(
                 Turn("assistant", [earlier.text]), Turn("user", [nudge])
@@ -172,12 +168,11 @@ class Asking(Errand[Answered]):
             text, calls = recover(text, self._tools)
         return replace(reply, text=text, calls=calls)
 
-    def _falls_short(self, reply: Reply) -> bool:
-        """Whether the reply is empty, or announces a tool call and holds none."""
-        if reply.calls:
+    def _announces(self, reply: Reply) -> bool:
+        """Whether the reply announces a tool call and holds none."""
+        if reply.calls or not self._tools:
             return False
-        announces = reply.meant_a_call or _ANNOUNCEMENT.search(reply.text[-300:])
-        return not reply.text or bool(announces and self._tools)
+        return reply.meant_a_call or bool(_ANNOUNCEMENT.search(reply.text[-300:]))
 
 
 def _new_id() -> str:

@@ -100,6 +100,7 @@ class Conversation:
 
     @property
     def tokens(self) -> int:
+        """An estimate, which each endpoint's `density` corrects."""
         schemas = _tokens(json.dumps(self.tools)) if self.tools else 0
         return _tokens(self.system) + schemas + sum(turn.tokens for turn in self.turns)
 
@@ -131,11 +132,6 @@ class Conversation:
         return replace(self, turns=turns)
 
 
-def estimate_tokens(messages: Iterable["BaseMessage"], tools: Iterable[Json] = ()) -> int:
-    """A prompt's size, in the unit of `Models.window`."""
-    return Conversation.of(messages, tools).tokens
-
-
 def _tokens(text: str) -> int:
     return (len(text) if text.isascii() else len(text.encode(errors="replace"))) // 4
 
@@ -156,12 +152,15 @@ def _exchange(reply: Any, rest: list[Any], used: set[str]) -> Iterator[Turn]:
     """A reply and its results, which are taken out of `rest`."""
     issued = reply.additional_kwargs.get(ISSUED) or {}
     calls, results, shown = [], [], []
-    for made in [*reply.tool_calls, *reply.invalid_tool_calls]:
+    signed = issued.get("calls", {})
+    # A message lists its broken calls apart, but the signed call must stay the first.
+    every = [*reply.tool_calls, *reply.invalid_tool_calls]
+    for made in sorted(every, key=lambda made: made["id"] not in signed):
         call = Call(
             _safe_id(made["id"] or "", used),
             re.sub(r"[^\w-]", "_", made["name"] or "", flags=re.ASCII)[:64] or "unnamed",
             made["args"] if isinstance(made["args"], dict) else {},
-            extras=issued.get("calls", {}).get(made["id"], {}),
+            extras=signed.get(made["id"], {}),
         )
         calls.append(call)
         answers = (i for i, m in enumerate(rest) if getattr(m, "tool_call_id", 0) == made["id"])

@@ -16,6 +16,7 @@ _SIGNS = {
     "placeholder_signatures": "missing a thought.signature",
     "echo_reasoning": "reasoning_content.{0,60}must be passed back|missing .?reasoning_content",
     "assistant_after_tool": "role .user. after role .tool.",
+    "streamed": "only supports? stream|stream.{0,20} must be (?:set to )?true",
     "no_system": "system (?:role|instruction|message)s? (?:is |are )?not (?:supported|enabled)",
 }
 _BAD_SIGNATURE = re.compile(
@@ -50,6 +51,8 @@ def _named_field(failure: Failure, body: Json) -> str | None:
         return "cache_control"
     if "tool_choice" in body and re.search("forced tool|forces tool|function.calling.mode", said):
         return "tool_choice"
+    # These two are also plain words, so they count only in quotes.
+    said = re.sub(r"(?<!['\"`])\b(?:include|store)\b", "", said)
     places = {
         key: found.start()
         for key in optional

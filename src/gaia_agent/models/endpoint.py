@@ -17,17 +17,6 @@ _SMALLEST_WINDOW = 2048
 _DENSEST = 3.0
 
 
-@dataclass(frozen=True)
-class Tokens:
-    """`input` includes the cached tokens, and `output` the thinking."""
-
-    input: int = 0
-    output: int = 0
-    cached: int = 0
-    cache_written: int = 0
-    usd: float | None = None  # when the service states the cost itself
-
-
 @dataclass(eq=False)
 class Endpoint:
     provider: str
@@ -37,7 +26,7 @@ class Endpoint:
     # What it has refused or asked for; see `cures`.
     quirks: set[str] = field(default_factory=set)
     stated_window: int | None = None
-    # Its tokens for each one that `estimate_tokens` counts.
+    # Its tokens for each one that we estimate.
     density: float = 1.0
 
     trouble: Failure | None = None
@@ -108,22 +97,3 @@ class Endpoint:
             self.stated_window = failure.window
         elif failure.status != 413 and prompt > _SMALLEST_WINDOW:  # a 413 is about bytes
             self.stated_window = min(self._limit, int(prompt * self.density * 0.9))
-
-    def price(self, tokens: Tokens) -> float | None:
-        """Dollars, or None when the price is unknown."""
-        traits = self.traits
-        if tokens.usd is not None:
-            return tokens.usd
-        if self.model.endswith(":free"):
-            return 0.0
-        if traits.input_usd is None or traits.output_usd is None:
-            return None
-        read = traits.input_usd if traits.cached_usd is None else traits.cached_usd
-        written = traits.input_usd if traits.cache_write_usd is None else traits.cache_write_usd
-        fresh = max(0, tokens.input - tokens.cached - tokens.cache_written)
-        return (
-            fresh * traits.input_usd
-            + tokens.cached * read
-            + tokens.cache_written * written
-            + tokens.output * traits.output_usd
-        ) / 1e6

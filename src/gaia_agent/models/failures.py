@@ -8,6 +8,7 @@ from enum import Enum
 from typing import Any
 
 from gaia_agent.models.delays import stated_delay, until_midnight
+from gaia_agent.models.prices import Tokens
 
 
 class Kind(Enum):
@@ -34,6 +35,7 @@ class Failure(Exception):
     account_wide: bool = False  # the provider's other models would say the same
     param: str = ""  # the field that a refusal names
     generation: str = ""  # model output that the service could not parse
+    paid: Tokens | None = None  # for a reply that was billed and is of no use
     window: int | None = None  # the next three are tokens, as a TOO_BIG states them
     tpm: int | None = None
     requested: int | None = None
@@ -77,9 +79,7 @@ _NO_MONEY = _any(
     "insufficient (?:credits|balance)",
 )
 _PROJECT_OFF = _any("billing", "service_disabled", "has not been used in project", "is disabled")
-_DAILY = _any(
-    r'"quotaid": "[^"]*perday', r"\((?:tpd|rpd|asd)\)", "per.day", "daily (?:quota|limit)"
-)
+_DAILY = _any(r"\((?:tpd|rpd|asd)\)", "per.day", "daily (?:quota|limit)")
 _BAD_KEY = _any(
     "api.key.(?:not valid|invalid|expired)",
     "(?:invalid|incorrect).(?:x-)?api.key",
@@ -150,10 +150,10 @@ def classify(status: int, headers: Mapping[str, str], text: str) -> Failure:
             failure.tpm = _figure(_TPM, body)
         else:
             failure.window = _figure(_WINDOW, body)
-    elif failure.kind is Kind.DAILY_QUOTA and "perday" in body:
+    elif failure.kind is Kind.DAILY_QUOTA and "quotaid" in body:
         failure.delay = until_midnight(-8)  # Google states a short delay that does not cure it
-    elif failure.kind is Kind.DAILY_QUOTA and failure.delay is None:
-        failure.delay = until_midnight(0) if "free-models" in body else None
+    elif failure.kind is Kind.DAILY_QUOTA and failure.delay is None and "free-models" in body:
+        failure.delay = until_midnight(0)
     failure.account_wide = "free-models-per" in body or (
         failure.kind in (Kind.BAD_KEY, Kind.NO_MONEY)
         and "limit: 0" not in body
@@ -172,13 +172,15 @@ def refuses_tools(text: str) -> bool:
 
 def _kind(status: int, body: str) -> Kind:
     limited = status == 429 or "resource_exhausted" in body
+    quotas = re.findall(r'"quotaid": "([^"]*)', body)
+    daily = any("perday" in quota for quota in quotas) if quotas else _DAILY.search(body)
     rules = [
         (Kind.TOO_BIG, status == 413 or _OVER_TPM.search(body) or _TOO_BIG.search(body)),
         (Kind.BUSY, _BUSY.search(body)),
         (Kind.NO_MONEY, status == 402 or _NO_MONEY.search(body)),
         (Kind.NO_MONEY, status == 403 and _PROJECT_OFF.search(body)),
         (Kind.NO_MONEY, limited and re.search(r"limit: 0\b(?!\.\d)", body)),
-        (Kind.DAILY_QUOTA, limited and _DAILY.search(body)),
+        (Kind.DAILY_QUOTA, limited and daily),
         (Kind.BUSY, limited or status in (408, 409, 425, 498) or 502 <= status <= 599),
         (Kind.REFUSED, refuses_pictures(body) or refuses_tools(body)),
         (Kind.REFUSED, status == 403 and re.search("moderation|flagged", body)),

@@ -4,9 +4,10 @@ from typing import TYPE_CHECKING
 
 from gaia_agent.models.clients import addresses, count
 from gaia_agent.models.conversation import Json
-from gaia_agent.models.endpoint import Endpoint, Tokens
+from gaia_agent.models.endpoint import Endpoint
 from gaia_agent.models.failures import Failure, Kind
 from gaia_agent.models.pool import Errand
+from gaia_agent.models.prices import Tokens
 
 if TYPE_CHECKING:
     from gaia_agent.models.clients.http import Http

@@ -12,16 +12,17 @@ from gaia_agent.errors import GaiaError, ModelError, OutOfQuota, PromptTooLong
 from gaia_agent.events import Progress
 from gaia_agent.meter import Meter
 from gaia_agent.models.advice import fix_for
-from gaia_agent.models.cooldowns import Cooldowns
+from gaia_agent.models.cooling import Cooling
 from gaia_agent.models.delays import in_words
-from gaia_agent.models.endpoint import Endpoint, Tokens
+from gaia_agent.models.endpoint import Endpoint
 from gaia_agent.models.failures import Failure, Kind
+from gaia_agent.models.prices import Tokens, price
 from gaia_agent.settings.models import ModelsSettings
 
 T = TypeVar("T")
 
 _POLL_SECONDS = 0.02
-_LASTING = (Kind.NO_MONEY, Kind.BAD_KEY, Kind.GONE, Kind.DAILY_QUOTA)
+_HANGS = 2
 
 
 class Errand(ABC, Generic[T]):
@@ -54,7 +55,7 @@ class _Tries:
     """What one errand has met so far."""
 
     since: float  # the allowed wait runs from here
-    strikes: Counter[Endpoint] = field(default_factory=Counter)
+    strikes: Counter[tuple[Endpoint, Kind]] = field(default_factory=Counter)
     given_up: dict[Endpoint, Failure] = field(default_factory=dict)
     failed: bool = False
 
@@ -62,18 +63,11 @@ class _Tries:
 class Pool:
     """Shared by all questions of a process, so that each learns from the others' failures."""
 
-    def __init__(
-        self, settings: ModelsSettings, endpoints: Sequence[Endpoint], cooldowns: Cooldowns
-    ) -> None:
+    def __init__(self, settings: ModelsSettings, cooling: Cooling) -> None:
         self.clock = Clock()
         self._settings = settings
-        self._endpoints = endpoints
-        self._cooldowns = cooldowns
-        for endpoint in endpoints:
-            if remembered := cooldowns.recall(endpoint):
-                endpoint.trouble, left = remembered
-                endpoint.cool_until = self.clock.now() + left
-                endpoint.on_probation = endpoint.trouble.kind is Kind.NO_MONEY
+        self._cooling = cooling
+        cooling.recall(self.clock.now())
 
     def within_reach(self, endpoint: Endpoint) -> bool:
         """Whether the endpoint is usable now, or will be within the allowed wait."""
@@ -99,22 +93,20 @@ class Pool:
         """One request, whatever the endpoint's state."""
         began = self.clock.now()
         booking = endpoint.pacer.book(began, _demand(errand, endpoint))
+        tokens: Tokens | None = None
         endpoint.in_flight += 1
         try:
             result, tokens = await errand.send(endpoint)
-        except Failure:
-            booking.tokens = 0
+        except Failure as failure:
+            booking.tokens, tokens = 0, failure.paid
             raise
         finally:
             endpoint.in_flight -= 1
-        booking.tokens = tokens.input + tokens.output
-        meter.spend(endpoint.model, tokens.input, tokens.output, endpoint.price(tokens))
-        endpoint.answered_at = self.clock.now()
-        # A reply that was already on its way says nothing about a later failure.
-        if endpoint.trouble and endpoint.cool_until <= began:
-            endpoint.trouble, endpoint.failures_in_a_row = None, 0
-            endpoint.on_probation, endpoint.shunned_until = False, 0.0
-            self._cooldowns.forget(endpoint)
+            if tokens:
+                booking.tokens = tokens.input + tokens.output
+                usd = price(tokens, endpoint.model, endpoint.traits)
+                meter.spend(endpoint.model, tokens.input, tokens.output, usd)
+        self._cooling.answered(endpoint, began, self.clock.now())
         return result
 
     async def _next(
@@ -176,47 +168,18 @@ class Pool:
         now = self.clock.now()
         if not tries.failed:
             tries.failed, tries.since = True, now
-        meter.notice(f"{endpoint.name}: {failure}", warning=failure.kind in _LASTING)
+        meter.notice(f"{endpoint.name}: {failure}", warning=failure.kind is not Kind.BUSY)
         if failure.kind in (Kind.TOO_BIG, Kind.REFUSED):
             tries.given_up[endpoint] = failure
             return
-        self._cool(endpoint, failure, now)
-        # A fault that one request provokes must not hold up the others for long.
-        if allowed := {Kind.MALFORMED: self._settings.tries, Kind.HANG: 2}.get(failure.kind):
-            tries.strikes[endpoint] += 1
-        if (allowed and tries.strikes[endpoint] >= allowed) or now > self._deadline(
+        self._cooling.failed(endpoint, failure, now)
+        # A fault that this request provokes would otherwise last as long as it is sent.
+        allowed = {Kind.MALFORMED: self._settings.tries, Kind.HANG: _HANGS}.get(failure.kind)
+        tries.strikes[endpoint, failure.kind] += 1
+        if tries.strikes[endpoint, failure.kind] == allowed or now > self._deadline(
             endpoint, tries
         ):
             tries.given_up[endpoint] = failure
-
-    def _cool(self, endpoint: Endpoint, failure: Failure, now: float) -> None:
-        settings = self._settings
-        if endpoint.cool_until <= now:  # workers that fail together count once
-            endpoint.failures_in_a_row += 1
-        doubled = settings.backoff_seconds * 2 ** min(endpoint.failures_in_a_row - 1, 30)
-        seconds = min(doubled, settings.backoff_seconds_at_most)
-        stated = failure.delay is not None and failure.kind not in _LASTING[:3]
-        # A server that has never answered is more likely mistyped than restarting.
-        absent = failure.kind is Kind.UNREACHABLE and endpoint.answered_at is None
-        hopeless = absent and endpoint.failures_in_a_row >= 3
-        if stated:
-            seconds = max(failure.delay or 0.0, settings.backoff_seconds)
-        elif failure.kind in _LASTING:
-            seconds, hopeless = settings.recheck_seconds, True
-        elif hopeless:
-            seconds = settings.backoff_seconds_at_most
-        if failure.kind is Kind.HANG:
-            endpoint.shunned_until = now + settings.recheck_seconds
-
-        for other in self._endpoints:
-            if other is endpoint or (failure.account_wide and other.account == endpoint.account):
-                if now + seconds < other.cool_until:
-                    continue
-                other.trouble, other.cool_until = failure, now + seconds
-                other.worth_waiting = not hopeless
-                other.on_probation = failure.kind is Kind.NO_MONEY
-                if stated or other.on_probation:
-                    self._cooldowns.save(other, failure, seconds if stated else 0)
 
     def _why_not(self, endpoint: Endpoint, errand: Errand[Any], tries: _Tries) -> str:
         if failure := tries.given_up.get(endpoint):

@@ -133,11 +133,8 @@ class Roster:
     def _last_resort(self) -> list[Endpoint]:
         """The embedded model, unless the user plainly meant another to serve."""
         settings = self._settings
-        if settings.custom.models or settings.custom.api_key:
-            if not settings.custom.api_base:
-                raise UsageError(
-                    "MODEL_ID and LLM_API_KEY need LLM_API_BASE: set it, or unset them."
-                )
+        if (settings.custom.models or settings.custom.api_key) and not settings.custom.api_base:
+            raise UsageError("MODEL_ID and LLM_API_KEY need LLM_API_BASE: set it, or unset them.")
         if settings.vertex.credentials_json and not settings.vertex.project:
             raise UsageError("GOOGLE_CLOUD_CREDENTIALS_JSON needs GOOGLE_CLOUD_PROJECT; set it.")
         if not set(settings.order) >= set(PROVIDERS):

@@ -9,7 +9,8 @@ from gaia_agent.meter import Meter
 from gaia_agent.models.asking import Answered, Asking
 from gaia_agent.models.clients import Client, wire_client
 from gaia_agent.models.conversation import Conversation, Json
-from gaia_agent.models.cooldowns import Cooldowns
+from gaia_agent.models.cooldown_files import CooldownFiles
+from gaia_agent.models.cooling import Cooling
 from gaia_agent.models.endpoint import EMBEDDED, OWN, Endpoint
 from gaia_agent.models.gemini import Generating
 from gaia_agent.models.pool import Pool
@@ -36,8 +37,8 @@ class Models:
         self.settings = settings
         self._own = model
         self.roster = Roster(settings.models, None if model is None else _described(model))
-        cooldowns = Cooldowns(settings.home / "cooldowns", settings.models)
-        self.pool = Pool(settings.models, self.roster.endpoints, cooldowns)
+        files = CooldownFiles(settings.home / "cooldowns", settings.models)
+        self.pool = Pool(settings.models, Cooling(settings.models, self.roster.endpoints, files))
 
     def has(self, role: str) -> bool:
         return bool(self._serving(role))
@@ -61,7 +62,7 @@ class Models:
         return self._reachable("solver")[0].provider == EMBEDDED
 
     def window(self, role: str) -> int:
-        """The longest prompt that a usable endpoint takes, as `estimate_tokens` counts."""
+        """The longest prompt that a usable endpoint takes, in tokens of four bytes."""
         return max(
             self._embedded.window if endpoint.provider == EMBEDDED else endpoint.window
             for endpoint in self._reachable(role)
@@ -84,11 +85,15 @@ class Models:
                 endpoints = sorted(endpoints, key=lambda e: _family(e) != preferred)
             errand = self.asking(conversation, meter, _NEEDS.get(role))
             try:
-                return await self.pool.run(errand, endpoints, meter)
+                answered = await self.pool.run(errand, endpoints, meter)
             except GaiaError:
                 if errand.last_resort:
                     return errand.last_resort
                 raise
+            if answered.reply.cut_off:
+                name = answered.endpoint.name
+                meter.notice(f"A reply of {name} was cut off at its length limit.", warning=True)
+            return answered
 
         return PoolChatModel(role=role, ask=ask, name=role)
 

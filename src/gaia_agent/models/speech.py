@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING
 
 from gaia_agent.models.clients import addresses
 from gaia_agent.models.conversation import Json
-from gaia_agent.models.endpoint import Endpoint, Tokens
+from gaia_agent.models.endpoint import Endpoint
 from gaia_agent.models.failures import Failure, Kind
 from gaia_agent.models.gemini import Generating, gemini_text
 from gaia_agent.models.pool import Errand
+from gaia_agent.models.prices import Tokens
 from gaia_agent.models.roster import GOOGLE
 
 if TYPE_CHECKING:

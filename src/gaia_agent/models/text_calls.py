@@ -77,7 +77,7 @@ def tools_as_text(conversation: Conversation) -> Conversation:
         system += (
             "\n\n# Tools\n"
             + "\n".join(json.dumps(tool, ensure_ascii=False) for tool in tools)
-            + '\nTo call one, write <tool_call>{"name": "…", "arguments": {…}}</tool_call> and stop.'
+            + '\nTo call one, write <tool_call>{"name": "…", "arguments": {…}}</tool_call>.'
         )
     turns = []
     for turn in conversation.turns:

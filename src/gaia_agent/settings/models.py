@@ -6,6 +6,7 @@ from urllib.parse import urlsplit
 
 from pydantic import (
     AfterValidator,
+    Field,
     NonNegativeFloat,
     NonNegativeInt,
     PositiveFloat,
@@ -99,9 +100,9 @@ class ProviderSettings(Traits):
     api_key: SecretStr | None
     api_base: Annotated[str, AfterValidator(_web_address)] | None
     models: Names
-    listeners: Names = []
-    transcribers: Names = []
-    catalog: dict[str, Traits] = {}
+    listeners: Names = Field(default_factory=list)
+    transcribers: Names = Field(default_factory=list)
+    catalog: dict[str, Traits] = Field(default_factory=dict)
 
 
 class AnthropicSettings(ProviderSettings):

@@ -5,7 +5,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any, Protocol, cast
 
 from gaia_agent.models.conversation import Call, Conversation, Json
-from gaia_agent.models.endpoint import Endpoint, Tokens
+from gaia_agent.models.endpoint import Endpoint
+from gaia_agent.models.prices import Tokens
 
 if TYPE_CHECKING:
     from gaia_agent.models.clients.http import Http

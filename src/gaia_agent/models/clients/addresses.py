@@ -6,16 +6,16 @@ from urllib.parse import urlsplit, urlunsplit
 from gaia_agent.settings.models import ModelsSettings, VertexSettings
 
 _ROUTE = re.compile(r"/(?:chat/completions|responses|messages)$")
-_USUAL_PATHS = {"groq": "/openai/v1", "openrouter": "/api/v1", "gemini": "/v1beta", "custom": ""}
+_USUAL_PATHS = {"groq": "/openai/v1", "openrouter": "/api/v1", "gemini": "/v1beta"}
 
 
-def route(settings: ModelsSettings, provider: str, path: str) -> str:
-    """A route of the provider's main API, such as `/chat/completions`."""
+def route(settings: ModelsSettings, provider: str, path: str, *, bare: str = "") -> str:
+    """A route of the provider's main API. `bare` is the path for a custom address with none."""
     address = _address(settings, provider)
     base = _base_path(address)
     if provider == "vertex":
         base = base or f"/v1beta1/{_place(settings.vertex)}/endpoints/openapi"
-    base = base or _USUAL_PATHS.get(provider, "/v1")
+    base = base or (bare if provider == "custom" else _USUAL_PATHS.get(provider, "/v1"))
     if provider == "gemini" and base.endswith("/v1beta"):
         base += "/openai"
     if provider == "anthropic" and not base.endswith("/v1"):

@@ -7,8 +7,9 @@ from typing import Any
 from gaia_agent.models.clients import Reply, addresses, count
 from gaia_agent.models.clients.http import Http
 from gaia_agent.models.conversation import Call, Conversation, Json, Media, Turn
-from gaia_agent.models.endpoint import Endpoint, Tokens
+from gaia_agent.models.endpoint import Endpoint
 from gaia_agent.models.failures import Failure, Kind
+from gaia_agent.models.prices import Tokens
 from gaia_agent.models.text_calls import parsed_call
 
 _PLACEHOLDER = {"google": {"thought_signature": "skip_thought_signature_validator"}}
@@ -36,12 +37,12 @@ class Wire:
             body["max_completion_tokens" if newer and not older else "max_tokens"] = cap
         if tools and "effort_none" in endpoint.quirks:
             body["reasoning_effort"] = "none"
+        if "streamed" in endpoint.quirks:
+            body |= {"stream": True, "stream_options": {"include_usage": True}}
         return body
 
     async def send(self, endpoint: Endpoint, request: Json) -> Reply:
-        path = "/v1/chat/completions" if "v1" in endpoint.quirks else "/chat/completions"
-        url = addresses.route(self._http.settings, endpoint.provider, path)
-        events = await self._http.post(endpoint, url, request)
+        events = await self._post(endpoint, request)
         choices = [event["choices"][0] for event in events if event.get("choices")]
         if not choices:
             raise Failure(Kind.MALFORMED, "the reply holds no choices")
@@ -67,6 +68,20 @@ class Wire:
             meant_a_call=finish == "tool_calls" or "function_call" in finish.lower(),
             served_by=str(events[0].get("model") or ""),
         )
+
+    async def _post(self, endpoint: Endpoint, request: Json) -> list[Json]:
+        """An address given without its `/v1` is tried both ways."""
+        settings = self._http.settings
+        url = addresses.route(settings, endpoint.provider, "/chat/completions")
+        other = addresses.route(settings, endpoint.provider, "/chat/completions", bare="/v1")
+        if "v1" not in endpoint.quirks:
+            try:
+                return await self._http.post(endpoint, url, request)
+            except Failure as failure:
+                if failure.status != 404 or url == other or "model" in failure.detail.lower():
+                    raise
+            endpoint.quirks.add("v1")
+        return await self._http.post(endpoint, other, request)
 
 
 def _messages(endpoint: Endpoint, conversation: Conversation) -> Iterator[Json]:
@@ -99,8 +114,6 @@ def _assistant(endpoint: Endpoint, turn: Turn) -> Json:
         for call in turn.calls
     ]
     signs = endpoint.provider in ("gemini", "vertex") or "placeholder_signatures" in endpoint.quirks
-    # Calls with broken arguments were moved to the back, and the signed one must come first.
-    calls.sort(key=lambda call: "extra_content" not in call)
     if signs:
         calls[0].setdefault("extra_content", _PLACEHOLDER)
     thinking = turn.issued.get("thinking") or {}

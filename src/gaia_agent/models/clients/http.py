@@ -1,8 +1,9 @@
-"""Sends a request with the provider's credentials. Whatever goes wrong comes back as a `Failure`."""
+"""Sends a request with the provider's credentials. Whatever goes wrong becomes a `Failure`."""
 
 import asyncio
 import json
 import re
+from collections.abc import Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from gaia_agent.models.clients.vertex import AccessToken
 
 _CONNECT_SECONDS = 15
+_SHORTEST_KEY = 6
 # Services echo a wrong key with its middle starred out.
 _MASKED_KEY = re.compile(r"[\w-]{0,40}\*{3,}[\w-]{0,40}")
 
@@ -73,7 +75,7 @@ class Http:
 
     def failure_in(self, error: object) -> Failure:
         """For a failure that is reported inside a reply whose status was 200."""
-        return classify(200, {}, self._redacted(json.dumps({"error": error})))
+        return self._classified(200, {}, json.dumps({"error": error}))
 
     async def aclose(self) -> None:
         await self._client.aclose()
@@ -88,7 +90,7 @@ class Http:
             target = response.headers.get("location", "").partition("?")[0]
             raise Failure(Kind.GONE, self._redacted(f"the address redirects to {target}"), status)
         if status >= 400:
-            raise classify(status, response.headers, self._redacted(text))
+            raise self._classified(status, response.headers, text)
         try:
             events = _events(text)
         except (ValueError, RecursionError):
@@ -96,8 +98,13 @@ class Http:
             raise Failure(Kind.MALFORMED, f"the reply is not JSON: {start}", status) from None
         for event in events:
             if event.get("error") or event.get("object") == "error" or event.get("type") == "error":
-                raise classify(status, response.headers, self._redacted(json.dumps(event)))
+                raise self._classified(status, response.headers, json.dumps(event))
         return events
+
+    def _classified(self, status: int, headers: Mapping[str, str], text: str) -> Failure:
+        failure = classify(status, headers, text)
+        failure.detail = self._redacted(failure.detail)
+        return failure
 
     def _uses_token(self, provider: str) -> bool:
         return provider == "vertex" and provider not in self._keys
@@ -128,9 +135,8 @@ class Http:
 
     def _redacted(self, text: str) -> str:
         for key in self._keys.values():
-            # A stand-in key such as `x` must not eat the letters of ordinary words.
-            pattern = re.escape(key) if len(key) >= 8 else rf'(?<![\w"-]){re.escape(key)}(?![\w-])'
-            text = re.sub(pattern, "[key]", text) if key else text
+            # A shorter one is a placeholder, such as `x` or `none`, and may be an ordinary word.
+            text = text.replace(key, "[key]") if len(key) >= _SHORTEST_KEY else text
         return _MASKED_KEY.sub("[key]", text) if "***" in text else text
 
 

@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-import logging
 import os
 import re
 from dataclasses import replace
@@ -15,13 +14,12 @@ from gaia_agent.errors import OutOfQuota, PromptTooLong
 from gaia_agent.meter import Meter
 from gaia_agent.models.clients import Reply, count
 from gaia_agent.models.conversation import Call, Conversation, Json, Media, Turn
-from gaia_agent.models.endpoint import Endpoint, Tokens
+from gaia_agent.models.endpoint import Endpoint
 from gaia_agent.models.failures import Failure, Kind, classify
+from gaia_agent.models.prices import Tokens
 
 if TYPE_CHECKING:
     from gaia_agent.models.embedded import EmbeddedModel
-
-log = logging.getLogger(__name__)
 
 
 class OwnClient:
@@ -29,7 +27,8 @@ class OwnClient:
         self._model = model
 
     def request(self, endpoint: Endpoint, conversation: Conversation, cap: int | None) -> Json:
-        return _request(conversation)
+        # Not every LangChain model knows the choice `none`, so it is given no tools instead.
+        return _request(replace(conversation, tools=conversation.callable_tools))
 
     async def send(self, endpoint: Endpoint, request: Json) -> Reply:
         try:
@@ -42,7 +41,7 @@ class OwnClient:
         reply = _reply(message)
         # Its own provider may want blocks or signatures back, under the ids that it gave.
         if reply.calls and (message.additional_kwargs or not isinstance(message.content, str)):
-            kept = {"content": message.content, "additional_kwargs": message.additional_kwargs}
+            kept = message.model_dump(include={"content", "additional_kwargs", "response_metadata"})
             reply.thinking = json.loads(json.dumps(kept, default=str))
             reply.calls = [replace(call, extras={"id": call.id}) for call in reply.calls]
         return reply
@@ -61,7 +60,6 @@ class OwnClient:
             raise
 
     def _failure(self, error: Exception) -> Failure:
-        log.debug("The model that was passed in raised %s", type(error).__name__)
         text = self._redacted(f"{type(error).__name__}: {error}")
         if isinstance(error, TimeoutError) or "Timeout" in type(error).__name__:
             return Failure(Kind.HANG, text)
@@ -106,7 +104,7 @@ def _request(conversation: Conversation) -> Json:
     messages: list[BaseMessage] = (
         [SystemMessage(conversation.system)] if conversation.system else []
     )
-    request: Json = {"messages": messages + [*map(_message, conversation.turns)]}
+    request: Json = {"messages": [*messages, *map(_message, conversation.turns)]}
     if conversation.tools:
         request["tools"] = [{"type": "function", "function": tool} for tool in conversation.tools]
         if conversation.choice:

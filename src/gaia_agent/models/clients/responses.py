@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from gaia_agent.models.clients import Reply, addresses, count
 from gaia_agent.models.clients.http import Http
 from gaia_agent.models.conversation import Conversation, Json, Media, Turn
-from gaia_agent.models.endpoint import Endpoint, Tokens
+from gaia_agent.models.endpoint import Endpoint
+from gaia_agent.models.prices import Tokens
 from gaia_agent.models.text_calls import parsed_call
 
 

@@ -84,7 +84,7 @@ models:
     # The address.
     api_base: https://api.openai.com/v1
     # Model ids, best first.
-    models: [gpt-6.2-sol, gpt-5.5]
+    models: [gpt-6.2-sol, gpt-6-sol]
     # Models for the audio role alone.
     listeners: [gpt-audio-1.5]
     # Speech-to-text models.
@@ -93,8 +93,15 @@ models:
     timeout_seconds: 300
     # What is known of single models.
     catalog:
-      gpt-6.2-sol: {sees: true}
-      gpt-5.5: {sees: true}
+      gpt-6.2-sol: {window: 1050000, sees: true, input_usd: 2, cached_usd: 0.1, cache_write_usd: 2.5, output_usd: 10}
+      gpt-6-sol: {window: 1050000, sees: true, input_usd: 2, cached_usd: 0.2, cache_write_usd: 2.5, output_usd: 10}
+      gpt-6-luna: {window: 1050000, sees: true, input_usd: 0.1, cached_usd: 0.01, cache_write_usd: 0.125, output_usd: 0.5}
+      gpt-5.5: {window: 1000000, sees: true, input_usd: 5, cached_usd: 0.5, output_usd: 30}
+      gpt-5.4: {window: 1050000, sees: true, input_usd: 2.5, cached_usd: 0.25, output_usd: 15}
+      gpt-5.4-mini: {window: 400000, sees: true, input_usd: 0.75, cached_usd: 0.075, output_usd: 4.5}
+      gpt-audio-1.5: {sees: false, hears: true}
+      gpt-transcribe: {minute_usd: 0.0045}
+      whisper-1: {minute_usd: 0.006}
   # Anthropic, through the Messages API with prompt caching.
   anthropic:
     # The key.
@@ -114,7 +121,10 @@ models:
     # Long, as its models reason before they reply.
     timeout_seconds: 300
     # What is known of single models.
-    catalog: {}
+    catalog:
+      claude-sonnet-5-6: {window: 1000000, input_usd: 2, cached_usd: 0.1, cache_write_usd: 2.5, output_usd: 10}
+      claude-opus-5-6: {window: 1000000}
+      claude-haiku-5-5: {window: 1000000, input_usd: 0.1, cached_usd: 0.01, cache_write_usd: 0.125, output_usd: 0.5}
   # The Hugging Face router.
   huggingface:
     # A token that may call Inference Providers.
@@ -164,7 +174,10 @@ models:
     timeout_seconds: 60
     # What is known of single models.
     catalog:
-      openai/gpt-oss-120b: {window: 131072, sees: false}
+      openai/gpt-oss-120b: {window: 131072, sees: false, input_usd: 0.33, cached_usd: 0.17, output_usd: 0.71}
+      openai/gpt-oss-20b: {window: 131072, sees: false, input_usd: 0.17, cached_usd: 0.09, output_usd: 0.36}
+      qwen/qwen3.8-27b: {window: 131072, input_usd: 0.8, output_usd: 4}
+      whisper-large-v3-turbo: {minute_usd: 0.00067}
   # OpenRouter. It states each reply's cost itself.
   openrouter:
     # The key.
@@ -197,7 +210,10 @@ models:
     # Long enough for a video.
     timeout_seconds: 170
     # What is known of single models, on Vertex too.
-    catalog: {}
+    catalog:
+      gemini-3.8-flash: {window: 1048576, input_usd: 0.75, cached_usd: 0.075, output_usd: 3.75}
+      gemini-3.5-flash-lite: {window: 1048576, input_usd: 0.3, cached_usd: 0.03, output_usd: 2.5}
+      gemini-4-hydrogen: {window: 1048576, input_usd: 1.5, cached_usd: 0.075, output_usd: 7.5}
   # Gemini on Vertex AI.
   vertex:
     # The Google Cloud project.

@@ -14,14 +14,14 @@ from gaia_agent.settings.models import ModelsSettings
 _VERSION = 1
 
 
-class Cooldowns:
+class CooldownFiles:
     """One small file an endpoint, so that processes need no lock. Losing one costs a request."""
 
     def __init__(self, folder: Path, settings: ModelsSettings) -> None:
         self._folder = folder
         self._settings = settings
 
-    def recall(self, endpoint: Endpoint) -> tuple[Failure, float] | None:
+    def read(self, endpoint: Endpoint) -> tuple[Failure, float] | None:
         """The last failure, and the seconds that are left of its delay."""
         if not (path := self._path(endpoint)):
             return None
@@ -32,7 +32,7 @@ class Cooldowns:
                 return failure, saved["until"] - time.time()
         return None
 
-    def save(self, endpoint: Endpoint, failure: Failure, seconds: float) -> None:
+    def write(self, endpoint: Endpoint, failure: Failure, seconds: float) -> None:
         if not (path := self._path(endpoint)):
             return
         saved = {
@@ -49,7 +49,7 @@ class Cooldowns:
             draft.write_text(json.dumps(saved), encoding="utf-8")
             draft.replace(path)
 
-    def forget(self, endpoint: Endpoint) -> None:
+    def remove(self, endpoint: Endpoint) -> None:
         if path := self._path(endpoint):
             with suppress(OSError):
                 path.unlink()

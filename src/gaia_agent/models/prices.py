@@ -1,0 +1,35 @@
+"""What one request used, and what that costs."""
+
+from dataclasses import dataclass
+
+from gaia_agent.settings.models import Traits
+
+
+@dataclass(frozen=True)
+class Tokens:
+    """`input` includes the cached tokens, and `output` the thinking."""
+
+    input: int = 0
+    output: int = 0
+    cached: int = 0
+    cache_written: int = 0
+    usd: float | None = None  # when the cost is known without a price for tokens
+
+
+def price(tokens: Tokens, model: str, traits: Traits) -> float | None:
+    """Dollars, or None when the price is unknown."""
+    if tokens.usd is not None:
+        return tokens.usd
+    if model.endswith(":free"):
+        return 0.0
+    if traits.input_usd is None or traits.output_usd is None:
+        return None
+    read = traits.input_usd if traits.cached_usd is None else traits.cached_usd
+    written = traits.input_usd if traits.cache_write_usd is None else traits.cache_write_usd
+    fresh = max(0, tokens.input - tokens.cached - tokens.cache_written)
+    return (
+        fresh * traits.input_usd
+        + tokens.cached * read
+        + tokens.cache_written * written
+        + tokens.output * traits.output_usd
+    ) / 1e6
