@@ -6,23 +6,35 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Part:
-    """`place` is how a person would cite it, such as `page 3` or `slide 2`; empty for the whole."""
+    """`place` is how a person would cite it, such as `page 3` or `slide 2`; empty for the whole.
+
+    `header` is the line of the text that names a sheet's columns, shown again with later rows.
+    """
 
     place: str
     text: str
+    header: str = ""
+
+    @property
+    def labelled(self) -> str:
+        return f"[{self.place}]\n{self.text}" if self.place else self.text
 
 
 @dataclass(frozen=True)
 class Document:
-    """`notes` are remarks about the text, such as which archive capture it is."""
+    """`notes` are remarks about the text, such as which archive capture it is.
+
+    `overview` is the better first view of a long text, such as a big sheet's first and last rows.
+    `unit` is `page` or `slide` when the parts are the document's own, numbered from 1.
+    """
 
     name: str
     kind: str
     parts: Sequence[Part]
     notes: Sequence[str] = ()
+    overview: str = ""
+    unit: str = ""
 
     @property
     def text(self) -> str:
-        return "\n\n".join(
-            f"[{part.place}]\n{part.text}" if part.place else part.text for part in self.parts
-        )
+        return "\n\n".join(part.labelled for part in self.parts)

@@ -1,3 +1,93 @@
+"""`gaia read`: a file or URL as the model sees it."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
 import typer
 
+from gaia_agent.cli.common import Config, load_settings, run
+from gaia_agent.errors import UsageError
+
+if TYPE_CHECKING:
+    from gaia_agent.events import Event
+    from gaia_agent.settings import Settings
+    from gaia_agent.workspace import Workspace
+
 app = typer.Typer()
+
+
+def _option(metavar: str, meaning: str) -> Any:
+    return typer.Option(metavar=metavar, help=meaning)
+
+
+@app.command()
+def read(
+    source: Annotated[str, typer.Argument(metavar="SOURCE", help="A path or a URL.")],
+    everything: Annotated[bool, typer.Option("--all", help="Print every part.")] = False,
+    page: Annotated[int | None, _option("N", "The page; in a PDF or slides, their own.")] = None,
+    find: Annotated[str | None, _option("TEXT", "List every hit with its place.")] = None,
+    about: Annotated[str | None, _option("QUESTION", "Print the nearest passages.")] = None,
+    as_of: Annotated[str | None, _option("DATE", "The URL as it was then.")] = None,
+    password: Annotated[str | None, _option("P", "For an encrypted file.")] = None,
+    config: Config = None,
+) -> None:
+    """Print a file or URL as the model sees it."""
+    if page is not None and page < 1:
+        raise UsageError("--page counts from 1.")
+    if find is not None and not find.strip():
+        raise UsageError("--find needs some text to look for.")
+    settings = load_settings(config)
+    if everything:
+        settings = settings.changed({"readers.media_seconds": None})
+    chars = None if everything else settings.context.result_chars
+    arguments = {"page": page, "find": find, "about": about, "as_of": as_of, "password": password}
+    text = run(_read(settings, source, chars, arguments))
+    sys.stdout.buffer.write(f"{text}\n".encode(errors="replace"))
+
+
+async def _read(
+    settings: "Settings", source: str, chars: int | None, arguments: dict[str, Any]
+) -> str:
+    import tempfile
+    from contextlib import aclosing
+
+    from gaia_agent.meter import Meter
+    from gaia_agent.tools.context import Kept, Services, ToolContext
+    from gaia_agent.tools.handles import Handles
+    from gaia_agent.tools.read import read as tool
+    from gaia_agent.tools.sources import is_address
+    from gaia_agent.workspace import Workspace
+
+    with tempfile.TemporaryDirectory(prefix="gaia-read-", ignore_cleanup_errors=True) as folder:
+        workspace = Workspace(Path(folder))
+        name = source if is_address(source) else _attach(source, workspace, settings)
+        async with aclosing(Services(settings)) as services, aclosing(Kept()) as kept:
+            meter = Meter(_tell, usd_limit=settings.limits.usd)
+            handles = Handles(workspace.private)
+            context = ToolContext(services, workspace, meter, handles, chars, kept=kept)
+            return (await tool.run(context, {"source": name, **arguments})).text
+
+
+def _attach(source: str, workspace: "Workspace", settings: "Settings") -> str:
+    """Copies the file in, unless it is one that the readers would refuse."""
+    from gaia_agent.readers.service import check_file
+
+    location, mark, number = source.rpartition("#page=")
+    if not (mark and number.isdigit()) or Path(source).exists():
+        location, mark, number = source, "", ""
+    path = Path(location).expanduser()
+    try:
+        if not path.is_file():
+            cause = "is not a regular file" if path.exists() else "does not exist"
+            raise UsageError(f"{location} {cause}. Give a file's path, or a URL with https://.")
+        with path.open("rb") as file:
+            check_file(file, path.name, settings.readers)
+        return workspace.save(path.name, path) + mark + number
+    except OSError as error:
+        raise UsageError(f"Cannot read {location}: {error.strerror}.") from None
+
+
+def _tell(event: "Event") -> None:
+    if event.kind == "notice":
+        print(event.text, file=sys.stderr)

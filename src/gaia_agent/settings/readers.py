@@ -1,4 +1,6 @@
-"""Settings of readers."""
+"""Settings of reading files."""
+
+from pydantic import NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
 
 from gaia_agent.settings.section import Section
 
@@ -6,4 +8,17 @@ VARIABLES: dict[str, str] = {}
 
 
 class ReadersSettings(Section):
-    pass
+    file_mb: PositiveFloat
+    unpacked_mb: PositiveFloat
+    text_mb: PositiveFloat
+    members: PositiveInt
+    nesting: PositiveInt
+    pictures: NonNegativeInt
+    big_rows: PositiveInt
+    edge_rows: PositiveInt
+    hit_chars: PositiveInt
+    ocr_dpi: PositiveInt
+    media_seconds: NonNegativeFloat | None
+    preview_seconds: PositiveFloat
+    workers: PositiveInt
+    libreoffice: str | None

@@ -1,0 +1,150 @@
+"""Tells what a file is from its content. The extension only settles what content cannot."""
+
+import re
+from pathlib import Path, PurePosixPath
+
+from gaia_agent.readers.encoding import decode, is_text
+from gaia_agent.readers.source import Unreadable
+
+HEAD_BYTES = 16384
+
+_MEDIA = {
+    "picture": rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II[*+]\0|MM\0[*+]|RIFF....WEBP|BM....\0\0\0\0"
+    rb"|....ftyp(avif|hei[cx]|mif1)|\0\0\0\x0cjP  |\0\0\x01\0[\x01-\x20]\0|P[1-6]\n(#|\d+ \d+\n)",
+    "audio": rb"ID3[\x02-\x04]|RIFF....WAVE|RF64|fLaC|FORM....AIF|#!AMR|caff\0|\.snd\0|....ftypM4[AB]"
+    rb"|OggS(?!.{0,80}theora)|\xff[\xe2\xe3\xf1-\xf3\xf9-\xfb]",
+    "video": rb"....(ftyp|moov|mdat)|RIFF....AVI |\x1a\x45\xdf\xa3|FLV\x01|OggS|\0\0\x01[\xba\xb3]"
+    rb"|\x30\x26\xb2\x75|G.{187}G.{187}G.{187}G",
+}
+_SOUND_IN_ANY_CONTAINER = {".m4a", ".m4b", ".mka", ".weba", ".wma", ".aac", ".opus", ".mp3"}
+_SIGNATURES = {
+    "gz": rb"\x1f\x8b|BZh[1-9]1AY|\xfd7zXZ\0",
+    "tar": rb".{257}ustar[\0 ]",
+    "pdf": rb"(\xef\xbb\xbf)?\s*%PDF-",
+    "parquet": rb"PAR1\x15",
+    "sqlite": rb"SQLite format 3\0",
+    "rtf": rb"(\xef\xbb\xbf)?\s*\{\\rtf",
+}
+_UNSUPPORTED = {"7z": rb"7z\xbc\xaf", "RAR": rb"Rar!\x1a", "Zstandard": rb"\x28\xb5\x2f\xfd"}
+_ZIP_MARKS = {
+    r"word/document\d*\.xml": "docx",
+    r"xl/workbook\.xml": "xlsx",
+    r"xl/workbook\.bin": "xlsb",
+    r"ppt/presentation\.xml": "pptx",
+    r"meta-inf/container\.xml": "epub",
+}
+_OPEN_DOCUMENT = {"spreadsheet": "ods", "text": "odt", "presentation": "odp", "graphics": "odp"}
+_OLE_STREAMS = {
+    "WordDocument": "doc",
+    "PowerPoint Document": "ppt",
+    "Workbook": "xls",
+    "Book": "xls",
+}
+_TEXT_MARKS = {
+    "html": r"(?i)\s*(<\?xml[^>]*>\s*)?(<!--.*?-->\s*)?<(!doctype\s+html|html|head|body)[\s>]",
+    "pdb": r"(HEADER {4}|CRYST1 |MODEL {5}|REMARK ).*^(ATOM  |HETATM|REMARK)|(ATOM  |HETATM)[ \d]{5} ",
+    "cif": r"(\s*#[^\n]*\n)*\s*data_\S+\s.*^(loop_|_\w)",
+    "xml": r"\s*<\?xml\s",
+    "eml": r"(Received|Return-Path|Delivered-To|From|MIME-Version): .*^Message-I[Dd]:",
+}
+_TEXT_SUFFIXES = {
+    "csv": ".csv .tsv .tab .psv",
+    "html": ".html .htm .xhtml",
+    "json": ".json .jsonl .ndjson .jsonld .geojson .ipynb",
+    "xml": ".xml .svg .rss .atom .kml .gpx .rdf",
+    "eml": ".eml .mht .mhtml",
+}
+# Text under these names is wrongly named, so its name says nothing.
+_BINARY_SUFFIXES = ".xls .xlsx .xlsm .ods .doc .docx .odt .ppt .pptx .pdf .zip .epub .parquet"
+
+
+def media_kind(head: bytes, name: str) -> str | None:
+    """`picture`, `audio` or `video`, from a file's first bytes."""
+    kind = _first(_MEDIA, head)
+    if kind == "video" and is_text(head):
+        return None
+    if kind == "video" and PurePosixPath(name).suffix.lower() in _SOUND_IN_ANY_CONTAINER:
+        return "audio"
+    return kind
+
+
+def detect(path: Path, name: str) -> str:
+    with path.open("rb") as file:
+        head = file.read(HEAD_BYTES)
+    suffix = PurePosixPath(name).suffix.lower()
+    if head.startswith((b"PK\x03\x04", b"PK\x05\x06", b"PK\x07\x08")):
+        return _zip_kind(path)
+    if head.startswith(b"\xd0\xcf\x11\xe0"):
+        return _ole_kind(path, suffix)
+    if kind := _first(_SIGNATURES, head):
+        return kind
+    if suffix == ".pdf" and b"%PDF-" in head[:2048]:
+        return "pdf"
+    if kind := _first(_UNSUPPORTED, head):
+        raise Unreadable(f"is a {kind} archive, which is not read; repack it as zip or tar")
+    if is_text(head):
+        return _text_kind(decode(head).text, suffix)
+    if suffix in (".xls", ".tar"):  # their oldest versions have no signature
+        return suffix[1:]
+    raise Unreadable(
+        f"is of an unknown binary format (it starts with {head[:8].hex(' ')}); "
+        "it is damaged, or needs a program of its own"
+    )
+
+
+def _first(patterns: dict[str, bytes], head: bytes) -> str | None:
+    return next((kind for kind, mark in patterns.items() if re.match(mark, head, re.S)), None)
+
+
+def _zip_kind(path: Path) -> str:
+    import zipfile
+
+    try:
+        with zipfile.ZipFile(path) as archive:
+            names = archive.namelist()
+            if "mimetype" in names:
+                with archive.open("mimetype") as file:
+                    declared = re.search(r"opendocument\.([a-z]+)", file.read(200).decode("latin1"))
+                if declared and declared[1] in _OPEN_DOCUMENT:
+                    return _OPEN_DOCUMENT[declared[1]]
+    except zipfile.BadZipFile:
+        raise Unreadable("is a damaged or cut-off zip or Office file; get it again") from None
+    listing = "\n".join(names).lower().replace("\\", "/")
+    marked = (kind for mark, kind in _ZIP_MARKS.items() if re.search(f"^{mark}$", listing, re.M))
+    return next(marked, "zip")
+
+
+def _ole_kind(path: Path, suffix: str) -> str:
+    from xlrd.compdoc import CompDoc
+
+    container = CompDoc(path.read_bytes(), ignore_workbook_corruption=True)
+    streams = {container.dirlist[index].name.lower() for index in container.dirlist[0].children}
+    if "encryptedpackage" in streams:
+        return "locked"
+    for stream, kind in _OLE_STREAMS.items():
+        if stream.lower() in streams:
+            return kind
+    raise Unreadable(f"is an old Microsoft format ({suffix}) that is not read; save it as PDF")
+
+
+def _text_kind(head: str, suffix: str) -> str:
+    named = next((kind for kind, ends in _TEXT_SUFFIXES.items() if suffix in ends.split()), None)
+    marked = next((k for k, mark in _TEXT_MARKS.items() if re.match(mark, head, re.S | re.M)), None)
+    if marked == "xml" and (flat := re.search(r'mimetype="[\w./]+opendocument\.([a-z]+)', head)):
+        return _OPEN_DOCUMENT.get(flat[1], "xml")
+    if marked and not (marked == "xml" and named == "html"):
+        return marked
+    if re.match(r'\s*(\{\s*"|\[\s*(\{|\[|"))', head):
+        return "json"
+    if named:
+        return named
+    if suffix in ("", ".txt", ".dat", ".data", ".bin", *_BINARY_SUFFIXES.split()):
+        if re.match(r"(?i)\s*<(table|div|meta|p|h1|title)[\s>]", head):
+            return "html"
+        from gaia_agent.readers.formats.csv import looks_delimited
+
+        if looks_delimited(head):
+            return "csv"
+    if suffix in _BINARY_SUFFIXES.split():
+        return "misnamed"
+    return "text"

@@ -1,0 +1,130 @@
+"""Bytes to text, whatever saved them."""
+
+import codecs
+import re
+import unicodedata
+from contextlib import suppress
+from typing import NamedTuple
+
+_MARKS = {
+    codecs.BOM_UTF32_LE: "utf-32",
+    codecs.BOM_UTF32_BE: "utf-32",
+    codecs.BOM_UTF8: "utf-8-sig",
+    codecs.BOM_UTF16_LE: "utf-16",
+    codecs.BOM_UTF16_BE: "utf-16",
+}
+_WESTERN = (
+    "àâæçéèêëîïôœùûüÿ",
+    "äöüßé",
+    "áéíñóúüºª",
+    "áàâãçéêíóôõúºª",
+    "àèéìòù",
+    "åäöæøéü",
+    "áðéíóúýþæö",
+)
+_CENTRAL = ("ąćęłńóśźż", "áčďéěíňóřšťúůýž", "áäčďéíĺľňóôŕšťúýž", "áéíóöőúüű", "ăâîşţ", "čćđšž")
+# Statistics cannot tell these apart in a short file, but only the right one spells one language.
+_ALPHABETS = {
+    "cp1252": _WESTERN,
+    "cp1250": _CENTRAL,
+    "iso8859_2": _CENTRAL,
+    "cp1254": ("çğıöşüâîi̇",),
+    "cp1257": ("ąčęėįšųūž", "āčēģīķļņšūž"),
+    "mac_roman": _WESTERN,
+    "cp850": _WESTERN,
+}
+_OTHER_SCRIPTS = (
+    "cp932 euc_jp gb18030 big5 cp949 cp1251 koi8_r cp866 cp1253 cp1255 cp1256 cp874".split()
+)
+_SAMPLE_BYTES = 65536
+
+
+class Decoded(NamedTuple):
+    text: str
+    encoding: str
+    guessed: bool = False
+
+    @property
+    def notes(self) -> list[str]:
+        if not self.guessed:
+            return []
+        if self.encoding == "utf-8":
+            return ["Some bytes are not valid UTF-8; they show as \ufffd."]
+        return [f"The encoding is not stated; it was read as {self.encoding}."]
+
+
+def is_text(head: bytes) -> bool:
+    if _unicode_form(head):
+        return True
+    controls = len(re.findall(rb"[\x00-\x08\x0e-\x19\x1c]", head))
+    return controls <= len(head) // 100
+
+
+def decode(data: bytes, declared: str | None = None) -> Decoded:
+    """Line ends become `\\n`. `declared` is what the file says of itself, which may be stale."""
+    text, encoding, guessed = _decoded(data, declared)
+    if "\r" in text:
+        text = re.sub(r"\r+\n|\r", "\n", text)
+    if not text.isascii():
+        text = unicodedata.normalize("NFC", text.lstrip("\ufeff"))
+    return Decoded(text.replace("\0", "").removesuffix("\x1a"), encoding, guessed)
+
+
+def _decoded(data: bytes, declared: str | None) -> Decoded:
+    if form := _unicode_form(data[:_SAMPLE_BYTES]):
+        return Decoded(data.decode(form, "replace"), form)
+    with suppress(UnicodeDecodeError):
+        plain = "iso2022_jp" if b"\x1b$B" in data[:_SAMPLE_BYTES] else "utf-8"
+        return Decoded(data.decode(plain), plain)
+    with suppress(LookupError, UnicodeError):
+        if declared and not (name := codecs.lookup(declared).name).startswith("utf"):
+            # As in browsers, these names stand for their common supersets.
+            wider = {"iso8859-1": "cp1252", "shift_jis": "cp932", "gb2312": "gb18030"}
+            return Decoded(data.decode(wider.get(name, name)), wider.get(name, name))
+    sample = _from_first_accent(data)
+    encoding = _guess(sample)
+    return Decoded(data.decode(encoding, "replace"), encoding, guessed=True)
+
+
+def _from_first_accent(data: bytes) -> bytes:
+    first = re.search(rb"[\x80-\xff]", data)
+    start = max(0, first.start() - 100) if first else 0
+    sample = data[start : start + _SAMPLE_BYTES]
+    return sample.rpartition(b"\n")[0] or sample if len(sample) == _SAMPLE_BYTES else sample
+
+
+def _unicode_form(head: bytes) -> str | None:
+    if marked := next((name for mark, name in _MARKS.items() if head.startswith(mark)), None):
+        return marked
+    if b"\0" not in head:
+        return None
+    for form in ("utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be"):
+        text = head[:4096].decode(form, "replace")
+        familiar = len(re.findall(r"[\t\n\r -~\xa0-\u06ff]", text))
+        if familiar > len(text) * 0.6 and not re.search(r"[\0-\x08]", text):
+            return form
+    return None
+
+
+def _guess(sample: bytes) -> str:
+    as_utf8 = sample.decode("utf-8", "replace")
+    broken = as_utf8.count("\ufffd")
+    if len(re.findall(r"[^\0-\x7f]", as_utf8)) - broken > 3 * broken:
+        return "utf-8"
+    high = len(re.findall(rb"[\x80-\xff]", sample))
+    in_runs = sum(map(len, re.findall(rb"[\x80-\xff]{3,}|(?:[\x81-\x9f][@-~]){3,}", sample)))
+    if in_runs * 3 > high:
+        from charset_normalizer import from_bytes
+
+        if best := from_bytes(sample, cp_isolation=_OTHER_SCRIPTS, threshold=0.5).best():
+            return best.encoding
+    return next((name for name in _ALPHABETS if _spells_a_language(sample, name)), "cp1252")
+
+
+def _spells_a_language(sample: bytes, encoding: str) -> bool:
+    text = sample.decode(encoding, "replace")
+    # Inside a word, any sign but an apostrophe, a dash or a space counts as a letter.
+    inside = re.findall(r"(?<=[A-Za-z])[^\0-\x7f’–—…\xa0\xad´·](?=[A-Za-z])", text)
+    letters = {c for c in set(text) if not c.isascii() and c.isalpha() and c != "µ"} | set(inside)
+    used = set("".join(letters).lower())
+    return "\ufffd" not in text and any(used <= set(known) for known in _ALPHABETS[encoding])

@@ -1,0 +1,118 @@
+"""`find`: every hit with its place, and the count."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+
+from gaia_agent.document import Document, Part
+from gaia_agent.errors import ToolError
+from gaia_agent.readers.source import counted
+from gaia_agent.readers.view import clipped, show
+
+_ALIKE = ("'’‘ʼ", '"“”„', "-‐‑–—−")
+_LINK_TARGET = r"\]\((?:[^()\s]|\([^()\s]*\))*+\)"
+# What may lie between two words of a phrase: a line's end, a cell's edge, a link's address.
+_BETWEEN = rf"(?:{_LINK_TARGET}|<br>|[\s\[\]*|>])"
+
+
+def find(
+    document: Document, text: str, chars: int | None, page: int | None = None, around: int = 400
+) -> str:
+    if not text.strip():
+        raise ToolError("find needs some text to look for.")
+    around = min(around, chars // 3) if chars else around
+    count, parts = _search(document, _pattern(text), around, in_links="/" in text)
+    if not count:
+        count, parts = _search(document, _pattern(text, loose=True), around, in_links=True)
+    summary = f'{counted(count, "hit")} for "{clipped(text, 100, "…")}" in {document.name}.'
+    advice = "" if count else " Try one word, or another spelling."
+    return show(
+        Document("this search", "hits", parts, [summary + advice, *document.notes]), chars, page
+    )
+
+
+def _search(
+    document: Document, pattern: re.Pattern[str], around: int, *, in_links: bool
+) -> tuple[int, list[Part]]:
+    count, parts = 0, []
+    for part in document.parts:
+        lines = []
+        for shown in _hits(part, pattern, around, in_links):
+            count += 1
+            lines += [shown] if shown else []
+        if lines:
+            header = [clipped(part.header, 600, " …")] if part.header else []
+            parts.append(Part("", "\n".join([*header, *lines])))
+    return count, parts
+
+
+def _pattern(text: str, *, loose: bool = False) -> re.Pattern[str]:
+    """Ignores case and the kind of quote or dash; `loose` also ignores accents and digit groups."""
+    words = unicodedata.normalize("NFC", text).split()
+    alike = {sign: group for group in _ALIKE for sign in group}
+    if loose:
+        families: dict[str, str] = {}
+        for letter in map(chr, [*range(0x61, 0x7B), *range(0xC0, 0x250)]):
+            base = unicodedata.normalize("NFD", letter)[0].lower()
+            families[base] = families.get(base, "") + letter
+        alike |= {letter: family for family in families.values() for letter in family}
+        alike |= {".": ".,", ",": ".,"}
+
+    def spelled(word: str) -> str:
+        signs = [
+            f"[{re.escape(alike[c.lower()])}]" if c.lower() in alike else re.escape(c) for c in word
+        ]
+        joint = rf"(?:{_LINK_TARGET}|[\[*\xad]|-\n|(?<=\d)[, ](?=\d\d\d))*+" if loose else ""
+        return joint.join(signs)
+
+    return re.compile(f"{_BETWEEN}+?".join(map(spelled, words)), re.I)
+
+
+def _hits(part: Part, pattern: re.Pattern[str], around: int, in_links: bool) -> Iterator[str]:
+    """One item a hit; empty for one that the previous excerpt shows already."""
+    text = part.text
+    line, line_start, counted_to, shown_to = 1, 0, 0, 0
+    header_line = text.count("\n", 0, text.find(part.header.partition("\n")[0])) + 1
+    for hit in pattern.finditer(text):
+        at = hit.start()
+        if not in_links and _in_link_target(text, at):
+            continue
+        if hit.end() <= shown_to:
+            yield ""
+            continue
+        line += text.count("\n", counted_to, at)
+        line_start = max(line_start, text.rfind("\n", counted_to, at) + 1)
+        counted_to = at
+        start, shown_to = _excerpt(text, line_start, hit, around)
+        excerpt = text[start:shown_to].strip().replace("\n", " ")
+        before = "…" if start > line_start else ""
+        after = "…" if text[shown_to : shown_to + 1] not in ("", "\n") else ""
+        spot = f"line {line}"
+        if part.header and line > header_line and text.startswith("| ", line_start):
+            spot = _cell(part.header, text[line_start:at], line - header_line)
+        yield f"[{', '.join(filter(None, (part.place, spot)))}] {before}{excerpt}{after}"
+
+
+def _excerpt(text: str, line_start: int, hit: re.Match[str], around: int) -> tuple[int, int]:
+    """The hit's line, or as much of it as fits. A row is worth more room than prose."""
+    reach = around * 2 if text.startswith("| ", line_start) else around // 2
+    line_end = text.find("\n", hit.end(), hit.end() + reach)
+    end = line_end if line_end >= 0 else min(hit.end() + reach, len(text))
+    return max(line_start, hit.start() - reach), end
+
+
+def _in_link_target(text: str, at: int) -> bool:
+    opened = text.rfind("](", max(0, at - 500), at)
+    target = re.compile(_LINK_TARGET).match(text, opened) if opened >= 0 else None
+    return bool(target and target.end() > at)
+
+
+def _cell(header: str, before_hit: str, below_header: int) -> str:
+    names, cells = header.partition("\n")[0][2:-2].split(" | "), before_hit[2:].split(" | ")
+    column = names[min(len(cells), len(names)) - 1]
+    if names[0] != "row" or not cells[0].isdigit():
+        return f"row {below_header}, column {column}"
+    if len(cells) == 1:
+        return "row number"
+    lettered = all(re.fullmatch("[A-Z]{1,3}", name) for name in names[1:])
+    return f"cell {column}{cells[0]}" if lettered else f"row {cells[0]}, column {column}"

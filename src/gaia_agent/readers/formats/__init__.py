@@ -1,0 +1,28 @@
+"""One module a format, each with `read(source) -> Parsed`, loaded when its kind turns up."""
+
+from dataclasses import replace
+from importlib import import_module
+
+from gaia_agent.readers.detect import detect
+from gaia_agent.readers.source import Parsed, Source
+
+# A kind is read by the module of its own name, but for these.
+_SHARED = {
+    "doc": "legacy",
+    "ppt": "legacy",
+    "odp": "odt",
+    "zip": "archive",
+    "tar": "archive",
+    "gz": "archive",
+    "misnamed": "text",
+}
+
+
+def parse(source: Source) -> Parsed:
+    kind = detect(source.path, source.name)
+    parsed: Parsed = import_module(f"{__name__}.{_SHARED.get(kind, kind)}").read(source)
+    if kind == "misnamed":
+        kind = "text"
+        parsed.notes = [f"This is plain text, not a {source.suffix} file.", *parsed.notes]
+    source.check_text_size(sum(len(part.text) for part in parsed.parts))
+    return replace(parsed, kind=parsed.kind or kind, files=source.files)

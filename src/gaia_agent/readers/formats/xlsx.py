@@ -1,0 +1,233 @@
+"""Excel workbooks. Rows are streamed, so a big sheet is never in memory as a tree."""
+
+import re
+from collections.abc import Callable, Iterator
+
+from lxml import etree
+
+from gaia_agent.document import Part
+from gaia_agent.readers.office import drawing
+from gaia_agent.readers.office.package import (
+    SAFE,
+    Element,
+    Package,
+    attribute,
+    plain_names,
+    text_in,
+)
+from gaia_agent.readers.sheets import addresses
+from gaia_agent.readers.sheets.grid import Sheet, Style, workbook
+from gaia_agent.readers.sheets.values import formatter, plain
+from gaia_agent.readers.sheets.xlsx_styles import Styles
+from gaia_agent.readers.source import Parsed, Source
+
+_YES = ("1", "true")
+_UNSTYLED: tuple[Style, Callable[[float], str]] = (Style(), plain)
+
+
+def read(source: Source) -> Parsed:
+    with Package(source) as package:
+        book = _Book(package)
+        sheets = [book.sheet(entry) for entry in book.root.iterfind("sheets/sheet")]
+        names = [f"{name.get('name')} = {name.text}" for name in book.root.iter("definedName")]
+    own = "\n".join(name for name in names if not name.startswith("_xl"))
+    return workbook(sheets, [Part("named ranges", own)])
+
+
+class _Book:
+    def __init__(self, package: Package) -> None:
+        self.package = package
+        self.part = package.main_part("xl/workbook.xml")
+        self.root = package.xml(self.part)
+        self.styles = Styles(package, self.part)
+        from_1904 = attribute(self.root, "workbookPr", "date1904") in _YES
+        self.formats = {
+            str(number): (style, formatter(style.number_format, from_1904=from_1904))
+            for number, style in enumerate(self.styles.cells)
+        }
+        self.strings = [
+            self.string(item)
+            for name in package.linked(self.part, "sharedStrings")
+            for item in _Stream(package, name, "si")
+        ]
+        self.people = {
+            person.get("id"): person.get("displayName", "")
+            for name in package.linked(self.part, "person")
+            for person in package.xml(name)
+        }
+
+    def string(self, item: Element) -> str:
+        if len(item) == 1 and not len(item[0]):
+            return _unescaped(item[0].text or "")
+        runs = [(run.findtext("t", ""), run) for run in plain_names(item).iterfind("r")]
+        text = item.findtext("t", "") + "".join(words for words, _ in runs)
+        looks = [(words, self.styles.style(run.find("rPr")).traits) for words, run in runs]
+        noted = [
+            f'{", ".join(look)}: "{words.strip()}"'
+            for words, look in looks
+            if look and words.strip()
+        ]
+        return _unescaped(text + (f" {{{'; '.join(noted)}}}" if noted else ""))
+
+    def sheet(self, entry: Element) -> Sheet:
+        hidden = entry.get("state", "visible") != "visible"
+        sheet = Sheet(self.package.source, entry.get("name", ""), hidden=hidden)
+        part = self.package.target(self.part, entry.get("r_id"))
+        if part not in self.package:
+            sheet.remarks.append("This sheet's content is missing from the file.")
+            return sheet
+        rows = _Stream(self.package, part, "row")
+        cells, number = _Cells(self, sheet), 0
+        for row in rows:
+            number = int(row.get("r") or number + 1)
+            cells.add(row, number)
+        if cells.uncalculated:
+            sheet.remarks.append("Formulas shown without a value were saved without their results.")
+        self._layout(sheet, part, plain_names(rows.rest))
+        self._comments(sheet, part)
+        for name in self.package.linked(part, "drawing"):
+            self._drawings(sheet, name)
+        return sheet
+
+    def _layout(self, sheet: Sheet, part: str, root: Element) -> None:
+        sheet.merges += (merge.get("ref", "") for merge in root.iter("mergeCell"))
+        for column in root.iterfind("cols/col"):
+            first, last = int(column.get("min", 1)), min(int(column.get("max", 1)), 16384)
+            if column.get("hidden") in _YES:
+                sheet.hidden_columns += range(first, last + 1)
+            for fill in self.formats.get(column.get("style", ""), _UNSTYLED)[0].background:
+                span = f"{addresses.letters(first)}:{addresses.letters(last)}"
+                sheet.remarks.append(f"{fill}: whole columns {span}")
+        for link in root.iter("hyperlink"):
+            target = self.package.target(part, link.get("r_id")) or link.get("location")
+            sheet.remarks.append(f"Link in {link.get('ref')}: {target}")
+        for area in root.iterfind("conditionalFormatting"):
+            sheet.remarks += (self._rule(area, rule) for rule in area.iterfind("cfRule"))
+        for choice in root.iterfind("dataValidations/*[@type='list']"):
+            sheet.remarks.append(f"Choices in {choice.get('sqref')}: {choice.findtext('formula1')}")
+        for margin in root.iterfind("headerFooter/*"):
+            if text := re.sub(r'&("[^"]*"|K\w{6}|\d+|\w)', " ", margin.text or "").strip():
+                sheet.remarks.append(f"Printed {margin.tag[-6:].lower()}: {text}")
+
+    def _rule(self, area: Element, rule: Element) -> str:
+        terms = [rule.get("type"), rule.get("operator"), *map(text_in, rule.iterfind("formula"))]
+        index = int(rule.get("dxfId", len(self.styles.conditional)))
+        looks = [t for style in self.styles.conditional[index : index + 1] for t in style.traits]
+        condition = " ".join(filter(None, terms)) + (f" gives {', '.join(looks)}" if looks else "")
+        return f"Conditional format in {area.get('sqref')}: {condition}"
+
+    def _comments(self, sheet: Sheet, part: str) -> None:
+        threaded = set()
+        for name in self.package.linked(part, "threadedComment"):
+            for comment in self.package.xml(name).iterfind("threadedComment"):
+                threaded.add(address := comment.get("ref", ""))
+                author = self.people.get(comment.get("personId"), "")
+                sheet.comment(address, author, comment.findtext("text", ""))
+        for name in self.package.linked(part, "comments"):
+            root = self.package.xml(name)
+            authors = {str(n): text_in(author) for n, author in enumerate(root.iter("author"))}
+            for note in root.iter("comment"):
+                if (address := note.get("ref", "")) not in threaded:  # else a stand-in for one
+                    text = _unescaped("".join(map(text_in, note.iter("t"))))
+                    sheet.comment(address, authors.get(note.get("authorId", ""), ""), text)
+
+    def _drawings(self, sheet: Sheet, part: str) -> None:
+        for anchor in self.package.xml(part):
+            column, row = (
+                int(anchor.findtext(f".//from/{axis}", "0")) + 1 for axis in ("col", "row")
+            )
+            boxes = [
+                f"[text box: {' '.join(text)}]"
+                for box in anchor.iter("txBody")
+                if (text := drawing.paragraphs(box))
+            ]
+            for item in dict.fromkeys(boxes + drawing.graphics(self.package, part, anchor)):
+                # Indented, so that a chart's rows are not taken for the sheet's.
+                sheet.remarks.append(
+                    f"At {addresses.letters(column)}{row}: {item}".replace("\n", "\n  ")
+                )
+
+
+class _Cells:
+    def __init__(self, book: _Book, sheet: Sheet) -> None:
+        self._book = book
+        self._sheet = sheet
+        self._shared: dict[str | None, tuple[str, int, int]] = {}
+        self.uncalculated = False
+
+    def add(self, row: Element, number: int) -> None:
+        sheet, formats = self._sheet, self._book.formats
+        if row.get("hidden") in _YES:
+            sheet.hidden_rows.append(number)
+        if row.get("customFormat") in _YES:
+            for fill in formats.get(row.get("s", ""), _UNSTYLED)[0].background:
+                sheet.remarks.append(f"{fill}: whole row {number}")
+        texts, column = {}, 0
+        for cell in row:
+            address = cell.get("r")
+            column = (
+                addresses.column_number(address.rstrip("0123456789")) if address else column + 1
+            )
+            style, write = formats.get(cell.get("s", "0"), _UNSTYLED)
+            if text := self._text(cell, write, number, column):
+                texts[column] = text
+            if traits := style.traits if text else style.background:
+                sheet.mark(traits, number, column)
+        sheet.add_row(number, texts)
+
+    def _text(self, cell: Element, write: Callable[[float], str], row: int, column: int) -> str:
+        text, formula = "", ""
+        for child in cell:
+            tag = str(child.tag)[-2:]
+            if tag in ("}v", "v") and child.text:
+                text = self._value(child.text, cell.get("t"), write)
+            elif tag in ("}f", "f"):
+                formula = self._formula(child, row, column)
+            elif tag == "is":
+                text = self._book.string(child)
+        if not formula:
+            return text
+        self.uncalculated |= not text and cell.get("t") != "str"
+        return f"{text} {{={formula}}}".lstrip()
+
+    def _value(self, raw: str, kind: str | None, write: Callable[[float], str]) -> str:
+        try:
+            if kind is None or kind == "n":
+                return write(float(raw))
+            if kind == "s":
+                return self._book.strings[int(raw)]
+        except (ValueError, IndexError):
+            return raw if kind != "s" else "(missing text)"
+        return str(raw in _YES).upper() if kind == "b" else _unescaped(raw)
+
+    def _formula(self, element: Element, row: int, column: int) -> str:
+        if element.get("t") != "shared":
+            return element.text or ""
+        if element.text:
+            self._shared[element.get("si")] = (element.text, row, column)
+        formula, top, left = self._shared.get(element.get("si"), ("", row, column))
+        return addresses.shifted(formula, row - top, column - left)
+
+
+class _Stream:
+    """A part's elements of one name, each dropped after use. `rest` is what then remains."""
+
+    def __init__(self, package: Package, part: str, tag: str) -> None:
+        self._open = lambda: package.open(part)
+        self._tag = f"{{*}}{tag}"
+
+    def __iter__(self) -> Iterator[Element]:
+        with self._open() as file:
+            events = etree.iterparse(file, tag=self._tag, remove_comments=True, **SAFE)
+            for _, element in events:
+                yield element
+                element.clear()
+                if element.getprevious() is not None:
+                    del element.getparent()[0]
+            self.rest: Element = events.root  # type: ignore[attr-defined]
+
+
+def _unescaped(text: str) -> str:
+    if "_x" in text:
+        text = re.sub(r"_x(00[0-9A-Fa-f]{2})_", lambda found: chr(int(found[1], 16)), text)
+    return text.strip()

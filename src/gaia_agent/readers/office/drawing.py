@@ -1,0 +1,84 @@
+"""Office's drawings: pictures, charts, diagrams and embedded files, wherever they stand."""
+
+import itertools
+
+from gaia_agent.readers import tables
+from gaia_agent.readers.office.package import Element, Package, attribute, text_in
+from gaia_agent.readers.sheets.values import formatter
+
+_THEME_ORDER = "lt1 dk1 lt2 dk2 accent1 accent2 accent3 accent4 accent5 accent6 hlink folHlink"
+_OFFICE_THEME = (
+    "FFFFFF 000000 EEECE1 1F497D 4F81BD C0504D 9BBB59 8064A2 4BACC6 F79646 0000FF 800080"
+)
+
+
+def theme_colours(package: Package, part: str) -> dict[str, str]:
+    """By name, in the order in which sheets number them."""
+    colours = dict(zip(_THEME_ORDER.split(), _OFFICE_THEME.split(), strict=True))
+    for name in package.linked(part, "theme"):
+        for slot in package.xml(name).iterfind("themeElements/clrScheme/*"):
+            rgb = attribute(slot, "srgbClr") or attribute(slot, "sysClr", "lastClr")
+            if rgb and slot.tag in colours:
+                colours[slot.tag] = rgb.upper()
+    return colours
+
+
+def paragraphs(element: Element | None) -> list[str]:
+    found = [] if element is None else element.iter("p")
+    lines = ("".join(run.text or " " for run in p.iter("t", "br")).strip() for p in found)
+    return [line for line in lines if line]
+
+
+def graphics(package: Package, part: str, element: Element) -> list[str]:
+    """Whatever the element refers to in other parts, as text."""
+    found = []
+    described = attribute(element, ".//docPr", "descr") or attribute(element, ".//cNvPr", "descr")
+    for item in element.iter("blip", "imagedata", "chart", "relIds", "oleObj", "OLEObject"):
+        reference = next(filter(None, map(item.get, ("r_embed", "r_id", "r_dm", "r_link"))), None)
+        if not (name := package.target(part, reference)):
+            continue
+        if item.tag in ("blip", "imagedata"):
+            found.append(package.picture(name, described))
+        elif name not in package:
+            found.append(f"[linked object, not in the file: {name}]")
+        elif item.tag == "chart":
+            found.append(chart(package.xml(name)))
+        elif item.tag == "relIds":
+            found.append(f"[diagram: {'; '.join(paragraphs(package.xml(name)))}]")
+        else:
+            found.append(f"[embedded file {package.source.embedded(name, package.read(name))}]")
+    return list(dict.fromkeys(found))
+
+
+def chart(root: Element) -> str:
+    plots = [plot.tag.removesuffix("Chart") for plot in root.iterfind(".//plotArea/*")]
+    kinds = [kind for kind in plots if root.find(f".//plotArea/{kind}Chart") is not None]
+    titles = [" ".join(paragraphs(t)) or text_in(t.find(".//v")) for t in root.iter("title")]
+    lines = [f"[{' and '.join(kinds)} chart: {'; '.join(filter(None, titles)) or 'untitled'}]"]
+    groups: dict[tuple[str, ...], list[list[str]]] = {}
+    for number, series in enumerate(root.iter("ser"), 1):
+        name = " ".join(_points(series.find("tx"))) or f"series {number}"
+        labels = tuple(_points(series.find("cat")) or _points(series.find("xVal")))
+        columns = groups.setdefault(labels, [["", *labels]])
+        columns.append([name, *(_points(series.find("val")) or _points(series.find("yVal")))])
+        if sizes := _points(series.find("bubbleSize")):
+            columns.append([f"{name} size", *sizes])
+    for level in root.iterfind("chartData/data"):  # the newer kinds, such as waterfalls
+        groups[(level.get("id", ""),)] = [["", *map(text_in, lvl)] for lvl in level.iter("lvl")]
+    lines += (tables.table(itertools.zip_longest(*c, fillvalue="")) for c in groups.values())
+    return "\n".join(lines)
+
+
+def _points(element: Element | None) -> list[str]:
+    if element is None:
+        return []
+    code = element.findtext(".//formatCode", "")
+    points: dict[int, str] = {}
+    for point in element.iter("pt"):
+        index, value = int(point.get("idx", 0)), point.findtext("v", "")
+        if code and value.lstrip("-").replace(".", "", 1).isdigit():
+            value = formatter(code)(float(value))
+        points[index] = f"{value} {points.get(index, '')}".strip()
+    if not points:
+        return [text for text in (element.findtext("v"), element.findtext(".//f")) if text]
+    return [points.get(index, "") for index in range(min(max(points) + 1, 2**20))]

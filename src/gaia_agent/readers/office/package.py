@@ -1,0 +1,120 @@
+"""A zip of XML parts, as Office, OpenDocument and EPUB files are."""
+
+import posixpath
+import zipfile
+from collections.abc import Iterator
+from typing import IO, Any, NamedTuple, Self, TypeAlias
+from urllib.parse import unquote
+
+from lxml import etree
+
+from gaia_agent.readers.source import MB, Source, Unreadable
+
+Element: TypeAlias = etree._Element
+
+# Entities stay unexpanded, and nothing is fetched.
+SAFE: dict[str, Any] = {"resolve_entities": False, "no_network": True, "huge_tree": True}
+
+
+class Link(NamedTuple):
+    kind: str
+    target: str  # a part's name, or an address outside
+    external: bool
+
+
+def parse_xml(data: bytes) -> Element:
+    return etree.fromstring(data, etree.XMLParser(remove_comments=True, remove_pis=True, **SAFE))
+
+
+def plain_names(root: Element) -> Element:
+    """Drops namespaces, so that one reader serves a format's strict and transitional forms.
+
+    An attribute that refers to another part becomes `r_id`, `r_embed` and so on.
+    """
+    for element in root.iter(etree.Element):
+        element.tag = element.tag.rpartition("}")[2]
+        for key, value in element.items():
+            space, brace, name = str(key).rpartition("}")
+            if brace:
+                element.set(f"r_{name}" if space.endswith("relationships") else name, value)
+    return root
+
+
+def text_in(element: Element | None) -> str:
+    return "" if element is None else "".join(map(str, element.itertext()))
+
+
+def attribute(element: Element | None, path: str, name: str = "val", default: str = "") -> str:
+    found = None if element is None else element.find(path)
+    return default if found is None else found.get(name, default)
+
+
+class Package:
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        self._zip = zipfile.ZipFile(source.path)
+        members = self._zip.infolist()
+        self._members = {m.filename.replace("\\", "/").lower(): m for m in members}
+        self._links: dict[str, dict[str, Link]] = {}
+        if sum(member.file_size for member in members) > source.settings.unpacked_mb * MB:
+            self._zip.close()
+            limit = source.settings.unpacked_mb
+            raise Unreadable(f"unpacks to over {limit:g} MB; raise readers.unpacked_mb to read it")
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._zip.close()
+
+    def __contains__(self, name: str) -> bool:
+        return name.lower() in self._members
+
+    def open(self, name: str) -> IO[bytes]:
+        if name not in self:
+            raise Unreadable(f"is damaged: its part {name} is missing")
+        return self._zip.open(self._members[name.lower()])
+
+    def read(self, name: str) -> bytes:
+        with self.open(name) as file:
+            self.source.check_text_size(self._members[name.lower()].file_size)
+            return file.read()
+
+    def xml(self, name: str) -> Element:
+        """The part, with plain names."""
+        return plain_names(parse_xml(self.read(name)))
+
+    def main_part(self, usual: str) -> str:
+        return next(self.linked("", "officeDocument"), usual)
+
+    def links(self, part: str) -> dict[str, Link]:
+        if part not in self._links:
+            folder, leaf = posixpath.split(part)
+            name = posixpath.join(folder, "_rels", f"{leaf}.rels")
+            entries = parse_xml(self.read(name)) if name in self else ()
+            self._links[part] = {e.get("Id", ""): self._link(part, e) for e in entries}
+        return self._links[part]
+
+    def _link(self, part: str, entry: Element) -> Link:
+        target, external = entry.get("Target", ""), entry.get("TargetMode") == "External"
+        kind = entry.get("Type", "").rpartition("/")[2]
+        return Link(kind, target if external else self.resolve(part, target), external)
+
+    def resolve(self, part: str, reference: str) -> str:
+        path = posixpath.join(posixpath.dirname(part), reference.replace("\\", "/"))
+        name = posixpath.normpath(path).lstrip("/")
+        return name if name in self else unquote(name)
+
+    def target(self, part: str, identifier: str | None) -> str:
+        link = self.links(part).get(identifier or "")
+        return link.target if link else ""
+
+    def linked(self, part: str, kind: str) -> Iterator[str]:
+        """The names of the parts of one kind that a part refers to."""
+        links = self.links(part).values()
+        return (link.target for link in links if link.kind == kind and link.target in self)
+
+    def picture(self, name: str, description: str = "") -> str:
+        if name in self:
+            return self.source.picture(name, self.read(name), description)
+        return f"[picture, not in the file: {' '.join(filter(None, (name, description)))}]"

@@ -1,0 +1,1 @@
+"""Reading order and tables, from where the words and rules lie on a page."""

@@ -1,0 +1,200 @@
+"""One open file. Its slow parts (later pages, scans, members, speech) are read when asked for."""
+
+import asyncio
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
+
+from gaia_agent.document import Document, Part
+from gaia_agent.errors import ToolError, install_hint
+from gaia_agent.meter import Meter
+from gaia_agent.readers.service import PARSE
+from gaia_agent.readers.source import MB, Parsed, Source, counted
+from gaia_agent.readers.view import check_page
+from gaia_agent.workspace import Workspace
+
+if TYPE_CHECKING:
+    from gaia_agent.readers.service import Readers
+
+MEDIA_KINDS = ("picture", "audio", "video")
+_RENDER = "gaia_agent.readers.formats.pdf:render"
+_PAGES_FOR_A_VIEW, _PAGES_AT_MOST = 4, 100
+
+
+@dataclass
+class Progress:
+    """What is known of a file so far."""
+
+    parsed: Parsed = field(default_factory=lambda: Parsed([]))
+    password: str | None = None
+    pages: dict[int, Part] = field(default_factory=dict)
+    scans: set[int] = field(default_factory=set)
+    files: set[str] = field(default_factory=set)
+    lock: asyncio.Lock = field(default_factory=asyncio.Lock)
+
+
+@dataclass
+class Allowance:
+    """What one call may still spend. Without a meter there is no OCR and no speech."""
+
+    meter: Meter | None
+    until: float
+    members: int
+    size: float
+
+    @property
+    def media(self) -> Meter | None:
+        return self.meter if self.meter and self.meter.worked < self.until else None
+
+
+class Reading:
+    def __init__(
+        self, readers: "Readers", workspace: Workspace, source: Source, progress: Progress
+    ) -> None:
+        self._readers = readers
+        self._workspace = workspace
+        self._source = source
+        self._progress = progress
+
+    @property
+    def kind(self) -> str:
+        return self._progress.parsed.kind
+
+    @property
+    def is_archive(self) -> bool:
+        return bool(self._progress.parsed.members)
+
+    @property
+    def files(self) -> set[str]:
+        """What has been unpacked from it into the workspace."""
+        return self._progress.files
+
+    async def start(self, media_kind: str | None) -> None:
+        async with self._progress.lock:
+            if media_kind and not self.kind:
+                self._progress.parsed = Parsed([], kind=media_kind)
+            elif not self.kind:
+                self._progress.password = self._source.password
+                self._progress.parsed = await self._parse([1])
+
+    async def view(self, first: int, chars: int, meter: Meter | None) -> Document:
+        """Enough to fill `chars` from page `first` on. Pages that were not needed are empty."""
+        parsed = self._progress.parsed
+        if self.kind in MEDIA_KINDS:
+            return await self._media(meter)
+        if not parsed.page_count:
+            return self._document(parsed.parts)
+        check_page(self._source.name, first, parsed.page_count, parsed.unit)
+        allowance = self._allowance(meter)
+        parts = [Part("", "")] * parsed.page_count
+        for number in range(first, parsed.page_count + 1):
+            parts[number - 1] = await self._page(number, _PAGES_FOR_A_VIEW, allowance)
+            chars -= len(parts[number - 1].labelled)
+            if chars <= 0 or (meter and allowance.until and not allowance.media):
+                break
+        return self._document(parts)
+
+    async def whole(self, meter: Meter | None) -> Document:
+        return await self._whole(self._allowance(meter), depth=1)
+
+    async def _whole(self, allowance: Allowance, depth: int) -> Document:
+        parsed = self._progress.parsed
+        if self.kind in MEDIA_KINDS:
+            return await self._media(allowance.meter if depth == 1 else allowance.media)
+        if parsed.page_count:
+            numbers = range(1, parsed.page_count + 1)
+            pages = [await self._page(number, _PAGES_AT_MOST, allowance) for number in numbers]
+            return self._document(pages, self._unread_scans())
+        parts = list(parsed.parts)
+        for member in parsed.members:
+            parts += await self._member(member, allowance, depth)
+        return self._document(parts)
+
+    def _allowance(self, meter: Meter | None) -> Allowance:
+        limits = self._readers.settings
+        seconds = math.inf if limits.media_seconds is None else limits.media_seconds
+        until = meter.worked + seconds if meter and seconds else 0
+        return Allowance(meter, until, limits.members, limits.unpacked_mb * MB)
+
+    def _document(self, parts: Sequence[Part], notes: Sequence[str] = ()) -> Document:
+        parsed = self._progress.parsed
+        remarks = [*parsed.notes, *notes]
+        return Document(self._source.name, self.kind, parts, remarks, parsed.overview, parsed.unit)
+
+    async def _parse(self, pages: Sequence[int]) -> Parsed:
+        progress = self._progress
+        source = replace(self._source, pages=pages, password=progress.password)
+        parsed: Parsed = await self._readers.run(PARSE, source, self._workspace)
+        progress.files.update(parsed.files)
+        if parsed.page_count:
+            progress.pages.update(zip(pages, parsed.parts, strict=True))
+            progress.scans.update(parsed.scans)
+        return parsed
+
+    async def _page(self, number: int, ahead: int, allowance: Allowance) -> Part:
+        progress = self._progress
+        async with progress.lock:
+            if number not in progress.pages:
+                wanted = range(number, min(number + ahead, progress.parsed.page_count + 1))
+                await self._parse([n for n in wanted if n not in progress.pages])
+            if number in progress.scans and (why := await self._ocr(number, allowance)):
+                page = progress.pages[number]
+                unread = f"(This page is a scan with no text layer, and is unread: {why}.)"
+                return replace(page, text=f"{unread}\n{page.text}".strip())
+            return progress.pages[number]
+
+    async def _ocr(self, number: int, allowance: Allowance) -> str:
+        """Puts a scan's text on its page, or gives the reason why not."""
+        if not (meter := allowance.media):
+            return f"read page={number} for its OCR"
+        media = self._readers.media()
+        if not media.can_ocr:
+            return f"OCR needs the media extra; {install_hint('media')}"
+        source = replace(self._source, pages=[number], password=self._progress.password)
+        try:
+            image = await self._readers.run(_RENDER, source, self._workspace)
+            text = (await media.ocr(image, meter)).strip() or "(OCR found no text on this page.)"
+        except ToolError as error:
+            return f"OCR failed: {str(error).rstrip('.')}"
+        page = self._progress.pages[number]
+        self._progress.pages[number] = Part(f"{page.place}, OCR", f"{text}\n{page.text}".strip())
+        self._progress.scans.discard(number)
+        return ""
+
+    def _unread_scans(self) -> list[str]:
+        if not (scans := sorted(self._progress.scans)):
+            return []
+        listed = ", ".join(map(str, scans[:10])) + (", …" if len(scans) > 10 else "")
+        return [f"Unread, and so not searched: {counted(len(scans), 'scanned page')} ({listed})."]
+
+    async def _media(self, meter: Meter | None) -> Document:
+        progress = self._progress
+        async with progress.lock:
+            if meter and not progress.parsed.parts:
+                media = self._readers.media()
+                reader = media.read_picture if self.kind == "picture" else media.transcript
+                found = await reader(self._source.path, meter)
+                progress.parsed = Parsed(found.parts, found.notes, kind=self.kind)
+        unread = Part("", f"(Unread {self.kind}; read it by its name.)")
+        return self._document(progress.parsed.parts or [unread])
+
+    async def _member(self, name: str, allowance: Allowance, depth: int) -> list[Part]:
+        limits, password = self._readers.settings, self._progress.password
+        try:
+            if depth > limits.nesting:
+                raise ToolError(f"it lies over {limits.nesting} archives deep (readers.nesting).")
+            if allowance.members <= 0 or allowance.size <= 0:
+                raise ToolError("the archive is past readers.members or readers.unpacked_mb.")
+            member = await self._readers.open(self._workspace, name, password=password)
+            allowance.members -= 1
+            allowance.size -= member._source.path.stat().st_size
+            document = await member._whole(allowance, depth + 1)
+        except ToolError as error:
+            return [Part(name, f"(Not read: {error})")]
+        self._progress.files.update(member.files)
+        notes = [Part(name, "\n".join(document.notes))] if document.notes else []
+        return notes + [
+            replace(part, place=", ".join(filter(None, (name, part.place))))
+            for part in document.parts
+        ]

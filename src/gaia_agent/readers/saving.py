@@ -1,0 +1,51 @@
+"""Moves what a reader unpacked into the workspace."""
+
+import hashlib
+import re
+from dataclasses import replace
+from pathlib import Path
+
+from gaia_agent.errors import ToolError
+from gaia_agent.readers.source import Parsed
+from gaia_agent.workspace import Workspace
+
+
+def save_files(parsed: Parsed, workspace: Workspace) -> Parsed:
+    """The same result, under the names that its files got."""
+    names = {name: _save(name, path, workspace) for name, path in parsed.files.items()}
+    files = {names[name]: path for name, path in parsed.files.items()}
+    moved = sorted((name for name in names if names[name] != name), key=len, reverse=True)
+    if not moved:
+        return parsed
+    pattern = re.compile(f"(?:{'|'.join(map(re.escape, moved))})(?=[\\]:]| \\(|$)", re.M)
+
+    def renamed(text: str) -> str:
+        return pattern.sub(lambda found: names[found[0]], text)
+
+    return replace(
+        parsed,
+        parts=[replace(part, text=renamed(part.text)) for part in parsed.parts],
+        overview=renamed(parsed.overview),
+        members=[names[name] for name in parsed.members],
+        files=files,
+    )
+
+
+def _save(name: str, path: Path, workspace: Workspace) -> str:
+    if _is_there(name, path, workspace):  # from an earlier call, or before a resume
+        return name
+    try:
+        return workspace.save(name, path)
+    except ToolError:  # a file or a link stands where its folder should
+        return workspace.save(name.replace("/", "_"), path)
+
+
+def _is_there(name: str, path: Path, workspace: Workspace) -> bool:
+    try:
+        if not (workspace.root / name).exists():
+            return False
+        with workspace.open(name) as there, path.open("rb") as new:
+            old_hash, new_hash = (hashlib.file_digest(f, "sha256") for f in (there, new))  # type: ignore[arg-type]
+        return old_hash.digest() == new_hash.digest()
+    except (ToolError, OSError):
+        return False

@@ -1,0 +1,80 @@
+"""The door to the readers: parses each workspace file once, and keeps what came of it."""
+
+import asyncio
+import os
+import tempfile
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, BinaryIO
+from weakref import WeakKeyDictionary
+
+from gaia_agent.errors import ToolError
+from gaia_agent.readers.detect import HEAD_BYTES, media_kind
+from gaia_agent.readers.pool import Pool
+from gaia_agent.readers.source import MB, Parsed, Source, Unreadable
+
+if TYPE_CHECKING:
+    from gaia_agent.media import Media
+    from gaia_agent.readers.reading import Progress, Reading
+    from gaia_agent.settings import Settings
+    from gaia_agent.settings.readers import ReadersSettings
+    from gaia_agent.workspace import Workspace
+
+PARSE = "gaia_agent.readers.formats:parse"
+
+
+class Readers:
+    def __init__(self, settings: "Settings", media: Callable[[], "Media"]) -> None:
+        self.settings = settings.readers
+        self.media = media
+        self._pool = Pool(self.settings.workers, settings.limits.tool_seconds)
+        # What was parsed lives as long as its question's workspace.
+        self._known: WeakKeyDictionary[Workspace, dict[Path, Progress]] = WeakKeyDictionary()
+
+    async def open(
+        self, workspace: "Workspace", name: str, *, password: str | None = None, url: str = ""
+    ) -> "Reading":
+        """Parses what a first view needs. `url` is where the file came from."""
+        from gaia_agent.readers.reading import Progress, Reading
+
+        with workspace.open(name) as file:
+            kind = check_file(file, name, self.settings)
+        path = await asyncio.to_thread(workspace.snapshot, name)
+        progress = self._known.setdefault(workspace, {}).setdefault(path, Progress())
+        source = Source(path, name, self.settings, workspace.private, password, url)
+        reading = Reading(self, workspace, source, progress)
+        await reading.start(kind)
+        return reading
+
+    async def run(self, target: str, source: Source, workspace: "Workspace") -> Any:
+        """Calls a function in a worker, and moves the files that it made to the workspace."""
+        from gaia_agent.readers.saving import save_files
+
+        with tempfile.TemporaryDirectory(dir=workspace.private, ignore_cleanup_errors=True) as made:
+            request = replace(source, scratch=Path(made))
+            try:
+                reply = await self._pool.run(target, request)
+            except Unreadable as cause:
+                line = " ".join(f"{source.name} {cause}".split())
+                raise ToolError(f"{line[:500]}.") from None
+            if isinstance(reply, Parsed) and reply.files:
+                return await asyncio.to_thread(save_files, reply, workspace)
+            return reply
+
+    async def aclose(self) -> None:
+        self._pool.close()
+
+
+def check_file(file: BinaryIO, name: str, settings: "ReadersSettings") -> str | None:
+    """Refuses what is empty or too big before any work. Gives the kind of a media file."""
+    size = os.fstat(file.fileno()).st_size
+    if not size:
+        raise ToolError(f"{name} is empty (0 bytes).")
+    kind = media_kind(file.read(HEAD_BYTES), name)
+    if not kind and size > settings.file_mb * MB:
+        raise ToolError(
+            f"{name} is {size / MB:,.1f} MB, over the limit of {settings.file_mb:g} MB; "
+            "load it with python, or raise readers.file_mb."
+        )
+    return kind

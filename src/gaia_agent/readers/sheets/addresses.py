@@ -1,0 +1,65 @@
+"""Cell addresses. Rows and columns count from 1."""
+
+import re
+from collections.abc import Iterable
+from functools import cache
+
+# A block of cells: top, left, bottom, right.
+Block = tuple[int, int, int, int]
+
+_SPELLED_OUT = 60  # up to this many cells are named one by one
+_REFERENCE = re.compile(
+    r""""[^"]*"|'[^']*'|\[[^]]*]|(?<![\w.])(\$?)([A-Z]{1,3})(\$?)(\d+)(?![\w(!])"""
+    r"|(?<![\w.$])(\$?)([A-Z]{1,3}):(\$?)([A-Z]{1,3})(?![\w(!$])"
+)
+
+
+@cache
+def letters(column: int) -> str:
+    return letters((column - 1) // 26) + chr(65 + (column - 1) % 26) if column > 0 else ""
+
+
+@cache
+def column_number(name: str) -> int:
+    return column_number(name[:-1]) * 26 + ord(name[-1].upper()) - 64 if name else 0
+
+
+def span(top: int, left: int, bottom: int, right: int) -> str:
+    first, last = f"{letters(left)}{top}", f"{letters(right)}{bottom}"
+    return first if first == last else f"{first}:{last}"
+
+
+def listed(blocks: Iterable[Block]) -> str:
+    """A few cells by their own addresses, and many as ranges."""
+    joined: list[Block] = []
+    for top, left, bottom, right in sorted(blocks, key=lambda b: (b[0], b[2], b[1])):
+        if joined and joined[-1][::2] == (top, bottom) and joined[-1][3] == left - 1:
+            left = joined.pop()[1]
+        joined.append((top, left, bottom, right))
+    if sum((b - t + 1) * (r - c + 1) for t, c, b, r in joined) > _SPELLED_OUT:
+        return ", ".join(span(*block) for block in joined)
+    cells = ((y, x) for t, c, b, r in joined for y in range(t, b + 1) for x in range(c, r + 1))
+    return ", ".join(f"{letters(column)}{row}" for row, column in sorted(cells))
+
+
+def runs(numbers: Iterable[int]) -> list[tuple[int, int]]:
+    found: list[tuple[int, int]] = []
+    for number in sorted(numbers):
+        found.append((found.pop()[0] if found and found[-1][1] >= number - 1 else number, number))
+    return found
+
+
+def shifted(formula: str, down: int, across: int) -> str:
+    """A formula as it reads when copied to another cell."""
+
+    def column(fixed: str, name: str) -> str:
+        return fixed + (name if fixed else letters(column_number(name) + across))
+
+    def moved(found: re.Match[str]) -> str:
+        if found[2]:
+            return f"{column(found[1], found[2])}{found[3]}{int(found[4]) + (not found[3]) * down}"
+        if found[6]:
+            return f"{column(found[5], found[6])}:{column(found[7], found[8])}"
+        return found[0]
+
+    return _REFERENCE.sub(moved, formula)

@@ -1,0 +1,201 @@
+"""A sheet as text: its cells under their addresses, and below them what else it holds."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from gaia_agent.document import Part
+from gaia_agent.readers import tables
+from gaia_agent.readers.sheets import addresses
+from gaia_agent.readers.sheets.addresses import letters
+from gaia_agent.readers.sheets.colours import described
+from gaia_agent.readers.source import Parsed, Source, counted
+from gaia_agent.readers.view import clipped
+
+_NUMBER = re.compile(r"[-+(]?[$€£]?\d[\d.,:/ -]*%?(\s*[({].*)?")
+_BLANK_COLUMNS_KEPT = 8
+
+
+@dataclass(frozen=True, eq=False)
+class Style:
+    """Colours are six hex digits. `marks` are words such as `Bold`."""
+
+    fill: str = ""
+    colour: str = ""
+    number_format: str = ""
+    marks: tuple[str, ...] = ()
+
+    @cached_property
+    def traits(self) -> list[str]:
+        """What a cell with a value shows of this style; an empty one shows only the fill."""
+        code = self.number_format
+        return [
+            *self.background,
+            *[f"Font colour {described(self.colour)}"] * (self.colour not in ("", "000000")),
+            *self.marks,
+            *[f"Format {code}"] * (code.lower() not in ("", "general", "@")),
+        ]
+
+    @cached_property
+    def background(self) -> list[str]:
+        return [f"Fill {described(self.fill)}"] if self.fill else []
+
+
+class Sheet:
+    """Filled row by row, top to bottom."""
+
+    def __init__(self, source: Source, name: str, *, hidden: bool = False) -> None:
+        self.name = name
+        self.place = f"sheet {name}{' (hidden)' if hidden else ''}"
+        self.remarks: list[str] = []
+        self.merges: list[str] = []
+        self.hidden_rows: list[int] = []
+        self.hidden_columns: list[int] = []
+        self._source = source
+        self._rows: list[tuple[int, int, str]] = []  # one string a row keeps a big sheet small
+        self._columns: set[int] = set()
+        self._size = 0
+        # For each trait and column, the first and last rows of each run, one after the other.
+        self._traits: dict[str, dict[int, list[int]]] = defaultdict(lambda: defaultdict(list))
+
+    def add_row(self, number: int, cells: dict[int, str]) -> None:
+        if cells:
+            self._columns.update(cells)
+            width = max(cells)
+            line = " | ".join([cells.get(column, "") for column in range(1, width + 1)])
+            if "\n" in line or "\r" in line or line.count("|") >= width:
+                line = " | ".join(tables.escaped(cells.get(c, "")) for c in range(1, width + 1))
+            self._rows.append((number, width, line))
+            self._size += len(line)
+            self._source.check_text_size(self._size)
+
+    def mark(self, traits: Iterable[str], row: int, column: int, last_row: int = 0) -> None:
+        for trait in traits:
+            ends = self._traits[trait][column]
+            if ends and ends[-1] == row - 1:
+                ends[-1] = last_row or row
+            else:
+                ends += (row, last_row or row)
+
+    def comment(self, address: str, author: str, text: str) -> None:
+        by = f" by {author}" if author else ""
+        self.remarks.append(f"Comment on {address}{by}: {' '.join(text.split())}")
+
+    def render(self) -> tuple[Part, str]:
+        """The whole sheet, and its summary if it is big."""
+        below = self._below()
+        if not self._rows:
+            return Part(self.place, "\n".join(["No values.", *self._map(), *below])), ""
+        left, right = min(self._columns), max(self._columns)
+        columns: Sequence[int] = range(1, right + 1)
+        if right - len(self._columns) > _BLANK_COLUMNS_KEPT:
+            columns = sorted(self._columns)
+        extent = addresses.span(self._rows[0][0], left, self._rows[-1][0], right)
+        shape = f"{counted(len(self._rows), 'row')} with values, {counted(len(self._columns), 'column')}"
+        head = [f"{shape} ({extent})"]
+        sample = [line.split(" | ") for _, _, line in self._rows[:50]]
+        top = header_index(sample)
+        lines = [self._line(row, columns) for row in self._rows]
+        header = tables.line(["row", *map(letters, columns)])
+        big = len(lines) > self._source.settings.big_rows
+        if big:
+            head.append(f"Load it with: {self._code(self._rows[top][0])}")
+        head += [header, tables.rule(len(columns) + 1)]
+        text = "\n".join([*head, *lines, *self._map(), *below])
+        part = Part(self.place, text, "\n".join([header, *[lines[top]] * (len(lines) > 1)]))
+        edge = self._source.settings.edge_rows
+        brief = [clipped(line, 300, " …") for line in first_and_last(below, edge, "remark")]
+        return part, "\n".join([*head, *first_and_last(lines, edge), *brief]) if big else ""
+
+    def _line(self, row: tuple[int, int, str], columns: Sequence[int]) -> str:
+        number, width, line = row
+        if len(columns) == columns[-1]:
+            return f"| {number} | {line}{' | ' * (len(columns) - width)} |"
+        cells = line.split(" | ")
+        return tables.line([str(number), *(cells[c - 1] if c <= width else "" for c in columns)])
+
+    def _code(self, header_row: int) -> str:
+        # Left to itself, pandas takes the text NA for a blank.
+        skip = f", skiprows={header_row - 1}" if header_row > 1 else ""
+        return (
+            f"import pandas as pd; df = pd.read_excel({self._source.name!r}, "
+            f"sheet_name={self.name!r}{skip}, engine='calamine', keep_default_na=False, "
+            "na_values=[''])"
+        )
+
+    def _blocks(self, trait: str) -> list[addresses.Block]:
+        return [
+            (top, column, bottom, column)
+            for column, ends in self._traits[trait].items()
+            for top, bottom in zip(ends[::2], ends[1::2], strict=True)
+        ]
+
+    def _below(self) -> list[str]:
+        rows = [f"{a}-{b}" if a < b else str(a) for a, b in addresses.runs(self.hidden_rows)]
+        columns = [
+            f"{letters(a)}-{letters(b)}" if a < b else letters(a)
+            for a, b in addresses.runs(self.hidden_columns)
+        ]
+        lists = {"Merged": self.merges, "Hidden rows": rows, "Hidden columns": columns}
+        return [
+            *(f"{label}: {', '.join(items)}" for label, items in lists.items() if items),
+            *(
+                f"{trait}: {addresses.listed(self._blocks(trait))}"
+                for trait in sorted(self._traits)
+            ),
+            *self.remarks,
+        ]
+
+    def _map(self) -> list[str]:
+        """Where the fills are the content, as in a plan or a maze: a picture of them."""
+        fills = sorted(trait for trait in self._traits if trait.startswith("Fill #"))
+        blocks = [(n, block) for n, fill in enumerate(fills, 1) for block in self._blocks(fill)]
+        bottom, right = (max((block[side] for _, block in blocks), default=0) for side in (2, 3))
+        if not 1 < len(fills) < 20 or bottom > self._source.settings.big_rows or right > 100:
+            return []
+        keys = {(y, x): str(n) for n, (top, x, end, _) in blocks for y in range(top, end + 1)}
+        values = sum(bool(cell) for _, _, line in self._rows for cell in line.split(" | "))
+        if len(keys) < max(2 * values, 9):
+            return []
+        legend = ", ".join(f"{n} = {fill.removeprefix('Fill ')}" for n, fill in enumerate(fills, 1))
+        columns = range(1, right + 1)
+        return [
+            f"Map of fills ({legend}, . = none):",
+            " ".join(["row:", *map(letters, columns)]),
+            *(
+                " ".join([f"{row:3}:", *(keys.get((row, x), ".") for x in columns)])
+                for row in range(1, bottom + 1)
+            ),
+        ]
+
+
+def workbook(sheets: Sequence[Sheet], extra: Sequence[Part] = ()) -> Parsed:
+    rendered = [sheet.render() for sheet in sheets]
+    parts = [*(part for part, _ in rendered), *(part for part in extra if part.text)]
+    names = ", ".join(sheet.place.removeprefix("sheet ") for sheet in sheets)
+    notes = [f"{len(sheets)} sheets: {names}"] if len(sheets) > 1 else []
+    if not any(summary for _, summary in rendered):
+        return Parsed(parts, notes)
+    briefs = (Part(part.place, summary or clipped(part.text, 3000)) for part, summary in rendered)
+    return Parsed(parts, notes, "\n\n".join(brief.labelled for brief in briefs))
+
+
+def first_and_last(lines: list[str], edge: int, noun: str = "row") -> list[str]:
+    if len(lines) <= 2 * edge:
+        return lines
+    return [*lines[:edge], f"… {counted(len(lines) - 2 * edge, noun)} not shown …", *lines[-edge:]]
+
+
+def header_index(rows: Sequence[Sequence[str]]) -> int:
+    """Which row names the columns: the first after any titles, which fill few cells."""
+    filled = [sum(map(bool, row)) for row in rows]
+    usual = Counter(filled[len(filled) // 3 :]).most_common(1)[0][0]
+    for index, row in enumerate(rows[:20]):
+        if filled[index] * 2 > usual or (
+            filled[index] > 1 and len(row) == len(rows[-1]) and row[-1]
+        ):
+            is_data = sum(bool(_NUMBER.fullmatch(cell)) for cell in row) == filled[index]
+            return 0 if is_data and usual < 3 else index
+    return 0

@@ -1,0 +1,101 @@
+"""A cell's number as text: dates in ISO form, and what a format adds in brackets."""
+
+import re
+from collections.abc import Callable
+from datetime import datetime, timedelta
+from decimal import ROUND_HALF_UP, Decimal
+from functools import lru_cache
+
+_LITERAL = r'"[^"]*"|\\.|[_*].|\[[^]]*]'
+_DIGITS = re.compile(r"[#0?][#0?,]*(?:\.[#0?]*)?,*|\.[#0?]+")
+
+
+def plain(number: float) -> str:
+    """With the 15 digits that a spreadsheet keeps."""
+    return f"{number:.15g}" if abs(number) < 1e15 or number % 1 else f"{number:.0f}"
+
+
+@lru_cache(maxsize=1024)
+def formatter(code: str, *, from_1904: bool = False) -> Callable[[float], str]:
+    bare = re.sub(_LITERAL, "", code).lower()
+    if re.search(r"\[(h+|m+|s+)]", code, re.I):
+        return duration
+    if "general" in bare or bare in ("", "@"):
+        return plain
+    if re.search("[ymdhs]", bare):
+        return lambda number: _moment(number, bare, from_1904)
+    sections = re.findall(rf"(?:^|;)((?:{_LITERAL}|[^;])*)", code)
+    if re.search(r"e[+-]|/", bare) or re.search(r"\[[<>=]", code):
+        return plain  # the format itself is listed below the sheet
+    return lambda number: _with_format(number, sections)
+
+
+def duration(days: float) -> str:
+    minutes, seconds = divmod(round(abs(days) * 86400), 60)
+    return f"{'-' * (days < 0)}{minutes // 60}:{minutes % 60:02}:{seconds:02}"
+
+
+def iso(moment: datetime) -> str:
+    text = moment.isoformat(" ", "milliseconds" if moment.microsecond else "seconds")
+    return text.removesuffix(" 00:00:00")
+
+
+def _moment(number: float, bare: str, from_1904: bool) -> str:
+    if not 0 <= number < 2_957_000:
+        return plain(number)
+    if not re.search("[yd]|mmm", bare) and number < 1:
+        return duration(number).zfill(8)
+    # The 1900 system counts a 29 February that never was.
+    epoch = datetime(1904, 1, 1) if from_1904 else datetime(1899, 12, 31 if number < 60 else 30)
+    return iso(epoch + timedelta(milliseconds=round(number * 86_400_000)))
+
+
+def _with_format(number: float, sections: list[str]) -> str:
+    value = plain(number)
+    own = 1 if number < 0 and len(sections) > 1 else 2 if number == 0 and len(sections) > 2 else 0
+    if not abs(number) < 1e15:
+        return value
+    shown = "-" * (number < 0 and not own) + _shown(Decimal(value).copy_abs(), sections[own])
+    return beside(value, shown)
+
+
+def beside(value: str, shown: str) -> str:
+    """The value, and how the cell shows it if that says more than digit groups and zeros."""
+    bare = re.sub(r"^\((.*)\)$", r"-\1", shown.replace(",", ""))
+    same = (bare.rstrip("0").rstrip(".") if "." in bare else bare) == value
+    return value if same or not shown else f"{value} ({shown})"
+
+
+@lru_cache(maxsize=1024)
+def _layout(section: str) -> tuple[str, str, str, int]:
+    """The text before the digits, their pattern, the text after them, and the power of ten."""
+    masked = re.sub(_LITERAL, lambda found: "\0" * len(found[0]), section)
+    digits = list(_DIGITS.finditer(masked))
+    if len(digits) != 1:
+        return "" if digits else _literal(section), "", "", 0
+    pattern = digits[0][0]
+    power = 2 * masked.count("%") - 3 * (len(pattern) - len(pattern.rstrip(",")))
+    before, after = section[: digits[0].start()], section[digits[0].end() :]
+    return _literal(before), pattern.rstrip(","), _literal(after), power
+
+
+def _shown(number: Decimal, section: str) -> str:
+    before, pattern, after, power = _layout(section)
+    if not pattern:
+        return before.strip()
+    whole, _, fraction = pattern.partition(".")
+    places = min(len(fraction), 9)
+    rounded = number.scaleb(power).quantize(Decimal(1).scaleb(-places), ROUND_HALF_UP)
+    left, _, right = format(rounded, ",f" if "," in whole else "f").partition(".")
+    right = right.rstrip("0").ljust(fraction.count("0"), "0")
+    return f"{before}{left.zfill(whole.count('0'))}{'.' * bool(right)}{right}{after}".strip()
+
+
+def _literal(text: str) -> str:
+    def meant(found: re.Match[str]) -> str:
+        token = found[0]
+        if token.startswith("[$"):
+            return token[2:-1].partition("-")[0]
+        return {'"': token[1:-1], "\\": token[1:]}.get(token[0], "")
+
+    return re.sub(_LITERAL, meant, text)

@@ -1,0 +1,92 @@
+"""What a reader is given, and what it gives back."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path, PurePosixPath
+from typing import TYPE_CHECKING
+
+from gaia_agent.document import Part
+from gaia_agent.errors import ToolError
+
+if TYPE_CHECKING:
+    from gaia_agent.settings.readers import ReadersSettings
+
+MB = 1_000_000
+
+
+class Unreadable(ToolError):
+    """A cause in words that follow the file's name, such as `is encrypted`."""
+
+
+@dataclass
+class Parsed:
+    """A reader's result. The first four fields become the `Document`'s."""
+
+    parts: Sequence[Part]
+    notes: Sequence[str] = ()
+    overview: str = ""
+    unit: str = ""
+    kind: str = ""  # set by the dispatcher
+    members: Sequence[str] = ()  # unpacked files, to be read as part of this one
+    page_count: int = 0  # for a reader that gives only `Source.pages`
+    scans: Sequence[int] = ()  # numbers of the pages whose text is in a picture
+    files: dict[str, Path] = field(default_factory=dict)  # set by the dispatcher
+
+
+@dataclass
+class Source:
+    """One file to read. Whatever is written to `new_file` goes to the workspace afterwards."""
+
+    path: Path
+    name: str
+    settings: "ReadersSettings"
+    scratch: Path
+    password: str | None = None
+    url: str = ""
+    pages: Sequence[int] = (1,)
+    files: dict[str, Path] = field(default_factory=dict)
+    _pictures: dict[bytes, str] = field(default_factory=dict)
+
+    @property
+    def suffix(self) -> str:
+        return PurePosixPath(self.name).suffix.lower()
+
+    @property
+    def stem(self) -> str:
+        """The workspace name without its extension."""
+        return self.name[: len(self.name) - len(self.suffix)]
+
+    def new_file(self, name: str) -> Path:
+        self.files[name] = self.scratch / str(len(self.files))
+        return self.files[name]
+
+    def picture(self, leaf: str, content: bytes, description: str = "") -> str:
+        """Keeps an embedded picture, and gives the words that stand in its place."""
+        said = f": {' '.join(description.split())}" if description.strip() else ""
+        if len(self.files) >= self.settings.pictures:
+            return f"[picture, not saved (past readers.pictures){said}]"
+        return f"[picture {self.embedded(leaf, content)}{said}]"
+
+    def embedded(self, leaf: str, content: bytes) -> str:
+        """Keeps a file that lies inside this one, and gives its name in the workspace."""
+        digest = hashlib.sha256(content).digest()
+        if digest not in self._pictures:
+            leaf = leaf.replace("\\", "/").rpartition("/")[2].strip(". ") or "file"
+            name = f"{self.stem}_files/{leaf}"
+            if name in self.files:
+                name = f"{self.stem}_files/{len(self.files)}-{leaf}"
+            self.new_file(name).write_bytes(content)
+            self._pictures[digest] = name
+        return self._pictures[digest]
+
+    def check_text_size(self, characters: int) -> None:
+        if characters > self.settings.text_mb * MB:
+            raise Unreadable(
+                f"holds over {self.settings.text_mb:g} MB of text; "
+                "load it with python, or raise readers.text_mb"
+            )
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

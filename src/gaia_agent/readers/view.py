@@ -1,0 +1,138 @@
+"""Shows a document one page at a time, always saying which part that is."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from gaia_agent.document import Document, Part
+from gaia_agent.errors import ToolError
+from gaia_agent.readers.source import counted
+
+_FOOTER_ROOM = 160
+_LEAST_ROOM = 200
+
+
+class _Piece(NamedTuple):
+    part: Part
+    start: int
+    end: int
+
+    @property
+    def text(self) -> str:
+        again = _reminder(self.part, self.start)
+        return (again if self.start else _label(self.part)) + self.part.text[self.start : self.end]
+
+
+def show(document: Document, chars: int | None, page: int | None = None) -> str:
+    """At most `chars` characters; None for everything."""
+    if chars is None:
+        return _joined(*document.notes, document.text)
+    if document.unit:
+        return _own_pages(document, chars, page or 1)
+    notes = _notes(document, chars)
+    room = room_for_text(document, chars)
+    pages = list(_paginate(document.parts, room))
+    if len(pages) > 1 and document.overview and page is None:
+        rest = f"[A summary. The whole is {len(pages):,} pages: use find, or page=1 and on.]"
+        return _joined(notes, clipped(document.overview, room), rest)
+    number = page or 1
+    check_page(document.name, number, len(pages), "page")
+    text = "\n\n".join(piece.text.strip("\n") for piece in pages[number - 1])
+    return _joined(notes, text, _footer(number, len(pages)))
+
+
+def room_for_text(document: Document, chars: int) -> int:
+    around = len(_notes(document, chars)) + _FOOTER_ROOM + len(document.name)
+    return max(chars - around, _LEAST_ROOM)
+
+
+def one_page(document: Document, number: int) -> Document:
+    """One of a document's own pages, as a document that can itself be paged."""
+    check_page(document.name, number, len(document.parts), document.unit)
+    return replace(document, parts=[document.parts[number - 1]], unit="", overview="")
+
+
+def check_page(name: str, number: int, count: int, unit: str) -> None:
+    if not 1 <= number <= count:
+        raise ToolError(f"There is no {unit} {number}: {name} has {counted(count, unit)}.")
+
+
+def clipped(text: str, chars: int, ending: str = "\n[…]") -> str:
+    if len(text) <= chars:
+        return text
+    return (text[: _break(text, 0, max(chars - len(ending), 1))].rstrip() + ending)[:chars]
+
+
+def _own_pages(document: Document, chars: int, first: int) -> str:
+    unit, count = document.unit, len(document.parts)
+    check_page(document.name, first, count, unit)
+    notes, room = _notes(document, chars), room_for_text(document, chars)
+    shown: list[str] = []
+    left = room
+    for part in document.parts[first - 1 :]:
+        if (left := left - len(part.labelled) - 2) < -2 or not part.text:  # no text: not yet read
+            break
+        shown.append(part.labelled)
+    last = first + max(len(shown), 1) - 1
+    onward = f" Next: page={last + 1}." if last < count else ""
+    if not shown:
+        start = next(_paginate([document.parts[first - 1]], room))
+        rest = f'Its rest: source="{document.name}#page={first}", page=2.'
+        return _joined(
+            notes, start[0].text, f"[The start of {unit} {first} of {count}. {rest}{onward}]"
+        )
+    span = f"{unit} {first}" if first == last else f"{unit}s {first}-{last}"
+    footer = "" if len(shown) == count else f"[Shown: {span} of {count}.{onward}]"
+    return _joined(notes, *shown, footer)
+
+
+def _paginate(parts: Sequence[Part], room: int) -> Iterator[list[_Piece]]:
+    page: list[_Piece] = []
+    left = room
+    for part in parts:
+        start = 0
+        while start < len(part.text) or not start:
+            lead = len(_reminder(part, start) if start else _label(part))
+            if page and left - lead < min(len(part.text) - start, room // 4):
+                yield page
+                page, left = [], room
+            end = _break(part.text, start, max(left - lead, room // 4))
+            page.append(_Piece(part, start, end))
+            left = 0 if end < len(part.text) else left - lead - (end - start) - 2
+            start = end or 1
+    yield page
+
+
+def _break(text: str, start: int, room: int) -> int:
+    """Where to end a stretch of text: after a line if possible, else after a word."""
+    if start + room >= len(text):
+        return len(text)
+    for mark in ("\n", " "):
+        if (found := text.rfind(mark, start + room // 2, start + room)) >= 0:
+            return found + 1
+    return start + room
+
+
+def _label(part: Part) -> str:
+    return f"[{part.place}]\n" if part.place else ""
+
+
+def _reminder(part: Part, start: int) -> str:
+    place = f"[{part.place}, continued]\n" if part.place else ""
+    among_rows = part.header and part.text.startswith("| ", start)
+    return place + (f"{clipped(part.header, 600, ' …')}\n" if among_rows else "")
+
+
+def _notes(document: Document, chars: int) -> str:
+    return clipped("\n".join(document.notes), max(chars // 3, _LEAST_ROOM))
+
+
+def _footer(number: int, count: int) -> str:
+    if count == 1:
+        return ""
+    onward = f"Next: page={number + 1}, or use find." if number < count else "This is the end."
+    return f"[Shown: page {number} of {count}. {onward}]"
+
+
+def _joined(*texts: str) -> str:
+    return "\n\n".join(filter(None, texts))

@@ -1,0 +1,154 @@
+"""A `source` is a workspace file, a URL or the handle of an earlier result. This opens any."""
+
+import asyncio
+import hashlib
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from gaia_agent.document import Document, Part
+from gaia_agent.errors import ToolError
+from gaia_agent.tools.context import ToolContext
+
+if TYPE_CHECKING:
+    from gaia_agent.readers.reading import Reading
+
+
+class Preview(NamedTuple):
+    kind: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Opened:
+    """A source that is ready to be read. `url` is where it came from, if from the web."""
+
+    context: ToolContext
+    content: "Reading | Document"
+    name: str = ""  # in the workspace
+    url: str = ""
+    notes: Sequence[str] = ()
+
+    async def view(self, first: int, chars: int) -> Document:
+        """At least `chars` characters from page `first` on."""
+        if isinstance(self.content, Document):
+            return self.content
+        if self.url and self.content.is_archive:  # code can open its members from now on
+            await self._screened(await self.content.whole(None))
+        return await self._screened(await self.content.view(first, chars, self.context.meter))
+
+    async def whole(self) -> Document:
+        if isinstance(self.content, Document):
+            return self.content
+        return await self._screened(await self.content.whole(self.context.meter))
+
+    async def _screened(self, document: Document) -> Document:
+        if self.url and not isinstance(self.content, Document):
+            names = [self.name, *self.content.files]
+            if await asyncio.to_thread(lambda: self.context.withholds(self.url, document.text)):
+                for name in names:
+                    _remove(self.context, name)
+                raise ToolError(f"{self.url} is withheld: it may hold this task's answer.")
+            for name in names:
+                _origin_file(self.context, name).write_text(self.url, encoding="utf-8")
+        return replace(document, notes=[*self.notes, *document.notes])
+
+
+def is_address(source: str) -> bool:
+    return bool(re.match(r"(?i)\s*[a-z][a-z\d+.-]+://", source))
+
+
+def origin(context: ToolContext, name: str) -> str:
+    """The address that a workspace file came from; empty for any other file."""
+    path = _origin_file(context, name)
+    return path.read_text(encoding="utf-8") if path.exists() else ""
+
+
+async def locate(context: ToolContext, source: str) -> str:
+    """The workspace name of a file, or of a URL after fetching it."""
+    return (await _locate(context, source, None))[0]
+
+
+async def open_source(
+    context: ToolContext, source: str, *, as_of: str | None = None, password: str | None = None
+) -> Opened:
+    if (text := context.handles.get(source.strip())) is not None:
+        return Opened(context, Document(source, "result", [Part("", text)]))
+    if is_address(source):
+        from gaia_agent.tools.video import is_video_address, read_video
+
+        if is_video_address(source) and not as_of:
+            return Opened(context, await read_video(context, source), url=source)
+    name, url, notes = await _locate(context, source, as_of)
+    reading = await context.services.readers.open(
+        context.workspace, name, password=password, url=url
+    )
+    return Opened(context, reading, name, url, notes)
+
+
+async def open_document(
+    context: ToolContext, source: str, *, as_of: str | None = None, password: str | None = None
+) -> Document:
+    return await (await open_source(context, source, as_of=as_of, password=password)).whole()
+
+
+async def preview(context: ToolContext, name: str) -> Preview:
+    """The start of an attachment, by local and quick means alone. It never raises."""
+    from gaia_agent.readers.reading import MEDIA_KINDS
+    from gaia_agent.readers.view import clipped
+
+    chars = context.settings.context.preview_chars
+    kind = "file"
+    try:
+        async with asyncio.timeout(context.settings.readers.preview_seconds):
+            reading = await context.services.readers.open(context.workspace, name)
+            kind = reading.kind
+            if kind in MEDIA_KINDS:
+                return Preview(kind, "")
+            document = await reading.view(1, chars + 1, None)
+    except TimeoutError:
+        return Preview(kind, "(Too long for a preview; use read.)"[:chars])
+    except (ToolError, OSError) as error:
+        return Preview(kind, f"({error})"[:chars])
+    start = [replace(part, text=part.text[: chars + 1]) for part in document.parts if part.text]
+    text = replace(document, parts=start).text
+    if len(text) > chars and document.overview:
+        text = f"{document.overview}\n[Only a summary; use read for the rest.]"
+    whole = "\n".join([*document.notes, text])
+    return Preview(kind, clipped(whole, chars, "\n[Only the start; use read for the rest.]"))
+
+
+async def _locate(
+    context: ToolContext, source: str, as_of: str | None
+) -> tuple[str, str, list[str]]:
+    """The workspace name, the address behind it, and what to say about the fetch."""
+    if is_address(source):
+        from gaia_agent.tools.fetching import fetch_to_workspace
+
+        fetched = await fetch_to_workspace(context, source.strip(), as_of)
+        _origin_file(context, fetched.name).write_text(fetched.url, encoding="utf-8")
+        saved = f"{fetched.url} is saved in the workspace as {fetched.name}."
+        return fetched.name, fetched.url, [saved, *fetched.notes]
+    if as_of:
+        raise ToolError("as_of is for web addresses; leave it out for a file.")
+    try:
+        context.workspace.open(source).close()
+    except ToolError as error:
+        if re.match(r"www\.|[\w.-]+\.(com|org|net|edu|gov|io)(/|$)", source):
+            raise ToolError(f"{error} For a web page, start with https://.") from None
+        raise
+    name = (context.workspace.root / source).relative_to(context.workspace.root).as_posix()
+    return name, origin(context, name), []
+
+
+def _origin_file(context: ToolContext, name: str) -> Path:
+    digest = hashlib.sha256(name.encode(errors="replace")).hexdigest()[:16]
+    return context.workspace.private / f"origin-{digest}"
+
+
+def _remove(context: ToolContext, name: str) -> None:
+    path = context.workspace.root / name
+    if path.parent.resolve() == path.parent:  # never through a link
+        path.unlink(missing_ok=True)
