@@ -1,9 +1,23 @@
-"""Settings of chess."""
+"""Settings of the chess tool."""
+
+from typing import Annotated
+
+from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt
 
 from gaia_agent.settings.section import Section
 
-VARIABLES: dict[str, str] = {}
+VARIABLES = {"CHESS_ENGINE_PATH": "chess.engine_path"}
 
 
 class ChessSettings(Section):
-    pass
+    engine_path: str | None
+    depth: PositiveInt
+    seconds: PositiveFloat
+    threads: PositiveInt
+    moves: PositiveInt
+    line_plies: PositiveInt
+    mate_moves: PositiveInt
+    mate_seconds: PositiveFloat
+    confidence: Annotated[float, Field(ge=0, le=1)]
+    max_doubtful: NonNegativeInt
+    vision_rounds: NonNegativeInt

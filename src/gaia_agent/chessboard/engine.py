@@ -1,0 +1,81 @@
+"""Asks Stockfish, or another UCI engine, for the best moves."""
+
+import asyncio
+import os
+import shutil
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from gaia_agent.errors import ToolError
+from gaia_agent.settings.chess import ChessSettings
+
+if TYPE_CHECKING:
+    import chess
+    import chess.engine
+
+INSTALL = "install Stockfish (apt-get or brew install stockfish), or set CHESS_ENGINE_PATH"
+GAMES = "/usr/games"  # where Debian puts it, off root's PATH
+_GRACE_SECONDS = 20  # to start up and to stop, on a busy machine
+
+
+@dataclass(frozen=True)
+class Line:
+    moves: "list[chess.Move]"
+    score: "chess.engine.Score"  # for the side to move
+
+
+@dataclass(frozen=True)
+class Analysis:
+    lines: list[Line]  # the best first
+    by: str
+
+
+def find_engine(settings: ChessSettings) -> str:
+    """Raises `ToolError` if there is none."""
+    if settings.engine_path:
+        if found := shutil.which(Path(settings.engine_path).expanduser()):
+            return found
+        raise ToolError(
+            f"CHESS_ENGINE_PATH ({settings.engine_path}) is not a program; correct or unset it."
+        )
+    if found := shutil.which("stockfish", path=os.pathsep.join([*os.get_exec_path(), GAMES])):
+        return found
+    raise ToolError(f"Stockfish was not found; {INSTALL}.")
+
+
+async def analyse(board: "chess.Board", settings: ChessSettings) -> Analysis:
+    """The engine is stopped before this ends, whether it returns, fails or is cancelled."""
+    import chess.engine
+
+    path = find_engine(settings)
+    try:
+        transport, engine = await chess.engine.UciProtocol.popen(path)
+        try:
+            async with asyncio.timeout(settings.seconds + _GRACE_SECONDS):
+                return await _search(engine, board, settings)
+        finally:
+            transport.close()
+            with suppress(TimeoutError):
+                await asyncio.wait_for(asyncio.shield(engine.returncode), _GRACE_SECONDS)
+    except (OSError, chess.engine.EngineError) as error:
+        cause = str(error) or "it did not answer"
+        raise ToolError(f"The engine {path} failed ({cause}); {INSTALL}.") from None
+
+
+async def _search(
+    engine: "chess.engine.UciProtocol", board: "chess.Board", settings: ChessSettings
+) -> Analysis:
+    import chess.engine
+
+    await engine.initialize()
+    if "Threads" in engine.options:
+        await engine.configure({"Threads": settings.threads})
+    limit = chess.engine.Limit(depth=settings.depth, time=settings.seconds)
+    moves = settings.moves if "MultiPV" in engine.options else 1
+    found = await engine.analyse(board, limit, multipv=moves)
+    lines = [Line(f["pv"], f["score"].relative) for f in found if f.get("pv") and "score" in f]
+    if not lines:
+        raise chess.engine.EngineError("it gave no move")
+    return Analysis(lines, f"{engine.id.get('name', 'the engine')}, depth {found[0].get('depth')}")

@@ -1,0 +1,181 @@
+"""Finds boards by their 49 inner corners, where two light and two dark squares meet.
+
+Pieces, arrows and labels leave most of these corners clear, and hatching averages out to grey.
+A coarse search over all sizes and places gives candidates; each is then fitted to the corners.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from PIL import Image
+
+from gaia_agent.chessboard.grid import Floats, Grid
+
+_COARSE, _FINE = 8, 28  # pixels a square, while searching and while fitting
+_CANDIDATES = 24
+_LATTICE = np.stack(np.meshgrid(*[np.arange(-1.0, 10)] * 2), axis=-1)  # (x, y) by row
+_INNER = np.s_[2:9, 2:9]
+
+
+def find_boards(picture: Image.Image) -> list[Grid]:
+    """The whole 8 by 8 boards that are seen about straight on, the largest first."""
+    grey = picture.convert("L")
+    boards: list[Grid] = []
+    tried: list[Grid] = []
+    for candidate in _candidates(grey):
+        if any(board.covers(candidate) and not _dwarfs(candidate, board) for board in boards):
+            continue
+        if sum(other.covers(candidate) for other in tried) >= 3:
+            continue
+        tried.append(candidate)
+        if (board := _fitted(grey, candidate)) and not any(_same(board, b) for b in boards):
+            boards.append(board)
+        if len(tried) == _CANDIDATES:
+            break
+    return _in_order(boards)
+
+
+def _dwarfs(one: Grid, other: Grid) -> bool:
+    return bool(one.sides.mean() > 1.5 * other.sides.mean())
+
+
+def _same(one: Grid, other: Grid) -> bool:
+    return one.covers(other) and other.covers(one)
+
+
+def _in_order(boards: list[Grid]) -> list[Grid]:
+    """Boards of about the largest size come first, as one reads a page."""
+    largest = max((board.sides.mean() for board in boards), default=0)
+
+    def place(board: Grid) -> tuple[bool, int, int]:
+        left, top, _, bottom = board.box
+        row = min(other.box[1] for other in boards if top < other.box[3] and other.box[1] < bottom)
+        return bool(board.sides.mean() < 0.9 * largest), row, left
+
+    return sorted(boards, key=place)
+
+
+def _quadrants(grey: Floats, reach: int) -> tuple[Floats, Floats, Floats, Floats]:
+    """Mean greys to the top left, bottom right, top right and bottom left of each point.
+
+    Index (0, 0) is the point (reach, reach).
+    """
+    height, width = grey.shape
+    rows = np.add.reduce([grey[i : height - reach + 1 + i] for i in range(reach)])
+    means = np.add.reduce([rows[:, i : width - reach + 1 + i] for i in range(reach)]) / reach**2
+    near, far = np.s_[:-reach], np.s_[reach:]
+    return means[near, near], means[far, far], means[near, far], means[far, near]
+
+
+def _crossing(a: Floats, b: Floats, c: Floats, d: Floats) -> Floats:
+    """How much lighter (or, if negative, darker) both `a` and `b` are than both `c` and `d`."""
+    lighter = np.maximum(np.minimum(a, b) - np.maximum(c, d), 0)
+    return np.asarray(lighter - np.maximum(np.minimum(c, d) - np.maximum(a, b), 0))
+
+
+def _candidates(grey: Image.Image) -> Iterator[Grid]:
+    found = []
+    square = max(11.0, (grey.width * grey.height) ** 0.5 / 90)
+    source = grey
+    while square * 7 < min(grey.size):
+        size = round(grey.width * _COARSE / square), round(grey.height * _COARSE / square)
+        if (factor := source.width // (2 * size[0])) > 1:
+            source = source.resize(
+                (source.width // factor, source.height // factor), Image.Resampling.BOX
+            )
+        scores = _chequering(np.asarray(source.resize(size, Image.Resampling.BOX), np.float32))
+        for _ in range(12):
+            y, x = (int(index) for index in np.unravel_index(scores.argmax(), scores.shape))
+            if scores[y, x] < 0.16:
+                break
+            left, top = ((at + 2 - _COARSE) * square / _COARSE for at in (x, y))
+            found.append((float(scores[y, x]), left, top, square))
+            span = 6 * _COARSE
+            scores[max(0, y - span) : y + span, max(0, x - span) : x + span] = 0
+        square *= 1.04
+    return (Grid.upright(*place) for _, *place in sorted(found, reverse=True))
+
+
+def _chequering(grey: Floats) -> Floats:
+    """From 0 to 1: whether 7 by 7 corners of alternating sign start at each point."""
+    crossing = _crossing(*_quadrants(grey, 2))
+    scores = crossing / (np.abs(crossing) + 5)  # a faint board counts nearly as a bold one does
+    for _ in range(2):
+        length = len(scores) - 6 * _COARSE
+        total = scores[:length].copy()
+        for step in range(1, 7):
+            add = np.subtract if step % 2 else np.add
+            add(total, scores[step * _COARSE : step * _COARSE + length], out=total)
+        scores = total.T
+    # Slanted stripes alternate too, but they do so half a square further on as well.
+    half, around = _COARSE // 2, np.pad(np.abs(scores), _COARSE // 2)
+    stripes = np.maximum(around[:-_COARSE, :-_COARSE], around[_COARSE:, _COARSE:])
+    return np.asarray((around[half:-half, half:-half] - stripes) / 49)
+
+
+def _fitted(grey: Image.Image, grid: Grid) -> Grid | None:
+    for reach in (0.35, 0.3, 0.2):
+        offsets, strengths = _corners(grey, grid, reach)
+        clear = strengths > max(2, 0.25 * float(np.quantile(strengths[_INNER], 0.75)))
+        if clear[_INNER].sum() < 20:
+            return None
+        seen = grid.pixels(_LATTICE + offsets)[_INNER][clear[_INNER]]
+        grid = _through(_LATTICE[_INNER][clear[_INNER]], seen, grid)
+        if not _straight_on(grid):
+            return None
+        # A tilted board is often first caught a square off.
+        counts = sliding_window_view(clear, (7, 7)).sum(axis=(2, 3))
+        if reach > 0.2 and counts.max() > counts[2, 2]:
+            row, column = np.unravel_index(counts.argmax(), counts.shape)
+            grid = grid.shifted(int(column) - 2, int(row) - 2)
+    exact = clear & (np.abs(offsets).max(axis=-1) < 0.12)
+    inner = exact[_INNER]
+    whole = inner.sum() >= 32 and min(inner.sum(axis=0).min(), inner.sum(axis=1).min()) >= 2
+    edges = (exact[1, 2:9], exact[9, 2:9], exact[2:9, 1], exact[2:9, 9])
+    goes_on = any(edge.sum() >= 6 for edge in edges)  # a draughts board, or a chequered backdrop
+    centres = grid.outline(-0.5)
+    in_picture = (centres > 0).all() and (centres < grey.size).all()
+    return grid if whole and in_picture and not goes_on else None
+
+
+def _straight_on(grid: Grid) -> bool:
+    top, right, bottom, left = grid.sides
+    return bool(
+        0.85 < top / bottom < 1.18 and 0.85 < left / right < 1.18 and 0.7 < top / left < 1.4
+    )
+
+
+def _corners(grey: Image.Image, grid: Grid, reach: float) -> tuple[Floats, Floats]:
+    """For each lattice point: the way to the nearest corner, in squares, and its contrast."""
+    box, radius = 6, round(reach * _FINE)
+    a, b, c, d = _quadrants(np.asarray(grid.view(grey, _FINE, 2), np.float32), box)
+    crossing = _crossing(a, b, c, d)
+    # The crossing alone is blind to a corner that a piece touches, and the sum alone is gullible.
+    both = np.stack([crossing + (a + b - c - d) / 4, crossing])
+    first = _FINE - box - radius
+    windows = sliding_window_view(both, (2 * radius + 1,) * 2, axis=(1, 2))
+    windows = windows[:, first::_FINE, first::_FINE][:, :11, :11]
+    windows = windows * ((-1.0) ** _LATTICE.sum(axis=-1))[..., None, None]
+    responses, contrasts = (windows * np.sign(windows[1][_INNER].sum())).reshape(2, 11, 11, -1)
+    best = responses.argmax(axis=-1)[..., None]
+    weights = np.maximum(responses - 0.8 * np.take_along_axis(responses, best, -1), 0) + 1e-9
+    places = np.stack(np.meshgrid(*[np.arange(-radius, radius + 1)] * 2), axis=-1).reshape(-1, 2)
+    offsets = weights @ places / weights.sum(axis=-1, keepdims=True) / _FINE
+    return offsets, np.take_along_axis(contrasts, best, -1)[..., 0]
+
+
+def _through(points: Floats, pixels: Floats, near: Grid) -> Grid:
+    """The grid that maps the points to the pixels best, with stray ones weighted down."""
+    targets = Grid(np.linalg.inv(near.matrix)).pixels(pixels)
+    source, zeros = np.insert(points, 2, 1, axis=1), np.zeros((len(points), 3))
+    across = np.hstack([source, zeros, -targets[:, :1] * points])
+    down = np.hstack([zeros, source, -targets[:, 1:] * points])
+    weights = np.ones((len(points), 1))
+    for _ in range(6):
+        system = np.vstack([across * weights, down * weights])
+        solution = np.linalg.lstsq(system, (targets * weights).T.ravel(), rcond=None)[0]
+        correction = Grid(np.append(solution, 1).reshape(3, 3))
+        misses = np.linalg.norm(correction.pixels(points) - targets, axis=1, keepdims=True)
+        weights = 1 / (1 + (misses / 0.06) ** 2)
+    return Grid(near.matrix @ correction.matrix)

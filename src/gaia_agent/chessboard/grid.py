@@ -1,0 +1,73 @@
+"""Where a board lies in a picture."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from PIL import Image
+
+Floats = NDArray[np.floating]
+
+
+@dataclass(frozen=True)
+class Grid:
+    """Maps board coordinates, from (0, 0) at the top left to (8, 8), to the picture's pixels."""
+
+    matrix: Floats
+
+    @classmethod
+    def upright(cls, left: float, top: float, square: float) -> "Grid":
+        return cls(np.array([[square, 0, left], [0, square, top], [0, 0, 1]]))
+
+    def pixels(self, points: ArrayLike) -> Floats:
+        mapped = np.insert(np.asarray(points, float), 2, 1, axis=-1) @ self.matrix.T
+        return np.asarray(mapped[..., :2] / mapped[..., 2:])
+
+    def outline(self, margin: float = 0) -> Floats:
+        near, far = -margin, 8 + margin
+        return self.pixels([(near, near), (far, near), (far, far), (near, far)])
+
+    @property
+    def sides(self) -> Floats:
+        """The lengths of the top, right, bottom and left edges."""
+        corners = self.outline()
+        return np.asarray(np.linalg.norm(corners - np.roll(corners, -1, axis=0), axis=1))
+
+    @property
+    def box(self) -> tuple[int, int, int, int]:
+        corners = self.outline().clip(0)
+        (left, top), (right, bottom) = corners.min(axis=0), corners.max(axis=0)
+        return round(left), round(top), round(right), round(bottom)
+
+    def covers(self, other: "Grid") -> bool:
+        """Whether the other's centre lies on this board."""
+        (left, top, right, bottom), (x, y) = self.box, other.pixels((4, 4))
+        return bool(left < x < right and top < y < bottom)
+
+    def shifted(self, columns: float, rows: float) -> "Grid":
+        return Grid(self.matrix @ Grid.upright(columns, rows, 1).matrix)
+
+    def turned(self, quarters: int) -> "Grid":
+        quarter = np.array([[0, -1, 8], [1, 0, 0], [0, 0, 1]])
+        return Grid(self.matrix @ np.linalg.matrix_power(quarter, quarters))
+
+    def view(self, picture: Image.Image, square: int, margin: float) -> Image.Image:
+        """The board seen straight on, `square` pixels a square, with `margin` squares around it."""
+        around = self.outline(margin)
+        left, top = np.floor(around.min(axis=0)).clip(0, np.subtract(picture.size, 1))
+        right, bottom = np.ceil(around.max(axis=0)).clip((left + 1, top + 1), picture.size)
+        # A perspective transform does not smooth what it shrinks, so scaling is a step of its own.
+        scale = 8 * square / self.sides.mean()
+        size = max(1, round((right - left) * scale)), max(1, round((bottom - top) * scale))
+        part = picture.resize(size, Image.Resampling.BICUBIC, (left, top, right, bottom), 3)
+        to_part = np.diag([size[0] / (right - left), size[1] / (bottom - top), 1])
+        to_part = to_part @ Grid.upright(-left, -top, 1).matrix
+        matrix = to_part @ self.matrix @ Grid.upright(-margin, -margin, 1 / square).matrix
+        side = round((8 + 2 * margin) * square)
+        return part.transform(
+            (side, side),
+            Image.Transform.PERSPECTIVE,
+            (matrix / matrix[2, 2]).ravel()[:8].tolist(),
+            Image.Resampling.BICUBIC,
+            fillcolor="gray",
+        )

@@ -1,0 +1,56 @@
+"""Says what stands on each square. Squares are counted as pictured, row by row from the top."""
+
+from collections import Counter
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from PIL import Image
+
+from gaia_agent.chessboard.grid import Floats, Grid
+from gaia_agent.chessboard.network import log_probabilities, normalised
+
+CLASSES = ".PNBRQKpnbrqk"
+_TILE = 40
+_SQUARES = (34, 36, 38)  # pixels a square in a tile; the network learnt on about 36
+# What a reading must gain in log-probability to be worth a broken rule, or a promoted piece.
+# Both are below a confident square's lead, so that an illegal diagram is read as it is drawn.
+_ILLEGAL, _PROMOTED = 4.5, 1.5
+
+
+def classify(picture: Image.Image, grid: Grid) -> Floats:
+    """Log-probabilities of `CLASSES` for the 64 squares, averaged over sizes and mirror images."""
+    views = []
+    for square in _SQUARES:
+        board = np.asarray(grid.view(picture, square, (_TILE - square) / 2 / square))
+        tiles = sliding_window_view(board, (_TILE, _TILE, 3))[::square, ::square]
+        views.append(tiles.reshape(64, _TILE, _TILE, 3))
+    batch = np.concatenate([*views, *(view[:, :, ::-1] for view in views)])
+    return normalised(log_probabilities("squares", batch).reshape(-1, 64, 13).mean(axis=0))
+
+
+def likeliest(scores: Floats) -> str:
+    """The 64 classes that best fit both the scores and what a chess position can hold."""
+
+    def worth(cells: str) -> float:
+        return sum(float(scores[i, CLASSES.index(c)]) for i, c in enumerate(cells)) - _cost(cells)
+
+    best = "".join(CLASSES[index] for index in scores.argmax(axis=1))
+    close = np.argwhere(scores > scores.max(axis=1, keepdims=True) - _ILLEGAL - _PROMOTED)
+    while _cost(best):
+        changed = max((best[:i] + CLASSES[c] + best[i + 1 :] for i, c in close), key=worth)
+        if worth(changed) <= worth(best):
+            break
+        best = changed
+    return best
+
+
+def _cost(cells: str) -> float:
+    counts = Counter(cells)
+    broken = (cells[:8] + cells[56:]).lower().count("p")
+    promoted = 0
+    for pawn, knight, bishop, rook, queen, king in (list(CLASSES[1:7]), list(CLASSES[7:])):
+        usual = {knight: 2, bishop: 2, rook: 2, queen: 1}
+        extra = sum(max(0, counts[piece] - most) for piece, most in usual.items())
+        broken += abs(counts[king] - 1) + max(0, counts[pawn] + extra - 8)
+        promoted += extra
+    return _ILLEGAL * broken + _PROMOTED * promoted

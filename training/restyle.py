@@ -1,0 +1,121 @@
+"""Makes new pieces out of known ones: other proportions, colours, outlines and shading."""
+
+import cv2
+import lathe
+import numpy as np
+from piece_sets import SIZE
+
+# Sets of unusual shape are drawn less often, and those that most sites and books use more often.
+WEIGHTS = dict.fromkeys(("alfonso", "maya", "spatial", "eyes", "font-line", "font-mark"), 0.25)
+WEIGHTS |= dict.fromkeys(("font-harlequin", "font-medieval", "font-condal", "green"), 0.4)
+WEIGHTS |= {"cburnett": 3, "kaneo": 2, "merida": 2, "alpha": 2, "font-merida": 2, "celtic": 2}
+Y, X = np.mgrid[:SIZE, :SIZE].astype(np.float32) / SIZE
+
+
+class Wardrobe:
+    def __init__(self, sets: dict[str, np.ndarray], rng: np.random.Generator) -> None:
+        self.rng, self.sets = rng, list(sets.values())
+        weights = np.array([WEIGHTS.get(name, 1) for name in sets])
+        self.shares = np.cumsum(weights / weights.sum())
+        self.turned = [lathe.draw_set(rng) for _ in range(600)]
+
+    def sprite(self, piece: int, printed: bool) -> np.ndarray:
+        """A premultiplied float sprite of `PIECES[piece]`."""
+        rng, u = self.rng, self.rng.uniform
+        black = piece >= 6
+        if u() < (0.05 if printed else 0.27):
+            sprite = self.turned[rng.integers(len(self.turned))][piece % 6] / np.float32(255)
+            return self._painted(self._reshaped(sprite), black)
+        if printed or u() < 0.5:
+            sprite = self._reshaped(self._known(piece))
+            if printed:
+                return self._inked(sprite, black)
+            if u() < 0.6:
+                return sprite
+            low, high = (self._dark(), u(0.5, 1)) if black else (u(0, 0.4), self._light())
+            sprite[..., :3] = low * sprite[..., 3:] + (high - low) * sprite[..., :3]
+            return self._outlined(sprite, u(0.7, 1) if black else u(0, 0.4), chance=0.25)
+        # Lines and fill of either colour's drawing serve for both colours.
+        inverted = u() < 0.3
+        sprite = self._reshaped(self._known(piece % 6 + 6 * inverted))
+        if inverted:
+            sprite[..., :3] = sprite[..., 3:] - sprite[..., :3]
+        return self._painted(sprite, black)
+
+    def _known(self, piece: int) -> np.ndarray:
+        first, second = np.searchsorted(self.shares, self.rng.random(2))
+        sprite = self.sets[first][piece].copy()
+        if self.rng.random() < 0.2:
+            cut = int(SIZE * self.rng.uniform(0.68, 0.8))
+            sprite[cut:] = self.sets[second][self.rng.integers(6) + 6 * (piece >= 6)][cut:]
+        return premultiplied(sprite)
+
+    def _reshaped(self, sprite: np.ndarray) -> np.ndarray:
+        u = self.rng.uniform
+        strength, rows = u(0, 1.2), Y[:, :1]
+        height = u(0.86, 1.16)
+        width = height * u(0.86, 1.12) * (1 + 0.14 * strength * np.sin(rows * u(3, 9) + u(0, 7)))
+        ys = (rows - 0.5 - u(-0.05, 0.04)) / height + 0.5
+        ys += strength * u(-0.07, 0.07) * np.sin(np.pi * rows)
+        xs = (X - 0.5 - u(-0.03, 0.03)) / width + 0.5
+        maps = (np.float32(xs * SIZE), np.float32(np.repeat(ys, SIZE, 1) * SIZE))
+        return cv2.remap(sprite, *maps, cv2.INTER_LINEAR)
+
+    def _inked(self, sprite: np.ndarray, black: bool) -> np.ndarray:
+        """In print, ink spreads until a white queen is mostly black, and hatching shows through."""
+        u, alpha = self.rng.uniform, sprite[..., 3]
+        ink = alpha - sprite[..., 1]
+        if u() < 0.55:
+            ink = np.minimum(cv2.GaussianBlur(ink, (0, 0), u(0.8, 1.7)) * u(1.2, 3.2), 1)
+        alpha = ink if not black and u() < 0.06 else np.maximum(alpha, ink)
+        return cv2.merge([alpha - ink] * 3 + [alpha])
+
+    def _light(self) -> np.ndarray:
+        u = self.rng.uniform
+        tint = np.array([0, u(0.05, 0.2), u(0.2, 0.5)]) * u() * (u() < 0.45)
+        return np.float32(u(0.84, 1) - tint)
+
+    def _dark(self) -> np.ndarray:
+        u = self.rng.uniform
+        if u() < 0.2:
+            return np.float32(u(0, [0.6, 0.25, 0.4]))
+        return np.float32(u(0, 0.38) + u(0, 0.06, 3))
+
+    def _painted(self, sprite: np.ndarray, black: bool) -> np.ndarray:
+        """Gives a line drawing a fill with a light on it."""
+        u, alpha = self.rng.uniform, sprite[..., 3]
+        body = np.minimum(sprite[..., 1] / max(sprite[..., 1].max(), 0.3), alpha)
+        if u() < 0.3:
+            body = np.maximum(body, cv2.erode(alpha, _disc(u(2, 5))) * u(0.6, 1))
+        line = u(0, 0.2) if black else u(0, 0.5)
+        if black and u() < 0.2:
+            line = u(0.5, 0.9)
+            body = np.maximum(body, cv2.erode(alpha, _disc(2)) * u(0.7, 1))
+        light = (X - 0.5) * u(-0.5, 0.5) + (Y - 0.5) * u(-0.3, 0.15)
+        rim = alpha - np.roll(alpha, (int(u(-6, 7)), int(u(-14, 15))), (0, 1))
+        light = light * u() + rim * u(0, 0.22) * (1 if black else -1)
+        colour = self._dark() if black else self._light()
+        planes = [np.clip(c + light, 0, 1) * body + line * (alpha - body) for c in colour]
+        return self._outlined(cv2.merge([*planes, alpha]), line, chance=0.35)
+
+    def _outlined(self, sprite: np.ndarray, shade: float, chance: float) -> np.ndarray:
+        if self.rng.random() > chance:
+            return sprite
+        return behind(sprite, grown(sprite, self.rng.uniform(1, 3.9)), shade)
+
+
+def premultiplied(sprite: np.ndarray) -> np.ndarray:
+    return cv2.cvtColor(sprite, cv2.COLOR_RGBA2mRGBA) / np.float32(255)
+
+
+def grown(sprite: np.ndarray, radius: float) -> np.ndarray:
+    return cv2.dilate(sprite[..., 3], _disc(radius))
+
+
+def behind(sprite: np.ndarray, alpha: np.ndarray, shade: float) -> np.ndarray:
+    seen = alpha * (1 - sprite[..., 3])
+    return sprite + cv2.merge([seen * np.float32(shade)] * 3 + [seen])
+
+
+def _disc(radius: float) -> np.ndarray:
+    return cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * int(radius) + 1,) * 2)

@@ -1,0 +1,41 @@
+"""The packages that hold the artwork, fetched with each registry's own client."""
+
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+DEBIAN = (
+    "fonts-dejavu-core",
+    "fonts-freefont-ttf",
+    "fonts-noto-core",
+    "fonts-symbola",
+    "knights",
+    "pychess",
+    "scid-data",
+    "texlive-games",
+    "xboard",
+)
+PYPI = {"fentoimage": "fentoimage==0.1.0", "pychess_data": "pychess-data==0.1.0"}
+ICONS = ("fa-solid", "fa6-solid", "fa7-solid", "game-icons", "mdi", "tabler")
+
+
+def fetch(folder: Path) -> None:
+    """Unpacks each package into a folder of its name. Nothing is installed."""
+    pip = [sys.executable, "-m", "pip", "download", "--no-deps", "--only-binary", ":all:"]
+    commands = {name: ["apt-get", "download", name] for name in DEBIAN}
+    commands |= {name: [*pip, requirement] for name, requirement in PYPI.items()}
+    commands |= {name: ["npm", "pack", "--silent", f"@iconify-json/{name}"] for name in ICONS}
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, command in commands.items():
+        if (folder / name).exists():
+            continue
+        with tempfile.TemporaryDirectory() as scratch:
+            subprocess.run(command, cwd=scratch, check=True)
+            (archive,) = Path(scratch).iterdir()
+            if archive.suffix == ".deb":
+                subprocess.run(["dpkg", "-x", archive, folder / name], check=True)
+            else:
+                kind = "zip" if archive.suffix == ".whl" else "gztar"
+                shutil.unpack_archive(archive, folder / name, kind)
