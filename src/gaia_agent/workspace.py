@@ -1,6 +1,8 @@
 """A question's working folder. Sandboxed code writes here, so the host trusts nothing in it."""
 
+import errno
 import hashlib
+import io
 import itertools
 import os
 import re
@@ -15,7 +17,7 @@ from typing import BinaryIO
 from gaia_agent.errors import ToolError
 
 _UNFIT_IN_A_NAME = re.compile(r'[\x00-\x1f\\:*?"<>|]' if os.name == "nt" else r"[\x00-\x1f\\]")
-_NOT_TEXT = re.compile("[\ud800-\udfff]")
+_NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 
 
 class Workspace:
@@ -61,7 +63,9 @@ class Workspace:
             raise ToolError(
                 f"There is no file {name!r} in the workspace. Files: {there}."
             ) from None
-        except OSError:
+        except OSError as error:
+            if error.errno in (errno.EACCES, errno.ENAMETOOLONG):
+                raise ToolError(f"Cannot open {name[:300]!r}: {error.strerror}.") from None
             raise _not_regular(name) from None
         if not stat.S_ISREG(os.fstat(descriptor).st_mode):
             os.close(descriptor)
@@ -87,31 +91,22 @@ class Workspace:
 
     def save(self, name: str, content: bytes | Path) -> str:
         """Adds a file and gives its name, which is numbered if that one is taken."""
-        *folders, leaf = (_fit(step) for step in self._steps(name))
-        flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL | _flag("O_BINARY")
+        *folders, leaf = (_fit(step) for step in self._steps(_NOT_TEXT.sub("_", name)))
         try:
-            with self._folder(folders, create=True) as parent:
-                for free in _numbered(leaf):
-                    try:
-                        descriptor = parent.open(free, flags)
-                        break
-                    except FileExistsError:
-                        continue
+            with (
+                io.BytesIO(content) if isinstance(content, bytes) else content.open("rb") as source,
+                self._folder(folders, create=True) as parent,
+            ):
+                free = next(each for each in _numbered(leaf) if parent.create(each, source))
         except OSError as error:
             raise ToolError(f"Cannot save {name!r} in the workspace: {error.strerror}.") from None
-        with os.fdopen(descriptor, "wb") as target:
-            if isinstance(content, bytes):
-                target.write(content)
-            else:
-                with content.open("rb") as source:
-                    shutil.copyfileobj(source, target)
         return "/".join([*folders, free])
 
     def _steps(self, name: str) -> tuple[str, ...]:
         path = Path(name)
         if path.is_relative_to(self.root):
             path = path.relative_to(self.root)
-        if path.anchor or not path.parts or ".." in path.parts or "\0" in name:
+        if path.anchor or not path.parts or ".." in path.parts or _NOT_TEXT.search(name):
             raise ToolError(f"{name!r} is not a file in the workspace; give a file's plain name.")
         return path.parts
 
@@ -138,6 +133,22 @@ class _Folder:
             return os.open(name, flags | _flag("O_NOFOLLOW"), 0o644, dir_fd=self._held)
         return os.open(self._unlinked(name), flags, 0o644)
 
+    def create(self, name: str, source: BinaryIO) -> bool:
+        """Writes a whole new file or none. False if the name is taken, even by a link."""
+        if self._held is None and os.path.lexists(self._path / name):
+            return False
+        try:
+            descriptor = self.open(name, os.O_WRONLY | os.O_CREAT | os.O_EXCL | _flag("O_BINARY"))
+        except FileExistsError:
+            return False
+        try:
+            with os.fdopen(descriptor, "wb") as target:
+                shutil.copyfileobj(source, target)
+        except OSError:
+            os.unlink(name if self._held is not None else self._path / name, dir_fd=self._held)
+            raise
+        return True
+
     def enter(self, name: str, *, create: bool) -> None:
         try:
             if create:
@@ -157,7 +168,7 @@ class _Folder:
 
     def _unlinked(self, name: str) -> Path:
         path = self._path / name
-        if path.resolve() != path:
+        if path.is_symlink() or path.resolve() != path:
             raise PermissionError(0, "it is a link")
         return path
 

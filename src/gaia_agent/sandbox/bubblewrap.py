@@ -22,7 +22,7 @@ def works() -> bool:
 
 
 def command(workspace: Path, scratch: Path, visible: list[Path]) -> list[str]:
-    words = [shutil.which("bwrap"), *_APART.split()]
+    words: list[str | Path] = [shutil.which("bwrap") or "bwrap", *_APART.split()]
     # On disk, as a tmpfs would be memory that no limit counts.
     words += ["--bind", scratch, "/tmp", "--bind", scratch, "/dev/shm"]
     real = {path.resolve() for path in visible}
@@ -33,8 +33,8 @@ def command(workspace: Path, scratch: Path, visible: list[Path]) -> list[str]:
         if real.isdisjoint(link.parents):
             words += ["--symlink", link.resolve(), link]
     words += ["--bind", workspace, workspace, "--chdir", workspace]
-    for path in ("/proc", "/dev", "/"):
-        words += ["--remount-ro", path]
+    for mount in ("/proc", "/dev", "/"):
+        words += ["--remount-ro", mount]
     return [*map(str, words), "--"]
 
 

@@ -69,7 +69,7 @@ def _environment(temporary: str, threads: int) -> dict[str, str]:
         **dict.fromkeys(_THREAD_COUNTS, str(min(threads, os.cpu_count() or 1))),
         "PATH": os.pathsep.join([str(Path(sys.executable).parent), os.defpath]),
         "PYTHONPATH": os.pathsep.join(others),
-        "LANG": "C.UTF-8",
+        "LANG": "C.UTF-8" if sys.platform == "linux" else "en_US.UTF-8",
         "USER": "sandbox",
         "NO_COLOR": "1",
         "MPLBACKEND": "Agg",

@@ -49,14 +49,6 @@ async def python(
     )
 
 
-async def run_quietly(context: ToolContext, code: str) -> str:
-    """Runs the product's own code in this lane's interpreter, and gives what it printed."""
-    outcome = await _run(context, code, None)
-    if outcome.error:
-        raise ToolError(_joined(outcome.output.rstrip("\n"), outcome.error))
-    return outcome.output.rstrip("\n")
-
-
 def _interpreter(context: ToolContext) -> Interpreter:
     return Interpreter(context.settings, context.workspace)
 

@@ -53,6 +53,8 @@ def _hint(error: BaseException, plan: Plan, first_run: bool) -> str:
     }
     if plan["kind"] != "process" and modules & {"socket", "urllib.request", "requests.adapters"}:
         return "Code has no network. Fetch a page with the read tool."
+    if plan["kind"] == "landlock" and "multiprocessing.synchronize" in modules:
+        return "Process pools do not work in this sandbox; use threads."
     match error:
         case MemoryError():
             return f"Code may use {plan['memory_bytes'] >> 20} MB of memory (sandbox.memory_mb)."

@@ -6,6 +6,8 @@ import itertools
 import json
 import os
 import re
+import signal
+import sys
 import threading
 from collections.abc import Callable, Iterable
 from queue import SimpleQueue
@@ -104,7 +106,7 @@ class Host:
                 else:
                     self.requests.put(message)
         finally:
-            os._exit(1)
+            _abandon()
 
     def _speak(self) -> None:
         """One thread writes, so that an interrupt cannot leave half a message on the line."""
@@ -113,7 +115,14 @@ class Host:
                 self._outgoing.write(self._sending.get() + b"\n")
                 self._outgoing.flush()
         finally:
-            os._exit(1)
+            _abandon()
+
+
+def _abandon() -> None:
+    """The line is gone, perhaps with the keeper, so the kernel takes its own children with it."""
+    if sys.platform != "win32":
+        os.kill(0, signal.SIGKILL)
+    os._exit(1)
 
 
 def _plain(value: Any) -> object:

@@ -98,10 +98,11 @@ class Keeper:
 
     def _compile(self, sources: list[str]) -> None:
         """Code cannot write bytecode, and without it each interpreter compiles pandas anew."""
-        folders = [Path(folder).resolve() for folder in self._plan["packages"]]
-        for source in sources:
-            path = Path(os.path.normpath(source))
-            if any(map(path.resolve().is_relative_to, folders)) and os.access(path.parent, os.W_OK):
+        libraries = [*map(Path, self._plan["packages"]), Path(os.__file__).parent]
+        folders = [folder.resolve() for folder in libraries]
+        # Code names the sources, so bytecode goes beside the real file and never beside a link.
+        for path in (Path(source).resolve() for source in sources):
+            if any(map(path.is_relative_to, folders)) and os.access(path.parent, os.W_OK):
                 compileall.compile_file(path, quiet=2)
 
 
@@ -118,6 +119,13 @@ def _adopt_orphans() -> None:
 
 
 def _remove(scratch: Path) -> None:
+    """Once no code is running. It may have locked its folders."""
+    with suppress(RecursionError, OSError):
+        scratch.chmod(0o700)
+        for parent, names, _ in os.walk(scratch):
+            for folder in (Path(parent, name) for name in names):
+                if not folder.is_symlink():
+                    folder.chmod(0o700)
     with suppress(RecursionError):
         shutil.rmtree(scratch, ignore_errors=True)
 

@@ -10,6 +10,7 @@ import signal
 import sys
 import threading
 import time
+import warnings
 from contextlib import suppress
 from pathlib import Path
 from types import ModuleType
@@ -36,6 +37,8 @@ class Kernel:
         # Last, so that an attached `random.py` does not break the libraries.
         sys.path.append(str(self._workspace))
         sys.set_int_max_str_digits(0)
+        for about_later_versions in (DeprecationWarning, PendingDeprecationWarning, FutureWarning):
+            warnings.simplefilter("ignore", about_later_versions)
 
     def serve(self) -> None:
         self._host.report()
