@@ -1,12 +1,10 @@
 """One question to a hosted model that sees or hears."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from gaia_agent.errors import ModelError, OutOfQuota, ToolError
 from gaia_agent.meter import Meter
-
-if TYPE_CHECKING:
-    from gaia_agent.models import Models
+from gaia_agent.models import Models, gemini_text
 
 Block = dict[str, Any]
 
@@ -23,9 +21,7 @@ def text_block(text: str) -> Block:
     return {"type": "text", "text": text}
 
 
-async def ask(
-    models: "Models", role: str, blocks: list[Block], meter: Meter, start: int = 0
-) -> str:
+async def ask(models: Models, role: str, blocks: list[Block], meter: Meter, start: int = 0) -> str:
     """A failure is the tool's, not the question's: the solver may get there another way."""
     from langchain_core.messages import HumanMessage
 
@@ -39,15 +35,14 @@ async def ask(
     return text
 
 
-async def ask_gemini(models: "Models", parts: list[Block], meter: Meter) -> str:
+async def ask_gemini(models: Models, parts: list[Block], meter: Meter) -> str:
     meter.check_money()
     try:
         reply = await models.gemini({"contents": [{"role": "user", "parts": parts}]}, meter)
     except (ModelError, OutOfQuota) as error:
         raise Refused("Gemini", error) from None
     candidate = (reply.get("candidates") or [{}])[0]
-    said = (candidate.get("content") or {}).get("parts") or []
-    text = "".join(part.get("text", "") for part in said if not part.get("thought")).strip()
+    text = gemini_text(reply).strip()
     reason = candidate.get("finishReason") or reply.get("promptFeedback", {}).get("blockReason")
     if not text:
         raise ToolError(f"Gemini gave an empty reply ({reason or 'no reason given'}).")

@@ -72,6 +72,8 @@ def sample_frames(
     notes = []
     if coarse:
         notes.append("Only key frames of so long a stretch were searched for changes.")
+    elif end < span.end - 1:
+        notes.append(f"There is no picture after {clock(end, 1)}; the file may be cut short.")
     if missed:
         where = ", ".join(clock(times[index], 1) for index in missed)
         notes.append(f"The picture also changes between these frames, most of all at {where}.")

@@ -51,8 +51,11 @@ class Ocr:
         quads = self._find_lines(image, checkpoint)
         if not quads:
             return ""
-        pixels = cv2.cvtColor(np.asarray(image), cv2.COLOR_RGB2BGR)
-        turn = self._upright(pixels, quads)
+        turn = self._upright(pixels := _bgr(image), quads)
+        if quarters := round(turn / (math.pi / 2)):  # on its side, lone digits are not found
+            image = image.rotate(90 * quarters, expand=True)
+            pixels, quads = _bgr(image), self._find_lines(image, checkpoint)
+            turn -= quarters * math.pi / 2
         boxes, illegible = [], 0
         for quad in (piece for line in quads for piece in split_at_gutters(pixels, line, turn)):
             checkpoint()
@@ -70,7 +73,7 @@ class Ocr:
         area = image.width * min(image.height, 1.5 * image.width)
         largest = min(max(_SMALLEST_SIDE / max(image.size), 1), 3)
         factor = min(side / math.sqrt(area * math.sqrt(2)), largest, 4 * side / image.width)
-        small = cv2.cvtColor(np.asarray(scaled(image, factor)), cv2.COLOR_RGB2BGR)
+        small = _bgr(scaled(image, factor))
         stride = len(small) if len(small) <= 1.5 * side else side
         quads = []
         for top in range(0, len(small), stride):
@@ -119,3 +122,7 @@ class Ocr:
     def _recognise(self, line: Pixels) -> Reading:
         result: Any = self._engine.recognize_txt([np.ascontiguousarray(line)])
         return result.txts[0].strip(), float(result.scores[0])
+
+
+def _bgr(image: Image.Image) -> Pixels:
+    return cv2.cvtColor(np.asarray(image), cv2.COLOR_RGB2BGR)

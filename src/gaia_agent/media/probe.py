@@ -37,10 +37,10 @@ class Recording:
 def probe(path: Path) -> Recording:
     with opened(path) as container:
         video = moving_picture(container)
-        if not video and not container.streams.audio:
+        if not (video or container.streams.audio) or not (seconds := _length(container)):
             raise damaged(path)
         size = (video.width, video.height) if video else (0, 0)
-        return Recording(_length(container), bool(container.streams.audio), bool(video), *size)
+        return Recording(seconds, bool(container.streams.audio), bool(video), *size)
 
 
 @contextmanager

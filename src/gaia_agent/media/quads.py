@@ -1,6 +1,7 @@
 """The geometry of lines of text on a page that lies at some angle, its `turn`."""
 
 import math
+from itertools import takewhile
 from typing import Any
 
 import cv2
@@ -11,7 +12,7 @@ Quad = NDArray[np.float32]  # four corners, clockwise
 Pixels = NDArray[Any]
 
 _GUTTER_WIDTH = 0.6  # in line heights; a space between words is about half that
-_GUTTER_LINES = 3  # a gutter goes on for this many lines above or below
+_GUTTER_LINES = 3  # a gutter parts at least this many other lines
 
 
 def _sides(quad: Quad) -> list[complex]:
@@ -80,14 +81,8 @@ def split_at_gutters(pixels: Pixels, quad: Quad, turn: float) -> list[Quad]:
     _, light = cv2.threshold(grey, 0, 1, cv2.THRESH_OTSU)
     ink = light != (light.mean() > 0.5)
     lines = [line.any(axis=0) for line in np.array_split(ink, 2 * _GUTTER_LINES + 1)]
-    gaps = [
-        (left, right)
-        for left, right in _blanks(lines[_GUTTER_LINES], _GUTTER_WIDTH * height)
-        if any(
-            all(_parted(line, left, right, height) for line in side)
-            for side in (lines[:_GUTTER_LINES], lines[_GUTTER_LINES + 1 :])
-        )
-    ]
+    least = _GUTTER_WIDTH * height
+    gaps = [gap for gap in _blanks(lines[_GUTTER_LINES], least) if _is_gutter(lines, gap, least)]
     margin = height / 5
     starts = [0, *(right - margin for _, right in gaps)]
     ends = [*(left + margin for left, _ in gaps), width]
@@ -100,7 +95,14 @@ def _blanks(inked: Pixels, least: float) -> list[tuple[int, int]]:
     return [(marks[i], marks[i + 1]) for i in np.flatnonzero(np.diff(marks) > least)]
 
 
-def _parted(inked: Pixels, left: int, right: int, height: float) -> bool:
-    """Whether this line, too, has text on both sides of the gap and none in it."""
-    least = _GUTTER_WIDTH * height
-    return any(min(b, right) - max(a, left) > 0.8 * least for a, b in _blanks(inked, least))
+def _is_gutter(lines: list[Pixels], gap: tuple[int, int], least: float) -> bool:
+    """Whether the middle line's gap goes on, unbroken, between the text of enough others."""
+
+    def parted(line: Pixels) -> bool:
+        return any(min(b, gap[1]) - max(a, gap[0]) > 0.8 * least for a, b in _blanks(line, least))
+
+    def clear(line: Pixels) -> bool:
+        return parted(line) or not line[gap[0] + 1 : gap[1]].any()
+
+    sides = (lines[_GUTTER_LINES - 1 :: -1], lines[_GUTTER_LINES + 1 :])
+    return sum(parted(line) for side in sides for line in takewhile(clear, side)) >= _GUTTER_LINES

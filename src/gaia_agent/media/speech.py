@@ -123,8 +123,11 @@ class Transcriber:
     async def _hosted(self, piece: Piece, voiced: list[Span], meter: Meter) -> Transcript:
         meter.check_money()
         data = await asyncio.to_thread(piece.mp3)
-        text = await self._models.transcribe(data, "speech.mp3", piece.seconds, meter)
-        return Transcript(spread(text, voiced), ["Transcribed by a hosted model; times are rough."])
+        heard = await self._models.transcribe(data, "speech.mp3", piece.seconds, meter)
+        if timed := [Line(s.start, s.end, s.text) for s in heard.segments if s.text.strip()]:
+            return Transcript(timed, [f"Transcribed by {heard.model}."])
+        note = f"Transcribed by {heard.model}, which gives no times; these are estimates."
+        return Transcript(spread(heard.text, voiced), [note])
 
     async def _local(self, piece: Piece, voiced: list[Span], meter: Meter) -> Transcript:
         name, whisper = await self._loaded(meter)

@@ -104,9 +104,9 @@ async def _by_other_roads(
             return Transcript([], [f"{why}, so Gemini transcribed the video."], untimed=text)
         except ToolError as error:
             failures.append(str(error))
-    if services.web.tavily.configured:
+    if services.web.can_extract:
         try:
-            text = await services.web.tavily.extract(url)
+            text = await services.web.extract(url)
             note = f"{why}. This is Tavily's extract of the page, which may lack the transcript."
             return Transcript([], [note], untimed=text)
         except ToolError as error:

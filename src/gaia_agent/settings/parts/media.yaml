@@ -30,8 +30,8 @@ media:
     device: cpu
     # Threads for local Whisper; 0 for one a core, up to 8.
     threads: 0
-    # 1 is fastest; 5 is a little more accurate.
-    beam_size: 1
+    # Readings that local Whisper weighs at once; 1 is a little faster and mishears more.
+    beam_size: 5
     # How sure the voice detector must be before sound is transcribed.
     voice_threshold: 0.35
     # A recording is split at pauses into pieces this long at most. Each is cached by itself.

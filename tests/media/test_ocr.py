@@ -1,0 +1,102 @@
+"""The real OCR models, which come with their package."""
+
+import json
+
+import pytest
+from PIL import Image, ImageOps
+
+from gaia_agent.media.ocr import Ocr
+from gaia_agent.settings import Settings
+from gaia_agent.tools.read import read
+from tests.media.made import encoded, page, scanned
+
+LINES = ["The ferry leaves at 7:45 on Mondays.", "A single ticket costs 18 crowns."]
+TABLE = [["Vessel", "Crew", "Tons"], ["Marten", "1", "340"], ["Osprey", "", "75"]]
+
+
+@pytest.fixture(scope="module")
+def ocr():
+    engine = Ocr(Settings.load(environ={}).media.ocr)
+    return lambda image: engine.read(image, lambda: None)
+
+
+def squeezed(text):
+    return "".join(text.lower().split())
+
+
+@pytest.mark.parametrize("name", ["medical_report_scan.pdf", "table-multi-row-column-cells.png"])
+async def test_the_public_scans_give_their_facts(make_context, corpus, name):
+    files = json.loads((corpus / "manifest.json").read_text("utf-8"))
+    context = make_context({"readers.media_seconds": None})
+    context.workspace.save(name, corpus / name)
+    text = (await read.run(context, {"source": name})).text
+    assert "OCR" in text
+    for fact in next(entry for entry in files if entry["file"] == name)["must_contain"]:
+        assert squeezed(fact) in squeezed(text)
+
+
+@pytest.mark.parametrize("angle", [-6, 92, 180, 270])
+def test_a_poor_scan_is_read_whichever_way_it_lies(ocr, angle):
+    cells = [(30 + 190 * x, 120 + 36 * y, t) for y, r in enumerate(TABLE) for x, t in enumerate(r)]
+    lines = ocr(scanned(page(LINES + cells, (560, 250)), angle)).splitlines()
+    expected = [*LINES, *(" | ".join(row) for row in TABLE)]
+    assert [squeezed(line) for line in lines if line] == [squeezed(line) for line in expected]
+
+
+def test_columns_with_a_narrow_gutter_are_read_in_turn(ocr):
+    left = ["when the tide went out we", "walked along the old pier", "and counted all the boats"]
+    right = ["then the rain came down", "so we ran to the station", "and took the late train"]
+    left.append("that lay there on the sand")
+    right.append("back home to the city")
+    lines = [(x, 20 + 26 * y, t) for x, c in ((20, left), (305, right)) for y, t in enumerate(c)]
+    assert ocr(page(lines, (600, 150))).split() == " ".join(left + right).split()
+
+
+def test_a_long_screenshot_keeps_every_line_once():
+    engine = Ocr(Settings.load({"media.ocr.max_side": 400}).media.ocr)
+    lines = [f"Entry {number}" for number in range(100, 130)]
+    assert engine.read(page(lines, (200, 1100)), lambda: None).splitlines() == lines
+
+
+def test_a_tight_crop_of_light_text_is_read(ocr):
+    assert ocr(ImageOps.invert(page([(1, 0, "Gate 42")], (82, 26)))) == "Gate 42"
+
+
+@pytest.mark.parametrize("size", [(1, 1), (300, 200), (40_000, 3), (3, 2_000)])
+def test_a_blank_picture_has_no_text(ocr, size):
+    assert ocr(Image.new("RGB", size, "white")) == ""
+
+
+async def test_only_the_scanned_page_of_a_pdf_is_marked(make_context, tmp_path):
+    from reportlab.lib.utils import ImageReader
+    from reportlab.pdfgen.canvas import Canvas
+
+    pdf = Canvas(str(tmp_path / "mixed.pdf"), (420, 180))
+    pdf.drawString(20, 100, "The first page of the timetable has a text layer of its own.")
+    pdf.showPage()
+    pdf.drawImage(ImageReader(scanned(page(LINES), 1)), 0, 0, 420, 180)
+    pdf.showPage()
+    pdf.drawString(20, 100, "The third page of the timetable has a text layer as well.")
+    pdf.save()
+    context = make_context()
+    context.workspace.save("mixed.pdf", tmp_path / "mixed.pdf")
+    text = (await read.run(context, {"source": "mixed.pdf"})).text
+    assert text.index("[page 1]") < text.index("[page 2, OCR]") < text.index("18 crowns")
+    assert text.index("18 crowns") < text.index("[page 3]")
+
+
+async def test_each_page_of_a_fax_is_read_and_a_limit_is_stated(make_context, tmp_path):
+    first, *rest = (page([f"Sheet {n}"], (200, 80)).convert("1") for n in (1, 2, 3))
+    data = encoded(first, "TIFF", save_all=True, append_images=rest, compression="group4")
+    (tmp_path / "fax.tif").write_bytes(data)
+    context = make_context({"media.ocr.max_pages": 2})
+    document = await context.services.media.read_picture(tmp_path / "fax.tif", context.meter)
+    assert document.text == "[page 1]\nSheet 1\n\n[page 2]\nSheet 2"
+    assert "first 2 of 3 pages" in document.notes[1]
+
+
+async def test_a_picture_is_read_once(make_context, monkeypatch):
+    first, later, image = make_context(), make_context(), page(["Pier 9"], (160, 80))
+    assert await first.services.media.ocr(image, first.meter) == "Pier 9"
+    monkeypatch.delattr(Ocr, "read")
+    assert await later.services.media.ocr(image, later.meter) == "Pier 9"

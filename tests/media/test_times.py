@@ -1,0 +1,63 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from gaia_agent.errors import ToolError
+from gaia_agent.media.times import Span, clock, parse_time
+from gaia_agent.media.transcript import Line, Transcript, spread
+
+
+@pytest.mark.parametrize(
+    ("text", "seconds"),
+    [
+        ("90", 90),
+        ("1:30.5", 90.5),
+        ("01:02:03", 3723),
+        ("1m30s", 90),
+        ("2 min", 120),
+        ("4.5s", 4.5),
+    ],
+)
+def test_times_as_people_write_them(text, seconds):
+    assert parse_time(text) == seconds
+
+
+@given(st.floats(0, 1e6))
+def test_a_written_time_reads_back(seconds):
+    assert parse_time(clock(seconds, 2)) == pytest.approx(seconds, abs=0.00501)
+
+
+@given(st.text("0123456789:.hms -einfa"))
+def test_any_text_is_a_time_or_a_clear_error(text):
+    try:
+        seconds = parse_time(text)
+    except ToolError as error:
+        assert "is not a time" in str(error)  # noqa: PT017
+    else:
+        assert 0 <= seconds < float("inf")
+
+
+def test_ranges_that_hold_nothing_are_refused():
+    with pytest.raises(ToolError, match="before the start"):
+        Span.parse("0:20", "0:10")
+    with pytest.raises(ToolError, match=r"a\.mp3 ends at 0:10\.0"):
+        Span.parse("0:20", None).within(10, "a.mp3")
+    assert Span.parse("5", "5") == Span(4.5, 5.5)
+
+
+def test_untimed_sentences_fall_on_the_stretches_of_speech():
+    lines = spread("Pi is 3.14 or so. Then came a pause", [Span(2, 4), Span(50, 52)])
+    assert [line.text for line in lines] == ["Pi is 3.14 or so.", "Then came a pause"]
+    assert [line.start for line in lines] == [2, 50]
+
+
+@given(st.text())
+def test_spreading_loses_no_word(text):
+    lines = spread(text, [Span(1, 2), Span(5, 9)])
+    assert "".join("".join(line.text.split()) for line in lines) == "".join(text.split())
+    assert all(1 <= line.start <= line.end <= 9 for line in lines)
+
+
+def test_a_long_transcript_comes_in_parts_that_can_be_cited():
+    document = Transcript([Line(3, 5, "Early."), Line(3700, 3702, "Late.")]).document("a", "audio")
+    assert document.text == "[0:03 to 0:05]\n[0:03] Early.\n\n[1:01:40 to 1:01:42]\n[1:01:40] Late."
