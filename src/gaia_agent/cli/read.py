@@ -54,9 +54,9 @@ async def _read(
 
     from gaia_agent.meter import Meter
     from gaia_agent.tools.context import Kept, Services, ToolContext
+    from gaia_agent.tools.fetching import is_address
     from gaia_agent.tools.handles import Handles
     from gaia_agent.tools.read import read as tool
-    from gaia_agent.tools.sources import is_address
     from gaia_agent.workspace import Workspace
 
     with tempfile.TemporaryDirectory(prefix="gaia-read-", ignore_cleanup_errors=True) as folder:

@@ -11,8 +11,8 @@ HEAD_BYTES = 16384
 _MEDIA = {
     "picture": rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II[*+]\0|MM\0[*+]|RIFF....WEBP|BM....\0\0\0\0"
     rb"|....ftyp(avif|hei[cx]|mif1)|\0\0\0\x0cjP  |\0\0\x01\0[\x01-\x20]\0|P[1-6]\n(#|\d+ \d+\n)",
-    "audio": rb"ID3[\x02-\x04]|RIFF....WAVE|RF64|fLaC|FORM....AIF|#!AMR|caff\0|\.snd\0|....ftypM4[AB]"
-    rb"|OggS(?!.{0,80}theora)|\xff[\xe2\xe3\xf1-\xf3\xf9-\xfb]",
+    "audio": rb"ID3[\x02-\x04]|RIFF....WAVE|RF64|fLaC|FORM....AIF|#!AMR|caff\0|\.snd\0"
+    rb"|....ftypM4[AB]|OggS(?!.{0,80}theora)|\xff[\xe2\xe3\xf1-\xf3\xf9-\xfb]",
     "video": rb"....(ftyp|moov|mdat)|RIFF....AVI |\x1a\x45\xdf\xa3|FLV\x01|OggS|\0\0\x01[\xba\xb3]"
     rb"|\x30\x26\xb2\x75|G.{187}G.{187}G.{187}G",
 }
@@ -42,7 +42,8 @@ _OLE_STREAMS = {
 }
 _TEXT_MARKS = {
     "html": r"(?i)\s*(<\?xml[^>]*>\s*)?(<!--.*?-->\s*)?<(!doctype\s+html|html|head|body)[\s>]",
-    "pdb": r"(HEADER {4}|CRYST1 |MODEL {5}|REMARK ).*^(ATOM  |HETATM|REMARK)|(ATOM  |HETATM)[ \d]{5} ",
+    "pdb": r"(HEADER {4}|CRYST1 |MODEL {5}|REMARK ).*^(ATOM  |HETATM|REMARK)"
+    r"|(ATOM  |HETATM)[ \d]{5} ",
     "cif": r"(\s*#[^\n]*\n)*\s*data_\S+\s.*^(loop_|_\w)",
     "xml": r"\s*<\?xml\s",
     "eml": r"(Received|Return-Path|Delivered-To|From|MIME-Version): .*^Message-I[Dd]:",
@@ -120,7 +121,7 @@ def _ole_kind(path: Path, suffix: str) -> str:
     container = CompDoc(path.read_bytes(), ignore_workbook_corruption=True)
     streams = {container.dirlist[index].name.lower() for index in container.dirlist[0].children}
     if "encryptedpackage" in streams:
-        return "locked"
+        raise Unreadable("is an encrypted Office file; save a copy without the password")
     for stream, kind in _OLE_STREAMS.items():
         if stream.lower() in streams:
             return kind

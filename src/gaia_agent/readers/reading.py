@@ -15,6 +15,8 @@ from gaia_agent.readers.view import check_page
 from gaia_agent.workspace import Workspace
 
 if TYPE_CHECKING:
+    from PIL import Image
+
     from gaia_agent.readers.service import Readers
 
 MEDIA_KINDS = ("picture", "audio", "video")
@@ -64,6 +66,11 @@ class Reading:
     @property
     def is_archive(self) -> bool:
         return bool(self._progress.parsed.members)
+
+    @property
+    def password(self) -> str | None:
+        """The one that opened it."""
+        return self._progress.password
 
     @property
     def files(self) -> set[str]:
@@ -124,7 +131,9 @@ class Reading:
 
     async def _parse(self, pages: Sequence[int]) -> Parsed:
         progress = self._progress
-        source = replace(self._source, pages=pages, password=progress.password)
+        source = replace(
+            self._source, pages=pages, password=progress.password, saved_before=len(progress.files)
+        )
         parsed: Parsed = await self._readers.run(PARSE, source, self._workspace)
         progress.files.update(parsed.files)
         if parsed.page_count:
@@ -138,29 +147,42 @@ class Reading:
             if number not in progress.pages:
                 wanted = range(number, min(number + ahead, progress.parsed.page_count + 1))
                 await self._parse([n for n in wanted if n not in progress.pages])
-            if number in progress.scans and (why := await self._ocr(number, allowance)):
-                page = progress.pages[number]
-                unread = f"(This page is a scan with no text layer, and is unread: {why}.)"
-                return replace(page, text=f"{unread}\n{page.text}".strip())
+            if number in progress.scans:
+                return await self._scan(number, allowance.media)
             return progress.pages[number]
 
-    async def _ocr(self, number: int, allowance: Allowance) -> str:
-        """Puts a scan's text on its page, or gives the reason why not."""
-        if not (meter := allowance.media):
-            return f"read page={number} for its OCR"
+    async def _scan(self, number: int, meter: Meter | None) -> Part:
+        """A scanned page by OCR, or with the reason why it is unread."""
+        progress = self._progress
+        page = progress.pages[number]
+
+        def unread(why: str) -> Part:
+            said = f"(This page is a scan with no text layer, and is unread. {why})"
+            return replace(page, text=f"{said}\n{page.text}".strip())
+
+        if not meter:
+            return unread(f"Read page={number} for its OCR.")
         media = self._readers.media()
-        if not media.can_ocr:
-            return f"OCR needs the media extra; {install_hint('media')}"
-        source = replace(self._source, pages=[number], password=self._progress.password)
+        source = replace(self._source, pages=[number], password=progress.password)
         try:
-            image = await self._readers.run(_RENDER, source, self._workspace)
-            text = (await media.ocr(image, meter)).strip() or "(OCR found no text on this page.)"
+            (name,) = (await self._readers.run(_RENDER, source, self._workspace)).members
+            progress.files.add(name)
+            if not media.can_ocr:
+                hint = install_hint("media")
+                return unread(f"Its picture is {name}. OCR needs the media extra; {hint}")
+            found = await media.ocr(await asyncio.to_thread(self._picture, name), meter)
         except ToolError as error:
-            return f"OCR failed: {str(error).rstrip('.')}"
-        page = self._progress.pages[number]
-        self._progress.pages[number] = Part(f"{page.place}, OCR", f"{text}\n{page.text}".strip())
-        self._progress.scans.discard(number)
-        return ""
+            return unread(f"OCR failed: {error}")
+        texts = (found.strip() or "(OCR found no text.)", page.text, f"[picture {name}]")
+        progress.pages[number] = Part(f"{page.place}, OCR", "\n".join(filter(None, texts)))
+        progress.scans.discard(number)
+        return progress.pages[number]
+
+    def _picture(self, name: str) -> "Image.Image":
+        from PIL import Image
+
+        with self._workspace.open(name) as file:
+            return Image.open(file, formats=["PNG"]).convert("RGB")
 
     def _unread_scans(self) -> list[str]:
         if not (scans := sorted(self._progress.scans)):
@@ -169,15 +191,19 @@ class Reading:
         return [f"Unread, and so not searched: {counted(len(scans), 'scanned page')} ({listed})."]
 
     async def _media(self, meter: Meter | None) -> Document:
-        progress = self._progress
+        progress, path = self._progress, self._source.path
+        if not meter:
+            unread = Part("", f"(Unread {self.kind}; read it by its name.)")
+            return self._document(progress.parsed.parts or [unread])
+        media = self._readers.media()
+        if self.kind != "picture":  # Media keeps what it has heard, and goes on from there
+            found = await media.transcript(path, meter, self._readers.settings.media_seconds)
+            return self._document(found.parts, found.notes)
         async with progress.lock:
-            if meter and not progress.parsed.parts:
-                media = self._readers.media()
-                reader = media.read_picture if self.kind == "picture" else media.transcript
-                found = await reader(self._source.path, meter)
+            if not progress.parsed.parts:
+                found = await media.read_picture(path, meter)
                 progress.parsed = Parsed(found.parts, found.notes, kind=self.kind)
-        unread = Part("", f"(Unread {self.kind}; read it by its name.)")
-        return self._document(progress.parsed.parts or [unread])
+        return self._document(progress.parsed.parts)
 
     async def _member(self, name: str, allowance: Allowance, depth: int) -> list[Part]:
         limits, password = self._readers.settings, self._progress.password

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, BinaryIO
 from weakref import WeakKeyDictionary
 
 from gaia_agent.errors import ToolError
+from gaia_agent.readers import libreoffice
 from gaia_agent.readers.detect import HEAD_BYTES, media_kind
 from gaia_agent.readers.pool import Pool
 from gaia_agent.readers.source import MB, Parsed, Source, Unreadable
@@ -28,7 +29,8 @@ class Readers:
     def __init__(self, settings: "Settings", media: Callable[[], "Media"]) -> None:
         self.settings = settings.readers
         self.media = media
-        self._pool = Pool(self.settings.workers, settings.limits.tool_seconds)
+        self._seconds = settings.limits.tool_seconds
+        self._pool = Pool(self.settings.workers, self._seconds)
         # What was parsed lives as long as its question's workspace.
         self._known: WeakKeyDictionary[Workspace, dict[Path, Progress]] = WeakKeyDictionary()
 
@@ -55,6 +57,9 @@ class Readers:
             request = replace(source, scratch=Path(made))
             try:
                 reply = await self._pool.run(target, request)
+                if isinstance(reply, Parsed) and (kind := reply.kind) in libreoffice.MODERN:
+                    request.path = await libreoffice.modernised(request, kind, self._seconds)
+                    reply = replace(await self._pool.run(target, request), kind=kind)
             except Unreadable as cause:
                 line = " ".join(f"{source.name} {cause}".split())
                 raise ToolError(f"{line[:500]}.") from None

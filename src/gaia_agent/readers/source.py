@@ -45,6 +45,7 @@ class Source:
     password: str | None = None
     url: str = ""
     pages: Sequence[int] = (1,)
+    saved_before: int = 0  # files from its other pages
     files: dict[str, Path] = field(default_factory=dict)
     _pictures: dict[bytes, str] = field(default_factory=dict)
 
@@ -57,6 +58,10 @@ class Source:
         """The workspace name without its extension."""
         return self.name[: len(self.name) - len(self.suffix)]
 
+    @property
+    def takes_pictures(self) -> bool:
+        return self.saved_before + len(self.files) < self.settings.pictures
+
     def new_file(self, name: str) -> Path:
         self.files[name] = self.scratch / str(len(self.files))
         return self.files[name]
@@ -64,7 +69,7 @@ class Source:
     def picture(self, leaf: str, content: bytes, description: str = "") -> str:
         """Keeps an embedded picture, and gives the words that stand in its place."""
         said = f": {' '.join(description.split())}" if description.strip() else ""
-        if len(self.files) >= self.settings.pictures:
+        if not self.takes_pictures:
             return f"[picture, not saved (past readers.pictures){said}]"
         return f"[picture {self.embedded(leaf, content)}{said}]"
 

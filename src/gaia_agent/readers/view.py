@@ -38,7 +38,7 @@ def show(document: Document, chars: int | None, page: int | None = None) -> str:
     number = page or 1
     check_page(document.name, number, len(pages), "page")
     text = "\n\n".join(piece.text.strip("\n") for piece in pages[number - 1])
-    return _joined(notes, text, _footer(number, len(pages)))
+    return _joined(notes, text, _footer(document, number, len(pages)))
 
 
 def room_for_text(document: Document, chars: int) -> int:
@@ -127,10 +127,12 @@ def _notes(document: Document, chars: int) -> str:
     return clipped("\n".join(document.notes), max(chars // 3, _LEAST_ROOM))
 
 
-def _footer(number: int, count: int) -> str:
+def _footer(document: Document, number: int, count: int) -> str:
     if count == 1:
         return ""
-    onward = f"Next: page={number + 1}, or use find." if number < count else "This is the end."
+    # Whoever gets another tool's long result has not yet seen its handle.
+    how = f'read source="{document.name}", ' if document.kind == "result" else ""
+    onward = f"Next: {how}page={number + 1}, or use find." if number < count else "This is the end."
     return f"[Shown: page {number} of {count}. {onward}]"
 
 

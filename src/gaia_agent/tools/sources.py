@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from gaia_agent.document import Document, Part
 from gaia_agent.errors import ToolError
 from gaia_agent.tools.context import ToolContext
+from gaia_agent.tools.fetching import PageWithheld, fetch_to_workspace, is_address
 
 if TYPE_CHECKING:
     from gaia_agent.readers.reading import Reading
@@ -50,14 +51,15 @@ class Opened:
             if await asyncio.to_thread(lambda: self.context.withholds(self.url, document.text)):
                 for name in names:
                     _remove(self.context, name)
-                raise ToolError(f"{self.url} is withheld: it may hold this task's answer.")
+                raise PageWithheld
             for name in names:
-                _origin_file(self.context, name).write_text(self.url, encoding="utf-8")
+                note_origin(self.context, name, self.url)
         return replace(document, notes=[*self.notes, *document.notes])
 
 
-def is_address(source: str) -> bool:
-    return bool(re.match(r"(?i)\s*[a-z][a-z\d+.-]+://", source))
+def note_origin(context: ToolContext, name: str, url: str) -> None:
+    """Marks a workspace file as from the web, so that any later reading of it is screened."""
+    _origin_file(context, name).write_text(url, encoding="utf-8")
 
 
 def origin(context: ToolContext, name: str) -> str:
@@ -106,7 +108,7 @@ async def preview(context: ToolContext, name: str) -> Preview:
             reading = await context.services.readers.open(context.workspace, name)
             kind = reading.kind
             if kind in MEDIA_KINDS:
-                return Preview(kind, "")
+                return Preview(kind, "" if kind == "picture" else await _length(context, name))
             document = await reading.view(1, chars + 1, None)
     except TimeoutError:
         return Preview(kind, "(Too long for a preview; use read.)"[:chars])
@@ -120,15 +122,18 @@ async def preview(context: ToolContext, name: str) -> Preview:
     return Preview(kind, clipped(whole, chars, "\n[Only the start; use read for the rest.]"))
 
 
+async def _length(context: ToolContext, name: str) -> str:
+    path = await asyncio.to_thread(context.workspace.snapshot, name)
+    return str(await context.services.media.probe(path))
+
+
 async def _locate(
     context: ToolContext, source: str, as_of: str | None
 ) -> tuple[str, str, list[str]]:
     """The workspace name, the address behind it, and what to say about the fetch."""
     if is_address(source):
-        from gaia_agent.tools.fetching import fetch_to_workspace
-
         fetched = await fetch_to_workspace(context, source.strip(), as_of)
-        _origin_file(context, fetched.name).write_text(fetched.url, encoding="utf-8")
+        note_origin(context, fetched.name, fetched.url)
         saved = f"{fetched.url} is saved in the workspace as {fetched.name}."
         return fetched.name, fetched.url, [saved, *fetched.notes]
     if as_of:

@@ -8,8 +8,6 @@ from gaia_agent.readers.source import Parsed, Source
 
 # A kind is read by the module of its own name, but for these.
 _SHARED = {
-    "doc": "legacy",
-    "ppt": "legacy",
     "odp": "odt",
     "zip": "archive",
     "tar": "archive",
@@ -20,6 +18,8 @@ _SHARED = {
 
 def parse(source: Source) -> Parsed:
     kind = detect(source.path, source.name)
+    if kind in ("doc", "ppt"):
+        return Parsed([], kind=kind)  # for LibreOffice to convert first
     parsed: Parsed = import_module(f"{__name__}.{_SHARED.get(kind, kind)}").read(source)
     if kind == "misnamed":
         kind = "text"

@@ -105,7 +105,8 @@ def read(source: Source) -> Parsed:
 
 def _load(name: str, options: str) -> str:
     # Left to itself, pandas takes the text NA for a blank.
-    return f"import pandas as pd; df = pd.read_csv({name!r}{options}, keep_default_na=False, na_values=[''])"
+    blanks = "keep_default_na=False, na_values=['']"
+    return f"import pandas as pd; df = pd.read_csv({name!r}{options}, {blanks})"
 
 
 def _dialect(text: str) -> _Dialect:

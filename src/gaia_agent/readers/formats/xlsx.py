@@ -106,7 +106,8 @@ class _Book:
         for choice in root.iterfind("dataValidations/*[@type='list']"):
             sheet.remarks.append(f"Choices in {choice.get('sqref')}: {choice.findtext('formula1')}")
         for margin in root.iterfind("headerFooter/*"):
-            if text := re.sub(r'&("[^"]*"|K\w{6}|\d+|\w)', " ", margin.text or "").strip():
+            text = re.sub(r'&("[^"]*"|K\w{6}|\d+|\w)', " ", margin.text or "").strip()
+            if text not in ("", "Page"):
                 sheet.remarks.append(f"Printed {margin.tag[-6:].lower()}: {text}")
 
     def _rule(self, area: Element, rule: Element) -> str:

@@ -93,8 +93,8 @@ class Sheet:
         if right - len(self._columns) > _BLANK_COLUMNS_KEPT:
             columns = sorted(self._columns)
         extent = addresses.span(self._rows[0][0], left, self._rows[-1][0], right)
-        shape = f"{counted(len(self._rows), 'row')} with values, {counted(len(self._columns), 'column')}"
-        head = [f"{shape} ({extent})"]
+        rows, width = counted(len(self._rows), "row"), counted(len(self._columns), "column")
+        head = [f"{rows} with values, {width} ({extent})"]
         sample = [line.split(" | ") for _, _, line in self._rows[:50]]
         top = header_index(sample)
         lines = [self._line(row, columns) for row in self._rows]

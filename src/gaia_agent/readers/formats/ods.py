@@ -1,0 +1,115 @@
+"""OpenDocument spreadsheets."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+
+from gaia_agent.readers.office.opendocument import OpenDocument, opened
+from gaia_agent.readers.office.package import Element, text_in
+from gaia_agent.readers.sheets.addresses import letters, span
+from gaia_agent.readers.sheets.grid import Sheet, Style, workbook
+from gaia_agent.readers.sheets.values import beside, duration, plain
+from gaia_agent.readers.source import Parsed, Source
+
+# A file pads each sheet to its greatest size with repeats of one empty cell.
+_PADDING = 256
+_ROWS, _COLUMNS = 2**20, 2**14
+
+
+def read(source: Source) -> Parsed:
+    with opened(source) as document:
+        book = _Book(source, document)
+        return workbook([book.sheet(table) for table in document.root.iterfind("body/*/table")])
+
+
+class _Book:
+    def __init__(self, source: Source, document: OpenDocument) -> None:
+        self._source = source
+        self._document = document
+        self._style = cache(self._resolved)
+
+    def _resolved(self, name: str | None) -> Style:
+        fill = self._document.inherited(name, "table-cell-properties", "background-color")
+        colour = self._document.inherited(name, "text-properties", "color")
+        marks = tuple(mark.capitalize() for mark in self._document.look(name))
+        return Style(fill[1:].upper() if fill[:1] == "#" else "", colour[1:].upper(), "", marks)
+
+    def sheet(self, table: Element) -> Sheet:
+        shown = self._document.inherited(table.get("style-name"), "table-properties", "display")
+        sheet = Sheet(self._source, table.get("name", ""), hidden=shown == "false")
+        defaults: dict[int, str | None] = {}
+        for columns, element in _numbered(table.iter("table-column"), "columns", _COLUMNS):
+            defaults |= dict.fromkeys(columns, element.get("default-cell-style-name"))
+            if element.get("visibility", "visible") != "visible":
+                sheet.hidden_columns += columns
+        own = (row for row in table.iter("table-row") if next(row.iterancestors("table")) is table)
+        for rows, row in _numbered(own, "rows", _ROWS):
+            if row.get("visibility", "visible") != "visible":
+                sheet.hidden_rows += rows
+            self._add(sheet, rows, row, defaults)
+        for shapes in table.iterfind("shapes"):
+            sheet.remarks += (text.replace("\n", "\n  ") for text in self._document.blocks(shapes))
+        return sheet
+
+    def _add(
+        self, sheet: Sheet, rows: range, row: Element, defaults: dict[int, str | None]
+    ) -> None:
+        texts: dict[int, str] = {}
+        for columns, cell in _numbered(iter(row), "columns", _COLUMNS):
+            if text := _text(cell):
+                texts |= dict.fromkeys(columns, text)
+            own = cell.get("style-name") or row.get("default-cell-style-name")
+            for column in columns if text or len(columns) < _PADDING else columns[:0]:
+                style = self._style(own or defaults.get(column))
+                sheet.mark(style.traits if text else style.background, rows[0], column, rows[-1])
+            if not text and len(columns) >= _PADDING:
+                area = span(rows[0], columns[0], rows[-1], columns[-1])
+                sheet.remarks += (f"{fill}: {area}" for fill in self._style(own).background)
+            self._extras(sheet, cell, rows[0], columns[0])
+        for number in rows if texts else ():
+            sheet.add_row(number, texts)
+
+    def _extras(self, sheet: Sheet, cell: Element, row: int, column: int) -> None:
+        address = f"{letters(column)}{row}"
+        down, across = (int(cell.get(f"number-{way}-spanned", 1)) for way in ("rows", "columns"))
+        if down * across > 1:
+            sheet.merges.append(span(row, column, row + down - 1, column + across - 1))
+        for child in cell:
+            if child.tag == "annotation":
+                sheet.comment(address, *self._document.comment(child))
+            elif child.tag == "p":
+                sheet.remarks += (f"Link in {address}: {a.get('href')}" for a in child.iter("a"))
+            else:
+                drawn = filter(None, self._document.block(child))
+                sheet.remarks += (f"At {address}: {text}".replace("\n", "\n  ") for text in drawn)
+
+
+def _numbered(items: Iterator[Element], way: str, most: int) -> Iterator[tuple[range, Element]]:
+    first = 1
+    for item in items:
+        end = min(first + int(item.get(f"number-{way}-repeated", 1)), most + 1)
+        if end > first:
+            yield range(first, end), item
+        first = end
+
+
+def _text(cell: Element) -> str:
+    for gap in cell.iter("s", "tab", "line-break"):
+        gap.text = " "
+    text = "\n".join(map(text_in, cell.iterfind("p"))).strip()
+    if number := cell.get("value"):
+        value = plain(float(number))
+        same = text.replace(",", ".") == value  # the writer's language, not a format
+        text = text if text.startswith(("#", "Err:")) else value if same else beside(value, text)
+    elif day := cell.get("date-value"):
+        text = day.replace("T", " ").removesuffix(" 00:00:00")
+    elif time := re.fullmatch(r"PT(\d+)H(\d+)M([\d.]+)S", cell.get("time-value", "")):
+        text = duration((int(time[1]) * 3600 + int(time[2]) * 60 + float(time[3])) / 86400)
+    elif truth := cell.get("boolean-value"):
+        text = truth.upper()
+    if formula := cell.get("formula"):
+        bare = re.sub(
+            r"\[([^]]*)]", lambda m: re.sub(r"(^|:)\.", r"\1", m[1]), formula.partition("=")[2]
+        )
+        return f"{text} {{={bare}}}".lstrip()
+    return text or cell.get("string-value", "")

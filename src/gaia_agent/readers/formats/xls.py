@@ -1,0 +1,126 @@
+"""Excel workbooks from before 2007."""
+
+import struct
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+import xlrd
+from xlrd.formula import FMLA_TYPE_CELL, FMLA_TYPE_SHARED, decompile_formula
+
+from gaia_agent.readers.sheets.addresses import letters, span
+from gaia_agent.readers.sheets.grid import Sheet, Style, workbook
+from gaia_agent.readers.sheets.values import formatter
+from gaia_agent.readers.source import Parsed, Source, Unreadable
+
+_MARKS = {
+    "bold": "Bold",
+    "italic": "Italic",
+    "underlined": "Underlined",
+    "struck_out": "Struck through",
+}
+_FORMULA, _SHARED_FORMULA, _START, _END = 0x06, 0x4BC, 0x809, 0x0A
+_USES_SHARED = b"\x01"
+
+
+def read(source: Source) -> Parsed:
+    try:
+        book = xlrd.open_workbook(
+            file_contents=source.path.read_bytes(),
+            formatting_info=True,
+            on_demand=True,  # keeps the records, in which the formulas are
+            ragged_rows=True,
+            ignore_workbook_corruption=True,
+        )
+    except xlrd.XLRDError as error:
+        if "encrypted" in str(error):
+            raise Unreadable("is encrypted; save a copy without the password") from None
+        raise
+    styles = [_style(book, entry) for entry in book.xf_list]
+    return workbook([_sheet(source, book, index, styles) for index in range(book.nsheets)])
+
+
+def _style(book: Any, entry: Any) -> Style:
+    def colour(index: int) -> str:
+        return bytes(book.colour_map.get(index) or ()).hex().upper()
+
+    font, back = book.font_list[entry.font_index], entry.background
+    marks = tuple(word for key, word in _MARKS.items() if getattr(font, key))
+    marks = marks if font.weight < 700 or font.bold else ("Bold", *marks)
+    code = getattr(book.format_map.get(entry.format_key), "format_str", None) or ""
+    fill = colour(back.pattern_colour_index) if back.fill_pattern else ""
+    return Style(fill, colour(font.colour_index), code, marks)
+
+
+def _sheet(source: Source, book: Any, index: int, styles: list[Style]) -> Sheet:
+    own = book.sheet_by_index(index)
+    sheet = Sheet(source, own.name, hidden=bool(own.visibility))
+    formulas = dict(_formulas(book, index))
+    for row in range(own.nrows):
+        texts = {}
+        for column, cell in enumerate(own.row(row)):
+            style = styles[cell.xf_index] if cell.xf_index < len(styles) else Style()
+            text = _value(cell, style, from_1904=bool(book.datemode))
+            if formula := formulas.get((row, column)):
+                text = f"{text} {{={formula}}}".lstrip()
+            if text:
+                texts[column + 1] = text
+            sheet.mark(style.traits if text else style.background, row + 1, column + 1)
+        sheet.add_row(row + 1, texts)
+    sheet.merges += (
+        span(top + 1, left + 1, end, right) for top, end, left, right in own.merged_cells
+    )
+    sheet.hidden_rows += (row + 1 for row, info in own.rowinfo_map.items() if info.hidden)
+    sheet.hidden_columns += (column + 1 for column, info in own.colinfo_map.items() if info.hidden)
+    for (row, column), note in own.cell_note_map.items():
+        sheet.comment(f"{letters(column + 1)}{row + 1}", note.author, note.text)
+    for (row, column), link in own.hyperlink_map.items():
+        sheet.remarks.append(
+            f"Link in {letters(column + 1)}{row + 1}: {link.url_or_path or link.textmark}"
+        )
+    book.unload_sheet(index)
+    return sheet
+
+
+def _value(cell: Any, style: Style, *, from_1904: bool) -> str:
+    if cell.ctype in (xlrd.XL_CELL_NUMBER, xlrd.XL_CELL_DATE):
+        return formatter(style.number_format, from_1904=from_1904)(cell.value)
+    if cell.ctype == xlrd.XL_CELL_ERROR:
+        return str(xlrd.error_text_from_code.get(cell.value, "#ERROR"))
+    return (
+        str(bool(cell.value)).upper()
+        if cell.ctype == xlrd.XL_CELL_BOOLEAN
+        else str(cell.value).strip()
+    )
+
+
+def _formulas(book: Any, index: int) -> Iterator[tuple[tuple[int, int], str]]:
+    """xlrd skips a cell's formula, but can spell one out."""
+    cells, shared = {}, {}
+    first = (0, 0)
+    for code, data in (
+        _records(book.mem, book._sh_abs_posn[index]) if book.biff_version >= 50 else ()
+    ):
+        if code == _FORMULA:
+            first = struct.unpack_from("<HH", data)
+            cells[first] = data[22 : 22 + struct.unpack_from("<H", data, 20)[0]]
+        elif code == _SHARED_FORMULA:
+            shared[first] = data[10 : 10 + struct.unpack_from("<H", data, 8)[0]]
+    for (row, column), tokens in cells.items():
+        kind, text = FMLA_TYPE_CELL, None
+        if tokens.startswith(_USES_SHARED):
+            kind, tokens = FMLA_TYPE_SHARED, shared.get(struct.unpack_from("<HH", tokens, 1), b"")
+        with suppress(Exception):  # it does not know every token
+            text = decompile_formula(book, tokens, len(tokens), kind, browx=row, bcolx=column)
+        yield (row, column), text or "a formula that cannot be spelled out"
+
+
+def _records(stream: bytes, position: int) -> Iterator[tuple[int, bytes]]:
+    depth = 0  # a chart is a stream inside its sheet's
+    while position + 4 <= len(stream):
+        code, size = struct.unpack_from("<HH", stream, position)
+        yield code, stream[position + 4 : position + 4 + size]
+        position += 4 + size
+        depth += (code == _START) - (code == _END)
+        if not depth:
+            return

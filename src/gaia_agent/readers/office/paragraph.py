@@ -1,0 +1,57 @@
+"""A paragraph's text, with what its look says set after it, so that its sentences stay whole."""
+
+from collections.abc import Sequence
+
+from gaia_agent.readers.sheets.colours import described
+
+_ROMAN = {1000: "m", 900: "cm", 500: "d", 400: "cd", 100: "c", 90: "xc", 50: "l", 40: "xl"}
+_ROMAN |= {10: "x", 9: "ix", 5: "v", 4: "iv", 1: "i"}
+
+
+class Paragraph:
+    def __init__(self) -> None:
+        self._runs: list[tuple[str, str, list[str]]] = []
+        self.after: list[str] = []  # what is anchored here, such as a text box
+
+    def add(self, text: str, look: Sequence[str] = (), change: str = "") -> None:
+        """`change` is a tracked change, such as `deleted by Ann`."""
+        if self._runs and self._runs[-1][:2] == (", ".join(look), change):
+            self._runs[-1][2].append(text)
+        elif text:
+            self._runs.append((", ".join(look), change, [text]))
+
+    def text(self, prefix: str = "") -> str:
+        runs = [(look, change, "".join(texts)) for look, change, texts in self._runs]
+        kept = (text for _, change, text in runs if not change.startswith("deleted"))
+        body = "".join(kept).strip()
+        remarks = []
+        for look, change, text in runs:
+            # Headings are bold or coloured as a matter of course.
+            said = change or ("" if prefix.startswith("#") else look)
+            if said and (words := " ".join(text.split())):
+                remarks.append(
+                    said if text.strip() == body and not change else f'{said}: "{words}"'
+                )
+        if remarks:
+            body = f"{body} {{{'; '.join(remarks)}}}".lstrip()
+        return "\n".join(filter(None, [body and prefix + body, *self.after]))
+
+
+def coloured(rgb: str, what: str = "colour") -> list[str]:
+    """A look, for a colour that stands out from black on white."""
+    name = described(rgb.lstrip("#"))
+    usual = not name.endswith(")") or name.endswith(("(black)", "(dark grey)", "(white)"))
+    return [] if usual else [f"{what} {name}"]
+
+
+def numeral(number: int, style: str) -> str:
+    """`style` is the first of the series: 1, 01, a, A, i or I."""
+    if style in ("a", "A") and number > 0:
+        return chr(ord(style) + (number - 1) % 26) * min((number - 1) // 26 + 1, 30)
+    if style in ("i", "I") and 0 < number < 4000:
+        text = ""
+        for value, letters in _ROMAN.items():
+            times, number = divmod(number, value)
+            text += letters * times
+        return text.upper() if style == "I" else text
+    return str(number).zfill(len(style))

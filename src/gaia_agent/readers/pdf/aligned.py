@@ -1,0 +1,120 @@
+"""Tables that only white space divides."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from statistics import median_high
+
+from gaia_agent.readers import tables
+from gaia_agent.readers.pdf.geometry import Box
+from gaia_agent.readers.pdf.prose import paragraphs, unbroken
+
+Row = list[Box]
+Span = tuple[float, float]
+
+_MARKER = re.compile(r"\W|o|\(?(\d{1,3}|[a-z]|[ivx]+)[.)]|\[\w+]|\d+(\.\d+)+")
+
+
+def text_of(rows: list[Row]) -> Iterator[str]:
+    """The rows of one column of a page, as paragraphs and tables."""
+    prose: list[Row] = []
+    start = 0
+    while start < len(rows):
+        end = _table_end(rows, start)
+        if table := _table(rows[start:end]):
+            yield from paragraphs(prose)
+            yield table
+            prose = []
+        else:
+            prose += rows[start:end]
+        start = end
+    yield from paragraphs(prose)
+
+
+def columns_of(rows: Sequence[Row]) -> list[Span]:
+    """From the fullest rows, since a heading may span columns."""
+    usual = median_high(map(len, rows))
+    spans: list[Span] = []
+    full = (box for row in rows if len(row) >= usual for box in row)
+    for box in sorted(full, key=lambda box: box.left):
+        if spans and box.left <= spans[-1][1]:
+            spans[-1] = (spans[-1][0], max(spans[-1][1], box.right))
+        else:
+            spans.append((box.left, box.right))
+    if len(spans) < usual:  # one wide cell bridges a gap
+        typical = [sorted(row, key=lambda box: box.left) for row in rows if len(row) == usual]
+        middle = [
+            (median_high(b.left for b in column), median_high(b.right for b in column))
+            for column in zip(*typical, strict=True)
+        ]
+        fitting = sum(all(_crossed(box, middle) == 1 for box in row) for row in typical)
+        return middle if fitting > 3 and fitting > 0.7 * len(typical) else spans
+    return spans
+
+
+def fill(row: Row, columns: Sequence[Span]) -> list[str]:
+    cells: list[list[str]] = [[] for _ in columns]
+    for box in row:
+        overlaps = [min(box.right, right) - max(box.left, left) for left, right in columns]
+        # A heading that spans columns goes to the first of them.
+        free = (n for n, overlap in enumerate(overlaps) if overlap > 0 and not cells[n])
+        cells[next(free, overlaps.index(max(overlaps)))].append(box.text)
+    return [unbroken(cell) for cell in cells]
+
+
+def _crossed(box: Box, columns: Sequence[Span]) -> int:
+    return sum(box.left < right and left < box.right for left, right in columns)
+
+
+def _has_cells(row: Row) -> bool:
+    return len(row) > 2 or (len(row) == 2 and not _MARKER.fullmatch(row[0].text))
+
+
+def _table_end(rows: list[Row], start: int) -> int:
+    end = start + 1
+    if not _has_cells(rows[start]):
+        return end
+    for index in range(start + 1, len(rows)):
+        row, above = rows[index], rows[index - 1]
+        gap = (row[0].top - above[0].bottom) / max(row[0].height, 1)
+        cells = [(box.left, box.right) for box in rows[end - 1] if len(rows[end - 1]) > 1]
+        if gap > 2.2 or index - end > 4 or (len(row) == 1 and _crossed(row[0], cells) > 1):
+            break
+        wraps = cells and index == end and gap < 0.4 and row[0].left > cells[0][1]
+        if _has_cells(row) or wraps:
+            end = index + 1
+    return end
+
+
+def _table(rows: list[Row]) -> str:
+    celled = [row for row in rows if len(row) > 1]
+    if len(celled) < 2:
+        return ""
+    columns = columns_of(celled)
+    if len(columns) < 2 or len(celled) + len(columns) < 5:
+        return ""
+    if _is_justified_prose(celled, columns):
+        return ""
+    grid: list[list[str]] = []
+    for above, row in zip([rows[0], *rows], rows, strict=False):
+        cells = fill(row, columns)
+        if grid and row[0].top - above[0].bottom < 0.4 * row[0].height and _continues(cells):
+            grid[-1] = [unbroken(pair) for pair in zip(grid[-1], cells, strict=True)]
+        else:
+            grid.append(cells)
+    return tables.table(grid)
+
+
+def _is_justified_prose(rows: list[Row], columns: list[Span]) -> bool:
+    """Stretched spaces are narrower than a table's gaps, and line up only by chance."""
+    gaps = ((b.left - a.right) / max(a.height, 1) for row in rows for a, b in pairwise(row))
+    regular = sum(len(row) == len(columns) for row in rows)
+    return max(gaps) < 2 and (regular < 3 or regular * 2 < len(rows))
+
+
+def _continues(cells: list[str]) -> bool:
+    """Whether a line is the rest of the wrapped cells above it."""
+    words = all(re.search(r"[^\W\d]", cell) for cell in cells if cell)
+    lower = any(cell[:1].islower() for cell in cells)
+    sparse = sum(map(bool, cells)) * 2 <= len(cells)
+    return words and not all(cells) and (lower or (not cells[0] and sparse))

@@ -1,0 +1,171 @@
+"""Tables whose cells are drawn."""
+
+import itertools
+import re
+from bisect import bisect
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import cached_property
+
+from gaia_agent.readers import tables
+from gaia_agent.readers.pdf.aligned import Span, columns_of, fill
+from gaia_agent.readers.pdf.geometry import Box, around, phrases, rows_of
+from gaia_agent.readers.pdf.prose import unbroken
+
+_NEAR = 3  # points within which two rules meet
+_MOST_RULES = 600
+_NUMBER = re.compile(r"\W*\d[\d\W]*")
+
+
+def take_tables(words: list[Box], rules: list[Box]) -> tuple[list[Box], list[Box]]:
+    """The tables as Markdown, and the words outside them."""
+    flat = _joined(Box(r.left, r.y, r.right, r.y) for r in rules if r.height < _NEAR)
+    # Uprights are handled lying on their side.
+    upright = _joined(Box(r.top, r.x, r.bottom, r.x) for r in rules if r.height >= _NEAR)
+    found: list[Box] = []
+    if len(flat) + len(upright) > _MOST_RULES:
+        return found, words
+    for grid in _grids(flat, upright):
+        inside = [word for word in words if grid.area.holds(word)]
+        if text := grid.table(inside):
+            grid.area.text, grid.area.order = text, inside[0].order
+            found.append(grid.area)
+            words = [word for word in words if not grid.area.holds(word)]
+    return found, words
+
+
+def _joined(rules: Iterable[Box]) -> list[Box]:
+    """Joins level rules that continue one another."""
+    level = -float("inf")
+    levels: dict[float, list[Box]] = defaultdict(list)
+    for rule in sorted(rules, key=lambda rule: rule.top):
+        level = rule.top if rule.top - level > _NEAR else level
+        levels[level].append(rule)
+    joined: list[Box] = []
+    for level, pieces in levels.items():
+        for piece in sorted(pieces, key=lambda rule: rule.left):
+            if joined and joined[-1].top == level and piece.left - joined[-1].right <= _NEAR:
+                joined[-1].right = max(joined[-1].right, piece.right)
+            else:
+                joined.append(Box(piece.left, level, piece.right, level))
+    return joined
+
+
+def _reaches(rule: Box, at: float) -> bool:
+    return rule.left - _NEAR <= at <= rule.right + _NEAR
+
+
+def _grids(flat: list[Box], upright: list[Box]) -> list["_Grid"]:
+    groups: list[tuple[set[Box], list[Box]]] = []
+    for post in upright:
+        crossed = {rule for rule in flat if _reaches(rule, post.top) and _reaches(post, rule.top)}
+        posts = [post]
+        for group in [group for group in groups if group[0] & crossed]:
+            groups.remove(group)
+            crossed, posts = crossed | group[0], posts + group[1]
+        groups.append((crossed, posts))
+    grids = [_Grid(list(rules), posts) for rules, posts in groups if len(rules) > 1]
+    return sorted(grids, key=lambda grid: grid.area.height)  # an inner table before its frame
+
+
+class _Grid:
+    def __init__(self, flat: list[Box], upright: list[Box]) -> None:
+        self.area = around([*flat, *(Box(p.top, p.left, p.top, p.right) for p in upright)])
+        self._flat, self._upright = flat, upright
+        self._xs = _stops(self.area.left, self.area.right, upright)
+        self._ys = _stops(self.area.top, self.area.bottom, flat)
+
+    def table(self, words: list[Box]) -> str:
+        """Empty if the rules are rather a frame or a chart's grid."""
+        if len(self._xs) < 2:
+            return ""
+        homes = {
+            (row, column): self._home(row, column)
+            for row in range(len(self._ys))
+            for column in range(len(self._xs))
+        }
+        cells: dict[tuple[int, int], list[Box]] = defaultdict(list)
+        for word in words:
+            cells[homes[bisect(self._ys, word.y) - 1, bisect(self._xs, word.x) - 1]].append(word)
+        used = sorted({column for _, column in cells})
+        if len(used) < 2 or len(cells) < 3 or len(cells) * 8 < len(set(homes.values())):
+            return ""
+        rows = []
+        for row in range(len(self._ys)):
+            # A cell merged downwards is repeated; one merged across is not.
+            own = [homes[row, c] if homes[row, c][1] == c else (-1, -1) for c in used]
+            if any(home[0] == row and home in cells for home in own):
+                rows += _records([cells.get(home, []) for home in own])
+        return tables.table(_split_columns(rows)) if len(rows) > 1 else ""
+
+    def _home(self, row: int, column: int) -> tuple[int, int]:
+        """The top left place of the merged cell that covers this place."""
+        first, end = self._span(row, column)
+        x = (self._xs[first] + [*self._xs, self.area.right][first + 1]) / 2
+        while (
+            row
+            and not _drawn(self._flat, self._ys[row], x)
+            and self._span(row - 1, first) == (first, end)
+        ):
+            row -= 1
+        return row, first
+
+    def _span(self, row: int, column: int) -> tuple[int, int]:
+        posts = self._posts[row]
+        index = bisect(posts, column)
+        return posts[index - 1], posts[index]
+
+    @cached_property
+    def _posts(self) -> list[list[int]]:
+        """For each row, the columns at which a cell starts, and then their count."""
+        middles = [(a + b) / 2 for a, b in itertools.pairwise([*self._ys, self.area.bottom])]
+        starts = list(enumerate(self._xs))
+        return [
+            [*(n for n, x in starts if not n or _drawn(self._upright, x, y)), len(starts)]
+            for y in middles
+        ]
+
+
+def _stops(start: float, end: float, rules: list[Box]) -> list[float]:
+    return [start, *sorted({r.top for r in rules if start + _NEAR < r.top < end - _NEAR})]
+
+
+def _drawn(rules: list[Box], level: float, at: float) -> bool:
+    return any(rule.top == level and rule.left <= at <= rule.right for rule in rules)
+
+
+def _records(cells: list[list[Box]]) -> list[list[list[Box]]]:
+    """One row with wrapped cells, or several rows that have no rule between them."""
+    pieces = [list(itertools.chain(*rows_of(phrases(cell)))) for cell in cells]
+    lines = rows_of(itertools.chain(*pieces))
+    numeric = [line for line in lines if any(_NUMBER.fullmatch(box.text) for box in line)]
+    full = [line for line in lines if len(line) > 1 and len(line) * 2 > sum(map(bool, cells))]
+    capitals = not any(box.text[0].islower() for line in lines for box in line)
+    if len(full) < 2 or (len(numeric) < 2 and not (len(full) == len(lines) > 3 and capitals)):
+        return [pieces]
+    records: list[set[Box]] = []
+    for line in lines:
+        if not records or line in full or line in numeric:
+            records.append(set())
+        records[-1].update(line)
+    return [[[box for box in cell if box in record] for cell in pieces] for record in records]
+
+
+def _split_columns(rows: list[list[list[Box]]]) -> list[list[str]]:
+    """Where rules only group the columns, the white space inside them divides further."""
+    texts: list[list[str]] = [[] for _ in rows]
+    for column in zip(*rows, strict=True):
+        side_by_side = [cell for cell in column if len(cell) > 1 and len(rows_of(cell)) == 1]
+        several = len(side_by_side) > 2 and len(side_by_side) * 2 > len(column)
+        inner = columns_of(side_by_side) if several else []
+        for row, cell in zip(texts, column, strict=True):
+            row += _divided(cell, inner) if len(inner) > 1 else [unbroken(box.text for box in cell)]
+    return texts
+
+
+def _divided(cell: list[Box], columns: list[Span]) -> list[str]:
+    *above, last = rows_of(cell) or [[]]
+    if len(last) != len(columns) or any(len(line) > 1 for line in above):
+        return fill(cell, columns)
+    group = unbroken(line[0].text for line in above)  # a heading over all of them
+    return [unbroken([group, text]) for text in fill(last, columns)]

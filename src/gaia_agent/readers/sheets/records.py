@@ -1,0 +1,32 @@
+"""Tables whose columns have names and types, as a database gives them."""
+
+from collections.abc import Iterable, Sequence
+
+from gaia_agent.document import Part
+from gaia_agent.readers import tables
+from gaia_agent.readers.sheets.grid import first_and_last
+from gaia_agent.readers.source import MB, Source, counted
+
+
+def records(
+    source: Source, place: str, names: Sequence[str], rows: Iterable[Sequence[object]], about: str
+) -> tuple[Part, Part]:
+    """The whole table, and its summary. `about` says how to load it."""
+    lines, size = [], 0
+    for number, row in enumerate(rows, 1):
+        lines.append(tables.line([str(number), *map(_text, row)]))
+        size += len(lines[-1])
+        if size > source.settings.text_mb * MB / 2:  # a small file can hold a great many rows
+            about += f"\nOnly the first {number:,} rows are read here; load it for the others."
+            break
+    header = tables.line(["row", *map(tables.escaped, names)])
+    head = [f"{counted(len(lines), 'row')}, {counted(len(names), 'column')}", about, header]
+    head.append(tables.rule(len(names) + 1))
+    summary = first_and_last(lines, source.settings.edge_rows)
+    return Part(place, "\n".join(head + lines), header), Part(place, "\n".join(head + summary))
+
+
+def _text(value: object) -> str:
+    if isinstance(value, bytes) and len(value) > 100:
+        return f"({counted(len(value), 'byte')})"
+    return "" if value is None else tables.escaped(str(value))
