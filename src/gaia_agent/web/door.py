@@ -16,10 +16,9 @@ from gaia_agent.web import refusals
 from gaia_agent.web.cache import Cache, Store
 from gaia_agent.web.guard import Guard, parse, port_of
 from gaia_agent.web.pacing import Lane
-from gaia_agent.web.page import FetchError, Page
+from gaia_agent.web.page import MB, FetchError, Page, too_large
 from gaia_agent.web.wire import Wire
 
-_MB = 1_000_000
 _ERROR_BYTES = 100_000
 
 
@@ -32,9 +31,10 @@ class Service:
 
     name: str
     url: str
-    pace: float | None = None
+    pace: float
     width: int | None = None
     patient: bool = True  # whether throttling is waited out, or left to the next backend
+    explain: Callable[[FetchError], FetchError] = lambda error: error  # its own status codes
     secret_headers: Mapping[str, str] = field(default_factory=dict, repr=False)
     secret_params: Mapping[str, str] = field(default_factory=dict, repr=False)
 
@@ -54,7 +54,8 @@ class Ask:
     check: Callable[[Page], object] = refusals.expect_content
     keep: Callable[[Page], bool] = lambda page: True  # whether it may be cached
     max_mb: float | None = None
-    follow: bool = True
+    follow: bool = True  # if not, a redirect gives an empty page with the address it names
+    cookies: httpx.Cookies | None = None  # a reply to these is shared with no one
 
 
 class Door:
@@ -62,7 +63,7 @@ class Door:
         self.settings = web = settings.web
         self.guard = Guard(web.allow_hosts)
         folder = settings.home / "web-cache"
-        self.cache = Cache(Store(folder, web.cache_hours * 3600, int(web.cache_mb * _MB)))
+        self.cache = Cache(Store(folder, web.cache_hours * 3600, int(web.cache_mb * MB)))
         contact = " ".join(web.contact.encode("ascii", "ignore").decode().split())
         self.user_agent = (
             f"gaia-agent/{version('gaia-agent')} ({contact}) httpx/{httpx.__version__}"
@@ -78,19 +79,19 @@ class Door:
         address = parse(ask.url)
         if ask.params:
             address = address.copy_merge_params(dict(ask.params))
+        if ask.cookies:
+            return await self._with_retries(address, ask)
         key = self.key(str(address), ask.json, ask.service and ask.service.name, ask.follow)
         page = await self.cache.once(key, lambda: self._with_retries(address, ask), ask.keep)
-        self._check_size(address, ask, len(page.body))
+        self._check_size(ask, len(page.body))
         return page
 
     def lane(self, address: httpx.URL, service: Service | None = None) -> Lane:
-        # Services that state no pace of their own share their host's.
-        pace = service.pace if service else None
-        name = service.name if service and pace is not None else _place(address)
+        name = service.name if service else _place(address)
         if name not in self._lanes:
             self._lanes[name] = Lane(
                 name,
-                self.settings.pace_seconds if pace is None else pace,
+                service.pace if service else self.settings.pace_seconds,
                 (service and service.width) or self.settings.per_host,
                 self.settings.max_wait_seconds,
             )
@@ -100,9 +101,11 @@ class Door:
         patient = not ask.service or ask.service.patient
         for tried in itertools.count():
             try:
-                page = await self._follow(address, ask)
+                hops: list[str] = []
+                page = await self._follow(address, ask, hops)
                 await asyncio.to_thread(ask.check, page)
             except FetchError as error:
+                error.hops = tuple(hops)
                 passing = error.kind in ("throttled", "unavailable")
                 too_long = (error.retry_after or 0) > self.settings.max_wait_seconds
                 if not (passing and patient) or too_long or tried >= self.settings.retries:
@@ -115,20 +118,19 @@ class Door:
                 break
         return page
 
-    async def _follow(self, address: httpx.URL, ask: Ask) -> Page:
-        cookies = httpx.Cookies()
-        hops: list[str] = []
+    async def _follow(self, address: httpx.URL, ask: Ask, hops: list[str]) -> Page:
+        cookies = httpx.Cookies(ask.cookies)
         while True:
+            hops.append(_shown(address, ask.service))
             page, location = await self._hop(address, ask, cookies)
             if not location:
-                return replace(page, hops=tuple(hops))
+                return replace(page, hops=tuple(hops[:-1]))
             try:
                 onward = parse(str(address.join(location)))
             except (httpx.InvalidURL, ValueError):
                 raise FetchError("invalid", f"{page.url} redirects to no valid address.") from None
             if not ask.follow:
                 return Page(str(onward), b"", hops=(page.url,))
-            hops.append(page.url)
             if len(hops) > self.settings.redirects:
                 raise FetchError("invalid", f"{hops[0]} redirects too many times.")
             address = onward
@@ -190,23 +192,21 @@ class Door:
             body = await _read(response, _ERROR_BYTES)
             wait = headers.get("retry-after", "")
             error = refusals.from_status(_place(address), response.status_code, wait, body)
+            if ask.service:
+                error = ask.service.explain(error)
             if error.retry_after or error.kind == "throttled":
                 lane.rest(error.retry_after or self.settings.retry_seconds)
             raise error
         if (length := headers.get("content-length", "")).isdecimal():
-            self._check_size(address, ask, int(length))
-        body = await _read(response, (ask.max_mb or self.settings.max_mb) * _MB)
-        self._check_size(address, ask, len(body))
+            self._check_size(ask, int(length))
+        body = await _read(response, (ask.max_mb or self.settings.max_mb) * MB)
+        self._check_size(ask, len(body))
         page = _page(url, body, headers)
         return page, None if ask.service else refusals.refresh_target(page)
 
-    def _check_size(self, address: httpx.URL, ask: Ask, size: int) -> None:
-        if size > (limit := ask.max_mb or self.settings.max_mb) * _MB:
-            setting = "" if ask.max_mb else " (web.max_mb)"
-            raise FetchError(
-                "invalid",
-                f"The file at {_place(address)} is larger than the limit of {limit:g} MB{setting}.",
-            )
+    def _check_size(self, ask: Ask, size: int) -> None:
+        if size > (limit := ask.max_mb or self.settings.max_mb) * MB:
+            raise too_large(limit)
 
     async def aclose(self) -> None:
         await self._wire.aclose()

@@ -29,6 +29,10 @@ _SUFFIXES = {
 }
 
 
+def as_file(page: Page) -> tuple[str, bytes]:
+    return file_name(page), _file_bytes(page)
+
+
 def file_name(page: Page) -> str:
     """The server's name or the address's, with a suffix that fits the content."""
     address = urlsplit(page.url)
@@ -52,7 +56,7 @@ def _is_web_page(page: Page, suffix: str) -> bool:
     return not suffix or suffix.lower() in _SCRIPTS or page.text.lstrip().startswith("<")
 
 
-def file_bytes(page: Page) -> bytes:
+def _file_bytes(page: Page) -> bytes:
     """The bytes as served, except that text loses its HTTP header and so must be UTF-8."""
     is_text = page.is_html or page.media_type in ("text/plain", "text/csv")
     if not is_text or not page.charset or b"\0" in page.body[:1024]:

@@ -2,6 +2,7 @@
 
 import asyncio
 import base64
+import math
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Self
@@ -10,7 +11,7 @@ import httpx
 
 from gaia_agent.errors import GaiaError
 from gaia_agent.web.guard import Guard, host_of, parse, port_of
-from gaia_agent.web.page import FetchError
+from gaia_agent.web.page import MB, FetchError, too_large
 from gaia_agent.web.wire import proxy_for
 
 # Marks the gate's own refusals, so that they are not taken for the site's.
@@ -30,10 +31,14 @@ class Gate:
         guard: Guard | None,
         timeout: float,
         refused: Callable[[httpx.URL, FetchError], None] = lambda address, error: None,
+        max_mb: float = math.inf,
+        via: httpx.URL | None = None,
     ) -> None:
         self._guard = guard
         self._timeout = timeout
         self._refused = refused
+        self._max_mb = max_mb
+        self._via = via
         self._clients: set[asyncio.Task[None]] = set()
         self.url = ""
 
@@ -60,7 +65,7 @@ class Gate:
             method, target, _ = first.decode("latin-1").split(" ")
             tunnel = method == "CONNECT"
             address = parse(f"https://{target}" if tunnel else target)
-            proxy = proxy_for(address)
+            proxy = self._via or proxy_for(address)
             try:
                 far_reader, far_writer = await self._connect(address, proxy)
             except FetchError as error:
@@ -74,7 +79,9 @@ class Gate:
                     path = target.encode("latin-1") if proxy else address.raw_path
                     start = b"%s %s HTTP/1.1" % (method.encode(), path)
                     far_writer.write(_head(start, headers + _login(proxy), close=not tunnel))
-                await _relay((reader, writer), (far_reader, far_writer), close=not tunnel)
+                near, far = (reader, writer), (far_reader, far_writer)
+                if await _relay(near, far, self._max_mb * MB, close=not tunnel):
+                    self._refused(address, too_large(self._max_mb))
             finally:
                 far_writer.close()
 
@@ -119,23 +126,29 @@ def _refusal(error: FetchError) -> bytes:
     return _head(f"HTTP/1.1 {status}".encode(), lines, close=True) + body
 
 
-async def _relay(near: Stream, far: Stream, *, close: bool) -> None:
-    async def replies() -> None:
+async def _relay(near: Stream, far: Stream, limit: float, *, close: bool) -> bool:
+    """Copies both ways until one side ends. Gives whether the replies passed the limit."""
+
+    async def replies() -> bool:
         if close:
             start, *headers = (await far[0].readuntil(_END)).removesuffix(_END).split(b"\r\n")
             near[1].write(_head(start, headers, close=True))
-        await _copy(far[0], near[1])
+        return await _copy(far[0], near[1], limit)
 
-    both = [asyncio.create_task(_copy(near[0], far[1])), asyncio.create_task(replies())]
+    both = [asyncio.create_task(_copy(near[0], far[1], math.inf)), asyncio.create_task(replies())]
     try:
         await asyncio.wait(both, return_when=asyncio.FIRST_COMPLETED)
     finally:
         for task in both:
             task.cancel()
-        await asyncio.gather(*both, return_exceptions=True)
+        outcomes = await asyncio.gather(*both, return_exceptions=True)
+    return outcomes[1] is True
 
 
-async def _copy(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+async def _copy(reader: asyncio.StreamReader, writer: asyncio.StreamWriter, limit: float) -> bool:
     while chunk := await reader.read(2**16):
+        if (limit := limit - len(chunk)) < 0:
+            return True
         writer.write(chunk)
         await writer.drain()
+    return False

@@ -23,8 +23,9 @@ def parse(url: str) -> httpx.URL:
             raise FetchError(
                 "forbidden", f"Only http and https addresses can be read, not {url[:200]!r}."
             )
-        if not address.host or not 0 < port_of(address) < 65536:
+        if not address.host or "%" in address.host or not 0 < port_of(address) < 65536:
             raise ValueError("it needs a host, and a port from 1 to 65535")
+        urlsplit(str(address))  # the stricter of the two parsers in use
     except (httpx.InvalidURL, ValueError) as error:
         raise FetchError("invalid", f"{url[:200]!r} is not a valid address ({error}).") from None
     return address.copy_with(fragment=None)

@@ -1,12 +1,17 @@
 """Small readings of HTML. Turning a page into a document is the readers' job."""
 
+import html
+import re
+from contextlib import suppress
 from typing import Any
+from urllib.parse import urljoin
 
 import lxml.html
 from lxml import etree
 
 _UNSEEN = ("script", "style", "noscript", "template")
-_BLOCKS = "p div br li td th tr h1 h2 h3 h4 h5 h6 title section article pre dd dt option".split()
+_BLOCKS = {"p", "div", "br", "li", "td", "th", "title", "section", "pre", "dd", "dt", "option"}
+_BLOCKS |= {f"h{level}" for level in range(1, 7)}
 
 
 def tree(markup: str) -> Any:
@@ -31,3 +36,29 @@ def text_of(element: Any) -> str:
 
 def plain(markup: str) -> str:
     return text_of(tree(markup)) if "<" in markup or "&" in markup else " ".join(markup.split())
+
+
+def with_base(source: bytes, url: str) -> bytes:
+    """The page, made to resolve its links against `url` wherever it was served from."""
+    if own := re.search(rb"""<base\s[^>]*href\s*=\s*["']?([^"'\s>]+)""", source, re.I):
+        with suppress(ValueError):
+            url = urljoin(url, own[1].decode(errors="replace"))
+    start = re.search(rb"<head\b[^>]*>", source, re.I) or re.search(
+        rb"(?=<[a-z])(<html[^>]*>)?", source, re.I
+    )
+    if not start or b"\0" in source[:100]:
+        return source
+    base = f'<base href="{html.escape(url)}">'.encode("ascii", "xmlcharrefreplace")
+    return source[: start.end()] + base + source[start.end() :]
+
+
+def joined(frames: list[tuple[str, str]]) -> str:
+    """A rendered page with its frames' content after its own. Each is an address and its HTML."""
+    root = tree(frames[0][1])
+    etree.strip_elements(root, "noscript", with_tail=False)
+    for url, source in frames[1:]:
+        if (body := tree(source).find("body")) is not None:
+            body.make_links_absolute(url, handle_failures="ignore")
+            body.tag = "div"
+            root[-1].append(body)
+    return str(lxml.html.tostring(root, encoding="unicode", doctype="<!doctype html>"))

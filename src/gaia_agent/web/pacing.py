@@ -27,7 +27,8 @@ class Lane:
         """A caller who has another backend to ask is not `patient`: it waits out no rest."""
         async with self._places:
             async with self._queue:
-                while (wait := self._wait(self._max_wait if patient else 0)) > 0:
+                # A rest may begin while we sleep.
+                for wait in iter(lambda: self._wait(self._max_wait if patient else 0), 0):
                     await asyncio.sleep(wait)
                 self._next_start = time.monotonic() + self._seconds
             yield
@@ -40,4 +41,4 @@ class Lane:
                 f"{self._name} is throttling us and is left alone for {math.ceil(rest)} s more.",
                 retry_after=rest,
             )
-        return max(rest, self._next_start - now)
+        return max(rest, self._next_start - now, 0)

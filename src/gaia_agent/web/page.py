@@ -18,7 +18,9 @@ Kind = Literal[
     "invalid",
 ]
 
-_HTML = re.compile(rb"\s*(<!--.*?-->\s*)*<(!doctype html|html|head|body)\b", re.I | re.S)
+MB = 1_000_000
+
+_HTML = re.compile(rb"\s*(?><!--.*?-->\s*)*<(!doctype html|html|head|body)\b", re.I | re.S)
 _META_CHARSET = re.compile(rb"""<meta[^>]+charset\s*=\s*["']?([\w-]+)""", re.I)
 
 
@@ -39,6 +41,13 @@ class FetchError(ToolError):
         self.status = status
         self.retry_after = retry_after
         self.body = body
+        self.hops: tuple[str, ...] = ()  # the addresses asked on the way
+
+
+def too_large(limit_mb: float) -> FetchError:
+    return FetchError(
+        "invalid", f"The download is larger than the limit of {limit_mb:g} MB (see web.max_mb)."
+    )
 
 
 @dataclass(frozen=True)
@@ -61,6 +70,13 @@ class Page:
         return "html" in self.media_type and not start.startswith(b"%PDF") and b"\0" not in start
 
     @property
+    def is_binary(self) -> bool:
+        start = self.body[:4096]
+        if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+            return False
+        return b"\0" in start or b"%PDF-" in start[:1024] or start.startswith(b"{\\rtf")
+
+    @property
     def text(self) -> str:
         if self.body.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
             return self.body.decode("utf-16", errors="replace")
@@ -75,6 +91,10 @@ class Page:
             except (ValueError, LookupError):
                 continue
         return self.body.decode(_legacy(self.charset), errors="replace")
+
+    @property
+    def addresses(self) -> tuple[str, ...]:
+        return (*self.hops, self.url)
 
     def json(self) -> Any:
         try:

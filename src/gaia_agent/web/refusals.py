@@ -104,6 +104,12 @@ def expect_content(page: Page) -> None:
         raise FetchError(kind, f"{page.url} gave an error page in place of the content.")
 
 
+def is_wall(text: str) -> bool:
+    """The same judgement of a page that came as text."""
+    title = text.strip().partition("\n")[0].strip("# ")
+    return len(text) <= _WALL_CHARS and bool(_WALL_TITLE.match(title) or _WALL_WORDS.search(text))
+
+
 def is_shell(page: Page) -> bool:
     """Whether a page shows next to nothing until its scripts have run."""
     if not page.is_html or not re.search(rb"<script", page.body, re.I):

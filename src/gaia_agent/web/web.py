@@ -2,31 +2,65 @@
 
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
+from typing import TYPE_CHECKING
 
 from gaia_agent.settings import Settings
+from gaia_agent.web import tavily
+from gaia_agent.web.browser.program import obstacle
 from gaia_agent.web.door import Ask, Door
 from gaia_agent.web.gate import Gate
-from gaia_agent.web.guard import host_of, parse, port_of
-from gaia_agent.web.page import Page
+from gaia_agent.web.guard import Guard, host_of, parse, port_of
+from gaia_agent.web.page import FetchError, Page
+from gaia_agent.web.search.searcher import Searcher
+from gaia_agent.web.wire import as_proxy
+
+if TYPE_CHECKING:
+    from gaia_agent.web.browser.chromium import Chromium
+    from gaia_agent.web.browser.session import Session
 
 
 class Web:
     def __init__(self, settings: Settings) -> None:
         self.door = Door(settings)
         self.user_agent = self.door.user_agent
+        self.searcher = Searcher(self.door)
+        self._chromium: Chromium | None = None
 
     async def get(self, url: str, *, max_mb: float | None = None) -> Page:
         return await self.door.fetch(Ask(url, max_mb=max_mb))
 
+    @property
+    def can_extract(self) -> bool:
+        return tavily.is_set_up(self.door.settings)
+
+    async def extract(self, url: str) -> str:
+        """A page's text as Tavily reads it."""
+        return (await tavily.extract(self.door, url)).text
+
+    def session(self) -> "Session":
+        """A browser context of its own, which the caller closes. Chromium starts on first use."""
+        if problem := obstacle(self.door.settings):
+            raise FetchError("invalid", "; ".join(problem))
+        from gaia_agent.web.browser.chromium import Chromium
+        from gaia_agent.web.browser.session import Session
+
+        self._chromium = self._chromium or Chromium(self.door)
+        return Session(self.door, self._chromium)
+
     @asynccontextmanager
-    async def passage(self, url: str) -> AsyncIterator[str]:
-        """A turn at the host for a library with its own transport, and the proxy it must use."""
-        address, door = parse(url), self.door
-        await door.guard.vet(host_of(address), port_of(address))
-        async with (
-            door.lane(address).turn(),
-            Gate(door.guard, door.settings.timeout_seconds) as gate,
-        ):
+    async def passage(
+        self, url: str, *, via: str | None = None, service: bool = False
+    ) -> AsyncIterator[str]:
+        """A turn at the host for a library with its own transport, and the proxy it must use.
+
+        `via` replaces the environment's proxy. A `service` address may be private.
+        """
+        address, settings = parse(url), self.door.settings
+        own = [str(address.copy_with(raw_path=b"/"))] if service else []
+        guard = Guard([*settings.allow_hosts, *own])
+        await guard.vet(host_of(address), port_of(address))
+        gate = Gate(guard, settings.timeout_seconds, via=as_proxy(via) if via else None)
+        async with self.door.lane(address).turn(), gate:
             yield gate.url
 
     def rest(self, url: str, seconds: float) -> None:
@@ -42,4 +76,8 @@ class Web:
         return (await self.door.cache.once(self.door.key("library", key), as_page)).body
 
     async def aclose(self) -> None:
-        await self.door.aclose()
+        try:
+            if self._chromium:
+                await self._chromium.aclose()
+        finally:
+            await self.door.aclose()

@@ -21,11 +21,15 @@ def proxy_for(address: httpx.URL) -> httpx.URL | None:
     place = f"{host_of(address)}:{port_of(address)}"
     if not proxy or _is_this_machine(address.host) or urllib.request.proxy_bypass(place):
         return None
+    return as_proxy(proxy)
+
+
+def as_proxy(proxy: str) -> httpx.URL:
     with suppress(httpx.InvalidURL):
         url = httpx.URL(proxy if "://" in proxy else f"http://{proxy}")
         if url.scheme in ("http", "https") and url.host:
             return url
-    raise UsageError("Only http and https proxies work; set HTTP_PROXY and HTTPS_PROXY to one.")
+    raise UsageError("A proxy must be an http or https address; check HTTPS_PROXY and its kin.")
 
 
 def _is_this_machine(host: str) -> bool:

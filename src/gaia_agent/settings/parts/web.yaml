@@ -2,7 +2,7 @@ web:
   # Private or loopback hosts that the model may read, each as `host`, `host:port` or a network such as `10.0.0.0/8`.
   allow_hosts: []
   # Your email or web address, sent in the User-Agent. Wikipedia and Crossref serve identified clients faster.
-  contact: https://pypi.org/project/gaia-agent
+  contact: https://github.com/topics/gaia-agent
   # The longest silence from a server.
   timeout_seconds: 30
   # The longest that one request may take, with its download.
@@ -50,7 +50,7 @@ web:
   # Queries in one call of `search`.
   queries: 10
   # How long a throttled or failing search backend rests, unless it names a time.
-  rest_seconds: 60
+  rest_seconds: 30
   # The engines that ddgs asks.
   ddgs_engines: [duckduckgo, brave, mojeek, startpage, yahoo]
   # Your SearXNG instance, which must have `json` in its `search.formats`.

@@ -1,0 +1,117 @@
+"""The `search` tool: several queries at once, merged."""
+
+import asyncio
+import json
+from contextlib import suppress
+from dataclasses import replace
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+from pydantic import BeforeValidator
+
+from gaia_agent.errors import ToolError
+from gaia_agent.tools.context import Services, ToolContext
+from gaia_agent.tools.tool import Result, tool
+
+if TYPE_CHECKING:
+    from gaia_agent.web.search.gemini import Gemini
+    from gaia_agent.web.search.hits import Results
+
+Scope = Literal["web", "wikipedia", "arxiv", "scholar", "grounded"]
+
+
+def _as_list(queries: object) -> object:
+    """Small models send one query bare, or the list as JSON text."""
+    if not isinstance(queries, str):
+        return queries
+    with suppress(ValueError):
+        if isinstance(listed := json.loads(queries), list):
+            return listed
+    return [queries]
+
+
+def _has_a_scope(services: Services) -> bool:
+    web = services.settings.web
+    return bool(web.search_backends or web.wikipedia_url or web.arxiv_url or web.scholar_backends)
+
+
+@tool(offered=_has_a_scope)
+async def search(
+    context: ToolContext,
+    queries: Annotated[list[str], BeforeValidator(_as_list), "Run together and merged"],
+    scope: Annotated[
+        Scope,
+        'arxiv and scholar take an id, a DOI, or words with au:"Name" cat:cs.AI date:2019..2020-06',
+    ] = "web",
+    page: int = 1,
+) -> Result:
+    """Search for pages or papers. Snippets are only leads: read the source."""
+    queries = _checked(queries, page, context.settings.web.queries)
+    searcher = context.services.web.searcher
+    gemini = _gemini(context) if scope in ("web", "grounded") else None
+
+    async def one(query: str) -> "Results | ToolError":
+        try:
+            return await searcher.search(query, scope, page, gemini)
+        except ToolError as error:
+            return error
+
+    outcomes = dict(zip(queries, await asyncio.gather(*map(one, queries)), strict=True))
+    failed = {query: error for query, error in outcomes.items() if isinstance(error, ToolError)}
+    found = {query: each for query, each in outcomes.items() if not isinstance(each, ToolError)}
+    if not found:
+        raise ToolError(str(failed[queries[0]]))
+    notes = [f"The query {query!r} failed: {error}" for query, error in failed.items()]
+    notes += [
+        f"No results for {q!r}." for q, each in found.items() if not each.hits and not each.answer
+    ]
+    kept, withheld = await asyncio.to_thread(_screened, context, list(found.values()))
+    if withheld:
+        notes.append(f"Results withheld, as they may hold the task's answer: {withheld}.")
+    return _shown(kept, notes)
+
+
+def _checked(queries: list[str], page: int, most: int) -> list[str]:
+    tidy = (" ".join(query.encode(errors="replace").decode().split()) for query in queries)
+    if not (queries := list(dict.fromkeys(filter(None, tidy)))):
+        raise ToolError('Give at least one query, as in queries=["first words", "other words"].')
+    if len(queries) > most:
+        raise ToolError(f"One call takes {most} queries at most; send the rest in another.")
+    if page < 1:
+        raise ToolError("Pages are numbered from 1.")
+    return queries
+
+
+def _gemini(context: ToolContext) -> "Gemini | None":
+    models = context.services.models
+
+    async def ask(body: dict[str, Any]) -> dict[str, Any]:
+        context.meter.check_money()
+        return await models.gemini(body, context.meter)
+
+    return ask if models.has("gemini") and not context.meter.out_of_money else None
+
+
+def _screened(context: ToolContext, found: "list[Results]") -> "tuple[list[Results], int]":
+    """A page withheld for one query's snippet is withheld for all, with any answer built on it."""
+    from gaia_agent.web.search.hits import identity
+
+    hits = [hit for each in found for hit in each.hits]
+    barred = {identity(hit.url) for hit in hits if context.withholds(hit.url, str(hit))}
+    kept, answers = [], 0
+    for each in found:
+        clean = [hit for hit in each.hits if identity(hit.url) not in barred]
+        if each.answer and (len(clean) < len(each.hits) or context.withholds("", each.answer)):
+            each, answers = replace(each, answer=""), answers + 1
+        kept.append(replace(each, hits=clean))
+    return kept, len(barred) + answers
+
+
+def _shown(found: "list[Results]", notes: list[str]) -> Result:
+    from gaia_agent.web.search.hits import merge
+
+    hits = merge(each.hits for each in found)
+    remarks = "\n".join(dict.fromkeys([*notes, *(note for each in found for note in each.notes)]))
+    answers = [f"Gemini's answer: {each.answer}" for each in found if each.answer]
+    listed = [f"{number}. {hit}" for number, hit in enumerate(hits, 1)]
+    text = "\n\n".join(filter(None, [remarks, *answers, *listed]))
+    return Result(text, material=True)

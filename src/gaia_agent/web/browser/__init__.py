@@ -1,0 +1,1 @@
+"""Live pages in the system's Chromium."""

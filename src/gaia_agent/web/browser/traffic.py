@@ -1,0 +1,132 @@
+"""What a browser context has done since it was last looked at."""
+
+import asyncio
+import time
+from contextlib import suppress
+
+import httpx
+from playwright.async_api import (
+    BrowserContext,
+    Dialog,
+    Download,
+    Error,
+    Frame,
+    Page,
+    Request,
+    Response,
+)
+
+from gaia_agent.web.page import FetchError
+
+_QUIET_SECONDS = 0.4
+_POLL_SECONDS = 0.1
+_CARRY_TEXT = ("document", "xhr", "fetch")
+_AWAITED = (*_CARRY_TEXT, "script", "stylesheet")
+# The size of the page, and whether it says that more is to come.
+_PULSE = """() => [
+  document.documentElement?.outerHTML.length,
+  document.readyState === "loading" ||
+    /^\\W*(loading|searching|please wait|one moment)( \\w+){0,2}(\\.\\.\\.|…) *$|^loading$/im
+      .test(document.body?.innerText ?? ""),
+]"""
+
+
+class Traffic:
+    def __init__(self) -> None:
+        self.tabs: list[Page] = []
+        self.addresses: dict[str, None] = {}  # whatever may have brought text
+        self.downloads: list[Download] = []
+        self.refusals: dict[str, FetchError] = {}  # of the gate, by host
+        self.dialogs: list[str] = []
+        self.replies: dict[Frame, Response] = {}  # the last of each frame's documents
+        self.failures: dict[Frame, Request] = {}
+        self._pending: set[Request] = set()
+        self._last_activity = 0.0
+
+    def watch(self, context: BrowserContext) -> None:
+        context.on("page", self._opened)
+        context.on("request", self._asked)
+        context.on("response", self._answered)
+        context.on("requestfinished", self._ended)
+        context.on("requestfailed", self._failed)
+        context.on("dialog", self._accept)
+
+    def refused(self, address: httpx.URL, error: FetchError) -> None:
+        self.refusals[address.host] = error
+
+    def begin(self) -> None:
+        """Before an action. A request that never ends must not slow every later one."""
+        self._pending.clear()
+        self.refusals.clear()
+
+    @property
+    def tab(self) -> Page | None:
+        """The newest one still open."""
+        self.tabs = [tab for tab in self.tabs if not tab.is_closed()]
+        return self.tabs[-1] if self.tabs else None
+
+    async def settle(self, seconds: float) -> bool:
+        """Waits until nothing loads and the page stops changing. Gives whether that came."""
+        self._last_activity = time.monotonic()
+        before = None
+        with suppress(TimeoutError):
+            async with asyncio.timeout(seconds):
+                while time.monotonic() - self._last_activity < _QUIET_SECONDS:
+                    await asyncio.sleep(_POLL_SECONDS)
+                    size, loading = await self._pulse()
+                    if self._pending or loading or size != before:
+                        self._last_activity = time.monotonic()
+                    before = size
+                return True
+        return False
+
+    async def await_download(self, seconds: float) -> bool:
+        """For one that a script starts after a pause."""
+        for _ in range(round(seconds / _POLL_SECONDS)):
+            if self.downloads:
+                break
+            await asyncio.sleep(_POLL_SECONDS)
+        return bool(self.downloads)
+
+    async def _pulse(self) -> tuple[object, bool]:
+        try:
+            size, loading = await tab.evaluate(_PULSE) if (tab := self.tab) else (0, False)
+        except Error:  # it is between two documents
+            return None, True
+        return size, loading
+
+    def _opened(self, tab: Page) -> None:
+        self.tabs.append(tab)
+        tab.on("download", self._downloading)
+        self._last_activity = time.monotonic()
+
+    def _downloading(self, download: Download) -> None:
+        self.downloads.append(download)
+
+    def _asked(self, request: Request) -> None:
+        if request.resource_type in _AWAITED:
+            self._pending.add(request)
+        if request.resource_type in _CARRY_TEXT:
+            self.addresses[request.url] = None
+
+    def _answered(self, response: Response) -> None:
+        with suppress(Error):  # a new tab's first request has no frame yet
+            if response.request.is_navigation_request():
+                self.replies[response.frame] = response
+                self.failures.pop(response.frame, None)
+
+    def _ended(self, request: Request) -> None:
+        if request in self._pending:
+            self._pending.discard(request)
+            self._last_activity = time.monotonic()
+
+    def _failed(self, request: Request) -> None:
+        self._ended(request)
+        with suppress(Error):
+            if request.is_navigation_request():
+                self.failures[request.frame] = request
+
+    async def _accept(self, dialog: Dialog) -> None:
+        self.dialogs.append(dialog.message)
+        with suppress(Error):
+            await dialog.accept(dialog.default_value)

@@ -1,0 +1,1 @@
+"""Search: the web's engines, Wikipedia and the catalogues of papers."""

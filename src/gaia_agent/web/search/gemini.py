@@ -1,0 +1,109 @@
+"""Google's search, by way of Gemini's grounding."""
+
+import asyncio
+import json
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from typing import Any
+
+from gaia_agent.errors import GaiaError
+from gaia_agent.web.door import Ask, Door
+from gaia_agent.web.loose import at, rows, words
+from gaia_agent.web.page import FetchError, Page
+from gaia_agent.web.search.hits import Hit, Results
+
+# Sends a `generateContent` body and gives the reply.
+Gemini = Callable[[dict[str, Any]], Awaitable[dict[str, Any]]]
+
+_PROMPT = "Search the web for this, and say briefly what the sources found say:\n{query}"
+
+
+async def grounded(door: Door, gemini: Gemini, query: str) -> Results:
+    """Gemini's answer, with each source's address after the words that rest on it."""
+    candidate = await _ask(door, gemini, query)
+    hits = await _sources(door, candidate)
+    answer = _cited(candidate, hits)
+    if not answer.strip():
+        raise FetchError("missing", "Gemini gave no answer; reword the query.")
+    notes = [] if hits else ["Gemini did not search, so its answer has no source: check it."]
+    return Results([Hit(hit.title, hit.url) for hit in hits.values()], notes, answer)
+
+
+async def search(door: Door, gemini: Gemini, query: str, page: int) -> Results:
+    if page > 1:
+        raise FetchError("missing", "Gemini has no further pages.")
+    hits = list((await _sources(door, await _ask(door, gemini, query))).values())
+    if not hits:
+        raise FetchError("missing", "Gemini did not search.")
+    if not door.settings.grounded:
+        return Results([Hit(hit.title, hit.url) for hit in hits])
+    return Results(hits, ["These snippets are Gemini's words, not quotations: read the page."])
+
+
+async def _ask(door: Door, gemini: Gemini, query: str) -> Any:
+    async def produce() -> Page:
+        content = {"role": "user", "parts": [{"text": _PROMPT.format(query=query)}]}
+        try:
+            reply = await gemini({"contents": [content], "tools": [{"googleSearch": {}}]})
+        except FetchError:
+            raise
+        except GaiaError as error:
+            raise FetchError("unavailable", f"Gemini failed: {error}") from None
+        return Page("", json.dumps(at(reply, "candidates", 0)).encode())
+
+    def has_sources(page: Page) -> bool:
+        return bool(rows(page.json(), "groundingMetadata", "groundingChunks"))
+
+    return (await door.cache.once(door.key("gemini", query), produce, has_sources)).json()
+
+
+async def _sources(door: Door, candidate: Any) -> dict[int, Hit]:
+    supports = rows(candidate, "groundingMetadata", "groundingSupports")
+    chunks = rows(candidate, "groundingMetadata", "groundingChunks")
+    urls = await asyncio.gather(*(_true_address(door, words(c, "web", "uri")) for c in chunks))
+    hits = {}
+    for index, (chunk, url) in enumerate(zip(chunks, urls, strict=True)):
+        own = (s for s in supports if index in rows(s, "groundingChunkIndices"))
+        snippet = " ".join(dict.fromkeys(_segment(candidate, at(s, "segment")) for s in own))
+        if url:
+            hits[index] = Hit(words(chunk, "web", "title"), url, snippet)
+    return hits
+
+
+async def _true_address(door: Door, url: str) -> str:
+    if "grounding-api-redirect" in url:
+        with suppress(FetchError):
+            return (await door.fetch(Ask(url, follow=False, check=lambda page: None))).url
+    return url
+
+
+def _parts(candidate: Any) -> dict[int, bytes]:
+    """The answer's parts by index, as bytes, in which the offsets are counted."""
+    return {
+        index: str(at(part, "text") or "").encode(errors="replace")
+        for index, part in enumerate(rows(candidate, "content", "parts"))
+        if not at(part, "thought")
+    }
+
+
+def _place(parts: dict[int, bytes], segment: Any) -> tuple[int, int, int]:
+    index = at(segment, "partIndex")
+    index = index if index in parts else min(parts, default=0)
+    return index, at(segment, "startIndex") or 0, at(segment, "endIndex") or 0
+
+
+def _segment(candidate: Any, segment: Any) -> str:
+    index, start, end = _place(parts := _parts(candidate), segment)
+    return words(segment, "text") or parts.get(index, b"")[start:end].decode(errors="ignore")
+
+
+def _cited(candidate: Any, hits: dict[int, Hit]) -> str:
+    parts = _parts(candidate)
+    supports = rows(candidate, "groundingMetadata", "groundingSupports")
+    for support in sorted(supports, key=lambda s: at(s, "segment", "endIndex") or 0, reverse=True):
+        index, _, end = _place(parts, at(support, "segment"))
+        urls = [hits[n].url for n in rows(support, "groundingChunkIndices") if n in hits]
+        if urls and end and index in parts:
+            mark = f" [{', '.join(urls)}]".encode(errors="replace")
+            parts[index] = parts[index][:end] + mark + parts[index][end:]
+    return b"".join(parts.values()).decode(errors="ignore")

@@ -1,0 +1,65 @@
+"""Search results, and how those of several queries are merged."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from itertools import zip_longest
+from urllib.parse import parse_qsl, unquote, urlsplit
+
+
+@dataclass(frozen=True)
+class Hit:
+    """`details` are a paper's authors, venue, DOI and the like."""
+
+    title: str
+    url: str
+    snippet: str = ""
+    date: str = ""
+    details: dict[str, str] = field(default_factory=dict)
+
+    def __str__(self) -> str:
+        details = "; ".join(f"{name}: {value}" for name, value in self.details.items() if value)
+        heading = (self.title or "(no title)") + (f" ({self.date})" if self.date else "")
+        return "\n".join(line for line in (heading, self.url, details, self.snippet) if line)
+
+
+@dataclass(frozen=True)
+class Results:
+    """For one query. `answer` is a model's own text, which rests on the hits."""
+
+    hits: Sequence[Hit]
+    notes: Sequence[str] = ()
+    answer: str = ""
+
+
+def identity(url: str) -> str:
+    """The same for addresses that differ only in scheme, `www.`, fragment or tracking."""
+    try:
+        parts = urlsplit(url)
+    except ValueError:
+        return url
+    query = [pair for pair in parse_qsl(parts.query, True) if not pair[0].startswith("utm_")]
+    host = parts.netloc.lower().removeprefix("www.").replace(".m.wikipedia.", ".wikipedia.")
+    path = unquote(parts.path).rstrip("/")
+    route = parts.fragment if parts.fragment.startswith(("/", "!")) else ""
+    return f"{host}{path.lower() if host == 'doi.org' else path}?{sorted(query)}#{route}"
+
+
+def merge(lists: Iterable[Sequence[Hit]]) -> list[Hit]:
+    """The best of each list first. A repeat fills in what the first finding lacked."""
+    merged: dict[str, Hit] = {}
+    for rank in zip_longest(*lists):
+        for hit in filter(None, rank):
+            first = merged.setdefault(key := identity(hit.url), hit)
+            known = hit.snippet in first.snippet or (first.details and first.snippet)
+            merged[key] = Hit(
+                first.title or hit.title,
+                first.url,
+                first.snippet if known else " … ".join(filter(None, [first.snippet, hit.snippet])),
+                first.date or hit.date,
+                {k: first.details.get(k) or v for k, v in (first.details | hit.details).items()},
+            )
+    return list(merged.values())
+
+
+def shortened(text: str, chars: int) -> str:
+    return text if len(text) <= chars else text[:chars].rsplit(" ", 1)[0] + " …"

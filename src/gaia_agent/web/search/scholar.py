@@ -1,0 +1,175 @@
+"""The catalogues of published work: OpenAlex and Crossref."""
+
+import re
+from typing import Any
+from urllib.parse import quote, unquote
+
+from gaia_agent.web import markup
+from gaia_agent.web.dates import Span
+from gaia_agent.web.door import Ask, Door, Service
+from gaia_agent.web.loose import at, rows, words
+from gaia_agent.web.page import FetchError, Page
+from gaia_agent.web.search import filters
+from gaia_agent.web.search.hits import Hit, Results
+
+_DOI = re.compile(r"(?:(?:https?://)?(?:dx\.)?doi\.org/|doi:\s*)?(10\.\d+/\S+)", re.I)
+_SPENT_SECONDS = 3600
+
+
+async def openalex(door: Door, query: str, page: int) -> Results:
+    settings, key = door.settings, door.settings.openalex_api_key
+    assert settings.openalex_url
+    service = Service(
+        "OpenAlex",
+        settings.openalex_url,
+        settings.service_pace_seconds.openalex,
+        explain=_openalex_error,
+        secret_params={"api_key": key.get_secret_value()} if key else {},
+    )
+    if doi := _doi(query):
+        work = await _one(door, Ask(f"{_works(service)}/doi:{doi}", service=service, check=_has_id))
+        return Results([_openalex_hit(work)] if work else [])
+    text, authors, dates = _split(query)
+    # Wildcards and bars are operators here, and a comma ends a filter.
+    text, authors = (" ".join(re.sub(r"[?*|!,]", " ", s).split()) for s in (text, authors))
+    limits = _limits(dates, "from_publication_date", "to_publication_date")
+    params = {
+        "search": text,
+        "per_page": str(settings.results),
+        "page": str(page) if page > 1 else "",
+        "filter": ",".join(limits + ([f"raw_author_name.search:{authors}"] if authors else [])),
+    }
+    works = await _many(door, service, params, "results")
+    return Results([_openalex_hit(work) for work in works])
+
+
+async def crossref(door: Door, query: str, page: int) -> Results:
+    settings = door.settings
+    assert settings.crossref_url
+    email = re.search(r"[\w.+-]+@[\w.-]+", settings.contact)
+    polite = {"mailto": email[0]} if email else {}
+    pace = settings.service_pace_seconds.crossref
+    service = Service("Crossref", settings.crossref_url, pace, width=1)
+    if doi := _doi(query):
+        ask = Ask(f"{_works(service)}/{doi}", polite, service=service, check=_has_doi)
+        work = at(await _one(door, ask), "message")
+        return Results([_crossref_hit(work)] if work else [])
+    text, authors, dates = _split(query)
+    params = {
+        "query.bibliographic": text,
+        "query.author": authors,
+        "rows": str(settings.results),
+        "offset": str((page - 1) * settings.results) if page > 1 else "",
+        "filter": ",".join(_limits(dates, "from-pub-date", "until-pub-date")),
+    }
+    works = await _many(door, service, params | polite, "message", "items")
+    return Results([_crossref_hit(work) for work in works])
+
+
+def _works(service: Service) -> str:
+    return service.url.removesuffix("/works") + "/works"
+
+
+def _doi(query: str) -> str:
+    found = _DOI.fullmatch(query.strip())
+    return quote(unquote(found[1]).rstrip("."), safe="/()", errors="replace") if found else ""
+
+
+def _split(query: str) -> tuple[str, str, Span]:
+    terms, dates = filters.split(query)
+    text = [term.text for term in terms if term.field not in ("au", "cat")]
+    authors = [term.text.strip('"') for term in terms if term.field == "au"]
+    return " ".join(word for word in text if word not in "()"), " ".join(authors), dates
+
+
+def _limits(dates: Span, first: str, last: str) -> list[str]:
+    return [
+        f"{name}:{end.date()}" for name, end in ((first, dates.first), (last, dates.last)) if end
+    ]
+
+
+async def _one(door: Door, ask: Ask) -> Any:
+    try:
+        return (await door.fetch(ask)).json()
+    except FetchError as error:
+        if error.status == 404:
+            return None
+        raise
+
+
+async def _many(door: Door, service: Service, params: dict[str, str], *path: str) -> list[Any]:
+    def works(page: Page) -> list[Any]:
+        if not isinstance(found := at(page.json(), *path), list):
+            raise FetchError("invalid", f"{service.name} gave an error in place of results.")
+        return [work for work in found if isinstance(work, dict)]
+
+    given = {name: value for name, value in params.items() if value}
+    return works(await door.fetch(Ask(_works(service), given, service=service, check=works)))
+
+
+def _has_id(page: Page) -> None:
+    if not (words(work := page.json(), "id") or words(work, "doi")):
+        raise FetchError("invalid", "OpenAlex gave an error in place of the work.")
+
+
+def _has_doi(page: Page) -> None:
+    if not words(page.json(), "message", "DOI"):
+        raise FetchError("invalid", "Crossref gave an error in place of the work.")
+
+
+def _openalex_error(error: FetchError) -> FetchError:
+    if error.status == 429:
+        message = "OpenAlex's budget for today is spent; a free OPENALEX_API_KEY raises it."
+        return FetchError("blocked", message, retry_after=error.retry_after or _SPENT_SECONDS)
+    if error.status == 403:
+        return FetchError("throttled", "OpenAlex is throttling us.", retry_after=error.retry_after)
+    return error
+
+
+def _openalex_hit(work: Any) -> Hit:
+    doi = re.sub(r"^https?://(dx\.)?doi\.org/", "", words(work, "doi"))
+    index = at(work, "abstract_inverted_index")
+    places = (
+        {n: word for word in index for n in rows(index, word)} if isinstance(index, dict) else {}
+    )
+    authors = (words(row, "author", "display_name") for row in rows(work, "authorships"))
+    details = {
+        "authors": ", ".join(filter(None, authors)),
+        "year": words(work, "publication_year"),
+        "venue": words(work, "primary_location", "source", "display_name"),
+        "doi": doi,
+        "cited by": words(work, "cited_by_count"),
+        "pdf": words(work, "best_oa_location", "pdf_url") or words(work, "open_access", "oa_url"),
+    }
+    return Hit(
+        markup.plain(words(work, "title") or words(work, "display_name")),
+        f"https://doi.org/{doi}" if doi else words(work, "id"),
+        " ".join(places[n] for n in sorted(places)),
+        words(work, "publication_date") or details["year"],
+        details,
+    )
+
+
+def _crossref_hit(work: Any) -> Hit:
+    doi = words(work, "DOI")
+    date = [f"{n}".zfill(2) for n in rows(work, "issued", "date-parts", 0) if n]
+    authors = (
+        f"{words(row, 'given')} {words(row, 'family')}".strip() or words(row, "name")
+        for row in rows(work, "author")
+    )
+    links = [words(row, "URL") for row in rows(work, "link") if "pdf" in words(row, "content-type")]
+    is_open = any("creativecommons" in words(row, "URL") for row in rows(work, "license"))
+    details = {
+        "authors": ", ".join(filter(None, authors)),
+        "year": "".join(date[:1]),
+        "venue": markup.plain(words(work, "container-title")) or words(work, "publisher"),
+        "doi": doi,
+        "pdf" if is_open else "publisher's pdf": words(links),
+    }
+    return Hit(
+        markup.plain(words(work, "title")),
+        f"https://doi.org/{doi}" if doi else words(work, "URL"),
+        markup.plain(re.sub(r"</?jats:(p|title|sec)\b[^>]*>", " ", words(work, "abstract"))),
+        "-".join(date),
+        details,
+    )

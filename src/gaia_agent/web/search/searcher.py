@@ -1,0 +1,147 @@
+"""Which backend answers a query. Their rests are shared by all workers."""
+
+import asyncio
+import time
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, replace
+from functools import partial
+
+from gaia_agent.errors import ToolError
+from gaia_agent.web import tavily
+from gaia_agent.web.door import Door
+from gaia_agent.web.page import FetchError
+from gaia_agent.web.search import arxiv, engines, scholar
+from gaia_agent.web.search import gemini as grounding
+from gaia_agent.web.search.gemini import Gemini
+from gaia_agent.web.search.hits import Results, merge
+
+Backend = Callable[[str, int], Awaitable[Results]]
+
+# So many empty replies in a row, from a backend that cannot tell them from a block, are a block.
+_EMPTY_STREAK = 4
+
+
+@dataclass
+class _Health:
+    rests_until: float = 0.0
+    cause: FetchError | None = None
+    empty: int = 0
+
+
+class Searcher:
+    def __init__(self, door: Door) -> None:
+        self._door = door
+        self._health: dict[str, _Health] = {}
+
+    def backends(self, *, has_gemini: bool) -> list[str]:
+        """Those that are set up, in the order in which they are asked."""
+        settings = self._door.settings
+        ready = {
+            "searxng": bool(settings.searxng_url),
+            "tavily": tavily.is_set_up(settings),
+            "gemini": has_gemini,
+            "ddgs": True,
+        }
+        names: list[str] = [name for name in dict.fromkeys(settings.search_backends) if ready[name]]
+        # Without its own text Gemini gives bare addresses, so any other backend is better.
+        return sorted(names, key=lambda name: name == "gemini" and not settings.grounded)
+
+    async def search(
+        self, query: str, scope: str = "web", page: int = 1, gemini: Gemini | None = None
+    ) -> Results:
+        match scope:
+            case "wikipedia":
+                return await engines.wikipedia(self._door, query, page)
+            case "arxiv":
+                return await arxiv.search(self._door, query, page)
+            case "scholar":
+                return await self._scholar(query, page)
+            case "grounded":
+                if not self._door.settings.grounded:
+                    raise ToolError("The grounded scope is off (web.grounded); use scope web.")
+                if not gemini:
+                    raise ToolError("The grounded scope needs GEMINI_API_KEY; use scope web.")
+                return await grounding.grounded(self._door, gemini, query)
+        return await self._web(query, page, gemini)
+
+    async def _web(self, query: str, page: int, gemini: Gemini | None) -> Results:
+        names = self.backends(has_gemini=bool(gemini))
+        if not names:
+            raise ToolError("No web search is set up (web.search_backends); use another scope.")
+        failures: dict[str, FetchError] = {}
+        for _ in range(self._door.settings.retries + 1):
+            for name in names:
+                try:
+                    found = await self._ask(name, self.backend(name, gemini), query, page)
+                except FetchError as error:
+                    failures[name] = error
+                else:
+                    failures.pop(name, None)
+                    passed = [f"{error} Asked {name} instead." for error in failures.values()]
+                    return replace(found, notes=[*passed, *found.notes])
+            if not (names := await self._wait_for_one(names)):
+                break
+        causes = " ".join(map(str, failures.values()))
+        if all(error.kind == "missing" for error in failures.values()):
+            return Results([], [causes])
+        raise ToolError(
+            f"No search backend answered, which does not mean there are no results. {causes} "
+            "Try again later, or use scope wikipedia or scholar."
+        )
+
+    async def _wait_for_one(self, names: list[str]) -> list[str]:
+        """Waits for the first backend that itself named a short pause, if there is one."""
+        timed = [
+            (health.rests_until - time.monotonic(), name)
+            for name in names
+            if (cause := (health := self._health[name]).cause) and cause.retry_after is not None
+        ]
+        if not timed or min(timed)[0] > self._door.settings.max_wait_seconds:
+            return []
+        await asyncio.sleep(min(timed)[0] + 0.02)
+        return [min(timed)[1]]
+
+    def backend(self, name: str, gemini: Gemini | None = None) -> Backend:
+        if name == "gemini" and gemini:
+            return partial(grounding.search, self._door, gemini)
+        plain = {"searxng": engines.searxng, "tavily": engines.tavily_search, "ddgs": engines.ddgs}
+        return partial(plain[name], self._door)
+
+    async def _scholar(self, query: str, page: int) -> Results:
+        settings = self._door.settings
+        known = {
+            "openalex": (settings.openalex_url, scholar.openalex),
+            "crossref": (settings.crossref_url, scholar.crossref),
+        }
+
+        async def ask(name: str) -> Results:
+            try:
+                return await self._ask(name, partial(known[name][1], self._door), query, page)
+            except FetchError as error:
+                return Results([], [str(error)])
+
+        if not (names := [name for name in settings.scholar_backends if known[name][0]]):
+            raise ToolError("The scholar scope is off (web.scholar_backends); use another.")
+        each = await asyncio.gather(*map(ask, names))
+        failures = [note for found in each for note in found.notes]
+        if len(failures) == len(each):
+            raise ToolError(f"No catalogue answered. {' '.join(failures)} Try scope web or arxiv.")
+        return Results(merge(found.hits for found in each), failures)
+
+    async def _ask(self, name: str, backend: Backend, query: str, page: int) -> Results:
+        health = self._health.setdefault(name, _Health())
+        if health.cause and time.monotonic() < health.rests_until:
+            raise FetchError("throttled", f"{name} is resting: {health.cause}")
+        try:
+            found = await backend(query, page)
+        except FetchError as error:
+            health.empty += error.kind == "missing" and page == 1
+            about_the_query = error.status == 400 or (error.kind == "missing" and not error.status)
+            health.cause = None
+            if not about_the_query or health.empty >= _EMPTY_STREAK:
+                named = error.retry_after
+                seconds = self._door.settings.rest_seconds if named is None else named
+                self._health[name] = _Health(time.monotonic() + seconds, error)
+            raise
+        health.empty = 0
+        return found

@@ -1,0 +1,1 @@
+"""Wikipedia through the MediaWiki API: articles, old revisions and their history."""

@@ -1,0 +1,345 @@
+"""Strict stand-ins for the web's services. Each refuses what the real service refuses."""
+
+import io
+import re
+from dataclasses import dataclass, field
+from xml.sax.saxutils import escape
+
+from tests.support.server import Reply, Server
+
+SERVICES = ("wikipedia", "wayback", "searxng", "tavily", "arxiv", "openalex", "crossref")
+# Settings under which nothing but a test's own servers can be reached, and nothing waits.
+OFFLINE = {
+    **{f"web.{name}_url": None for name in SERVICES},
+    **{f"web.service_pace_seconds.{name}": 0 for name in SERVICES if name not in "searxng tavily"},
+    "web.allow_hosts": ["127.0.0.1"],
+    "web.search_backends": ["searxng", "tavily"],
+    "web.fallbacks": [],
+    "web.pace_seconds": 0,
+    "web.retry_seconds": 0,
+}
+
+
+class StandIn(Server):
+    """`faults` are replies to give first, in order; None lets a request through."""
+
+    def __init__(self):
+        super().__init__()
+        self.faults = []
+
+    def handle(self, request):
+        fault = self.faults.pop(0) if self.faults else None
+        return self.serve(request) if fault is None else fault
+
+
+class Site(StandIn):
+    """Pages by path: each a body, a `Reply` or a function of the request."""
+
+    def __init__(self, pages=None):
+        super().__init__()
+        self.pages = pages or {}
+
+    def serve(self, request):
+        page = self.pages.get(request.path, Reply("<h1>No such page here</h1>", 404))
+        return page(request) if callable(page) else page
+
+    def asked(self, path):
+        return sum(request.path == path for request in self.requests)
+
+
+def redirect(location, status=302, **headers):
+    return Reply(b"", status, {"Location": location, **headers})
+
+
+def pdf(*pages):
+    from reportlab.pdfgen.canvas import Canvas
+
+    canvas = Canvas(data := io.BytesIO(), pageCompression=1)
+    for text in pages:
+        canvas.drawString(72, 720, text)
+        canvas.showPage()
+    canvas.save()
+    return data.getvalue()
+
+
+@dataclass
+class Edit:
+    id: int
+    time: str
+    html: str = "<p>Text.</p>"
+    user: str = "Editor"
+    comment: str = ""
+    tags: list = field(default_factory=list)
+    wikitext: str = ""
+
+
+class Wiki(StandIn):
+    """MediaWiki's `api.php`. `pages` gives each title's edits, oldest first."""
+
+    def __init__(self, pages=None, redirects=None, most=500):
+        super().__init__()
+        self.pages, self.redirects, self.most = pages or {}, redirects or {}, most
+
+    @property
+    def settings(self):
+        return {"web.wikipedia_url": f"{self.url}/w/api.php"}
+
+    def serve(self, request):
+        if not re.fullmatch(
+            r"\S+/\S+ \((https?://|\S+@)\S+\) \S+/\S+", request.headers["User-Agent"]
+        ):
+            return Reply(b"Please set a user-agent.", 403, {"Content-Type": "text/plain"})
+        given = request.query
+        assert request.path.endswith("/w/api.php")
+        assert (given["format"], given["formatversion"]) == ("json", "2")
+        if given["action"] == "parse":
+            return self._parse(given)
+        return self._search(given) if given.get("list") == "search" else self._revisions(given)
+
+    def _search(self, given):
+        spaces = given.get("srnamespace", "0").split("|")
+        words = given["srsearch"].lower().split()
+        found = [
+            {
+                "title": title,
+                "pageid": 1,
+                "snippet": f'<span class="searchmatch">{edits[-1].html}</span>',
+            }
+            for title, edits in self.pages.items()
+            if any(word in (title + edits[-1].html).lower() for word in words)
+            and ("4" if title.startswith("Wikipedia:") else "0") in spaces
+        ]
+        return {
+            "query": {"search": found[int(given.get("sroffset", 0)) :][: int(given["srlimit"])]}
+        }
+
+    def _revisions(self, given):
+        assert given["prop"] == "revisions"
+        assert int(given["rvlimit"]) <= 500
+        asked = given["titles"]
+        title = self.redirects.get(asked, asked) if "redirects" in given else asked
+        reply = {"redirects": [{"from": asked, "to": title}]} if title != asked else {}
+        if title not in self.pages:
+            return {"query": reply | {"pages": [{"title": title, "missing": True}]}}
+        edits = self.pages[title]
+        if given.get("rvdir", "older") == "older":
+            start = given.get("rvcontinue", given.get("rvstart", "9")).partition("|")[0]
+            edits = [edit for edit in reversed(edits) if edit.time <= start]
+        count = min(int(given["rvlimit"]), self.most)
+        page = {"title": title, "ns": 10 if title.startswith("Template:") else 0}
+        if edits:
+            page["revisions"] = [self._row(edit, given) for edit in edits[:count]]
+        more = {}
+        if rest := edits[count:]:
+            more = {"continue": {"rvcontinue": f"{rest[0].time}|{rest[0].id}", "continue": "||"}}
+        return more | {"query": reply | {"pages": [page]}}
+
+    def _row(self, edit, given):
+        props = {
+            "ids": {"revid": edit.id},
+            "timestamp": {"timestamp": edit.time},
+            "user": {"user": edit.user},
+            "size": {"size": len(edit.html)},
+            "comment": {"comment": edit.comment},
+            "tags": {"tags": edit.tags},
+            "flags": {"minor": False},
+            "content": {"slots": {given.get("rvslots"): {"content": edit.wikitext}}},
+        }
+        return {k: v for prop in given["rvprop"].split("|") for k, v in props[prop].items()}
+
+    def _parse(self, given):
+        if "oldid" in given and "page" in given:
+            return {"error": {"code": "invalidparammix", "info": "Not together."}}
+        wanted = given.get("page")
+        wanted = self.redirects.get(wanted, wanted) if "redirects" in given else wanted
+        found = [
+            (title, edit)
+            for title, edits in self.pages.items()
+            for edit in edits
+            if title == wanted or str(edit.id) == given.get("oldid")
+        ]
+        if not found:
+            return {"error": {"code": "missingtitle", "info": "The page doesn't exist."}}
+        title, edit = found[-1]
+        parts = re.split("(?=<h2)", edit.html)
+        parsed = {"title": title, "revid": edit.id}
+        if given["prop"] == "tocdata":
+            lines = [re.search("<h2.*?>(.*?)</h2>", part, re.S)[1] for part in parts[1:]]
+            listed = [
+                {"line": line, "index": str(n), "anchor": line.replace(" ", "_"), "hLevel": 2}
+                for n, line in enumerate(lines, 1)
+            ]
+            return {"parse": parsed | {"tocdata": {"sections": listed}}}
+        assert given["prop"] == "text|revid"
+        if int(given.get("section", 0)) >= len(parts):
+            return {"error": {"code": "nosuchsection", "info": "There is no such section."}}
+        text = parts[int(given["section"])] if "section" in given else edit.html
+        return {"parse": parsed | {"text": text}}
+
+
+class Wayback(StandIn):
+    """`captures` is `{original: {timestamp: reply}}`."""
+
+    def __init__(self, captures=None):
+        super().__init__()
+        self.captures = captures or {}
+
+    @property
+    def settings(self):
+        return {"web.wayback_url": self.url}
+
+    def serve(self, request):
+        if replay := re.fullmatch(r"/web/(\d{14})id_/(.+)", request.path):
+            query = "&".join(f"{name}={value}" for name, value in request.query.items())
+            return self.captures[replay[2] + (f"?{query}" if query else "")][replay[1]]
+        assert request.path == "/cdx/search/cdx"
+        given = request.query
+        assert (given["output"], given["filter"]) == ("json", "statuscode:200")
+        until = given.get("to", "").ljust(14, "9")
+        rows = [
+            ["key", stamp, given["url"], "text/html", "200", "DIGEST", "1"]
+            for stamp in sorted(self.captures.get(given["url"], {}))
+            if stamp <= until
+        ]
+        limit = int(given["limit"])
+        header = ["urlkey", "timestamp", "original", "mimetype", "statuscode", "digest", "length"]
+        return [header, *(rows[:limit] if limit > 0 else rows[limit:])] if rows else []
+
+
+def result(name, url=None, content=None):
+    url = url or f"https://{name.lower()}.example/"
+    return {"title": name, "url": url, "content": content or f"About {name}."}
+
+
+class Searxng(StandIn):
+    """`results` is a list, or a function of the query. Pages hold ten."""
+
+    def __init__(self, results=()):
+        super().__init__()
+        self.results = results
+
+    @property
+    def settings(self):
+        return {"web.searxng_url": self.url}
+
+    def serve(self, request):
+        assert request.path == "/search"
+        if request.query.get("format") != "json":
+            return Reply("Forbidden", 403)
+        if not (query := request.query.get("q")):
+            return Reply({"error": "No query"}, 400)
+        results = self.results(query) if callable(self.results) else list(self.results)
+        start = (int(request.query.get("pageno", 1)) - 1) * 10
+        return {"query": query, "results": results[start : start + 10], "unresponsive_engines": []}
+
+
+class Tavily(StandIn):
+    KEY = "tvly-stand-in-key"
+
+    def __init__(self, results=(), pages=None):
+        super().__init__()
+        self.results, self.pages = list(results), pages or {}
+
+    @property
+    def settings(self):
+        return {"web.tavily_url": self.url, "web.tavily_api_key": self.KEY}
+
+    def serve(self, request):
+        assert request.method == "POST"
+        body = request.json
+        if request.headers["Authorization"] != f"Bearer {self.KEY}":
+            return Reply({"detail": {"error": "Unauthorized: missing or invalid API key."}}, 401)
+        if request.path == "/extract":
+            known = [url for url in body["urls"] if url in self.pages]
+            return {
+                "results": [{"url": url, "raw_content": self.pages[url]} for url in known],
+                "failed_results": [{"url": url} for url in body["urls"] if url not in known],
+            }
+        assert request.path == "/search"
+        if len(body["query"]) > 400 or body["max_results"] > 20:
+            return Reply({"detail": {"error": "Query is too long."}}, 400)
+        return {"results": self.results[: body["max_results"]]}
+
+
+def atom(entries="", total=0):
+    feed = (
+        '<?xml version="1.0" encoding="UTF-8"?><feed xmlns="http://www.w3.org/2005/Atom" '
+        'xmlns:opensearch="http://a9.com/-/spec/opensearch/1.1/">'
+        f"<opensearch:totalResults>{total}</opensearch:totalResults>{entries}</feed>"
+    )
+    return Reply(feed.encode(), headers={"Content-Type": "application/atom+xml"})
+
+
+class Arxiv(StandIn):
+    """`papers` is `{id: title}`."""
+
+    def __init__(self, papers=None):
+        super().__init__()
+        self.papers = papers or {}
+
+    @property
+    def settings(self):
+        return {"web.arxiv_url": f"{self.url}/api/query"}
+
+    def serve(self, request):
+        given = request.query
+        assert request.path == "/api/query"
+        assert given.keys() <= {"search_query", "id_list", "start", "max_results", "sortBy"}
+        if given.get("search_query", "").count("(") != given.get("search_query", "").count(")"):
+            error = "<id>http://arxiv.org/api/errors#x</id><title>Error</title>"
+            return atom(f"<entry>{error}<summary>malformed query</summary></entry>", 1)
+        ids = [name for name in self.papers if name == given.get("id_list", name)]
+        entries = (
+            f"<entry><id>http://arxiv.org/abs/{name}</id><title>{escape(self.papers[name])}</title>"
+            "<published>2019-03-04T05:06:07Z</published><summary>We count\n them.</summary>"
+            "<author><name>Ada Brook</name></author><author><name>Bo Çelik</name></author>"
+            f'<link title="pdf" href="http://arxiv.org/pdf/{name}"/>'
+            '<category term="q-bio.PE"/></entry>'
+            for name in ids[int(given["start"]) :][: int(given["max_results"])]
+        )
+        return atom("".join(entries), len(ids))
+
+
+class OpenAlex(StandIn):
+    def __init__(self, works=()):
+        super().__init__()
+        self.works = list(works)
+
+    @property
+    def settings(self):
+        return {"web.openalex_url": self.url}
+
+    def serve(self, request):
+        if doi := request.path.partition("/works/doi:")[2]:
+            found = [work for work in self.works if (work["doi"] or "").endswith(doi)]
+            return found[0] if found else Reply("<h1>Not Found</h1>", 404)
+        assert request.path == "/works"
+        assert request.query.keys() <= {"search", "per_page", "page", "filter", "api_key"}
+        count = int(request.query["per_page"])
+        start = (int(request.query.get("page", 1)) - 1) * count
+        return {"meta": {"count": len(self.works)}, "results": self.works[start : start + count]}
+
+
+class Crossref(StandIn):
+    def __init__(self, works=()):
+        super().__init__()
+        self.works = list(works)
+
+    @property
+    def settings(self):
+        return {"web.crossref_url": self.url}
+
+    def serve(self, request):
+        if doi := request.path.partition("/works/")[2]:
+            found = [work for work in self.works if work["DOI"] == doi]
+            return {"message": found[0]} if found else Reply(b"Resource not found.", 404)
+        known = {"query.bibliographic", "query.author", "rows", "offset", "filter", "mailto"}
+        assert request.path == "/works"
+        assert request.query.keys() <= known
+        items = self.works[int(request.query.get("offset", 0)) :][: int(request.query["rows"])]
+        return {"status": "ok", "message": {"items": items}}
+
+
+def leaks(url, text):
+    """A filter of the kind that a run has."""
+    return "dataset" in url or "answer key" in text

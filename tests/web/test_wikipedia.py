@@ -1,0 +1,239 @@
+import json
+import re
+from datetime import UTC, datetime
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from gaia_agent.errors import ToolError
+from gaia_agent.tools.read import read
+from gaia_agent.tools.wikipedia import wikipedia
+from gaia_agent.web import dates
+from gaia_agent.web.wikipedia.api import Link, link_of
+from gaia_agent.web.wikipedia.api import Wiki as Client
+from tests.support.server import Reply
+from tests.support.web import Edit, Wiki
+
+NAVBOX = '<div class="navbox"><li class="nv-view"><a title="Template:Herons">v</a></li>Egret</div>'
+PAGES = {
+    "Grey heron": [
+        Edit(10, "2015-03-01T00:00:00Z", "<p>A stub.</p>", "Ann", "new | page"),
+        Edit(11, "2019-12-31T22:00:00Z", f"<p>Lead.</p><h2>Diet</h2><p>Fish.</p>{NAVBOX}", "Bo"),
+        Edit(12, "2020-01-01T00:00:00Z", "<p>Vandal.</p>", "Cy", tags=["mw-reverted"]),
+        Edit(13, "2023-01-01T00:00:00Z", "<p>New.</p><h2>Range</h2>Wide.<h2><i>Diet</i></h2>Eels."),
+    ],
+    "Template:Herons": [
+        Edit(20, "2018-01-01T00:00:00Z", "<p>Bittern</p>", wikitext="<includeonly>[[Ibis]]"),
+        Edit(21, "2022-01-01T00:00:00Z", "<p>Egret</p>"),
+    ],
+    "Crane": [Edit(5, "2010-01-01T00:00:00Z", "<p>Once its own article.</p>")],
+}
+
+
+@pytest.fixture
+def wiki(serve):
+    return serve(Wiki(PAGES, {"Heron": "Grey heron", "Crane": "Grey heron"}, most=2))
+
+
+@pytest.fixture
+def ask(offline, wiki):
+    context = offline(wiki)
+
+    async def run(title="Grey heron", **arguments):
+        return (await wikipedia.run(context, {"title": title, **arguments})).text
+
+    return run
+
+
+async def test_the_current_article_names_its_revision_and_redirect(ask):
+    text = await ask("Heron")
+    assert "Grey heron, revision 13 (current)" in text
+    assert "'Heron' redirects here" in text
+    assert "Eels." in text
+    assert "today's templates" not in text
+
+
+@pytest.mark.parametrize(
+    "as_of", [2019, "2019-12", "2019-12-31", "31 December 2019", "2019-12-31T23:00Z"]
+)
+async def test_as_of_gives_the_last_revision_up_to_then(ask, as_of):
+    text = await ask(as_of=as_of)
+    assert "revision 11 of 2019-12-31T22:00:00Z" in text
+    assert "Fish." in text
+    assert "today's templates" in text
+    assert "Its navboxes: Template:Herons." in text
+
+
+async def test_a_template_can_be_read_as_of_the_same_date(ask):
+    text = await ask("Template:Herons", as_of="2019")
+    assert ("Bittern" in text, "<includeonly>[[Ibis]]" in text, "Egret" in text) == (
+        True,
+        True,
+        False,
+    )
+
+
+async def test_what_is_a_redirect_today_may_have_been_an_article(ask):
+    assert "Once its own article." in await ask("Crane", as_of="2012")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "shown", "hidden"),
+    [
+        ({"section": "diet"}, "Eels.", "Wide."),
+        ({"section": "Diet", "as_of": "2019"}, "Fish.", "Lead."),
+        ({"section": "lead"}, "New.", "Wide."),
+        ({"section": 1}, "Wide.", "Eels."),
+    ],
+)
+async def test_a_section_is_looked_up_in_its_own_revision(ask, arguments, shown, hidden):
+    text = await ask(**arguments)
+    assert (shown in text, hidden in text) == (True, False)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "said"),
+    [
+        ({"title": "Gray heron"}, "no page 'Gray heron'. Near titles: Grey heron"),
+        ({"title": "Zzz", "as_of": "2019"}, "no page"),
+        ({"title": "Zzz", "history": "all"}, "no page"),
+        ({"title": "A|B"}, "one page's title"),
+        ({"as_of": "2014"}, "did not exist on 2014-12-31; it was created on 2015-03-01"),
+        ({"as_of": "last spring"}, "is not a date"),
+        ({"as_of": "2019-02-30"}, "is not a date"),
+        ({"section": "Song"}, "Sections: lead, Range, Diet"),
+        ({"history": "2020..2019"}, "ends before it starts"),
+        ({"language": "evil.example/"}, "not a language code"),
+        ({"language": "German"}, "not a language code"),
+    ],
+)
+async def test_what_cannot_be_had_is_explained(ask, arguments, said):
+    with pytest.raises(ToolError, match=said):
+        await ask(**arguments)
+
+
+async def test_throttling_is_retried_whether_it_comes_as_200_or_429(ask, wiki):
+    wiki.faults = [{"error": {"code": "ratelimited", "info": "Slow down."}}, Reply("slow", 429)]
+    assert "Eels." in await ask()
+
+
+async def test_an_error_inside_a_200_is_not_cached(ask, wiki):
+    wiki.faults = [{"error": {"code": "invalidtitle", "info": "Bad title."}}]
+    with pytest.raises(ToolError, match="invalidtitle: Bad title"):
+        await ask()
+    assert "Eels." in await ask()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "ids"),
+    [
+        ({"history": True}, [13, 12, 11, 10]),
+        ({"history": 2019}, [11]),
+        ({"history": "2019-2020"}, [12, 11]),
+        ({"history": ["2016-01-01", None]}, [13, 12, 11]),
+        ({"history": "all", "as_of": "2019"}, [11, 10]),
+        ({"history": "2021..2022"}, []),
+    ],
+)
+async def test_history_counts_across_the_api_s_pages(offline, wiki, arguments, ids):
+    result = await wikipedia.run(offline(wiki), {"title": "Heron", **arguments})
+    assert [row["id"] for row in result.value["revisions"]] == ids
+    assert f"Grey heron: {len(ids)} revision" in result.text
+
+
+async def test_history_rows_and_their_limit(ask, offline, wiki):
+    text = await ask(history="all")
+    assert "2015-03-01T00:00:00Z | 10 | Ann | 14 bytes (+14) | new \\| page | " in text
+    assert "| Cy | 14 bytes (-" in text
+    assert "mw-reverted" in text
+    cut = await wikipedia.run(offline(wiki, history_rows=2), {"title": "Heron", "history": "all"})
+    assert "more than 2 revisions" in cut.text
+    assert "3 revisions" in await ask(history=cut.text.split("history='")[1].split("'")[0])
+
+
+async def test_each_language_has_its_own_address(offline, wiki):
+    context = offline(wikipedia_url=f"{wiki.url}/{{language}}/w/api.php")
+    await read.run(context, {"source": "https://de.m.wikipedia.org/wiki/Grey_heron"})
+    assert wiki.requests[0].path == "/de/w/api.php"
+    door = offline(wikipedia_url="https://en.wikipedia.org/w/api.php").services.web.door
+    assert (
+        Client(door, "pt").address("Garça real?")
+        == "https://pt.wikipedia.org/wiki/Gar%C3%A7a_real%3F"
+    )
+
+
+@pytest.mark.parametrize(
+    ("url", "link"),
+    [
+        ("https://en.wikipedia.org/wiki/AC/DC", Link("AC/DC", "en")),
+        ("https://zh-yue.m.wikipedia.org/wiki/C%2B%2B_x", Link("C++ x", "zh-yue")),
+        ("https://en.wikipedia.org/w/index.php?oldid=7", Link("", "en", "7")),
+        (
+            "https://en.wikipedia.org/w/index.php?title=A&action=history",
+            Link("A", "en", history=True),
+        ),
+        ("https://en.wikipedia.org/w/index.php?title=A&diff=8&oldid=7", None),
+        ("https://en.wikipedia.org/wiki/Category:Birds", None),
+        ("https://en.wikipedia.org.example/wiki/A", None),
+    ],
+)
+def test_which_addresses_take_the_wikipedia_road(url, link):
+    assert link_of(url, "https://en.wikipedia.org/w/api.php") == link
+
+
+async def test_read_takes_the_same_road(offline, wiki):
+    context = offline(wiki, allow_hosts=[])
+    result = await read.run(
+        context, {"source": "https://en.wikipedia.org/wiki/Heron", "as_of": "2019"}
+    )
+    assert ("revision 11" in result.text, "Fish." in result.text) == (True, True)
+    assert result.source.endswith("oldid=11")
+    with pytest.raises(ToolError, match="allow_hosts"):
+        await read.run(context, {"source": f"{wiki.url}/wiki/Heron"})
+
+
+@pytest.mark.parametrize(
+    ("file", "kept"),
+    [
+        (
+            "wikipedia_duck.html",
+            [r"\|.*Order:.*\|.*Anseriformes", "Authority control", "Online Etymology Dictionary"],
+        ),
+        (
+            "wikipedia_time_loop_films.html",
+            [r"\|.*Groundhog Day.*\| 1993 \|", r"\|.*Temporal paradox"],
+        ),
+    ],
+)
+@pytest.mark.parametrize("by_read", [False, True])
+async def test_real_articles_keep_tables_infobox_and_navboxes(
+    offline, serve, corpus, file, kept, by_read
+):
+    source = (corpus / file).read_text(encoding="utf-8")
+    context = offline(serve(Wiki({"Real": [Edit(1, "2020-01-01T00:00:00Z", source)]})))
+    if by_read:
+        result = await read.run(context, {"source": "https://en.wikipedia.org/wiki/Real"})
+    else:
+        result = await wikipedia.run(context, {"title": "Real"})
+    listed = json.loads((corpus / "manifest.json").read_text(encoding="utf-8"))
+    (facts,) = (entry["must_contain"] for entry in listed if entry["file"] == file)
+    assert [pattern for pattern in [*kept, *facts] if not re.search(pattern, result.text)] == []
+    assert "Create account" not in result.text
+
+
+@given(st.dates())
+def test_a_day_lies_within_its_month_and_year(day):
+    text = day.isoformat()
+    moment = datetime(day.year, day.month, day.day, 23, 59, 59, tzinfo=UTC)
+    assert dates.end_of(text) == moment
+    for wider in (dates.span(text[:7]), dates.span(text[:4])):
+        assert wider.first <= moment <= wider.last
+
+
+@given(st.text(alphabet="0129-.:TZ may,+"))
+def test_any_text_is_a_range_or_a_clear_refusal(text):
+    try:
+        assert isinstance(dates.span(text), dates.Span)
+    except ToolError as error:
+        assert "date" in str(error)  # noqa: PT017
