@@ -13,7 +13,7 @@ install: | $(UV)
 		|| curl -LsSf https://astral.sh/uv/install.sh | UV_UNMANAGED_INSTALL=.tools/uv/bin sh
 
 demo: install
-	$(BIN)/gaia ask "DEMO" -f samples/DEMO
+	$(BIN)/gaia ask "How many crates of Bramley were picked in total?" -f samples/orchard.csv
 
 test: install
 	$(BIN)/pytest -n 2 --dist loadfile

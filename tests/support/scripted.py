@@ -6,6 +6,7 @@ import os
 import subprocess
 import sys
 
+from gaia_agent.settings import Settings
 from tests.support.server import Reply, Server
 
 
@@ -99,6 +100,12 @@ class Scripted(Server):
     def __exit__(self, kind, *rest):
         super().__exit__(kind, *rest)
         assert kind or not self.steps, f"unused steps: {self.steps}"
+
+
+def settings_for(server, overrides=None):
+    """Settings whose one model is this server, with worked examples off."""
+    overrides = {"examples.enabled": False} | (overrides or {})
+    return Settings.load(overrides, environ=os.environ | server.environ)
 
 
 def gaia(*words, environ=None, **options):

@@ -38,7 +38,7 @@ class Agent:
         if isinstance(model, str):
             raise UsageError("model takes a LangChain chat model. Name one by id with MODEL_ID.")
         self._background = Background(Engine(self.settings, model, tools))
-        self._close = weakref.finalize(self, self._background.close)
+        self._stop = weakref.finalize(self, self._background.stop)
 
     def ask(self, question: str, files: Iterable[File] = ()) -> Answer:
         """Blocks until there is an answer. It works inside a notebook too."""
@@ -62,7 +62,8 @@ class Agent:
 
     def close(self) -> None:
         """Frees models, browser and workers. This also happens when the agent is dropped."""
-        self._close()
+        self._stop()
+        self._background.close()
 
     def __enter__(self) -> Self:
         return self
@@ -77,7 +78,7 @@ class Agent:
         return job
 
     def _start(self, job: Job, emit: Listener) -> Running[Answer]:
-        if not self._close.alive:
+        if not self._stop.alive:
             raise UsageError("This agent is closed. Make a new one.")
         return self._background.start(self._background.engine.answer(job, emit))
 

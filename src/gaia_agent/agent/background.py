@@ -1,9 +1,11 @@
 """An engine on an event loop of its own, so that any thread or loop can use it."""
 
 import asyncio
+import atexit
 import threading
 from collections.abc import Coroutine
 from concurrent.futures import Future, wait
+from contextlib import closing, suppress
 from typing import Any, Generic, TypeVar
 
 from gaia_agent.agent.engine import Engine
@@ -50,23 +52,31 @@ class Background:
     def __init__(self, engine: Engine) -> None:
         self.engine = engine
         self._loop = asyncio.new_event_loop()
+        self._stopping = asyncio.Event()
         self._thread = threading.Thread(target=self._serve, name="gaia-agent", daemon=True)
         self._thread.start()
+        atexit.register(self.close)
 
     def start(self, work: Coroutine[Any, Any, T]) -> Running[T]:
         return Running(self._loop, work)
 
+    def stop(self) -> None:
+        """Does not wait, so the garbage collector may call it."""
+        with suppress(RuntimeError):  # stopped already
+            self._loop.call_soon_threadsafe(self._stopping.set)
+
     def close(self) -> None:
-        self._loop.call_soon_threadsafe(self._loop.stop)
+        self.stop()
         if threading.current_thread() is not self._thread:
             self._thread.join(_CLEAN_UP_SECONDS)
 
     def _serve(self) -> None:
-        self._loop.run_forever()
-        self._loop.run_until_complete(self._wind_up())
-        self._loop.close()
+        with closing(self._loop):
+            self._loop.run_until_complete(self._until_stopped())
+        atexit.unregister(self.close)
 
-    async def _wind_up(self) -> None:
+    async def _until_stopped(self) -> None:
+        await self._stopping.wait()
         questions = [task for task in asyncio.all_tasks() if task.get_name() == "question"]
         for task in questions:
             task.cancel()

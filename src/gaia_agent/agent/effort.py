@@ -5,7 +5,6 @@ from collections.abc import Sequence
 
 from gaia_agent.agent.formatter import NoAnswer, emit_final_answer
 from gaia_agent.agent.lane import Brief, Lane
-from gaia_agent.agent.prompts import prompt
 from gaia_agent.agent.question import Question
 from gaia_agent.agent.specialists import delegate_tool
 from gaia_agent.answer import Answer
@@ -22,7 +21,7 @@ async def solve(question: Question) -> Answer:
 
 def attempt_brief(question: Question, name: str, model_offset: int = 0) -> Brief:
     settings, quick = question.settings, question.effort == "quick"
-    tools, prompts = list(question.tools), ["playbook"]
+    tools, prompts = list(question.tools), []
     if settings.specialists.enabled and not quick and "delegate" not in settings.tools.disabled:
         tools.append(delegate_tool(question))
     if settings.formatter.mode == "inline":
@@ -31,7 +30,7 @@ def attempt_brief(question: Question, name: str, model_offset: int = 0) -> Brief
     return Brief(
         name=name,
         task=question.job.question,
-        prompt="\n\n".join(map(prompt, prompts)),
+        prompts=prompts,
         tools=tools,
         steps=settings.effort.quick_steps if quick else settings.limits.steps,
         model_offset=model_offset,
@@ -73,7 +72,7 @@ async def _judged(question: Question, answers: Sequence[Answer]) -> Answer:
     brief = Brief(
         name="judge",
         task="\n\n".join([question.job.question, *cases]),
-        prompt=f"{prompt('playbook')}\n\n{prompt('judge')}",
+        prompts=["judge"],
         tools=question.tools,
         steps=question.settings.effort.judge_steps,
         role="judge",

@@ -11,7 +11,7 @@ from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, ToolMe
 
 from gaia_agent.agent.messages import calls_of
 from gaia_agent.agent.state import Folding
-from gaia_agent.agent.window import Window, tokens_of
+from gaia_agent.agent.window import Window, estimate_tokens
 
 Messages = Sequence[BaseMessage]
 
@@ -31,7 +31,7 @@ async def fit(
     """The messages to send, and the folding to go on from. `overhead` is the rest of the prompt."""
     aim, room = window.fold_tokens - overhead, window.tokens - overhead
     shown = abridged(history, folding)
-    if tokens_of(shown) <= aim:
+    if estimate_tokens(shown) <= aim:
         return shown, folding
 
     turns = [index for index, message in enumerate(history) if isinstance(message, AIMessage)]
@@ -40,13 +40,13 @@ async def fit(
     shown = abridged(history, folding)
 
     old = shown[1 : len(shown) - len(history) + recent[0]]
-    if tokens_of(shown) > aim and tokens_of(old) > window.fold_tokens // 3:
+    if estimate_tokens(shown) > aim and estimate_tokens(old) > window.fold_tokens // 3:
         summary = await summarise(_transcript(folding["summary"], old))
         folding = folding | {"summarised": recent[0], "summary": summary}
         shown = abridged(history, folding)
 
     for start in recent[1:]:
-        if tokens_of(shown) > room:
+        if estimate_tokens(shown) > room:
             folding = folding | {"stubbed": max(folding["stubbed"], start)}
             shown = abridged(history, folding)
     return _shortened(shown, room), folding
@@ -75,7 +75,7 @@ def _shortened(messages: Messages, room: int) -> Messages:
     """Cuts the longest results to one length, no further than the room demands."""
     shown = messages
     chars = max((len(m.text) for m in messages if isinstance(m, ToolMessage)), default=0)
-    while tokens_of(shown) > room and chars > _STUB_CHARS:
+    while estimate_tokens(shown) > room and chars > _STUB_CHARS:
         chars = int(chars * 0.85)
         shown = [_cut(message, chars, "Shortened") for message in messages]
     return shown

@@ -4,18 +4,16 @@ Attempts, specialists and the judge all run this graph; only their `Lane` differ
 """
 
 import asyncio
-from typing import Any
 
-from langchain_core.messages import AIMessage, ToolMessage
+from langchain_core.messages import AnyMessage
 from langgraph.graph import END, START, StateGraph
 from langgraph.graph.state import CompiledStateGraph
 from langgraph.runtime import Runtime
 
 from gaia_agent.agent import formatter, opening, solver
 from gaia_agent.agent.lane import Lane
-from gaia_agent.agent.messages import calls_of
+from gaia_agent.agent.messages import as_result, calls_of
 from gaia_agent.agent.state import State
-from gaia_agent.tools.handles import handle_of
 
 Graph = CompiledStateGraph[State, Lane, State, State]
 
@@ -56,18 +54,15 @@ async def after_think(state: State, runtime: Runtime[Lane]) -> str:
 
 async def act(state: State, runtime: Runtime[Lane]) -> State:
     """Runs the turn's tool calls side by side."""
-    lane, reply = runtime.context, state["messages"][-1]
-    assert isinstance(reply, AIMessage)
-    calls = calls_of(reply)
+    lane, calls = runtime.context, calls_of(state["messages"][-1])
     keys = [f"{lane.name}/{state['step']}/{index}" for index in range(len(calls))]
     # Every call may finish, and be kept, before one's failure ends the question.
     outcomes = await asyncio.gather(*map(lane.call, keys, calls.values()), return_exceptions=True)
-    results: list[Any] = []
+    results: list[AnyMessage] = []
     for call_id, outcome in zip(calls, outcomes, strict=True):
         if isinstance(outcome, BaseException):
             raise outcome
-        facts = {"handle": handle_of(outcome.key), "tool": outcome.call.name}
-        results.append(ToolMessage(outcome.text, tool_call_id=call_id, artifact=facts))
+        results.append(as_result(call_id, outcome))
     return {"messages": results}
 
 

@@ -29,7 +29,7 @@ class Brief:
 
     name: str
     task: str
-    prompt: str
+    prompts: Sequence[str]  # which follow the playbook
     tools: Sequence[Tool]
     steps: int
     role: Any = "solver"

@@ -4,9 +4,10 @@ import hashlib
 from collections.abc import Iterable
 from typing import Any
 
-from langchain_core.messages import AIMessage, BaseMessage
+from langchain_core.messages import AIMessage, BaseMessage, ToolMessage
 
-from gaia_agent.events import Replied, ToolCall
+from gaia_agent.events import Replied, ToolCall, ToolFinished
+from gaia_agent.tools.handles import handle_of
 
 
 def calls_of(message: BaseMessage) -> dict[str, ToolCall]:
@@ -32,6 +33,15 @@ def as_message(replied: Replied) -> AIMessage:
         tool_calls=[call for call in calls if isinstance(call["args"], dict)],
         invalid_tool_calls=[call for call in calls if isinstance(call["args"], str)],
         response_metadata={"model_name": replied.model},
+    )
+
+
+def as_result(call_id: str, finished: ToolFinished) -> ToolMessage:
+    return ToolMessage(
+        finished.text,
+        tool_call_id=call_id,
+        status="success" if finished.outcome == "ok" else "error",
+        artifact={"handle": handle_of(finished.key)},
     )
 
 

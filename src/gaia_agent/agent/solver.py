@@ -1,6 +1,5 @@
 """One turn of the solver: the prompt that is sent, and what happens at a limit."""
 
-import json
 from datetime import date
 from itertools import takewhile
 
@@ -11,7 +10,7 @@ from gaia_agent.agent.lane import Lane, Purpose
 from gaia_agent.agent.messages import digest
 from gaia_agent.agent.prompts import prompt
 from gaia_agent.agent.state import State
-from gaia_agent.agent.window import BYTES_PER_TOKEN, tokens_in, tokens_of
+from gaia_agent.agent.window import CHARS_PER_TOKEN, estimate_tokens
 from gaia_agent.errors import ModelError, PromptTooLong
 from gaia_agent.meter import OutOfTime
 
@@ -33,6 +32,11 @@ async def take_turn(lane: Lane, state: State) -> State:
     }
 
 
+def _playbook(lane: Lane) -> str:
+    code_actions = ["code_actions"] * lane.settings.tools.from_code
+    return "\n\n".join(map(prompt, ["playbook", *code_actions, *lane.brief.prompts]))
+
+
 class _Turn:
     def __init__(self, lane: Lane, state: State) -> None:
         self.lane = lane
@@ -41,7 +45,7 @@ class _Turn:
         self.history = state["messages"]
         self.folding = state.get("folding", UNFOLDED)
         self.notes: list[AnyMessage] = [HumanMessage(prompt("restarted"))] * lane.lost_state
-        self.instructions = [lane.brief.prompt, state["examples"]]
+        self.instructions = [_playbook(lane), state["examples"]]
 
     @property
     def digest(self) -> str:
@@ -71,7 +75,7 @@ class _Turn:
         lane, tools = self.lane, self.lane.brief.tools
         playbook, examples = self.instructions
         system = SystemMessage(f"{playbook}\n\nToday is {date.today()}.\n\n{examples}".strip())
-        overhead = tokens_of([system]) + tokens_in(json.dumps([tool.schema for tool in tools]))
+        overhead = estimate_tokens([system], [tool.schema for tool in tools])
         refused: tuple[int, PromptTooLong] | None = None
         while True:
             shown, self.folding = await fit(
@@ -82,7 +86,7 @@ class _Turn:
                 keep_turns=lane.settings.context.keep_turns,
                 summarise=self._summarise,
             )
-            size = overhead + tokens_of(shown)
+            size = overhead + estimate_tokens(shown)
             if refused and size >= refused[0]:
                 raise refused[1]
             try:
@@ -93,7 +97,7 @@ class _Turn:
 
     async def _summarise(self, transcript: str) -> str:
         lane = self.lane
-        piece = max(int(lane.window.tokens * BYTES_PER_TOKEN / 2), 1000)
+        piece = max(int(lane.window.tokens * CHARS_PER_TOKEN / 2), 1000)
         summary = ""
         for start in range(0, len(transcript), piece):
             text = (

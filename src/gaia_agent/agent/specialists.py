@@ -7,7 +7,6 @@ from typing import Annotated, Literal
 
 from gaia_agent.agent.formatter import NoAnswer
 from gaia_agent.agent.lane import Brief, Lane
-from gaia_agent.agent.prompts import prompt
 from gaia_agent.agent.question import Question
 from gaia_agent.answer import Answer
 from gaia_agent.errors import ModelError, ToolError
@@ -59,7 +58,7 @@ def _brief(question: Question, name: str, specialist: str, task: str) -> Brief:
     return Brief(
         name=name,
         task=task,
-        prompt="\n\n".join(map(prompt, ["playbook", specialist, "specialist"])),
+        prompts=[specialist, "specialist"],
         tools=list(tools.values()),
         steps=question.settings.specialists.steps,
         role=kind.role,

@@ -1,35 +1,21 @@
-"""How much a prompt may hold, and how much a text takes of it."""
+"""How much a prompt may hold."""
 
-import json
 from collections.abc import Callable, Iterable
+from typing import Any
 
-from langchain_core.messages import AIMessage, BaseMessage
+from langchain_core.messages import BaseMessage
 
+from gaia_agent.models.conversation import Conversation
 from gaia_agent.settings import Settings
 
-# Prose runs to about four bytes a token; tables and code to fewer.
-BYTES_PER_TOKEN = 3.7
-_PICTURE_TOKENS = 1200
-_MESSAGE_TOKENS = 16
+# A little under what `estimate_tokens` assumes, to leave room for a page's framing.
+CHARS_PER_TOKEN = 3.7
 _SMALLEST_PAGE = 2000
 
 
-def tokens_in(text: str) -> int:
-    size = len(text) if text.isascii() else len(text.encode(errors="replace"))
-    return int(size / BYTES_PER_TOKEN) + 1
-
-
-def tokens_of(messages: Iterable[BaseMessage]) -> int:
-    total = 0
-    for message in messages:
-        total += _MESSAGE_TOKENS
-        if isinstance(message.content, str):
-            total += tokens_in(message.content)
-        else:
-            total += tokens_in(message.text) + _PICTURE_TOKENS * (len(message.content) - 1)
-        if isinstance(message, AIMessage) and message.tool_calls:
-            total += tokens_in(json.dumps(message.tool_calls, ensure_ascii=False))
-    return total
+def estimate_tokens(messages: Iterable[BaseMessage], tools: Iterable[dict[str, Any]] = ()) -> int:
+    """In the pool's own unit, in which it also states its windows."""
+    return Conversation.of(messages, tools).tokens
 
 
 class Window:
@@ -58,5 +44,5 @@ class Window:
     @property
     def page_chars(self) -> int:
         """Small enough for the turns that stay whole to fit under `fold_tokens`."""
-        share = int(self.fold_tokens * BYTES_PER_TOKEN / (self._settings.keep_turns + 1))
+        share = int(self.fold_tokens * CHARS_PER_TOKEN / (self._settings.keep_turns + 1))
         return min(self._settings.result_chars, max(share, _SMALLEST_PAGE))

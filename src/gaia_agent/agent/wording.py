@@ -20,15 +20,15 @@ _WRAPPINGS = [
 _NUMBER = r"-?\d+(?:\.\d+)?"
 _DIAGNOSTIC = re.compile(
     r"""(?:agent[ ])?error(?:[ ]code)?:|traceback[ ]\(most|\w+(?:error|exception):[ ]
-    |(?:sorry,[ ])?(?:i[ ](?:am[ ]|was[ ])?|i'm[ ])?(?:unable[ ]to|cannot|can't|could[ ]not|couldn't)
+    |(?:sorry,[ ])?(?:i[ ](?:am[ ]|was[ ])?|i'm[ ])?
+      (?:unable[ ]to|cannot|can't|could[ ]not|couldn't)
       [ ](?:be[ ])?(?:determine|answer|access|provide|(?:find|open|read)[ ](?:the|an?|any)[ ])
     |i[ ](?:do[ ]not|don't)[ ](?:know\W*$|have[ ](?:enough|access))
     |no[ ]answer[ ](?:found|given|provided|was|in)|(?:insufficient|not[ ]enough)[ ]information""",
     re.IGNORECASE | re.VERBOSE,
 )
-_BARE_ITEM = re.compile(
-    rf"{_NUMBER}|(?!(?i:the|an?|it|i) )[^\W\d_][\w'#+-]*(?: [^\W\d_][\w'-]*){{0,2}}"
-)
+_WORD = r"[^\W\d_][\w'#+-]*"
+_BARE_ITEM = re.compile(rf"{_NUMBER}|(?!(?i:the|an?|it|i) ){_WORD}(?: {_WORD}){{0,2}}")
 
 
 def tidy(answer: str) -> str:

@@ -20,6 +20,7 @@ def log_to_file(settings: Settings) -> None:
     handler = RotatingFileHandler(
         settings.home / "gaia.log", maxBytes=2_000_000, backupCount=1, encoding="utf-8", delay=True
     )
+    handler.setLevel(logging.WARNING)
     handler.setFormatter(Redacting("%(asctime)s %(levelname)s %(name)s: %(message)s"))
     logging.basicConfig(handlers=[handler], level=logging.WARNING)
     logging.captureWarnings(True)

@@ -8,7 +8,18 @@ from typing import Any
 from gaia_agent.errors import UsageError
 from gaia_agent.tools.tool import Tool, from_function
 
-_NAMES = ["read", "search", "wikipedia", "python", "calculate", "look", "listen", "watch", "chess", "browse"]
+_NAMES = [
+    "read",
+    "search",
+    "wikipedia",
+    "python",
+    "calculate",
+    "look",
+    "listen",
+    "watch",
+    "chess",
+    "browse",
+]
 
 
 def built_in() -> list[Tool]:

@@ -1,0 +1,137 @@
+"""The worked examples in a store: kept indexed, and searched."""
+
+import asyncio
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from statistics import fmean, pstdev
+
+from gaia_agent.errors import ModelError, UsageError, require
+from gaia_agent.events import Progress
+from gaia_agent.meter import Meter
+from gaia_agent.retrieval.encoders import Embedder, Encoders
+from gaia_agent.retrieval.example import BUILT_IN, Example, built_in, overlap
+from gaia_agent.retrieval.lexical import Lexicon
+from gaia_agent.retrieval.ranking import rank
+from gaia_agent.retrieval.store import LocalStore, Store
+from gaia_agent.settings import Settings
+
+_EMBEDDING_BATCH = 64
+# With fewer examples than this, "stands out from the rest" means nothing.
+_FEWEST_TO_COMPARE = 20
+
+
+@dataclass(frozen=True)
+class _Shelf:
+    examples: list[Example]
+    lexicon: Lexicon
+
+
+class Library:
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._store = _open_store(settings)
+        self._shelf: _Shelf | None = None
+        self._indexed_by: str | None = None
+        self._lock = asyncio.Lock()
+
+    async def replace(self, origin: str, examples: Sequence[Example]) -> None:
+        """Makes these the examples of one origin. Unchanged ones keep their vectors."""
+        async with self._lock:
+            await asyncio.to_thread(self._replace, origin, examples)
+            self._shelf = self._indexed_by = None
+
+    async def examples(self) -> list[Example]:
+        return (await self._load()).examples
+
+    async def index(self, embedder: Embedder, width: int, meter: Meter) -> str:
+        """Embeds whatever this model has not, and gives the name that its vectors are under."""
+        model = f"{embedder.name}, {width} wide"
+        await self._load()
+        async with self._lock:
+            if self._indexed_by != model:
+                stale = await asyncio.to_thread(self._store.examples, lacking=model)
+                for start in range(0, len(stale), _EMBEDDING_BATCH):
+                    batch = stale[start : start + _EMBEDDING_BATCH]
+                    vectors = await embedder.embed([example.text for example in batch])
+                    await asyncio.to_thread(self._store.save_vectors, model, batch, vectors)
+                    done = start + len(batch)
+                    meter.emit(Progress(label="Indexing examples", done=done, total=len(stale)))
+                self._indexed_by = model
+        return model
+
+    async def search(
+        self, question: str, encoders: Encoders, meter: Meter, *, copies: bool = False
+    ) -> list[Example]:
+        """The best few, without poor matches, and unless `copies` without the question itself."""
+        shelf, wanted = await self._load(), self._settings.examples
+        lexical = dict(enumerate(shelf.lexicon.scores(question)))
+        dense = await self._similarities(question, shelf, encoders.embedder, meter)
+        good = {index for index, score in lexical.items() if score >= wanted.least_bm25}
+        good |= _standing_out(dense, wanted.least_deviations)
+        ranked = await rank(
+            question,
+            [example.text for example in shelf.examples],
+            lexical={index: score for index, score in lexical.items() if score > 0},
+            dense=dense,
+            rerank=encoders.rerank if good else None,
+            settings=self._settings.retrieval,
+        )
+        found = (shelf.examples[index] for index in ranked if index in good)
+        return [
+            example
+            for example in found
+            if copies or overlap(question, example.question) < wanted.near_copy
+        ][: wanted.count]
+
+    async def _similarities(
+        self, question: str, shelf: _Shelf, embedder: Embedder | None, meter: Meter
+    ) -> dict[int, float]:
+        if not embedder:
+            return {}
+        try:
+            [vector] = await embedder.embed([question])
+            model = await self.index(embedder, len(vector), meter)
+        except ModelError as error:
+            meter.notice(f"Matching by keywords alone. {error}", warning=True)
+            return {}
+        found = await asyncio.to_thread(self._store.similarities, model, vector)
+        return {n: found[each.key] for n, each in enumerate(shelf.examples) if each.key in found}
+
+    async def _load(self) -> _Shelf:
+        async with self._lock:
+            self._shelf = self._shelf or await asyncio.to_thread(self._read_shelf)
+            return self._shelf
+
+    def _read_shelf(self) -> _Shelf:
+        self._replace(BUILT_IN, built_in())
+        with_built_in = self._settings.examples.built_in
+        examples = [e for e in self._store.examples() if with_built_in or e.origin != BUILT_IN]
+        return _Shelf(examples, Lexicon([example.text for example in examples]))
+
+    def _replace(self, origin: str, examples: Sequence[Example]) -> None:
+        stored = {example for example in self._store.examples() if example.origin == origin}
+        put = [example for example in examples if example not in stored]
+        drop = {example.key for example in stored} - {example.key for example in examples}
+        if put or drop:
+            self._store.update(put, list(drop))
+
+
+def _standing_out(similarities: Mapping[int, float], deviations: float) -> set[int]:
+    """Models differ in what a high similarity is, so each is judged against the others."""
+    if len(similarities) < _FEWEST_TO_COMPARE:
+        return set(similarities)
+    mean = fmean(similarities.values())
+    bar = mean + deviations * pstdev(similarities.values(), mean)
+    return {index for index, similarity in similarities.items() if similarity > bar}
+
+
+def _open_store(settings: Settings) -> Store:
+    wanted = settings.examples
+    if wanted.store == "local":
+        return LocalStore(settings.home / "examples.sqlite")
+    if not wanted.postgres_url:
+        raise UsageError("examples.store is postgres, so set examples.postgres_url too.")
+    require("postgres", "psycopg")
+    from gaia_agent.retrieval.postgres import PostgresStore
+
+    return PostgresStore(wanted.postgres_url.get_secret_value(), wanted.postgres_table)

@@ -1,0 +1,140 @@
+import json
+import re
+
+import pytest
+
+from tests.support.scripted import call, offered, results, text_of
+from tests.support.server import Reply
+
+
+def chapter(number: int) -> str:
+    """A chapter of 20,000 characters."""
+    filler = f"Line of chapter {number}.\n" * 1000
+    return f"{filler[:10_000]}\nThe key of chapter {number} is K{number}Z.\n{filler}"[:20_000]
+
+
+def tokens(body):
+    return len(json.dumps(body)) // 4
+
+
+def reader(turns, per_turn=1):
+    """A model that reads chapters, and writes a summary when it is offered no tools."""
+    done = iter(range(turns))
+
+    def model(body):
+        if not offered(body):
+            return "SUMMARY of the early chapters"
+        if (turn := next(done, None)) is None:
+            return "done"
+        return [f"note {turn}", *(call("chapter", number=turn * 10 + n) for n in range(per_turn))]
+
+    return model
+
+
+def assert_whole(body):
+    messages = body["messages"]
+    assert text_of(messages[1]).startswith("Which key?")
+    calls = [made["id"] for message in messages for made in message.get("tool_calls") or []]
+    assert calls == [message["tool_call_id"] for message in messages if message["role"] == "tool"]
+
+
+def test_history_is_untouched_until_it_is_folded_in_one_go(scripted):
+    def reopen(body):
+        stub = results(body)[2]
+        assert "K2Z" not in stub
+        return call("read", source=re.search(r'source="(.+?)"', stub)[1], find="key of")
+
+    reads = [[f"note {n}", call("chapter", number=n)] for n in range(20)]
+    agent, server = scripted(*reads, reopen, "done", tools=[chapter])
+    agent.ask("Which key?")
+
+    bodies = server.bodies[:-1]
+    rewrites = [
+        later
+        for earlier, later in zip(bodies, bodies[1:], strict=False)
+        if later["messages"][: len(earlier["messages"])] != earlier["messages"]
+    ]
+    assert 1 <= len(rewrites) <= 2
+    assert [len(text) > 19_000 for text in results(rewrites[0])[-4:]] == [False, True, True, True]
+    assert all(f"note {n}" in json.dumps(bodies[-1]) for n in range(20))
+    assert "K2Z" in results(bodies[-1])[-1]
+
+
+def test_folding_can_be_turned_off(scripted):
+    agent, server = scripted(always=reader(15), tools=[chapter], settings={"context.fold": False})
+    agent.ask("Which key?")
+    assert all(len(text) > 19_000 for text in results(server.bodies[-2]))
+
+
+def test_a_very_long_question_stays_bounded_by_summaries(scripted):
+    settings = {"limits.steps": 300, "context.fold_tokens": 12_000}
+    agent, server = scripted(always=reader(120), tools=[chapter], settings=settings)
+    assert agent.ask("Which key?").status == "answered"
+    solver = [body for body in server.bodies if "chapter" in offered(body)]
+    assert max(map(tokens, solver)) < 12_000 + 5_000
+    assert "SUMMARY" in text_of(solver[-1]["messages"][1])
+    assert sum(not offered(body) for body in server.bodies) < 8
+    assert_whole(solver[-1])
+
+
+@pytest.mark.parametrize("hint", ["is 8000 tokens", "was passed"])
+def test_a_too_long_reply_lowers_the_window_and_calls_stay_paired(scripted, hint):
+    model, accepted = reader(4, per_turn=4), []
+
+    def small(body):
+        if tokens(body) > 8000:
+            return Reply({"error": {"message": f"This model's maximum context length {hint}"}}, 400)
+        accepted.append(body)
+        return model(body)
+
+    agent, _ = scripted(always=small, tools=[chapter])
+    assert agent.ask("Which key?").answer == "done"
+    assert len(results(accepted[-1])) >= 4
+    for body in filter(offered, accepted):
+        assert_whole(body)
+
+
+def test_a_question_too_long_for_any_window_fails_cleanly(scripted):
+    too_long = Reply({"error": {"message": "maximum context length is 10 tokens"}}, 400)
+    agent, server = scripted(always=lambda body: too_long)
+    assert agent.ask("Which key?").status == "failed"
+    assert len(server.bodies) < 4
+
+
+def test_a_fact_at_the_end_of_2_mb_is_reachable_by_a_small_model(scripted, tmp_path):
+    filler = "".join(f"<p>Entry {n} tells of ordinary weather.</p>" for n in range(46_000))
+    page = tmp_path / "log.html"
+    page.write_text(
+        f"<html><body>{filler}<p>The lighthouse keeper was Ilse Varn.</p></body></html>"
+    )
+
+    def last_page(body):
+        pages = re.search(r" of ([\d,]+)", results(body)[-1])[1].replace(",", "")
+        return call("read", source="log.html", page=int(pages))
+
+    agent, server = scripted(
+        call("read", source="log.html"),
+        last_page,
+        call("read", source="log.html", find="lighthouse"),
+        call("read", source="log.html", about="Who kept the lighthouse?"),
+        "Ilse Varn",
+        settings={"models.custom.window": 8000},
+    )
+    agent.ask("Which key?", [page])
+    assert max(map(tokens, server.bodies)) < 8000
+    seen = ["Ilse Varn" in results(body)[-1] for body in server.bodies[1:5]]
+    assert seen == [False, True, True, True]
+
+
+def test_a_long_result_says_how_to_get_the_rest(scripted):
+    def atlas() -> str:
+        """Long."""
+        return "".join(f"row {n}\n" for n in range(5000))
+
+    agent, server = scripted(
+        call("atlas"), call("read", source="result-1.0", page=2), "x", tools=[atlas]
+    )
+    agent.ask("Q?")
+    first, second = results(server.bodies[2])
+    assert "result-1.0" in first
+    assert re.findall(r"^row (\d+)$", first + "\n" + second, re.M) == [str(n) for n in range(5000)]

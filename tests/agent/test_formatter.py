@@ -1,0 +1,163 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from gaia_agent.agent.evidence import find_quote
+from gaia_agent.agent.wording import is_bare, is_diagnostic, labelled, tidy
+from tests.support.scripted import call, offered, results, text_of
+from tests.support.server import Reply
+
+UNTOUCHED = [
+    *("0.50", "007", "Qh7#", "St. Louis", "pear, apple, fig", "1,234", "Washington, D.C.", "3.10"),
+    *("__init__", "*", "**", "a*b*c", "2**8", '"Why?"', "'s-Hertogenbosch", "Answer: 42", "$5"),
+    *("The Who", "-0.0", "1e3", "(3, 4)", "[1, 2]", "e.g.", "`", "No.", "a\nb", "None", "unknown"),
+]
+
+
+def emit(answer, **rest):
+    return call("emit_final_answer", answer=answer, **rest)
+
+
+@pytest.mark.parametrize("answer", UNTOUCHED)
+def test_clean_up_leaves_an_answer_alone(answer):
+    assert tidy(answer) == answer
+    assert not is_diagnostic(answer)
+
+
+@pytest.mark.parametrize(
+    ("wrapped", "bare"),
+    [
+        (" FINAL ANSWER: kettle ", "kettle"),
+        ("**Final answer:** `0.50`", "0.50"),
+        ("**Qh7#**", "Qh7#"),
+        ("73.5.", "73.5"),
+        (r"$\boxed{007}$", "007"),
+    ],
+)
+def test_clean_up_takes_off_wrapping(wrapped, bare):
+    assert tidy(wrapped) == bare
+
+
+@given(st.text())
+def test_clean_up_only_ever_takes_from_the_ends_and_settles(text):
+    assert tidy(text) in text
+    assert tidy(tidy(text)) == tidy(text)
+
+
+@given(st.text(), st.sampled_from(UNTOUCHED[:8]))
+def test_the_last_label_wins_whatever_came_before(before, answer):
+    assert labelled(f"{before}\nFINAL ANSWER: {answer}") == answer
+
+
+@given(st.text(), st.text())
+def test_a_found_quote_is_in_the_text(quote, text):
+    assert (find_quote(quote, text) or "") in text
+
+
+@pytest.mark.parametrize(
+    ("text", "diagnostic"),
+    [
+        ("Error: rate limit", True),
+        ("Unable to determine", True),
+        ("I couldn’t find the file", True),
+        ("I don't know.", True),
+        ("ValueError: bad", True),
+        ("ValueError", False),
+        ("I Can't Get Started", False),
+        ("I Don't Know How to Love Him", False),
+    ],
+)
+def test_a_diagnostic_is_told_from_an_answer(text, diagnostic):
+    assert is_diagnostic(text) is diagnostic
+
+
+@pytest.mark.parametrize("text", ["12 km", "$5", "1,234", "the kettle", "It is 5", "Five.", ""])
+def test_what_needs_formatting_is_not_bare(text):
+    assert not is_bare(text)
+
+
+@pytest.mark.parametrize(
+    "prose",
+    [
+        "After some thought.\n**Final Answer:** St. Louis",
+        "**FINAL ANSWER: St. Louis**",
+        "FINAL ANSWER: Memphis\nNo, wait.\nFINAL ANSWER: St. Louis",
+        "Answer:\nSt. Louis",
+    ],
+)
+def test_a_formatter_that_writes_prose_is_understood(scripted, prose):
+    agent, _ = scripted("It lies in St. Louis, I find.", prose, formatter=None)
+    assert agent.ask("Where?").answer == "St. Louis"
+
+
+def test_a_formatter_that_rambles_is_asked_once_more(scripted):
+    ramble = "Well, the reply seems to be about some town."
+    agent, _ = scripted("It is Pell, I find.", ramble, emit("Pell"), formatter=None)
+    assert agent.ask("Where?").answer == "Pell"
+
+
+@pytest.mark.parametrize(("sent", "answer"), [(42, "42"), (["b", "a"], "b, a"), (0, "0")])
+def test_an_answer_of_the_wrong_type_is_kept(scripted, sent, answer):
+    agent, _ = scripted("So it is.", emit(sent), formatter=None)
+    assert agent.ask("Q?").answer == answer
+
+
+def test_the_formatter_starts_afresh_with_the_question_and_the_rules(scripted):
+    agent, server = scripted(call("calculate", expression="123*1000"), "It is 5.\n5")
+    agent.ask("How many, in thousands?")
+    system, user = map(text_of, server.bodies[-1]["messages"])
+    assert "own format instructions come first" in system
+    assert "How many, in thousands?" in user
+    assert "123000" not in user
+
+
+@pytest.mark.parametrize("nothing", ["", "Unable to determine the figure"])
+def test_a_solver_with_no_answer_is_resumed_once(scripted, nothing):
+    agent, _ = scripted("Hard to say.", emit(nothing), "Pell.", emit("Pell"), formatter=None)
+    assert agent.ask("Where?").answer == "Pell"
+
+    agent, _ = scripted("Hard to say.", emit(nothing), "No idea.", emit(nothing), formatter=None)
+    answer = agent.ask("Where?")
+    assert (answer.answer, answer.status, answer.reasoning) == (None, "failed", "No idea.")
+
+
+def test_a_stated_answer_outlives_the_formatter(scripted):
+    broke = Reply({"error": {"message": "no credit", "type": "insufficient_quota"}}, 429)
+    agent, _ = scripted("I added them.\nAnswer: 42", formatter=lambda body: broke)
+    assert agent.ask("Q?").answer == "42"
+
+
+@pytest.mark.parametrize(("reply", "calls"), [("I added.\nAnswer: 0.50", 1), ("Answer: 5 km", 2)])
+def test_auto_skips_the_call_for_a_bare_answer(scripted, reply, calls):
+    agent, server = scripted(reply, settings={"formatter.mode": "auto"})
+    agent.ask("Q?")
+    assert len(server.bodies) == calls
+
+
+def test_inline_gives_the_solver_the_tool(scripted):
+    hasty = [call("calculate", expression="6*7"), emit("41")]
+    agent, server = scripted(
+        hasty, emit("42", quotes=["42"]), settings={"formatter.mode": "inline"}
+    )
+    answer = agent.ask("Q?")
+    assert (answer.answer, answer.evidence[0].source) == ("42", "calculate")
+    assert "emit_final_answer" in offered(server.bodies[0])
+    assert "alone" in results(server.bodies[1])[1]
+    assert len(server.bodies) == 2
+
+
+def test_evidence_holds_only_real_quotes(scripted, tmp_path):
+    (tmp_path / "log.txt").write_text("The ferry left\nat dawn with 3120 crates.")
+    (tmp_path / "long.txt").write_text("filler line\n" * 2000 + "The pilot was Ada.")
+    quotes = ["ferry left at dawn", "The ferry sank", "12", "pilot was Ada", "no file 'x'", "..."]
+    agent, _ = scripted(
+        [call("read", source="log.txt"), call("read", source="x")],
+        "At dawn.",
+        emit("dawn", quotes=quotes),
+        formatter=None,
+    )
+    answer = agent.ask("When?", [tmp_path / "log.txt", tmp_path / "long.txt"])
+    assert [(found.source, found.quote) for found in answer.evidence] == [
+        ("log.txt", "ferry left\nat dawn"),
+        ("long.txt", "pilot was Ada"),
+    ]
