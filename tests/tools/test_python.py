@@ -49,8 +49,14 @@ async def test_output_and_the_last_value_are_shown(lane):
 
 
 async def test_tables_show_every_column_and_digit(lane):
-    shown = await lane.run("import pandas as pd; pd.DataFrame([[123456789.25] * 30])")
-    assert shown.count("123456789.25") == 30
+    await lane.run(
+        "import pandas as pd, polars as pl; row = {str(n): [123456789.25] for n in range(30)}"
+    )
+    (lane.root / "a.py").write_text("print(pd.Series([2.0]).to_string())")
+    for _ in ("before a script", "and after"):
+        for library in ("pd", "pl"):
+            assert (await lane.run(f"{library}.DataFrame(row)")).count("123456789.25") == 30
+        assert await lane.run(file="a.py") == "0    2.0"
     assert await lane.run("pd.Series([1.5, 2]).sum()") == "3.5"
 
 
@@ -101,6 +107,9 @@ open("notes.txt", "w").close()""")
     with Image.open(lane.root / "picture-1.png") as picture:
         assert picture.size == (3, 2)
     assert (await lane.result("1")).pictures == []
+    error = await lane.error(r"plt.title(r'$\nonsense$'); 1 / 0")
+    assert "could not be drawn" in error
+    assert error.endswith("division by zero")
 
 
 async def test_an_attached_script_runs_however_it_was_saved(lane):

@@ -75,8 +75,4 @@ def _environment(temporary: str, threads: int) -> dict[str, str]:
         "MPLBACKEND": "Agg",
         # Arrow's own allocator reserves a gigabyte at once, which would count as used.
         "ARROW_DEFAULT_MEMORY_POOL": "system",
-        "POLARS_FMT_MAX_COLS": "-1",
-        "POLARS_FMT_MAX_ROWS": "100",
-        "POLARS_FMT_STR_LEN": "200",
-        "POLARS_TABLE_WIDTH": "-1",
     }

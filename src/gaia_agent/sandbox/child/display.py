@@ -12,17 +12,42 @@ from weakref import WeakSet
 
 from .plan import PICTURE_SUFFIXES
 
+# By default these fit a terminal: they hide the middle columns, and show 1234567.89 as 1.2346e6.
+_PANDAS = {
+    "max_columns": 100,
+    "max_rows": 200,
+    "max_colwidth": 200,
+    "width": 10_000,
+    "float_format": "{:.15g}".format,
+}
+_POLARS = {
+    "tbl_cols": 100,
+    "tbl_rows": 200,
+    "fmt_str_lengths": 200,
+    "tbl_width_chars": 10_000,
+    "fmt_float": "full",
+}
+
 
 class Display:
     def __init__(self, workspace: Path) -> None:
         self._workspace = workspace
         self._saved: WeakSet[Any] = WeakSet()
+        self._for_script = False
+        self._tables = {"pandas": self._adjust_pandas, "polars": self._adjust_polars}
         adjustments = {
             "matplotlib.pyplot": self._adjust_pyplot,
             "PIL.Image": self._adjust_pillow,
-            "pandas": _adjust_pandas,
+            **self._tables,
         }
         sys.meta_path.insert(0, _AfterImport(adjustments))
+
+    def prepare(self, *, for_script: bool) -> None:
+        """A script's output may be the answer, so its tables print as they would anywhere."""
+        if for_script != self._for_script:
+            self._for_script = for_script
+            for name in self._tables.keys() & sys.modules.keys():
+                self._tables[name](sys.modules[name])
 
     def value(self, value: Any) -> None:
         pillow = sys.modules.get("PIL.Image")
@@ -43,6 +68,8 @@ class Display:
             for figure in map(pyplot.figure, pyplot.get_fignums()):
                 if figure.get_children()[1:] and figure not in self._saved:
                     figure.savefig(self._free_name("plot"), bbox_inches="tight")
+        except Exception as error:  # raising would hide an error of the code's own
+            print(f"[A figure could not be drawn: {error}]")
         finally:
             pyplot.close("all")
 
@@ -71,14 +98,18 @@ class Display:
     def _adjust_pillow(self, pillow: Any) -> None:
         pillow.Image.show = lambda image, *_, **__: self._save_picture(image)
 
+    def _adjust_pandas(self, pandas: Any) -> None:
+        for name, value in _PANDAS.items():
+            if self._for_script:
+                pandas.reset_option(f"display.{name}")
+            else:
+                pandas.set_option(f"display.{name}", value)
 
-def _adjust_pandas(pandas: Any) -> None:
-    """By default it fits a terminal, and hides the middle columns to do so."""
-    options = {"max_columns": 100, "max_rows": 200, "max_colwidth": 200, "width": 10_000}
-    for name, value in options.items():
-        pandas.set_option(f"display.{name}", value)
-    # Six digits would turn a total of 1234567.89 into 1.234568e+06.
-    pandas.set_option("display.float_format", "{:.15g}".format)
+    def _adjust_polars(self, polars: Any) -> None:
+        if self._for_script:
+            polars.Config.restore_defaults()
+        else:
+            polars.Config(**_POLARS)
 
 
 class _AfterImport:

@@ -83,6 +83,7 @@ class Kernel:
     def _execute(self, code: str, name: str, *, is_script: bool) -> None:
         variables = vars(self._main)
         sys.argv = [name]
+        self._display.prepare(for_script=is_script)
         tree = ast.parse(code, name)
         last = None
         if is_script:
