@@ -1,0 +1,103 @@
+import json
+import time
+from email.utils import formatdate
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from gaia_agent.errors import ModelError, OutOfQuota, PromptTooLong
+from gaia_agent.models.delays import stated_delay
+from gaia_agent.models.failures import Kind, classify
+from tests.models.helpers import prompt_of
+from tests.models.refusals import FAILURES, VLLM
+from tests.support.providers import StandIn
+
+
+def one_model(provider):
+    return {f"models.{provider}.models": ["m"], f"models.{provider}.window": 100_000}
+
+
+@pytest.mark.parametrize(("provider", "kind", "reply"), FAILURES)
+async def test_each_failure_is_told_apart_and_gets_its_cure(
+    provider, kind, reply, connect, ask, notices, clock
+):
+    failing = True
+    with StandIn(provider, always=lambda _: reply if failing else "fine") as server:
+        models = connect(server, one_model(provider), MAX_WAIT_SECONDS="0")
+        ending = {Kind.TOO_BIG: PromptTooLong, Kind.REFUSED: ModelError}.get(kind, OutOfQuota)
+        with pytest.raises(ending, match=f"{provider}:m: {kind.value}") as caught:
+            await ask(models, prompt_of(3000))
+        assert "\n" not in str(caught.value)
+        assert f"{provider}:m: {kind.value}" in notices()
+
+        failing = False
+        clock.slept += 45
+        if kind in (Kind.DAILY_QUOTA, Kind.NO_MONEY, Kind.BAD_KEY, Kind.GONE):
+            sent = len(server.requests)
+            with pytest.raises(OutOfQuota):
+                await ask(models)
+            assert len(server.requests) == sent
+            clock.slept += 86_400
+        assert (await ask(models)).text == "fine"
+
+
+@pytest.mark.parametrize(
+    ("headers", "body", "seconds"),
+    [
+        ({"retry-after-ms": "1500", "retry-after": "2"}, "", 1.5),
+        ({"retry-after": "30"}, "try again in 5s", 30),
+        ({"retry-after": "soon"}, "please try again in 4m7.5s. need more?", 247.5),
+        ({}, "try again in 1h2m3s", 3723),
+        ({}, "try again in 350ms", 0.35),
+        ({}, "please retry after 2 minutes", 120),
+        ({}, '"retrydelay": "41s"', 41),
+        ({}, '"retry_after": 3', 3),
+        ({"retry-after": "nan"}, "try again later", None),
+    ],
+)
+def test_stated_delays(headers, body, seconds):
+    assert stated_delay(headers, body) == pytest.approx(seconds)
+
+
+def test_delays_stated_as_a_moment():
+    later = time.time() + 5000
+    assert 4900 < stated_delay({"retry-after": formatdate(later, usegmt=True)}, "") <= 5000
+    metadata = {"headers": {"X-RateLimit-Reset": str(int(later * 1000))}}
+    body = json.dumps({"error": {"message": "free-models-per-day", "metadata": metadata}})
+    assert 4900 < classify(429, {}, body).delay <= 5000
+
+
+@pytest.mark.parametrize(
+    "error",
+    [
+        {"message": VLLM},
+        {"message": "prompt is too long: 9100 tokens > 8192 maximum"},
+        {"message": "input token count (9100) exceeds the maximum number of tokens allowed (8192)"},
+        {"type": "exceed_context_size_error", "n_prompt_tokens": 9100, "n_ctx": 8192},
+    ],
+)
+def test_the_sizes_in_a_refusal_are_read(error):
+    failure = classify(400, {}, json.dumps({"error": error}))
+    assert (failure.window, failure.requested) == (8192, 9100)
+
+
+def test_a_models_own_words_do_not_decide_the_kind():
+    error = {"code": "tool_use_failed", "failed_generation": "The credit balance is too low."}
+    assert classify(400, {}, json.dumps({"error": error})).kind is Kind.MALFORMED
+
+
+ANY_JSON = st.recursive(
+    st.none() | st.integers() | st.floats() | st.text(),
+    lambda inner: (
+        st.lists(inner)
+        | st.dictionaries(st.sampled_from(["error", "message", "code", "metadata", "raw"]), inner)
+    ),
+)
+
+
+@given(st.integers(200, 599), st.text(), st.text() | ANY_JSON.map(json.dumps))
+def test_any_reply_gives_one_short_line(status, header, body):
+    line = str(classify(status, {"retry-after": header}, body))
+    assert "\n" not in line
+    assert len(line) < 320

@@ -1,0 +1,98 @@
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from gaia_agent.models.text_calls import parsed_call, recover, without_thinking
+from tests.models.helpers import TOOLS
+
+SCHEMAS = [tool["function"] for tool in TOOLS]
+ADD = '{"name": "add", "arguments": {"a": 1}}'
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        f"<tool_call>\n{ADD}\n</tool_call>",
+        f"<tool_call>{ADD}",
+        "<tool_call>\n<function=add>\n<parameter=a>\n1\n</parameter>\n</function>\n</tool_call>",
+        '<function=add>{"a": 1}</function>',
+        ADD,
+        f"```json\n{ADD}\n```",
+        f"[{ADD}]",
+        '<|python_tag|>{"name": "add", "parameters": {"a": 1}}',
+        '{"type": "function", "function": {"name": "add", "arguments": "{\\"a\\": 1}"}}',
+        f"[TOOL_CALLS] [{ADD}]",
+        '[TOOL_CALLS]add[ARGS]{"a": 1}',
+        '<|channel|>commentary to=functions.add <|constrain|>json<|message|>{"a": 1}<|call|>',
+    ],
+)
+@pytest.mark.parametrize("times", [1, 2])
+def test_calls_written_as_text_are_recovered(written, times):
+    text, calls = recover("Adding.\n" + "\n".join([written] * times), SCHEMAS)
+    assert [(call.name, call.arguments) for call in calls] == [("add", {"a": 1})] * times
+    assert text == "Adding."
+
+
+def test_the_schema_says_which_tagged_values_are_text():
+    _, [call] = recover("<function=find><parameter=text>007</parameter></function>", SCHEMAS)
+    assert call.arguments == {"text": "007"}
+
+
+@pytest.mark.parametrize("written", [f"<tool_call>{ADD[:-4]}", ADD[:-4]])
+def test_a_call_that_was_cut_off_is_a_broken_call(written):
+    _, [call] = recover(written, SCHEMAS)
+    assert (call.name, call.broken) == ("add", ADD[:-4])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '{"name": "Ada", "arguments": {}}',
+        '{"name": "add"}',
+        f"The page says {ADD}, which I ignore. The answer is 3.",
+        "A <tool_call> tag opens a call.",
+    ],
+)
+def test_data_is_not_taken_for_a_call(text):
+    assert recover(text, SCHEMAS) == (text, [])
+
+
+@pytest.mark.parametrize(
+    ("text", "kept"),
+    [
+        ("<think>It may be 4.</think>\n3", "3"),
+        ("It may be 4.</think>3", "3"),
+        ("3<think>It may be", "3"),
+        ("<thinking>It may be", ""),
+        ("<thought>4?</thought>3", "3"),
+        ("[THINK]4?[/THINK]3", "3"),
+        ("<|channel|>analysis<|message|>4?<|end|><|channel|>final<|message|>3", "3"),
+        ("I think 2 < 3", "I think 2 < 3"),
+    ],
+)
+def test_thinking_is_removed(text, kept):
+    assert without_thinking(text) == kept
+
+
+@pytest.mark.parametrize("arguments", [{"a": "\n"}, '{"a": "\n"}', json.dumps('{"a": "\\n"}')])
+def test_arguments_are_read_loosely(arguments):
+    assert parsed_call("functions.add<|channel|>x", arguments) == parsed_call("add", {"a": "\n"})
+
+
+@given(
+    st.dictionaries(st.text(), st.text() | st.integers()), st.sampled_from(["{}", "```\n{}\n```"])
+)
+def test_any_arguments_survive(arguments, frame):
+    _, [call] = recover(frame.format(json.dumps({"name": "add", "arguments": arguments})), SCHEMAS)
+    assert call.arguments == arguments
+
+
+PIECES = ["<tool_call>", "</tool_call>", "<function=add>", "<parameter=a>", "[TOOL_CALLS]", ADD]
+
+
+@given(st.lists(st.sampled_from([*PIECES, "{", "[", '"name"', "```"]) | st.text(max_size=3)))
+def test_any_text_gives_well_formed_calls(pieces):
+    _, calls = recover("".join(pieces), SCHEMAS)
+    assert all(isinstance(call.arguments, dict) for call in calls)
