@@ -16,6 +16,8 @@ from tests.support.server import Reply
 
 NO_CREDIT = Reply({"error": "You have exceeded your monthly included credits."}, 402)
 REFUSAL = Reply({"error": {"message": "This request is refused.", "code": "content_filter"}}, 400)
+# An address that no client can open, for the services that a test does not stand in for.
+_NO_SERVICES = {"examples.enabled": False, "course.url": "none://a", "dataset.url": "none://b"}
 
 
 def sums(count, steps=1):
@@ -46,7 +48,7 @@ def write_tasks(rows, name="tasks.jsonl"):
 
 def environ_for(*servers, **overrides):
     """The variables that point at these stand-ins. `a__b=1` sets `a.b`."""
-    environ, keys = {}, {"examples.enabled": False, "dataset.url": "http://127.0.0.1:9"}
+    environ, keys = {}, dict(_NO_SERVICES)
     for server in servers:
         environ |= getattr(server, "environ", {})
         keys |= getattr(server, "overrides", {})

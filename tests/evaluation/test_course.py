@@ -48,10 +48,10 @@ def test_from_fetching_to_submitting_with_a_file_from_the_dataset(command, monke
         Scripted(always=solver) as model,
     ):
         environ = environ_for(model, course, dataset) | {
-            "HF_TOKEN": "hf_other",
+            "GAIA_DATASET__HUB_TOKEN": "hf_other",
             "SPACE_ID": "ada/agent",
         }
-        environ |= {"GAIA_HF_TOKEN": TOKEN, "PROVIDER_ORDER": "custom"}
+        environ |= {"GAIA_HF_TOKEN": TOKEN}
         assert command("run", "course", "--out", "run", environ=environ)[0] == 0
         assert [r.path for r in course.requests].count(f"/files/{ID}") == 2
         assert command("score", "run")[0] == 2
@@ -145,17 +145,19 @@ def test_a_code_url_outranks_the_space():
 
 
 async def test_validation_is_downloaded_once_and_its_revision_noted():
-    with Scripted(always=solver) as model:
-        with DatasetStandIn({"validation": [*sums(1), WITH_FILE]}, FILES) as dataset:
-            with pytest.raises(GaiaError, match="gated, and no token is set"):
-                await run(settings_for(model, dataset), "validation")
-            settings = settings_for(model, dataset, dataset__hub_token=TOKEN)
-            await run(settings, "validation")
+    rows = [*sums(1), WITH_FILE]
+    with Scripted(always=solver) as model, DatasetStandIn({"validation": rows}, FILES) as dataset:
+        with pytest.raises(GaiaError, match="gated, and no token is set"):
+            await run(settings_for(model, dataset), "validation")
+        settings = settings_for(model, dataset, dataset__hub_token=TOKEN)
+        await run(settings, "validation")
+        dataset.requests.clear()
+        dataset.handle = lambda request: Reply("down", 503)
         stale = settings.changed({"dataset.cache_days": 0})
-        for out, each in [("cached", settings), ("offline", stale)]:
+        for out, each, requests in [("cached", settings, 0), ("outage", stale, 3)]:
             outcome = await run(each, "validation", out)
             assert outcome.run.manifest.source.revision == COMMIT
-            assert score(outcome.run, settings).correct == 2
+            assert (score(outcome.run, settings).correct, len(dataset.requests)) == (2, requests)
     assert not [body for body in model.bodies if "2023/validation" in str(body)]
     assert "test split only" in export(outcome.run, settings).problems[0]
 

@@ -183,7 +183,7 @@ async def test_the_manifest_has_the_setup_and_its_changes_but_no_secret(tmp_path
     write_tasks(sums(2, 0))
     secrets = {
         "models__custom__api_key": "sk-hush-1234567890",
-        "web__searxng_url": "http://me:hush@127.0.0.1:9/?api_key=hush",
+        "course__url": "none://me:hush@host/?api_key=hush",
     }
     with Scripted(always=adder) as model:
         await run(settings_for(model, **secrets), limit=1)
@@ -263,5 +263,20 @@ def test_a_run_killed_at_random_moments_answers_each_task_once_and_replays(comma
 
     replay = ("run", "tasks.jsonl", "--out", "again", "--replay", "run")
     code, out, _ = command(*replay, environ=environ_for())
-    assert (code, "0 left the recording" in out) == (0, True)
+    assert (code, "12 followed the recording" in out) == (0, True)
     assert {line["task_id"]: line["answer"] for line in lines("again/results.jsonl")} == wanted
+
+
+@pytest.mark.parametrize("enabled", [True, False])
+async def test_retrieval_is_prepared_once_when_examples_are_on(monkeypatch, enabled):
+    prepared = []
+
+    async def prepare(retrieval, meter):
+        prepared.append(meter)
+
+    monkeypatch.setattr("gaia_agent.retrieval.Retrieval.prepare", prepare)
+    write_tasks(sums(2, 0))
+    with Scripted(adder, adder) as model:
+        lexical = {"retrieval__dense": False, "retrieval__rerank": False}
+        await run(settings_for(model, examples__enabled=enabled, **lexical))
+    assert len(prepared) == enabled

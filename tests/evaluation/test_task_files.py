@@ -40,7 +40,8 @@ def read(data, name):
         ("t.csv", f"My tasks\n\n{CSV},,,\n\n"),
         (
             "t.csv",
-            'sep=;\nTask ID;question;LEVEL;Final Answer;\na;"Où, ""exactly""?";1,0;007;\nb;Two?;Level 2;NA;',
+            "sep=;\nTask ID;question;LEVEL;Final Answer;\n"
+            'a;"Où, ""exactly""?";1,0;007;\nb;Two?;Level 2;NA;',
         ),
         ("t.tsv", 'id\tquestion\tlevel\tanswer\na\tOù, "exactly"?\t1\t007\nb\tTwo?\t2\tNA\n'),
         ("t.jsonl", JSONL),
@@ -106,7 +107,7 @@ def test_a_level_selects_the_same_in_json_lines_and_parquet():
     for path in (write_tasks(sums(6)), "tasks.parquet"):
         tasks = file_source(Path(path), Settings.load()).tasks
         assert [one.task_id for one in Selection(level=1).pick(tasks)] == ["t0", "t3"]
-        with pytest.raises(UsageError, match="selects no task. The levels there: 1, 2, 3"):
+        with pytest.raises(UsageError, match=r"selects no task\. The levels there: 1, 2, 3"):
             Selection(level=4).pick(tasks)
         with pytest.raises(UsageError, match="No task has the id 'x'"):
             Selection(ids=["t1", "x"]).pick(tasks)
@@ -117,7 +118,7 @@ def test_a_folders_task_file_is_told_from_its_attachments():
     Path("set/sales.csv").write_text("day,sold\nMonday,3\n")
     assert file_source(Path("set"), Settings.load()).name == "mine.jsonl"
     write_tasks(sums(1), "set/more.jsonl")
-    with pytest.raises(UsageError, match="Name one: .*mine.jsonl, .*more.jsonl"):
+    with pytest.raises(UsageError, match=r"Name one: .*mine\.jsonl, .*more\.jsonl"):
         file_source(Path("set"), Settings.load())
 
 

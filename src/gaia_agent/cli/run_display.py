@@ -53,13 +53,13 @@ class RunDisplay:
 
 
 def summary(outcome: Outcome) -> str:
-    standing, replay_of = outcome.standing, outcome.run.manifest.replay_of
-    lines = [f"{standing.solved} of {standing.total} tasks have an answer"]
-    if not replay_of:
-        return f"{lines[0]}; the run has cost {_cost(standing)}."
-    departed = [result for result in outcome.results if result.departure]
-    lines[0] += f"; {len(departed)} left the recording in {replay_of}."
-    return "\n".join([*lines, *(f"{one.task_id}: {one.departure}" for one in departed)])
+    standing = outcome.standing
+    answered = f"{standing.solved} of {standing.total} tasks have an answer"
+    if not outcome.run.manifest.replay_of:
+        return f"{answered}; the run has cost {_cost(standing)}."
+    departures = [f"{one.task_id}: {one.departure}" for one in outcome.results if one.departure]
+    followed = len(outcome.results) - len(departures)
+    return "\n".join([f"{answered}; {followed} followed the recording.", *departures])
 
 
 def _verdict(result: Result) -> str:

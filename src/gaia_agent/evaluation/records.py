@@ -42,7 +42,7 @@ def _decoded(data: bytes, name: str) -> str:
     if not wide and b"\0" in data[:2]:
         wide = "utf-16-be" if data[0] == 0 else "utf-16-le"
     if not wide and b"\0" in data[:4096]:
-        raise UsageError(f"{name} is not a task file. Save it as JSON Lines, CSV or Parquet.")
+        raise UsageError(f"{name} holds binary data. Save the tasks as JSON Lines, CSV or Parquet.")
     try:
         return data.decode(wide or "utf-8-sig")
     except UnicodeDecodeError as error:
@@ -59,7 +59,7 @@ def _json(text: str, name: str) -> Iterator[Record]:
     """One object after another, on one line each or on several, bare or in a list."""
     text = _LINE_END.sub("\n", text).rstrip()
     # An expected 1.50 must stay 1.50.
-    decoder = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=lambda _: None)
+    decoder = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=_constant)
     if text.lstrip().startswith("[") and text.endswith("]"):
         text = text.replace("[", " ", 1)[:-1]
     position, line = 0, 1
@@ -74,6 +74,11 @@ def _json(text: str, name: str) -> Iterator[Record]:
             ) from None
         yield f"{name}, line {line}", value
         line += text.count("\n", start, position)
+
+
+def _constant(name: str) -> str | None:
+    """pandas writes an empty cell as NaN."""
+    return None if name == "NaN" else name
 
 
 def _csv(text: str, name: str, is_header: Callable[[list[str]], bool]) -> Iterator[Record]:

@@ -207,3 +207,5 @@ async def _get_ready(engine: "Engine", source: Source, meter: Meter) -> None:
             "answers too. The score will say so.",
             warning=True,
         )
+    if settings.examples.enabled and settings.effort.default != "quick":
+        await engine.services.retrieval.prepare(meter)

@@ -166,7 +166,7 @@ def _text(value: object, column: str, place: str) -> str:
 def _level(text: str, place: str) -> int | None:
     if not text:
         return None
-    if found := re.fullmatch(r"(?:level|l)?\s*(\d{1,3})(?:[.,]0+)?", text, re.IGNORECASE):
+    if found := re.fullmatch(r"(?:level|l)?\s*(\d{1,3})(?:[.,]0+)?(?:e\+0+)?", text, re.IGNORECASE):
         return int(found[1])
     raise UsageError(f"{place}: the Level is {text[:40]!r}. Write a whole number such as 1.")
 
