@@ -25,6 +25,7 @@ class Window:
         self._settings = settings.context
         self._stated = stated
         self._learned: int | None = None
+        self._page = 0
 
     @property
     def tokens(self) -> int:
@@ -43,6 +44,12 @@ class Window:
 
     @property
     def page_chars(self) -> int:
-        """Small enough for the turns that stay whole to fit under `fold_tokens`."""
+        """Small enough for the turns that stay whole to fit under `fold_tokens`.
+
+        It never grows and seldom shrinks, or "page 2" would not follow the page 1 already read.
+        """
         share = int(self.fold_tokens * CHARS_PER_TOKEN / (self._settings.keep_turns + 1))
-        return min(self._settings.result_chars, max(share, _SMALLEST_PAGE))
+        fitting = min(self._settings.result_chars, max(share, _SMALLEST_PAGE))
+        if not self._page or fitting < self._page * 0.7:
+            self._page = fitting
+        return self._page

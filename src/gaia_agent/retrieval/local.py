@@ -15,6 +15,7 @@ Vectors = NDArray[np.float32]
 
 _POOLING = "1_Pooling/config.json"
 _BATCH = 8
+_REMEMBERED = 1000
 EMBEDDER_RECIPES = [
     Recipe(needs, also=["tokenizer.json", _POOLING]) for needs in ("onnx/model.onnx", "model.onnx")
 ]
@@ -67,9 +68,15 @@ class LocalEmbedder(_Encoder):
         pooling = weights.folder / _POOLING
         stated = json.loads(pooling.read_bytes()) if pooling.is_file() else {}
         self._takes_first_token = stated.get("pooling_mode_cls_token", False)
+        self._known: dict[str, Vectors] = {}
 
     async def embed(self, texts: Sequence[str]) -> Vectors:
-        return unit_length(await self._outputs(texts))
+        """Recent texts are remembered, since one document is often asked about again."""
+        found = {text: self._known[text] for text in texts if text in self._known}
+        if new := sorted(set(texts) - set(found), key=len):  # like lengths need less padding
+            found |= zip(new, unit_length(await self._outputs(new)), strict=True)
+        self._known = dict([*(self._known | found).items()][-_REMEMBERED:])
+        return np.array([found[text] for text in texts])
 
     def _pooled(self, output: Vectors, mask: NDArray[np.int64]) -> Vectors:
         if output.ndim == 2:

@@ -1,6 +1,7 @@
 """The pieces of a document that are nearest to a question."""
 
 import asyncio
+import re
 
 from gaia_agent.document import Document, Part
 from gaia_agent.errors import ModelError
@@ -11,12 +12,14 @@ from gaia_agent.retrieval.ranking import best_first, rank
 from gaia_agent.retrieval.splitting import split
 from gaia_agent.settings.retrieval import RetrievalSettings
 
+_LINK_TARGET = re.compile(r"\]\([^\s)]{1,2000}\)")
+
 
 async def nearest(
     document: Document, about: str, encoders: Encoders, settings: RetrievalSettings, meter: Meter
 ) -> list[Part]:
     pieces = await asyncio.to_thread(split, document.parts, settings)
-    texts = [f"{piece.place}\n{piece.text}" for piece in pieces]
+    texts = [_LINK_TARGET.sub("]", f"{piece.place}\n{piece.text}") for piece in pieces]
     lexical = dict(enumerate(await asyncio.to_thread(lambda: Lexicon(texts).scores(about))))
     dense: dict[int, float] = {}
     if encoders.embedder and pieces:

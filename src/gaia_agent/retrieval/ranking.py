@@ -31,7 +31,8 @@ async def rank(
     settings: RetrievalSettings,
 ) -> list[int]:
     """Indexes of the texts that either search found, best first."""
-    rankings = [best_first(scores)[: settings.depth] for scores in (dense, lexical)]
+    searches = [dense, lexical] if settings.bm25 or not dense else [dense]
+    rankings = [best_first(scores)[: settings.depth] for scores in searches]
     fused = fuse(rankings, settings.fusion_damping)
     if not rerank or len(fused) < 2:
         return fused

@@ -52,6 +52,7 @@ def _by_structure(lines: list[str], header: str, size: int, overlap: int) -> Ite
             block = list(group)
             if is_table and len(block) > 2:
                 top = 2 if _RULE.fullmatch(block[1]) else 1
+                top += len([cell for cell in block[0].split("|") if cell.strip()]) < 2  # a title
                 yield from _rows(block[top:], "\n".join(block[:top]), size)
             else:
                 yield from _by_size("\n".join(block), size, overlap)

@@ -32,6 +32,7 @@ class EmbeddingServerSettings(Section):
 
 
 class RetrievalSettings(Section):
+    bm25: bool
     dense: bool
     rerank: bool
     embedders: Names

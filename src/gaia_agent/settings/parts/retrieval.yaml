@@ -21,7 +21,9 @@ examples:
   near_copy: 0.6
 
 retrieval:
-  # Whether embeddings are searched beside BM25.
+  # Whether keywords are searched. They always are while there is no embedder.
+  bm25: true
+  # Whether embeddings are searched.
   dense: true
   # Whether a cross-encoder reranks the best.
   rerank: true

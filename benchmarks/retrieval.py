@@ -1,0 +1,83 @@
+"""Recall@3 of each kind of search, on worked examples and on the corpus's long documents."""
+
+import asyncio
+import tempfile
+from pathlib import Path
+
+import yaml
+
+from gaia_agent import Settings
+from gaia_agent.meter import Meter
+from gaia_agent.retrieval import Retrieval
+from gaia_agent.tools.context import Services, ToolContext
+from gaia_agent.tools.handles import Handles
+from gaia_agent.tools.sources import open_document
+from gaia_agent.workspace import Workspace
+from tests.support.needs import CORPUS, WEIGHTS
+
+LABELS = yaml.safe_load(Path(__file__).with_suffix(".yaml").read_text(encoding="utf-8"))
+MODELS = {
+    "weights.folder": WEIGHTS,
+    "retrieval.embedders": ["Xenova/all-MiniLM-L6-v2"],
+    "retrieval.rerankers": ["cross-encoder/ms-marco-MiniLM-L6-v2"],
+    "retrieval.passages": 3,
+}
+SEARCHES = {
+    "BM25": {"retrieval.dense": False, "retrieval.rerank": False},
+    "Dense": {"retrieval.bm25": False, "retrieval.rerank": False},
+    "Fused": {"retrieval.rerank": False},
+    "Reranked": {},
+}
+UNFILTERED = {"examples.least_bm25": 0, "examples.least_deviations": -99}
+
+
+async def examples_found(settings):
+    """How many reworded questions find their example, and how many unrelated ones get any."""
+    retrieval, meter = Retrieval(settings), Meter()
+    await retrieval.index(meter)
+    hits = 0
+    for wanted, question in LABELS["reworded"].items():
+        hits += wanted in [example.id for example in await retrieval.search(question, meter)]
+    strays = [bool(await retrieval.search(question, meter)) for question in LABELS["unrelated"]]
+    return f"{hits}/{len(LABELS['reworded'])}", f"{sum(strays)}/{len(strays)}"
+
+
+async def passages_found(settings, documents):
+    retrieval, hits = Retrieval(settings), []
+    for name, cases in LABELS["passages"].items():
+        for question, *words in cases:
+            pieces = await retrieval.passages(documents[name], question, Meter())
+            hits.append(any(all(word in piece.text for word in words) for piece in pieces))
+    return f"{sum(hits)}/{len(hits)}"
+
+
+async def read_corpus(settings):
+    services, workspace = Services(settings), Workspace(settings.home / "question")
+    context = ToolContext(services, workspace, Meter(), Handles(workspace.private))
+    names = [workspace.save(name, CORPUS / name) for name in LABELS["passages"]]
+    documents = {name: await open_document(context, name) for name in names}
+    await context.kept.aclose()
+    await services.aclose()
+    return documents
+
+
+async def main(home):
+    base = Settings.load(MODELS | {"home": home}, environ={})
+    documents = await read_corpus(base)
+    print(
+        "| Search | Examples, recall@3 | With poor matches left out | Unrelated given one"
+        " | Passages, by headings | Passages, by size |\n|---|---|---|---|---|---|"
+    )
+    for name, changes in SEARCHES.items():
+        settings = base.changed(changes)
+        cells = [(await examples_found(settings.changed(UNFILTERED)))[0]]
+        cells += await examples_found(settings)
+        for splitting in ("headings", "size"):
+            split_so = settings.changed({"retrieval.splitting": splitting})
+            cells.append(await passages_found(split_so, documents))
+        print(f"| {name} | {' | '.join(cells)} |", flush=True)
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as folder:
+        asyncio.run(main(folder))
