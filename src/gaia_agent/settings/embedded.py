@@ -13,6 +13,7 @@ VARIABLES: dict[str, str] = {"HF_TOKEN": "weights.token"}
 class EmbeddedSettings(Section):
     models: Annotated[Names, Field(min_length=1)]
     window: Annotated[int, Field(ge=2048)]
+    history_tokens: Annotated[int, Field(ge=2048)]
     reply_tokens: Annotated[int, Field(ge=16, le=1024)]
     retry_temperature: NonNegativeFloat
     result_chars: Annotated[int, Field(ge=500)]

@@ -1,4 +1,4 @@
-"""The model that answers when no provider is set up: llama.cpp, and the help a small model needs."""
+"""The model that answers when no provider is set up: llama.cpp, and help for a small model."""
 
 from gaia_agent.models.embedded.model import EmbeddedModel
 

@@ -1,6 +1,7 @@
 """Tool calls as a small model writes them best: a word and a line, or a block of Python."""
 
 import json
+import re
 from typing import Any
 
 from gaia_agent.models.embedded import grammar, sums
@@ -17,7 +18,7 @@ def pattern(tool: dict[str, Any]) -> str:
     """The grammar of a call to this tool."""
     match name := tool["name"]:
         case "calculate":
-            return rf'"calculate:\n" {sums.STEPS}'
+            return f"{grammar.literal(sums.OPENING)} {sums.STEPS}"
         case "python":
             return _CODE
         case "search" | "read":
@@ -28,9 +29,8 @@ def pattern(tool: dict[str, Any]) -> str:
 
 def parse(action: str) -> Call:
     if action.startswith("```"):
-        return Call(
-            "python", {"code": action.removeprefix("```python").removesuffix("```").strip()}
-        )
+        code = action.removeprefix("```python").removesuffix("```")
+        return Call("python", {"code": code.strip()})
     name, _, rest = action.partition(":")
     match name:
         case "calculate":
@@ -41,6 +41,20 @@ def parse(action: str) -> Call:
             return Call(name, {"source": rest.strip()})
         case _:
             return Call(name, json.loads(rest))
+
+
+def written(call: Call) -> str:
+    """An earlier call, in the form that the model knows."""
+    match call.name, call.arguments:
+        case "python", {"code": str(code)}:
+            code = re.sub(r"^print\(plain\((.*)\)\)\Z", r"\1", code, flags=re.MULTILINE)
+            return f"```python\n{code}\n```"
+        case "calculate", {"expression": expression}:
+            return f"{sums.OPENING}result = {expression}"
+        case ("search", {"queries": [line]}) | ("read", {"source": line}):
+            return f"{call.name}: {line}"
+        case _:
+            return f"{call.name}: {json.dumps(call.arguments, ensure_ascii=False)}"
 
 
 def describe(tool: dict[str, Any]) -> str:

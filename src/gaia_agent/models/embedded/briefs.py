@@ -17,6 +17,7 @@ class Prompt:
     turns: list[Turn]
     grammar: str
     variation: int = 0
+    begun: str = ""  # the start of the reply, from which the model goes on
 
 
 Write = Callable[[Prompt], Awaitable[str]]

@@ -32,15 +32,15 @@ plain:
         ```
       - "Result: 4"
       - "answer: 4"
-    - - "Question: A farm picks 14 crates of 30 pears. It sells 25% of the pears and shares the rest equally among 9 shops. How many does each shop get?"
+    - - "Question: A farm picks 14 crates of 30 pears. It sells 25% of the pears, picks 45 more, and shares what it has equally among 9 shops. How many does each shop get?"
       - |
         calculate:
         pears = 14 * 30
         pears_sold = pears * 25 / 100
-        pears_left = pears - pears_sold
+        pears_left = pears - pears_sold + 45
         result = pears_left / 9
-      - "Result: 35"
-      - "answer: 35"
+      - "Result: 40"
+      - "answer: 40"
 
 table:
   instruction: >-
@@ -51,8 +51,10 @@ table:
         df is fleet.csv, with 40 rows. Columns:
         "Ship": text, such as "Orca", "Tern"
         "port": text, such as "Oslo", "Riga"
-        "crew": number
+        "insured": text, such as "Y", "N"
+        "sailed": datetime, from 2021-03-02 to 2021-08-30
         "Cargo (t)": number
+        "rate": number
         Question: What is the total cargo of the ships from Riga?
       - |
         ```python
@@ -60,43 +62,42 @@ table:
         ```
       - "Result: 9140.5"
       - "answer: 9140.5"
-      - "Question: Which ship has the largest crew?"
+      - "Question: Which ship has the highest rate?"
       - |
         ```python
-        df.loc[df["crew"].idxmax(), "Ship"]
+        df.loc[df["rate"].idxmax(), "Ship"]
         ```
       - "Result: Tern"
       - "answer: Tern"
-      - "Question: What is the largest crew?"
+      - "Question: What is the highest rate?"
       - |
         ```python
-        df["crew"].max()
+        df["rate"].max()
         ```
-      - "Result: 31"
-      - "answer: 31"
+      - "Question: How many ships are insured?"
+      - |
+        ```python
+        len(df[df["insured"] == "Y"])
+        ```
       - "Question: Which port has the least cargo in total?"
       - |
         ```python
         df.groupby("port")["Cargo (t)"].sum().idxmin()
         ```
-      - "Result: Oslo"
-      - "answer: Oslo"
-    - - |
-        df is paint.csv, with 9 rows. Columns:
-        "colour": text, such as "red", "blue"
-        "tins": number
-        "price": number
-        Question: How many rows are red with a price over 8?
+      - "Question: What is the lowest rate in Oslo?"
       - |
         ```python
-        len(df[(df["colour"] == "red") & (df["price"] > 8)])
+        df[df["port"] == "Oslo"]["rate"].min()
         ```
-      - "Result: 2"
-      - "answer: 2"
-      - "Question: What is the total value of all the paint?"
+      - "Question: How much cargo sailed in June?"
       - |
         ```python
-        (df["tins"] * df["price"]).sum()
+        df[df["sailed"].dt.month == 6]["Cargo (t)"].sum()
+        ```
+      - "Question: What is the total of cargo times rate?"
+      - |
+        ```python
+        (df["Cargo (t)"] * df["rate"]).sum()
         ```
       - "Result: 612"
       - "answer: 612"

@@ -7,9 +7,8 @@ from typing import Any
 
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, ToolMessage
 
-ACTION = "embedded_action"
-
 _ATTACHMENTS = "\n\nAttachments in the workspace:\n"
+_NOTE = re.compile(r"^\[(?:You made this same call|Files written).*\]$\n?", re.MULTILINE)
 _PREVIEW = re.compile(r"<preview>.*?</preview>", re.DOTALL)
 _ATTACHMENT = re.compile(r"^- (.+) \([^()\n]*, [^()\n]*\)$", re.MULTILINE)
 
@@ -22,21 +21,17 @@ class Call:
 
 @dataclass(frozen=True)
 class Step:
-    """`action` is what the model wrote, and is empty for a call that was made on its behalf."""
-
     call: Call
-    action: str
     result: str
     failed: bool
 
 
 @dataclass(frozen=True)
 class Move:
-    """A reply: words, or a call."""
+    """A reply: words, or calls."""
 
     text: str = ""
-    call: Call | None = None
-    action: str = ""
+    calls: Sequence[Call] = ()
 
 
 @dataclass(frozen=True)
@@ -51,15 +46,15 @@ def read_case(messages: Sequence[BaseMessage]) -> Case:
     question, _, listing = first.partition(_ATTACHMENTS)
     results = {one.tool_call_id: one for one in messages if isinstance(one, ToolMessage)}
     steps = [
-        Step(
-            Call(call["name"], call["args"]),
-            message.additional_kwargs.get(ACTION, ""),
-            result.text.strip(),
-            result.status == "error",
-        )
+        _step(Call(call["name"], call["args"]), result)
         for message in messages
         if isinstance(message, AIMessage)
         for call in message.tool_calls
         if (result := results.get(call["id"] or ""))
     ]
     return Case(question.strip(), _ATTACHMENT.findall(_PREVIEW.sub("", listing)), steps)
+
+
+def _step(call: Call, result: ToolMessage) -> Step:
+    text = _NOTE.sub("", result.text).strip()
+    return Step(call, text, failed=result.status == "error" or text.startswith("Error: "))

@@ -11,7 +11,7 @@ from gaia_agent.errors import ModelError
 from gaia_agent.meter import Meter
 from gaia_agent.models.embedded import grammar
 from gaia_agent.models.embedded.briefs import Prompt, turn
-from gaia_agent.models.embedded.case import ACTION, Call, Move, read_case
+from gaia_agent.models.embedded.case import Call, Move, read_case
 from gaia_agent.models.embedded.formatter import FINAL, format_reply, format_request
 from gaia_agent.models.embedded.server import Completion, LlamaServer
 from gaia_agent.models.embedded.solver import Solver
@@ -30,17 +30,17 @@ class Exchange:
         tools = {(tool := schema.get("function", schema))["name"]: tool for schema in schemas}
         case = read_case(messages)
         if list(tools) == [FINAL] and "<reply>" in case.question:
-            return self._message(Move(call=await format_request(case.question, self._write)))
+            return self._message(Move(calls=[await format_request(case.question, self._write)]))
         if choice in tools and choice != FINAL:
-            return self._message(Move(call=await self._forced(messages, tools[choice])))
+            return self._message(Move(calls=[await self._forced(messages, tools[choice])]))
         if not tools and not case.steps and not case.files:
             return self._message(Move(await self._write(_as_written(messages), whole=False)))
 
         inline = tools.pop(FINAL, None) and choice != "none"
         offered = {} if choice in ("none", FINAL) else tools
         move = await Solver(case, offered, self.server.settings, self.meter).move(self._write)
-        if inline and not move.call:
-            move = Move(call=await format_reply(case.question, move.text, self._write))
+        if inline and not move.calls:
+            move = Move(calls=[await format_reply(case.question, move.text, self._write)])
         return self._message(move)
 
     async def _forced(self, messages: Sequence[BaseMessage], tool: dict[str, Any]) -> Call:
@@ -52,7 +52,7 @@ class Exchange:
         for variation in (prompt.variation, prompt.variation + 100):
             self.completions.append(completion := await self.server.complete(prompt, variation))
             if not completion.cut_off:
-                return completion.text.strip()
+                return (prompt.begun + completion.text).strip()
             if not whole:
                 return f"{completion.text.strip()} [cut off at embedded.reply_tokens]"
         raise ModelError(
@@ -64,14 +64,12 @@ class Exchange:
         read = sum(completion.input_tokens for completion in self.completions)
         cached = sum(completion.cached_tokens for completion in self.completions)
         written = sum(completion.output_tokens for completion in self.completions)
-        calls = [move.call] if move.call else []
         return AIMessage(
             move.text,
             tool_calls=[
                 {"name": call.name, "args": call.arguments, "id": secrets.token_hex(5)[:9]}
-                for call in calls
+                for call in move.calls
             ],
-            additional_kwargs={ACTION: move.action} if move.action else {},
             response_metadata={"model_name": self.name},
             usage_metadata={
                 "input_tokens": read,

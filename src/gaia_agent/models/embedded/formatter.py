@@ -12,6 +12,9 @@ FINAL = "emit_final_answer"
 
 _REQUEST = re.compile(r"<question>(.*)</question>\s*<reply>(.*)</reply>", re.DOTALL)
 _EVIDENCE = re.compile(r'^Evidence: "(.+)"$', re.MULTILINE)
+_WORD_OR_NAME = re.compile(r"(?!(?:The|An?|I) )(?:[A-Z]\S* ){0,3}[A-Z]\S*[^\s.]|\S*[^\s.]")
+_AMOUNT = re.compile(rf"({NUMBER.pattern}) (?!hundred|thousand|\w+illion|dozen)[a-z]+\.?")
+_WANTS_A_NUMBER = re.compile(r"(?is)\A(?!.*\bunits?\b).*\b(?:how (?!do|is|was)|total|cost|price)")
 _THOUSANDS = re.compile(r"-?[1-9]\d{0,2}(,\d{3})+(\.\d+)?")
 
 
@@ -32,8 +35,10 @@ async def _bare(question: str, reply: str, write: Write) -> str:
         return ""
     if NUMBER.fullmatch(figure := reply.strip("$€£¥%. ")) and not reply.startswith("."):
         return as_asked(_ungrouped(figure), question)
-    if re.fullmatch(r"\S*[^\s.]", reply):
-        return reply  # rewriting one word could only spoil it
+    if (amount := _AMOUNT.fullmatch(reply)) and _WANTS_A_NUMBER.search(question):
+        return as_asked(_ungrouped(amount[1]), question)
+    if _WORD_OR_NAME.fullmatch(reply):
+        return reply  # rewriting could only spoil it
     numbers = NUMBER.findall(reply)
     line = grammar.line_with([*map(_ungrouped, numbers), *numbers])
     turns = [turn("user", f"Question: {question}\nReply: {reply}")]

@@ -22,7 +22,8 @@ class EmbeddedModel:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self.name = _short(settings.embedded.models[0])
-        self.window = settings.embedded.window - settings.embedded.reply_tokens
+        # The model is shown far less than it is sent, so the graph need not fold for it.
+        self.window = settings.embedded.history_tokens
         self._server: LlamaServer | None = None
         self._turn = asyncio.Lock()
 

@@ -10,15 +10,18 @@ from gaia_agent.models.embedded.case import Call, Case, Step
 _TABLES = (".csv", ".tsv", ".parquet", ".xlsx", ".xlsm", ".xls", ".ods")
 _LINK = re.compile(r"https?://[^\s<>\"]*[^\s<>\".,;:!?']")
 _ABOUT_RUNNING = re.compile(r"\b(output|print|run|result|return|execut)", re.IGNORECASE)
-_MANY_PAGES = re.compile(r"\bpage 1 of (?!1\b)\d+", re.IGNORECASE)
+_LOST = "NameError: name 'plain'"
+_MANY_PAGES = re.compile(r"\[(?:Shown: |The start of |A summary\. ).*\]\s*(?:</material>)?\Z")
 
 
-def next_preparation(case: Case, tools: Collection[str]) -> Call | None:
+def still_to_do(case: Case, tools: Collection[str]) -> list[Call]:
     made = [step.call for step in case.steps]
-    if case.steps and "NameError: name 'plain'" in case.steps[-1].result:
-        return _open_tables(case)  # the interpreter is new, as after a resume
-    wanted = _preparations(case)
-    return next((call for call in wanted if call.name in tools and call not in made), None)
+    if "python" in tools and opened_tables(case) and _LOST in case.steps[-1].result:
+        return [_open_tables(case)]  # the interpreter is new, as after a resume
+    for calls in (_runs(case), _readings(case)):
+        if wanted := [call for call in calls if call.name in tools and call not in made]:
+            return wanted
+    return []
 
 
 def opened_tables(case: Case) -> Step | None:
@@ -29,8 +32,14 @@ def opened_tables(case: Case) -> Step | None:
 def documents(case: Case) -> list[Step]:
     """Each source's latest reading."""
     tables = _open_tables(case)
-    prepared = [s for s in case.steps if not (s.action or s.failed or s.call == tables)]
-    return list({(s.call.name, s.call.arguments.get("source")): s for s in prepared}.values())
+    read = [s for s in case.steps if prepares(case, s.call) and not s.failed and s.call != tables]
+    return list({_source(step.call): step for step in read}.values())
+
+
+def prepares(case: Case, call: Call) -> bool:
+    if call.name in ("read", "python") and _source(call) in _sources(case):
+        return True
+    return call == _open_tables(case)
 
 
 def shown_plainly(code: str) -> str:
@@ -51,19 +60,29 @@ def shown_plainly(code: str) -> str:
     return "\n".join([*map(ast.unparse, earlier), f"print(plain({ast.unparse(value)}))"])
 
 
-def _preparations(case: Case) -> list[Call]:
-    tables = _table_files(case)
-    calls = [_open_tables(case)] if tables else []
+def _runs(case: Case) -> list[Call]:
+    calls = [_open_tables(case)] if _table_files(case) else []
     if _ABOUT_RUNNING.search(case.question):
         calls += [Call("python", {"file": name}) for name in case.files if name.endswith(".py")]
+    return calls
+
+
+def _readings(case: Case) -> list[Call]:
     ran = [step.call.arguments.get("file") for step in case.steps if not step.failed]
-    done = [*ran, *(tables if opened_tables(case) else [])]
-    links = [_balanced(link) for link in _LINK.findall(case.question)]
-    calls += [Call("read", {"source": one}) for one in case.files + links if one not in done]
+    done = [*ran, *(_table_files(case) if opened_tables(case) else [])]
+    calls = [Call("read", {"source": one}) for one in _sources(case) if one not in done]
     for step in case.steps:
         if step.call.name == "read" and _MANY_PAGES.search(step.result):
             calls.append(Call("read", {**step.call.arguments, "about": case.question}))
     return calls
+
+
+def _sources(case: Case) -> list[str]:
+    return case.files + [_balanced(link) for link in _LINK.findall(case.question)]
+
+
+def _source(call: Call) -> str:
+    return str(call.arguments.get("source") or call.arguments.get("file"))
 
 
 def _balanced(link: str) -> str:

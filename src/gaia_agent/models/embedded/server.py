@@ -50,7 +50,7 @@ class LlamaServer:
             await self._start()
         await self._load(prompt.brief)
         request = {
-            "prompt": await self._render(prompt.brief + prompt.turns),
+            "prompt": await self._render(prompt.brief + prompt.turns) + prompt.begun,
             "grammar": prompt.grammar,
             "n_predict": self.settings.reply_tokens,
             "temperature": self.settings.retry_temperature if variation else 0,
@@ -157,7 +157,7 @@ class LlamaServer:
         except httpx.TransportError:
             raise ModelError(
                 f"The local model stopped ({self._last_words()}). "
-                "If memory ran out, lower embedded.window or list a smaller model in embedded.models."
+                "If memory ran out, lower embedded.window or change embedded.models."
             ) from None
         reply: dict[str, Any] = response.json()
         if response.is_success:

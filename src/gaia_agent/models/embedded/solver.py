@@ -5,10 +5,11 @@ from dataclasses import replace
 from typing import Any
 
 from gaia_agent.meter import Meter
-from gaia_agent.models.embedded import actions, grammar, preparation
+from gaia_agent.models.embedded import actions, grammar, preparation, sums
 from gaia_agent.models.embedded.briefs import Prompt, Turn, Write, brief, turn
 from gaia_agent.models.embedded.case import Call, Case, Move, Step
 from gaia_agent.models.embedded.excerpts import excerpt, quote
+from gaia_agent.models.embedded.queries import query_grammar
 from gaia_agent.models.embedded.rounding import NUMBER, as_asked
 from gaia_agent.settings.embedded import EmbeddedSettings
 
@@ -27,15 +28,20 @@ class Solver:
         self.case, self.tools, self.settings, self.meter = case, tools, settings, meter
         self.tables = preparation.opened_tables(case)
         self.documents = preparation.documents(case)
-        self.own_steps = [step for step in case.steps if step.action]
+        self.own_steps = [s for s in case.steps if not preparation.prepares(case, s.call)]
         self.kind = "table" if self.tables else "document" if self.documents else "plain"
 
     async def move(self, write: Write) -> Move:
-        if call := preparation.next_preparation(self.case, self.tools):
-            return Move(call=call)
+        if calls := preparation.still_to_do(self.case, self.tools):
+            return Move(calls=calls)
         if self.tools and self.case.files and self.kind == "plain":
-            reasons = [_last_line(step.result) for step in self.case.steps]
+            reasons = [_cause(step.result) for step in self.case.steps]
             return Move(" ".join([NO_ANSWER, "The attachment could not be read.", *reasons[-1:]]))
+        if self.tables and self._missed_once() and "python" in self.tools:
+            # Shown its first try, the model would copy it.
+            pattern = query_grammar(self.tables.result)
+            action = await write(Prompt(brief(self.kind), self._turns()[:1], pattern))
+            return Move(calls=[self._adapted(actions.parse(action))])
         choices = [actions.pattern(tool) for tool in self._usable_tools()]
         if self._may_answer():
             choices.append(self._answer_pattern())
@@ -46,12 +52,21 @@ class Solver:
         stuck = sum(step.failed for step in self.own_steps) if self.tools else 0
         prompt = Prompt(brief(self.kind), self._turns(), grammar.grammar(choices), variation=stuck)
         action = await write(prompt)
+        if self._is_mental_sum(action) and (calculate := self.tools.get("calculate")):
+            only = grammar.grammar([actions.pattern(calculate)])
+            action = await write(replace(prompt, grammar=only))
+        if action.startswith(sums.OPENING):
+            action = await sums.with_known_names(action, prompt, write)
         if not action.startswith(actions.ANSWER):
-            call = actions.parse(action)
+            call = self._adapted(actions.parse(action))
             if not any(step.call == call and not step.failed for step in self.own_steps):
-                return Move(call=self._adapted(call), action=action)
+                return Move(calls=[call])
             action = await write(replace(prompt, grammar=grammar.grammar([self._answer_pattern()])))
         return self._conclusion(action.removeprefix(actions.ANSWER).strip())
+
+    def _missed_once(self) -> bool:
+        """Whether its one call so far gave an error, or rows where a value is needed."""
+        return [step.call.name for step in self.own_steps] == ["python"] and not self._computed()
 
     def _usable_tools(self) -> list[dict[str, Any]]:
         if self._computed() or len(self.own_steps) >= self.settings.tool_calls:
@@ -64,11 +79,21 @@ class Solver:
 
     def _may_answer(self) -> bool:
         """Unless it is made to use a tool, the model does sums in its head, and wrongly."""
-        if not self.tools or self.documents or any(not step.failed for step in self.own_steps):
+        if not self.tools or self.documents or any(not step.failed for step in self.own_steps[-1:]):
             return True
         if self.tables:
             return False
         return not (re.search(r"\d", self.case.question) and self.tools.keys() & _COMPUTING)
+
+    def _is_mental_sum(self, action: str) -> bool:
+        """Whether this answers with a number that is nowhere in the documents."""
+        figures = NUMBER.findall(action.replace(",", ""))
+        if self.own_steps or not self.documents or not action.startswith(actions.ANSWER):
+            return False
+        seen = " ".join([self.case.question, *(step.result for step in self.documents)])
+        known = NUMBER.findall(seen.replace(",", ""))
+        is_amount = len(figures) == 1 or (len(figures) > 1 and "=" in action)
+        return is_amount and figures[-1] not in known
 
     def _computed(self) -> str | None:
         """The last result, if it is a single line that code worked out."""
@@ -95,10 +120,10 @@ class Solver:
         turns = [turn("user", "\n".join([*parts, f"Question: {self.case.question}"]))]
         for step in self.own_steps:
             if step.failed:
-                result = f"Error: {_last_line(step.result)}\nTry it another way."
+                result = f"Error: {_cause(step.result)}\nTry it another way."
             else:
                 result = f"Result: {self._fitted(self._value(step))}"
-            turns += [turn("assistant", step.action), turn("user", result)]
+            turns += [turn("assistant", actions.written(step.call)), turn("user", result)]
         return turns
 
     def _fitted(self, text: str) -> str:
@@ -113,7 +138,7 @@ class Solver:
     def _value(self, step: Step) -> str:
         if step.call.name not in _COMPUTING:
             return step.result
-        return as_asked(step.result, self.case.question)
+        return as_asked(step.result.partition(" (rounded")[0], self.case.question)
 
     def _adapted(self, call: Call) -> Call:
         if self.tables and call.name == "python":
@@ -133,5 +158,8 @@ class Solver:
         return Move(f'{answer}\n\nEvidence: "{evidence}"' if evidence else answer)
 
 
-def _last_line(text: str) -> str:
-    return text.strip().rpartition("\n")[2][:300]
+def _cause(failure: str) -> str:
+    """The exception's own line, where there is a traceback around it."""
+    text = failure.removeprefix("Error: ")
+    found = re.search(r"^[\w.]*(?:Error|Exception)\b.*", text, re.MULTILINE)
+    return (found[0] if found else text)[:300]

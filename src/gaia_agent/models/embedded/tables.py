@@ -5,6 +5,7 @@ A small model can write one line of pandas, but not the loading of a file as peo
 
 import csv
 import io
+import json
 import re
 from collections import Counter
 from pathlib import Path
@@ -25,7 +26,7 @@ def open_tables(files: list[str], question: str) -> dict[str, Any]:
                 tables[name], left_out = table(rows)
                 print(f"{name} is {title}, with {len(tables[name])} rows{left_out}. Columns:")
                 for column, values in tables[name].items():
-                    print(f'"{column}": {describe(values, question)}')
+                    print(f"{quoted(column)}: {describe(values, question)}")
     if not tables:
         raise ValueError("the file holds no rows")
     return tables
@@ -58,7 +59,8 @@ def sheets(file: str) -> dict[str, list[list[str]]]:
 
 def table(rows: list[list[str]]) -> tuple[Any, str]:
     """Title lines above the header, and a last row of totals, are not data."""
-    cells = pd.DataFrame(rows).fillna("").map(str.strip)
+    width = max(map(len, rows))
+    cells = pd.DataFrame([row + [""] * (width - len(row)) for row in rows]).map(str.strip)
     cells = cells.loc[:, (cells != "").any()]
     filled = (cells != "").sum(axis=1)
     header = int((filled >= min(filled.max(), max(2, filled.median() / 2 + 0.1))).idxmax())
@@ -98,16 +100,30 @@ def describe(values: Any, question: str) -> str:
         return f"datetime, from {plain(values.min())} to {plain(values.max())}"
     # The model must spell a value as the table does, so those in the question come first.
     asked = question.lower()
-    distinct = sorted(values.dropna().unique(), key=lambda value: value.lower() not in asked)
-    return "text, such as " + ", ".join(f'"{value[:60]}"' for value in distinct[:4])
+
+    def is_asked(value: str) -> bool:
+        return value in asked and bool(
+            re.search(rf"(?<!\w){re.escape(value)}(?:e?s)?(?!\w)", asked)
+        )
+
+    distinct = sorted(values.dropna().unique(), key=lambda value: not is_asked(value.lower()))
+    return "text, such as " + ", ".join(quoted(value[:80]) for value in distinct[:4])
+
+
+def quoted(text: str) -> str:
+    return json.dumps(text, ensure_ascii=False)
 
 
 def plain(value: Any) -> str:
     """A result without pandas' trimmings, or the noise of binary fractions."""
+    if isinstance(value, pd.DataFrame | pd.Series) and value.empty:
+        raise LookupError("no row matches")
+    if isinstance(value, pd.Series) and value.dtype == bool and len(value) > 1:
+        raise TypeError("that is a filter, not an answer")
     if isinstance(value, pd.DataFrame):
         return str(value.to_csv(index=value.index.name is not None)).strip()
     if isinstance(value, pd.Series) and len(value) > 1 and value.index.name:
-        return "\n".join(f"{plain(label)}: {plain(item)}" for label, item in value.items())
+        return "\n".join(f"{plain(label)}: {plain(item)}" for label, item in value.dropna().items())
     if pd.api.types.is_list_like(value) and not isinstance(value, dict):
         if not len(value := list(value)):
             raise LookupError("no row matches")

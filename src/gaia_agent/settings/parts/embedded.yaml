@@ -5,6 +5,8 @@ embedded:
     - HuggingFaceTB/SmolLM2-1.7B-Instruct
   # Tokens of prompt and reply together.
   window: 8192
+  # How long a history it accepts; its own short prompt is drawn from that.
+  history_tokens: 128000
   # The most tokens in one reply.
   reply_tokens: 300
   # How freely the model chooses its words after a failed call; otherwise it takes the likeliest.

@@ -1,0 +1,62 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from gaia_agent.models.embedded.excerpts import excerpt, quote
+from gaia_agent.models.embedded.rounding import as_asked
+from gaia_agent.models.embedded.sums import as_expression
+from gaia_agent.models.embedded.worker import usable_cores
+
+
+@pytest.mark.parametrize(
+    ("number", "question", "expected"),
+    [
+        ("2.675", "Round to two decimal places.", "2.68"),
+        ("2.5", "Give it to 3 dp", "2.500"),
+        ("99.5", "To the nearest whole number?", "100"),
+        ("1250", "to the nearest hundred", "1300"),
+        ("-0.04", "to the nearest tenth", "0.0"),
+        ("0.50", "How far is the nearest ten pin alley?", "0.50"),
+        ("Bode", "to one decimal", "Bode"),
+    ],
+)
+def test_rounding_follows_the_question(number, question, expected):
+    assert as_asked(number, question) == expected
+
+
+@given(st.lists(st.tuples(st.sampled_from("+-*"), st.integers(0, 99), st.booleans()), max_size=8))
+def test_named_steps_mean_what_they_mean_in_python(steps):
+    lines = ["a = 7", "a1 = 2 - 5"]
+    for sign, number, name_first in steps:
+        lines.append(f"a1 = a1 {sign} {number}" if name_first else f"a = {number} {sign} a1")
+    program, names = "\n".join([*lines, "result = max(a, 3) - a1"]), {}
+    exec(program, names)
+    assert eval(as_expression(program)) == names["result"]
+
+
+def test_a_result_worked_out_in_the_head_gives_way_to_its_sum():
+    assert as_expression("distance = 84 * 2.5\nresult = 200") == "84 * 2.5"
+
+
+@given(st.text("ab .\n1", max_size=3000), st.text("ab 1", max_size=9))
+def test_excerpts_are_bounded_and_quotes_are_really_there(text, words):
+    assert len(excerpt(text, words, 500)) < 1000
+    assert (quote(text, "a", words) or "") in text
+
+
+@pytest.mark.parametrize(
+    ("files", "cores"),
+    [
+        ({}, 8),
+        ({"devices/system/cpu/smt/active": "0\n"}, 12),
+        ({"fs/cgroup/cpu.max": "max 100000"}, 8),
+        ({"fs/cgroup/cpu.max": "150000 100000"}, 2),
+        ({"fs/cgroup/cpu/cpu.cfs_quota_us": "300", "fs/cgroup/cpu/cpu.cfs_period_us": "100"}, 3),
+    ],
+)
+def test_threads_match_the_cores_that_may_be_used(tmp_path, monkeypatch, files, cores):
+    monkeypatch.setattr("os.sched_getaffinity", lambda _: range(12), raising=False)
+    for name, text in files.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(text)
+    assert usable_cores(16, tmp_path) == cores
