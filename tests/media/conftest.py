@@ -1,8 +1,13 @@
 import pytest
 
 from tests.support.needs import WEIGHTS
+from tests.support.web import OFFLINE
 
-LOCAL = {"weights.folder": WEIGHTS, "media.speech.models": ["openai/whisper-base"]}
+LOCAL = OFFLINE | {
+    "weights.folder": WEIGHTS,
+    "media.speech.models": ["openai/whisper-base"],
+    "media.youtube.url": "http://127.0.0.1:0",
+}
 
 
 @pytest.fixture
@@ -13,6 +18,8 @@ def configured(make_context, monkeypatch):
         for stand_in in stand_ins:
             for name, value in stand_in.environ.items():
                 monkeypatch.setenv(name, value)
-        return make_context(LOCAL | (changes or {}), **fields)
+        if stand_ins:
+            monkeypatch.setenv("PROVIDER_ORDER", ",".join(one.kind for one in stand_ins))
+        return make_context(LOCAL | {"models.max_wait_seconds": 0} | (changes or {}), **fields)
 
     return make

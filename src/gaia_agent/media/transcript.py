@@ -39,6 +39,10 @@ class Transcript:
     def text(self) -> str:
         return _written(self.lines) or self.untimed or "(no speech)"
 
+    @property
+    def shown(self) -> str:
+        return "\n".join([*self.notes, "Transcript:", self.text])
+
     def document(self, name: str, kind: str) -> Document:
         groups = [list(g) for _, g in groupby(self.lines, lambda li: li.start // _PART_SECONDS)]
         if len(groups) < 2:

@@ -4,11 +4,12 @@ import asyncio
 import base64
 import math
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from gaia_agent.errors import ToolError
 from gaia_agent.events import Progress
 from gaia_agent.media.asking import Block, Refused, ask, ask_gemini, text_block
+from gaia_agent.media.cache import Cache, digest
 from gaia_agent.media.pictures import picture_block
 from gaia_agent.media.threads import Checkpoint, in_thread
 from gaia_agent.media.times import Span, clock
@@ -25,6 +26,7 @@ _GEMINI_TYPES = {
     ".mpeg": "mpeg", ".flv": "x-flv", ".wmv": "wmv", ".3gp": "3gpp", ".avi": "avi",
 }  # fmt: skip
 _GEMINI_MOST_FPS = 24
+_TRANSCRIBE = "Transcribe the speech word for word, a sentence to a line, each after its [m:ss]."
 _HOW = "Give the times that your answer rests on, and say what cannot be told."
 
 
@@ -33,6 +35,7 @@ class Watcher:
         self._settings = settings
         self._models = models
         self._per_request = settings.media.pictures.per_request
+        self._transcripts = Cache(settings.home / "media" / "speech", enabled=settings.media.cache)
 
     def fits_gemini(self, path: Path) -> bool:
         small = path.stat().st_size <= self._settings.media.video.gemini_upload_mb * 1e6
@@ -46,10 +49,20 @@ class Watcher:
             kind = f"video/{_GEMINI_TYPES[video.suffix.lower()]}"
             part = {"inlineData": {"mimeType": kind, "data": data}}
         else:
-            part = {"fileData": {"fileUri": video, "mimeType": "video/mp4"}}
-        if sampling := self._gemini_sampling(span):
-            part["videoMetadata"] = sampling
+            part = _youtube_part(video)
+        # Gemini takes one frame a second unless told otherwise, and so can miss a brief event.
+        fps = int(self._settings.media.video.gemini_frames / max(span.seconds, 1))
+        part |= _clipped(span, min(fps, _GEMINI_MOST_FPS))
         return await ask_gemini(self._models, [part, {"text": f"{question}\n{_HOW}"}], meter)
+
+    async def transcribe_address(self, url: str, span: Span, meter: Meter) -> str:
+        """Gemini's transcript of a YouTube video, kept because each page of it asks again."""
+        key = digest(url, span)
+        if not isinstance(text := self._transcripts.get(key), str):
+            video = _youtube_part(url) | _clipped(span)
+            text = await ask_gemini(self._models, [video, {"text": _TRANSCRIBE}], meter)
+            self._transcripts.put(key, text)
+        return text
 
     async def sample(self, path: Path, span: Span, meter: Meter) -> "Sample":
         def work(checkpoint: Checkpoint) -> "Sample":
@@ -109,14 +122,15 @@ class Watcher:
             blocks.append(text_block(f"Transcript:\n{said.text}"))
         return [*blocks, text_block(f"Question: {question}\n{_HOW}")]
 
-    def _gemini_sampling(self, span: Span) -> dict[str, Any]:
-        """Gemini takes one frame a second unless told otherwise, and so can miss a brief event."""
-        sampling: dict[str, Any] = {}
-        if span.start:
-            sampling["startOffset"] = f"{span.start:g}s"
-        if math.isfinite(span.end):
-            sampling["endOffset"] = f"{span.end:g}s"
-            fps = self._settings.media.video.gemini_frames // max(span.seconds, 1)
-            if fps > 1:
-                sampling["fps"] = int(min(fps, _GEMINI_MOST_FPS))
-        return sampling
+
+def _youtube_part(url: str) -> Block:
+    return {"fileData": {"fileUri": url, "mimeType": "video/mp4"}}
+
+
+def _clipped(span: Span, fps: int = 1) -> Block:
+    sampling: Block = {"fps": fps} if fps > 1 else {}
+    if span.start:
+        sampling["startOffset"] = f"{span.start:g}s"
+    if math.isfinite(span.end):
+        sampling["endOffset"] = f"{span.end:g}s"
+    return {"videoMetadata": sampling} if sampling else {}

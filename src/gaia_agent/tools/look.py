@@ -2,12 +2,13 @@
 
 import asyncio
 import io
+from dataclasses import replace
 from pathlib import PurePosixPath
 from typing import TYPE_CHECKING, Annotated
 
 from gaia_agent.errors import ToolError
 from gaia_agent.tools.context import ToolContext
-from gaia_agent.tools.fetching import refuse_withheld
+from gaia_agent.tools.perceiving import screened
 from gaia_agent.tools.sources import locate, origin
 from gaia_agent.tools.tool import Result, tool
 
@@ -34,10 +35,9 @@ async def look(
         image = await asyncio.to_thread(enlarged_region, image, region, context.settings)
         label += f", region {', '.join(f'{edge:g}' for edge in region)}"
     text = f"{label}\n{await _answer(context, image, question)}"
-    if url := origin(context, name):
-        refuse_withheld(context, url, text)
+    result = screened(context, text, origin(context, name), name)
     shown = picked.name if picked.name and not region else await _keep(context, name, image)
-    return Result(text, source=url or name, pictures=[shown], material=bool(url))
+    return replace(result, pictures=[shown])
 
 
 async def _answer(context: ToolContext, image: "Image.Image", question: str) -> str:

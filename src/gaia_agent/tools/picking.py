@@ -1,20 +1,23 @@
 """From a source to the picture that it means: a file, a page, a slide, a document's picture."""
 
 import asyncio
+import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
 from PIL import Image
 
 from gaia_agent.errors import ToolError
-from gaia_agent.media.pages import find_office, to_pdf
 from gaia_agent.media.pictures import count_pages, load_picture
+from gaia_agent.readers.libreoffice import convert, find_program
 from gaia_agent.readers.reading import Reading
 from gaia_agent.readers.source import Source
 from gaia_agent.tools.context import ToolContext
 
 _SLIDES = ("pptx", "ppt", "odp")
 _PRINTABLE = (*_SLIDES, "docx", "doc", "odt", "rtf", "xlsx", "xls", "ods")
+# Hidden slides are kept so that the numbers match those of `read`.
+_SLIDES_TO_PDF = 'pdf:impress_pdf_Export:{"ExportHiddenSlides":{"type":"boolean","value":"true"}}'
 _PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".webp", ".gif", ".tif", ".tiff", ".bmp", ".avif")
 
 
@@ -40,10 +43,12 @@ async def pick_picture(context: ToolContext, name: str, page: int | None = None)
         image = await _rendered(context, name, path, number, reading.password)
         return Picked(image, f"{name}, page {number}")
     slides = reading.kind in _SLIDES
-    office = find_office() if reading.kind in _PRINTABLE else None
+    office = (
+        find_program(context.settings.readers.libreoffice) if reading.kind in _PRINTABLE else None
+    )
     inside = await _pictures_inside(reading, number if slides else None)
     if office and (slides or page is not None or not inside):
-        image = await _rendered(context, name, await to_pdf(office, path, slides=slides), number)
+        image = await _rendered(context, name, await _printed(office, path, reading.kind), number)
         return Picked(image, f"{name}, {'slide' if slides else 'printed page'} {number}")
     return await _only_picture(
         context, name, reading.kind, inside, paged=page is not None or slides
@@ -56,6 +61,18 @@ async def _from_file(context: ToolContext, name: str, path: Path, page: int) -> 
     if count > 1:
         return Picked(image, f"{name}, page or frame {page} of {count}")
     return Picked(image, name, name)
+
+
+async def _printed(office: str, path: Path, kind: str) -> Path:
+    """An office document as a PDF, kept beside its private copy for the next page."""
+    pdf = path.with_name(f"{path.name}.pdf")
+    if not pdf.exists():
+        with tempfile.TemporaryDirectory(dir=path.parent, ignore_cleanup_errors=True) as scratch:
+            target = _SLIDES_TO_PDF if kind in _SLIDES else "pdf"
+            if not (made := await convert(office, path, kind, target, Path(scratch))):
+                raise ToolError(f"LibreOffice could not draw {path.name}; use `read`.")
+            made.replace(pdf)
+    return pdf
 
 
 async def _rendered(

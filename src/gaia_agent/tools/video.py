@@ -1,8 +1,6 @@
 """From a source to a recording, and `read` on a YouTube address."""
 
-import asyncio
 import re
-from pathlib import Path
 
 from gaia_agent.document import Document, Part
 from gaia_agent.errors import ToolError
@@ -10,13 +8,11 @@ from gaia_agent.media.times import Span
 from gaia_agent.media.transcript import Line, Transcript
 from gaia_agent.tools.context import ToolContext
 from gaia_agent.tools.fetching import is_address, refuse_withheld
+from gaia_agent.tools.perceiving import Located, locate_file
 from gaia_agent.web.video import Track, VideoError, Videos, plain_address, youtube_id
 
 _FILE_ADDRESS = re.compile(
     r"[^?#]*\.(mp[34]|m4[av]|wav|flac|og[gav]|opus|aac|webm|mkv|mov|avi|mpe?g|gif)([?#].*)?", re.I
-)
-_TRANSCRIBE = (
-    "Transcribe all the speech word for word, a sentence to a line, each after its [m:ss]."
 )
 
 
@@ -29,15 +25,14 @@ def patience(context: ToolContext, share: float = 0.8) -> float | None:
     return None if context.page_chars is None else share * context.settings.limits.tool_seconds
 
 
-async def locate_recording(context: ToolContext, source: str, track: Track) -> Path:
+async def locate_recording(context: ToolContext, source: str, track: Track) -> Located:
     """A workspace file, a file at an address, or the video that a page plays."""
-    from gaia_agent.tools.sources import locate
-
     if is_video_address(source) or (is_address(source) and not _FILE_ADDRESS.fullmatch(source)):
         refuse_withheld(context, source)
         folder = context.workspace.private / "videos"
-        return await _videos(context).download(source, track, folder, context.meter)
-    return await asyncio.to_thread(context.workspace.snapshot, await locate(context, source))
+        path = await _videos(context).download(source, track, folder, context.meter)
+        return Located(path, url=plain_address(source))
+    return await locate_file(context, source)
 
 
 async def read_video(context: ToolContext, url: str) -> Document:
@@ -81,7 +76,7 @@ async def _from_youtube(
             note = f"YouTube's captions, in {captions.language}.{made}"
             return about, Transcript([Line(*line) for line in captions.lines], [note]).within(span)
     try:
-        path = await locate_recording(context, url, "sound")
+        path = (await locate_recording(context, url, "sound")).path
         heard = await context.services.media.speech(path, span, context.meter, patience)
     except ToolError as error:
         if lack.fault != "no captions":
@@ -100,7 +95,7 @@ async def _by_other_roads(
     why = f"YouTube itself gave nothing ({refusal.fault})"
     if services.models.has("gemini"):
         try:
-            text = await services.media.watcher.ask_gemini(url, _TRANSCRIBE, span, context.meter)
+            text = await services.media.watcher.transcribe_address(url, span, context.meter)
             return Transcript([], [f"{why}, so Gemini transcribed the video."], untimed=text)
         except ToolError as error:
             failures.append(str(error))

@@ -9,6 +9,7 @@ from gaia_agent.media.times import Span, clock
 from gaia_agent.media.transcript import Transcript
 from gaia_agent.tools.context import Services, ToolContext
 from gaia_agent.tools.fetching import is_address, refuse_withheld
+from gaia_agent.tools.perceiving import screened
 from gaia_agent.tools.tool import Result, tool
 from gaia_agent.tools.video import is_video_address, locate_recording, patience, video_speech
 from gaia_agent.web.video import plain_address
@@ -33,20 +34,20 @@ async def watch(
 ) -> Result:
     """Ask what a video shows. Watch the whole first, then short ranges for counts and details."""
     span = Span.parse(start, end)
-    if from_web := is_video_address(source) or is_address(source):
-        refuse_withheld(context, source)
-    text = await _answer(context, source, question, span)
-    if from_web:
-        refuse_withheld(context, source, text)
-    return Result(text, source=source, material=from_web)
+    if is_video_address(source):
+        path, name, url = None, "", plain_address(source)
+        refuse_withheld(context, url)
+    else:
+        path, name, url = await locate_recording(context, source, "picture")
+        span = await _checked(context, path, span) if installed("av") else span
+    return screened(context, await _answer(context, source, path, question, span), url, name)
 
 
-async def _answer(context: ToolContext, source: str, question: str, span: Span) -> str:
-    media, path = context.services.media, None
-    if not is_video_address(source):
-        path = await locate_recording(context, source, "picture")
-        if installed("av"):
-            span = await _checked(context, path, span)
+async def _answer(
+    context: ToolContext, source: str, path: Path | None, question: str, span: Span
+) -> str:
+    """`path` is None for a YouTube video, which is downloaded only if Gemini cannot take it."""
+    media = context.services.media
     failure = ""
     if context.services.models.has("gemini") and (path is None or media.watcher.fits_gemini(path)):
         try:
@@ -56,7 +57,7 @@ async def _answer(context: ToolContext, source: str, question: str, span: Span) 
         except ToolError as error:
             failure = f"{error}\n"
     try:
-        path = path or await locate_recording(context, source, "picture")
+        path = path or (await locate_recording(context, source, "picture")).path
         span = await _checked(context, path, span)
         return failure + await _from_frames(context, source, path, question, span)
     except ToolError as error:
@@ -84,7 +85,7 @@ async def _from_frames(
         answer = await _read_frames(context, sample.frames, began + (seconds or math.inf))
     times = ", ".join(clock(frame.time, 2) for frame in sample.frames)
     seen = " ".join([f"Frames of {span}: {times}.", *sample.notes, _CLOSER])
-    return "\n\n".join([answer, seen, "\n".join([*speech.notes, "Transcript:", speech.text])])
+    return "\n\n".join([answer, seen, speech.shown])
 
 
 async def _speech(context: ToolContext, source: str, path: Path, span: Span) -> Transcript:
@@ -95,7 +96,7 @@ async def _speech(context: ToolContext, source: str, path: Path, span: Span) -> 
             return (await video_speech(context, source, span, seconds))[1]
         recording = await media.probe(path)
         if is_address(source) and not recording.has_sound:
-            path = await locate_recording(context, source, "sound")
+            path = (await locate_recording(context, source, "sound")).path
         whole = span == Span(0, recording.seconds)
         return await media.speech(path, Span() if whole else span, context.meter, seconds)
     except ToolError as error:

@@ -16,6 +16,7 @@ from gaia_agent.media.cache import Cache, digest
 from gaia_agent.media.threads import in_thread
 from gaia_agent.meter import Meter
 from gaia_agent.settings import Settings
+from gaia_agent.web.page import FetchError
 
 if TYPE_CHECKING:
     from gaia_agent.web import Web
@@ -149,6 +150,10 @@ class Videos:
         except VideoError as error:
             if error.fault == "bot check":
                 self._bot_checks.put(key, time.time())
+            raise
+        except FetchError as error:
+            if service:  # there are other roads to a YouTube video
+                raise VideoError("failed", str(error)) from None
             raise
 
     def _cookies(self) -> Path:
