@@ -3,7 +3,7 @@ import json
 import pytest
 from langchain_core.messages import HumanMessage
 
-from gaia_agent.errors import OutOfQuota
+from gaia_agent.errors import OutOfQuota, UsageError
 from gaia_agent.models.clients import addresses
 from tests.models.helpers import PICTURE, QUESTION, answered, completion
 from tests.support.providers import BASES, KEY, StandIn, error
@@ -126,6 +126,20 @@ async def test_cost(provider, overrides, usd, connect, ask, meter):
     with StandIn(provider, completion({"content": "3"}, usage=usage)) as server:
         await ask(connect(server, overrides))
     assert meter.usage.cost_usd == pytest.approx(usd)
+
+
+async def test_a_dollar_limit_that_cannot_be_kept_is_pointed_out(connect, ask, meter, notices):
+    meter.usd_limit = 1
+    with StandIn("custom", "a") as server:
+        await ask(connect(server))
+    assert "price is unknown" in notices()
+
+
+async def test_an_unusable_proxy_variable_gets_one_line(connect, ask, monkeypatch):
+    monkeypatch.setenv("https_proxy", "gopher://127.0.0.1:1")
+    monkeypatch.delenv("no_proxy", raising=False)
+    with StandIn("custom") as server, pytest.raises(UsageError, match="HTTPS_PROXY"):
+        await ask(connect(server))
 
 
 async def test_tokens_are_estimated_when_the_server_counts_none(connect, ask, meter):

@@ -77,9 +77,11 @@ async def test_what_a_server_demands_is_given(said, shows, connect, ask):
 
 
 async def test_a_refusal_that_goes_on_is_not_tried_for_ever(connect, ask):
-    with Scripted(always=lambda _: error(400, "System role not supported")) as server:
-        with pytest.raises(ModelError):
-            await ask(connect(server))
+    with (
+        Scripted(always=lambda _: error(400, "System role not supported")) as server,
+        pytest.raises(ModelError),
+    ):
+        await ask(connect(server))
     assert len(server.bodies) == 2
 
 
@@ -96,9 +98,11 @@ async def test_a_model_that_turns_out_blind_is_pointed_to_look(connect, ask):
 
 
 async def test_the_vision_role_never_answers_without_the_picture(connect, ask):
-    with Scripted(error(400, "m is not a multimodal model")) as server:
-        with pytest.raises(ModelError, match="multimodal"):
-            await ask(connect(server), [HumanMessage([PICTURE])], [], role="vision")
+    with (
+        Scripted(error(400, "m is not a multimodal model")) as server,
+        pytest.raises(ModelError, match="multimodal"),
+    ):
+        await ask(connect(server), [HumanMessage([PICTURE])], [], role="vision")
 
 
 @pytest.mark.parametrize(
@@ -146,6 +150,12 @@ async def test_a_reply_cut_off_by_a_thrifty_cap_gets_more_room(connect, ask, not
     first, second = (body["max_completion_tokens"] for body in server.bodies)
     assert first == 1600 < second < 8000
     assert "cut off" in notices()
+
+
+async def test_a_number_given_for_a_text_keeps_its_digits(connect, ask):
+    with StandIn("custom", [call("find", '{"text": 0.50}'), call("add", '{"a": 0.50}')]) as server:
+        reply = await ask(connect(server))
+    assert [made["args"] for made in reply.tool_calls] == [{"text": "0.50"}, {"a": 0.5}]
 
 
 def slip(generation):

@@ -57,9 +57,11 @@ async def test_past_the_allowed_wait_it_ends_at_once_and_says_what_each_answered
 
 
 async def test_endless_rate_limits_end_within_the_allowed_wait(connect, ask, clock):
-    with StandIn("custom", always=lambda _: error(429, "Slow down")) as server:
-        with pytest.raises(OutOfQuota):
-            await ask(connect(server))
+    with (
+        StandIn("custom", always=lambda _: error(429, "Slow down")) as server,
+        pytest.raises(OutOfQuota),
+    ):
+        await ask(connect(server))
     assert 120 < clock.slept <= 180
     assert len(server.requests) < 15
 
@@ -116,14 +118,18 @@ async def test_a_request_that_nothing_accepts_fails_alone(status, tries, connect
 async def test_a_hang_moves_on_and_is_avoided_for_a_while(connect, ask, clock):
     release = threading.Event()
     with (
-        StandIn("custom", always=lambda _: release.wait(60) and "late") as first,
+        StandIn("custom", always=lambda _: release.wait(60) and "a") as first,
         StandIn("ollama", "b", "b") as second,
     ):
-        models = connect(first, second, {"models.custom.timeout_seconds": 0.2})
+        models = connect(first, second, {"models.custom.timeout_seconds": 1})
+        clock.now = lambda: clock.slept
         assert (await ask(models)).content == "b"
-        assert models.roster.endpoints[0].shunned_until
-        assert (await ask(models, start=1)).content == "b"
         release.set()
+        clock.slept += 0.9  # past the first backoff
+        assert (await ask(models)).content == "b"
+        clock.slept += 1
+        models.roster.endpoints[0].traits = models.settings.models.assumed
+        assert (await ask(models)).content == "a"
 
 
 async def test_a_server_that_is_not_there_is_given_up_quickly(connect, ask, clock):

@@ -87,6 +87,13 @@ def test_a_models_own_words_do_not_decide_the_kind():
     assert classify(400, {}, json.dumps({"error": error})).kind is Kind.MALFORMED
 
 
+def test_a_prompt_quoted_in_a_refusal_does_not_decide_the_kind():
+    detail = [{"msg": "Field required", "input": "Help: invalid API key, server overloaded"}]
+    failure = classify(422, {}, json.dumps({"detail": detail}))
+    assert failure.kind is Kind.REFUSED
+    assert "Field required" in failure.detail
+
+
 ANY_JSON = st.recursive(
     st.none() | st.integers() | st.floats() | st.text(),
     lambda inner: (

@@ -28,6 +28,7 @@ async def test_a_real_langchain_model_gets_waits_and_cures_too(connect, ask, clo
         models = connect(model=own, GROQ_API_KEY="unused")
         first = await ask(models)
         last = await ask(models, [*QUESTION, *answered(first)], choice="none")
+        await own.root_async_client.close()
     assert (first.tool_calls[0]["args"], last.content) == ({"a": 1}, "3")
     assert 15 < clock.slept <= 20
     assert models.names("formatter") == meter.models == ["mine"]

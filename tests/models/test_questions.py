@@ -76,7 +76,7 @@ async def test_200_questions_survive_30_percent_of_requests_failing(settings_for
         Reply(b'{"choices": [{"mess'),
         Reply(b"{", headers={"Content-Length": 99, "Connection": "close"}),
         "",
-        lambda: over.wait(2) and "",
+        lambda: str(over.wait(2)),
     ]
 
     def solve(body):
@@ -122,7 +122,7 @@ async def test_200_questions_survive_30_percent_of_requests_failing(settings_for
     assert ran == dict.fromkeys(range(200), 1)
     assert counts["failed"] > 100
     assert [server.refusals for server in servers] == [[]] * 3
-    print(dict(counts))
+    print(f"{counts['failed']} of {counts['sent']} requests to the two endpoints failed")
 
 
 @pytest.mark.parametrize("provider", ["groq", "ollama"])

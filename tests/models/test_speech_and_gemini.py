@@ -2,7 +2,7 @@ import base64
 
 import pytest
 
-from gaia_agent.errors import ModelError
+from gaia_agent.errors import ModelError, OutOfQuota
 from gaia_agent.models import Segment, gemini_text
 from tests.models.refusals import QUOTA, google
 from tests.support.providers import StandIn, error
@@ -67,6 +67,15 @@ async def test_the_native_route_fails_over_and_shares_its_state_with_chat(
     assert server.bodies[0]["tools"] == SEARCH["tools"]
 
 
+async def test_a_caller_with_another_way_need_not_wait(connect, meter, clock):
+    with StandIn("gemini", google(429, QUOTA, "RequestsPerMinute"), "Ada.") as server:
+        models = connect(server, GEMINI_MODELS="a")
+        with pytest.raises(OutOfQuota, match="usable now"):
+            await models.gemini(SEARCH, meter, wait=False)
+        assert clock.slept == 0
+        assert gemini_text(await models.gemini(SEARCH, meter)) == "Ada."
+
+
 async def test_a_native_reply_without_parts_is_asked_for_again(connect, meter):
     empty = Reply({"candidates": [{"finishReason": "MALFORMED_FUNCTION_CALL"}]})
     with StandIn("gemini", empty, "Ada.") as server:
@@ -74,6 +83,8 @@ async def test_a_native_reply_without_parts_is_asked_for_again(connect, meter):
 
 
 async def test_a_blocked_prompt_is_an_error_and_not_an_empty_answer(connect, meter):
-    with StandIn("gemini", Reply({"promptFeedback": {"blockReason": "SAFETY"}})) as server:
-        with pytest.raises(ModelError, match="SAFETY"):
-            await connect(server, GEMINI_MODELS="a").gemini(SEARCH, meter)
+    with (
+        StandIn("gemini", Reply({"promptFeedback": {"blockReason": "SAFETY"}})) as server,
+        pytest.raises(ModelError, match="SAFETY"),
+    ):
+        await connect(server, GEMINI_MODELS="a").gemini(SEARCH, meter)

@@ -1,6 +1,5 @@
 """`gaia doctor`: what works in this installation, and the fix for what does not."""
 
-import sys
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -38,7 +37,7 @@ def doctor(
     """Check the models, the sandbox, search and the extras, and name each fix."""
     settings = load_settings(config)
     models, rest = run(_checks(settings, provider and provider.lower(), every_model))
-    _show([*models, *rest])
+    _show(models, rest)
     if not any(row.ok for row in models):
         raise GaiaError("No model works. The table names each fix; see also docs/providers.md.")
 
@@ -81,12 +80,13 @@ async def _installation(settings: "Settings") -> list[Check]:
     return rows
 
 
-def _show(rows: list[Check]) -> None:
+def _show(models: list[Check], rest: list[Check]) -> None:
     """Nothing is wrapped, so that a fix can be copied and a row searched for."""
-    width = max(len(row.name) for row in rows)
-    for row in rows:
-        mark = typer.style("ok  ", fg="green") if row.ok else typer.style("FAIL", fg="red")
-        lines = [f"{mark}  {row.name:<{width}}  {row.detail}"]
-        lines += [f"{'':<{width + 6}}  fix: {row.fix}"] if row.fix else []
-        text = "\n".join(lines).encode(sys.stdout.encoding or "utf-8", "replace")
-        typer.echo(text.decode(sys.stdout.encoding or "utf-8"))
+    width = max(len(row.name) for row in (*models, *rest))
+    for row in (*models, *rest):
+        # Questions can be answered without any part but a model.
+        mark, colour = ("FAIL", "red") if row in models else ("warn", "yellow")
+        mark = typer.style("ok  ", fg="green") if row.ok else typer.style(mark, fg=colour)
+        typer.echo(f"{mark}  {row.name:<{width}}  {row.detail}")
+        if row.fix:
+            typer.echo(f"{'':<{width + 6}}  fix: {row.fix}")

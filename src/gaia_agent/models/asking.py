@@ -13,7 +13,7 @@ from gaia_agent.models.endpoint import EMBEDDED, Endpoint
 from gaia_agent.models.failures import Failure, Kind
 from gaia_agent.models.pool import Errand
 from gaia_agent.models.prices import Tokens
-from gaia_agent.models.text_calls import recover, tools_as_text, without_thinking
+from gaia_agent.models.text_calls import as_written, recover, tools_as_text, without_thinking
 
 ClientFor = Callable[[Endpoint, Conversation], Client]
 
@@ -128,6 +128,9 @@ class Asking(Errand[Answered]):
         conversation = self._perceived(endpoint)
         if endpoint.traits.forced_tools is False and conversation.forced:
             conversation = replace(conversation, choice=None)
+        # Leaving the tools out is the one way to forbid calls that every server knows.
+        if conversation.choice == "none" and endpoint.provider not in ("anthropic", EMBEDDED):
+            conversation = replace(conversation, tools=(), choice=None)
         earlier = self._asked_again.get(endpoint)
         if earlier and earlier.text and self._announces(earlier):
             nudge = "Your reply held no tool call. Make the call now, or give your final answer."
@@ -166,7 +169,7 @@ class Asking(Errand[Answered]):
         text, calls = without_thinking(str(reply.text)), reply.calls
         if self._tools and not calls:
             text, calls = recover(text, self._tools)
-        return replace(reply, text=text, calls=calls)
+        return replace(reply, text=text, calls=[as_written(call, self._tools) for call in calls])
 
     def _announces(self, reply: Reply) -> bool:
         """Whether the reply announces a tool call and holds none."""

@@ -9,6 +9,7 @@ import json
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal
 
 if TYPE_CHECKING:
@@ -19,6 +20,7 @@ Json = dict[str, Any]
 ISSUED = "issued"  # the key in `additional_kwargs` of what only a reply's issuer may see again
 _MEDIA_TOKENS = 1000
 _TURN_TOKENS = 8
+_ENCODER = json.JSONEncoder(ensure_ascii=False, default=str)
 
 
 @dataclass(frozen=True)
@@ -35,17 +37,16 @@ class Media:
 
 @dataclass(frozen=True)
 class Call:
-    """`broken` holds arguments that were not a JSON object; `extras` are the issuer's own keys."""
-
     id: str
     name: str
     arguments: Json
-    broken: str | None = None
-    extras: Json = field(default_factory=dict)
+    broken: str | None = None  # arguments that were not a JSON object
+    extras: Json = field(default_factory=dict)  # the issuer's own keys, such as a signature
+    written: str = field(default="", compare=False)  # the arguments as the model wrote them
 
-    @property
+    @cached_property
     def json(self) -> str:
-        return json.dumps(self.arguments, ensure_ascii=False, default=str)
+        return _ENCODER.encode(self.arguments)
 
 
 @dataclass(frozen=True)

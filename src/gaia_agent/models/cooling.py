@@ -30,8 +30,9 @@ class Cooling:
     def failed(self, endpoint: Endpoint, failure: Failure, now: float) -> None:
         if endpoint.cool_until <= now:  # workers that fail together count once
             endpoint.failures_in_a_row += 1
-        if failure.kind is Kind.HANG:
-            lost = (endpoint.traits.timeout_seconds or 0) * endpoint.failures_in_a_row
+        if failure.kind in (Kind.HANG, Kind.UNREACHABLE):  # each try may cost a time-out
+            each = endpoint.traits.timeout_seconds if failure.kind is Kind.HANG else 1
+            lost = (each or 0) * endpoint.failures_in_a_row**2
             endpoint.shunned_until = now + min(lost, self._settings.recheck_seconds)
         seconds, worth_waiting = self._pause(endpoint, failure)
         for other in self._endpoints:

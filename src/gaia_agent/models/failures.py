@@ -41,7 +41,7 @@ class Failure(Exception):
     requested: int | None = None
 
     def __str__(self) -> str:
-        said = " ".join(filter(None, [self.status and f"HTTP {self.status}", self.summary]))
+        said = f"HTTP {self.status} {self.summary}".strip() if self.status else self.summary
         return f"{self.kind.value} ({said})" if said else self.kind.value
 
     @property
@@ -139,8 +139,9 @@ def classify(status: int, headers: Mapping[str, str], text: str) -> Failure:
         code = str(error.get("code"))
         status = int(code) if re.fullmatch(r"[45]\d\d", code) else 500
     body = json.dumps(error, ensure_ascii=False).replace('\\"', '"').lower()
-    body = re.sub(r'":(?! )', '": ', body)
-    failure = Failure(_kind(status, body), _message(error), status, stated_delay(headers, body))
+    body = _without_echo(re.sub(r'":(?! )', '": ', body))
+    detail = _without_echo(_message(error))
+    failure = Failure(_kind(status, body), detail, status, stated_delay(headers, body))
     failure.param = str(error.get("param") or "")
     if generation or "tool_use_failed" in body:
         failure.kind, failure.generation = Kind.MALFORMED, str(generation or "")
@@ -190,6 +191,11 @@ def _kind(status: int, body: str) -> Kind:
         (Kind.MALFORMED, status >= 500),
     ]
     return next((kind for kind, applies in rules if applies), Kind.REFUSED)
+
+
+def _without_echo(text: str) -> str:
+    """A validation error quotes the prompt, whose words must not be taken for the service's."""
+    return re.split(r"""['"]input['"]: """, text, maxsplit=1)[0]
 
 
 def _error_in(text: str) -> dict[str, Any]:

@@ -22,6 +22,7 @@ from gaia_agent.settings.models import ModelsSettings
 T = TypeVar("T")
 
 _POLL_SECONDS = 0.02
+_MOMENT = 2.0
 _HANGS = 2
 
 
@@ -54,6 +55,7 @@ class Clock:
 class _Tries:
     """What one errand has met so far."""
 
+    max_wait: float
     since: float  # the allowed wait runs from here
     strikes: Counter[tuple[Endpoint, Kind]] = field(default_factory=Counter)
     given_up: dict[Endpoint, Failure] = field(default_factory=dict)
@@ -74,8 +76,12 @@ class Pool:
         wait = self._settings.max_wait_seconds if endpoint.worth_waiting else 0
         return endpoint.cool_until <= self.clock.now() + wait
 
-    async def run(self, errand: Errand[T], endpoints: Sequence[Endpoint], meter: Meter) -> T:
-        tries = _Tries(self.clock.now())
+    async def run(
+        self, errand: Errand[T], endpoints: Sequence[Endpoint], meter: Meter, *, wait: bool = True
+    ) -> T:
+        """Without `wait` only a moment's pause is sat out, for callers that have another way."""
+        allowed = self._settings.max_wait_seconds
+        tries = _Tries(allowed if wait else min(allowed, _MOMENT), self.clock.now())
         while True:
             endpoint = await self._next(errand, endpoints, tries, meter)
             if endpoint is not (preferred := endpoints[0]):
@@ -104,8 +110,7 @@ class Pool:
             endpoint.in_flight -= 1
             if tokens:
                 booking.tokens = tokens.input + tokens.output
-                usd = price(tokens, endpoint.model, endpoint.traits)
-                meter.spend(endpoint.model, tokens.input, tokens.output, usd)
+                _spend(tokens, endpoint, meter)
         self._cooling.answered(endpoint, began, self.clock.now())
         return result
 
@@ -128,20 +133,19 @@ class Pool:
         self, errand: Errand[Any], endpoints: Sequence[Endpoint], tries: _Tries, now: float
     ) -> dict[Endpoint, float]:
         """When each endpoint that is worth waiting for could take the errand."""
-        allowed = self._settings.max_wait_seconds
         prospects = {}
         for endpoint in endpoints:
             if endpoint in tries.given_up or not endpoint.fits(errand.prompt_tokens(endpoint)):
                 continue
             deadline = self._deadline(endpoint, tries) if endpoint.worth_waiting else now
             paced = endpoint.pacer.ready_at(_demand(errand, endpoint))
-            if endpoint.cool_until <= max(now, deadline) and paced <= now + allowed:
+            if endpoint.cool_until <= max(now, deadline) and paced <= now + tries.max_wait:
                 prospects[endpoint] = max(endpoint.cool_until, paced)
         return prospects
 
     def _deadline(self, endpoint: Endpoint, tries: _Tries) -> float:
         """An endpoint that is serving other workers is not out of quota: our turn will come."""
-        return max(tries.since, endpoint.answered_at or 0.0) + self._settings.max_wait_seconds
+        return max(tries.since, endpoint.answered_at or 0.0) + tries.max_wait
 
     async def _count_down(self, endpoint: Endpoint, until: float, meter: Meter) -> None:
         total = until - self.clock.now()
@@ -215,8 +219,20 @@ class Pool:
         own_fault = (Kind.REFUSED, Kind.TOO_BIG, Kind.MALFORMED, Kind.HANG)
         if any(failure.kind in own_fault for failure in tries.given_up.values()):
             return ModelError(f"No model could answer this request. {report}")
-        allowed = in_words(self._settings.max_wait_seconds)
-        return OutOfQuota(f"No model is usable within {allowed} (MAX_WAIT_SECONDS). {report}")
+        within = "now"
+        if tries.max_wait == self._settings.max_wait_seconds:
+            within = f"within {in_words(tries.max_wait)} (MAX_WAIT_SECONDS)"
+        return OutOfQuota(f"No model is usable {within}. {report}")
+
+
+def _spend(tokens: Tokens, endpoint: Endpoint, meter: Meter) -> None:
+    usd = price(tokens, endpoint.model, endpoint.traits)
+    meter.spend(endpoint.model, tokens.input, tokens.output, usd)
+    if usd is None and meter.usd_limit is not None:
+        meter.notice(
+            f"limits.usd cannot count {endpoint.name}: its price is unknown (docs/providers.md).",
+            warning=True,
+        )
 
 
 def _demand(errand: Errand[Any], endpoint: Endpoint) -> int:

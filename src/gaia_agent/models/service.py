@@ -103,9 +103,10 @@ class Models:
         errand = Transcribing(self._http, data, filename, seconds)
         return await self.pool.run(errand, self._needed("transcriber"), meter)
 
-    async def gemini(self, body: Json, meter: Meter) -> Json:
+    async def gemini(self, body: Json, meter: Meter, *, wait: bool = True) -> Json:
         """One `generateContent` call, for what only Gemini does: grounded search and video."""
-        return await self.pool.run(Generating(self._http, body), self._needed("gemini"), meter)
+        errand = Generating(self._http, body)
+        return await self.pool.run(errand, self._needed("gemini"), meter, wait=wait)
 
     def asking(self, conversation: Conversation, meter: Meter, needs: str | None = None) -> Asking:
         def client_for(endpoint: Endpoint, sent: Conversation) -> Client:

@@ -26,7 +26,8 @@ _HARMONY = re.compile(
 _OPENING = re.compile(r'(?:```\w*\s*)?(\[?\s*\{\s*"(?:name|tool|type|id|function|arguments)")')
 _NAME = re.compile(r'"name"\s*:\s*"([\w.-]+)"')
 _ARGUMENT_KEYS = ("arguments", "parameters", "args", "input")
-_DECODER = json.JSONDecoder(strict=False)  # models put real line breaks into strings
+# Models put real line breaks into strings, and NaN could not be sent back as JSON.
+_DECODER = json.JSONDecoder(strict=False, parse_constant=str)
 
 
 def without_thinking(text: str) -> str:
@@ -45,14 +46,29 @@ def parsed_call(name: object, arguments: object, id: object = "") -> Call:
     except (ValueError, RecursionError):
         value = arguments
     name = str(name or "").removeprefix("functions.").partition("<|")[0].strip()
+    written = arguments if isinstance(arguments, str) else ""
     if value is None or isinstance(value, dict):
-        return Call(str(id or ""), name, value or {})
+        return Call(str(id or ""), name, value or {}, written=written)
     return Call(str(id or ""), name, {}, value if isinstance(value, str) else json.dumps(value))
+
+
+def as_written(call: Call, tools: Sequence[Json]) -> Call:
+    """A number given where text is wanted keeps its digits: 0.50 must not become 0.5."""
+    properties = _properties(tools).get(call.name, {})
+    numbers = [
+        key
+        for key, value in call.arguments.items()
+        if isinstance(value, float) and properties.get(key, {}).get("type") == "string"
+    ]
+    if not numbers or not call.written.lstrip().startswith("{"):
+        return call
+    literals = json.loads(call.written, strict=False, parse_float=str)
+    return replace(call, arguments=call.arguments | {key: literals[key] for key in numbers})
 
 
 def recover(text: str, tools: Sequence[Json]) -> tuple[str, list[Call]]:
     """The calls written in a text, and what is left of it."""
-    schemas = {tool["name"]: tool.get("parameters", {}).get("properties", {}) for tool in tools}
+    schemas = _properties(tools)
     calls: list[Call] = []
 
     def take(found: re.Match[str]) -> str:
@@ -93,6 +109,10 @@ def tools_as_text(conversation: Conversation) -> Conversation:
     return replace(conversation, system=system.strip(), turns=(), tools=(), choice=None).then(
         *turns
     )
+
+
+def _properties(tools: Sequence[Json]) -> dict[str, Json]:
+    return {tool["name"]: tool.get("parameters", {}).get("properties", {}) for tool in tools}
 
 
 def _marked(inner: str, schemas: dict[str, Json]) -> list[Call]:

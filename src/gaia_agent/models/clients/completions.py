@@ -1,5 +1,6 @@
 """The chat-completions format, which most providers and local servers speak."""
 
+import json
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
@@ -26,7 +27,7 @@ class Wire:
         if endpoint.provider == "vertex" and "/" not in model:
             model = f"google/{model}"
         body: Json = {"model": model, "messages": list(_messages(endpoint, conversation))}
-        if tools := conversation.callable_tools:
+        if tools := conversation.tools:
             body["tools"] = [{"type": "function", "function": tool} for tool in tools]
         if conversation.forced:
             named = {"type": "function", "function": {"name": conversation.choice}}
@@ -58,7 +59,7 @@ class Wire:
         calls = [_call(call) for call in message.get("tool_calls") or []]
         keys = (*_SIGNED_KEYS, "reasoning_content") if calls else ()
         # A stream may repeat its running count in every chunk: the last one is the total.
-        usage = next((event["usage"] for event in events[::-1] if event.get("usage")), {})
+        usage: Json = next((event["usage"] for event in events[::-1] if event.get("usage")), {})
         return Reply(
             text=_text(message.get("content")) or message.get("refusal") or "",
             calls=calls,
@@ -161,8 +162,8 @@ def _joined(deltas: list[Json]) -> Json:
         call |= {key: value for key, value in piece.items() if value and key != "function"}
         call["function"]["name"] = function.get("name") or call["function"]["name"]
         arguments = function.get("arguments") or ""
-        is_text = isinstance(arguments, str)
-        call["function"]["arguments"] += arguments if is_text else Call("", "", arguments).json
+        text = arguments if isinstance(arguments, str) else json.dumps(arguments)
+        call["function"]["arguments"] += text
     return {
         key: "".join(_text(delta.get(key)) for delta in deltas)
         for key in ("content", "reasoning_content")

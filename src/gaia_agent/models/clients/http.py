@@ -10,6 +10,7 @@ from urllib.parse import urlsplit
 
 import httpx
 
+from gaia_agent.errors import UsageError
 from gaia_agent.models.conversation import Json
 from gaia_agent.models.endpoint import Endpoint
 from gaia_agent.models.failures import Failure, Kind, classify
@@ -27,17 +28,23 @@ _MASKED_KEY = re.compile(r"[\w-]{0,40}\*{3,}[\w-]{0,40}")
 class Http:
     def __init__(self, settings: ModelsSettings) -> None:
         self.settings = settings
-        self._keys = {
+        self._keys: dict[str, str] = {
             name: key.get_secret_value().strip()
             for name in PROVIDERS
             if (key := settings.provider(name).api_key)
         }
-        self._client = httpx.AsyncClient(
-            timeout=httpx.Timeout(None, connect=_CONNECT_SECONDS),
-            limits=httpx.Limits(max_connections=None, max_keepalive_connections=64),
-            mounts={"all://localhost": None, "all://127.0.0.1": None},  # never through a proxy
-            headers={"User-Agent": "gaia-agent"},
-        )
+        try:
+            self._client = httpx.AsyncClient(
+                timeout=httpx.Timeout(None, connect=_CONNECT_SECONDS),
+                limits=httpx.Limits(max_connections=None, max_keepalive_connections=64),
+                mounts={"all://localhost": None, "all://127.0.0.1": None},  # not through a proxy
+                headers={"User-Agent": "gaia-agent"},
+            )
+        except (ImportError, ValueError, OSError, httpx.InvalidURL):
+            raise UsageError(
+                "A proxy or certificate variable cannot be used; check HTTPS_PROXY, ALL_PROXY, "
+                "NO_PROXY and SSL_CERT_FILE. A SOCKS proxy needs: pip install socksio"
+            ) from None
 
     async def post(self, endpoint: Endpoint, url: str, body: Json) -> list[Json]:
         """The reply as a list: its one JSON object, or each of its events if it was streamed."""

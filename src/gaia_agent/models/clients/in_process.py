@@ -27,8 +27,7 @@ class OwnClient:
         self._model = model
 
     def request(self, endpoint: Endpoint, conversation: Conversation, cap: int | None) -> Json:
-        # Not every LangChain model knows the choice `none`, so it is given no tools instead.
-        return _request(replace(conversation, tools=conversation.callable_tools))
+        return _request(conversation)
 
     async def send(self, endpoint: Endpoint, request: Json) -> Reply:
         try:
@@ -40,7 +39,8 @@ class OwnClient:
             raise self._failure(error) from None
         reply = _reply(message)
         # Its own provider may want blocks or signatures back, under the ids that it gave.
-        if reply.calls and (message.additional_kwargs or not isinstance(message.content, str)):
+        extras = any(message.additional_kwargs.values()) or not isinstance(message.content, str)
+        if reply.calls and extras:
             kept = message.model_dump(include={"content", "additional_kwargs", "response_metadata"})
             reply.thinking = json.loads(json.dumps(kept, default=str))
             reply.calls = [replace(call, extras={"id": call.id}) for call in reply.calls]

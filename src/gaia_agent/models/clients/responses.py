@@ -24,7 +24,7 @@ class Wire:
         }
         if conversation.system:
             body["instructions"] = conversation.system
-        if tools := conversation.callable_tools:
+        if tools := conversation.tools:
             # Strict mode, the default here, would make every optional argument required.
             body["tools"] = [{"type": "function", **tool, "strict": False} for tool in tools]
         if conversation.forced:
