@@ -47,7 +47,7 @@ def measure(words, environ, folder):
                 cpu = max(cpu, sum(sum(member.cpu_times()[:4]) for member in family))
             except psutil.Error:
                 continue
-            time.sleep(0.1)
+            time.sleep(0.2)
         if process.returncode:
             sys.exit(Path(log.name).read_text())
     return time.monotonic() - began, cpu, peak / 1e6

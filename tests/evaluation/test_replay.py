@@ -110,3 +110,15 @@ async def test_replays_and_real_runs_stay_apart():
     ]:
         with pytest.raises(UsageError, match=words):
             await run(settings_for(), **options)
+
+
+async def test_attempts_and_a_judge_replay_with_a_picture_that_is_gone():
+    from PIL import Image
+
+    Image.new("RGB", (8, 8), "red").save("dot.png")
+    rows = [task("colour", "Which colour?", file_name="dot.png")]
+    thorough = {"effort__default": "thorough"}
+    recorded = await record("red", "pink", "rose", "red", rows=rows, **thorough)
+    Path("dot.png").unlink()
+    [result] = (await replay(**thorough)).results
+    assert (result.answer, result.candidates) == ("red", recorded.results[0].candidates)

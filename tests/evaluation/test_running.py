@@ -29,7 +29,7 @@ from tests.evaluation.helpers import (
     write_tasks,
 )
 from tests.support.course import task
-from tests.support.scripted import Scripted, is_formatter, results
+from tests.support.scripted import Scripted, call, is_formatter, results
 
 # At these prices the scripted model's 20 tokens make every reply cost a dollar.
 DOLLAR_A_CALL = {"models__custom__input_usd": 0, "models__custom__output_usd": 50_000}
@@ -179,6 +179,13 @@ async def test_a_full_disk_stops_the_run_and_loses_nothing(monkeypatch):
     assert [line["answer"] for line in lines("run/results.jsonl")] == ["100", "101", "102"]
 
 
+async def test_a_failure_on_a_nearly_full_disk_stops_the_run():
+    write_tasks(sums(3, 0))
+    with Scripted(adder, REFUSAL) as model:
+        outcome = await run(settings_for(model, runs__workers=1, runs__least_free_mb=1e12))
+    assert (outcome.stop.cause, answers(outcome)) == ("disk", {"t0": "100", "t1": None})
+
+
 async def test_the_manifest_has_the_setup_and_its_changes_but_no_secret(tmp_path):
     write_tasks(sums(2, 0))
     secrets = {
@@ -280,3 +287,14 @@ async def test_retrieval_is_prepared_once_when_examples_are_on(monkeypatch, enab
         lexical = {"retrieval__dense": False, "retrieval__rerank": False}
         await run(settings_for(model, examples__enabled=enabled, **lexical))
     assert len(prepared) == enabled
+
+
+async def test_a_resumed_task_is_told_of_its_lost_variables_and_still_replays():
+    write_tasks(sums(1))
+    steps = (call("python", code="x = 100; open('x.txt', 'w').write(str(x))"), REFUSAL)
+    with Scripted(*steps, call("python", code="open('x.txt').read()"), "100") as model:
+        for _ in range(2):
+            await run(settings_for(model, sandbox__mode="process"))
+    assert "variables" in model.bodies[2]["messages"][-1]["content"]
+    assert "100" in results(model.bodies[3])[-1]
+    assert answers(await run(settings_for(), out="again", replay="run")) == {"t0": "100"}

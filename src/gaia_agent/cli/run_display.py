@@ -56,7 +56,7 @@ def summary(outcome: Outcome) -> str:
     standing = outcome.standing
     answered = f"{standing.solved} of {standing.total} tasks have an answer"
     if not outcome.run.manifest.replay_of:
-        return f"{answered}; the run has cost {_cost(standing)}."
+        return f"{answered}; {_cost(standing)}."
     departures = [f"{one.task_id}: {one.departure}" for one in outcome.results if one.departure]
     followed = len(outcome.results) - len(departures)
     return "\n".join([f"{answered}; {followed} followed the recording.", *departures])
@@ -71,7 +71,7 @@ def _verdict(result: Result) -> str:
 
 
 def _counts(standing: Standing) -> str:
-    parts = [f"{standing.solved} answered", f"{standing.failed} not", _cost(standing)]
+    parts = [f"{standing.solved} answered", f"{standing.failed} unanswered", _cost(standing)]
     if standing.seconds_left:
         parts.append(f"about {duration(standing.seconds_left)} left")
     return ", ".join(parts)
@@ -79,5 +79,5 @@ def _counts(standing: Standing) -> str:
 
 def _cost(standing: Standing) -> str:
     if not standing.unpriced:
-        return dollars(standing.usd)
-    return f"over {dollars(standing.usd)}" if standing.usd else "an unknown amount"
+        return f"{dollars(standing.usd)} spent"
+    return f"over {dollars(standing.usd)} spent" if standing.usd else "cost unknown"

@@ -163,7 +163,7 @@ def _id_pattern(task: Task) -> re.Pattern[str] | None:
     name = _plain(task.task_id)
     if _is_serial(name):
         return re.compile(r"[\s\\_-]{0,3}".join(map(re.escape, re.split("[-_]", name))))
-    ordinary = len(name) < 5 or re.fullmatch(r"[^\W\d_]{1,15}|[\d.-]{1,10}|.* .*", name)
+    ordinary = len(name) < 4 or re.fullmatch(r"[^\W\d_]{1,15}|[\d.-]{1,10}|.* .*", name)
     if ordinary or name in _plain(shown_question(task)):
         return None
     return re.compile(rf"(?<![^\W_]){re.escape(name)}(?![^\W_])")

@@ -4,9 +4,12 @@ import asyncio
 import errno
 import filecmp
 import logging
+import os
+import shutil
 import time
 from collections import deque
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 
@@ -170,6 +173,8 @@ class Sitting:
         )
         if result.status == "out_of_quota":
             self.stop = self.stop or Stop("quota", f"{result.error} {_GO_ON}")
+        elif result.status == "failed" and self._disk_is_full():
+            self._disk_failed(OSError(errno.ENOSPC, os.strerror(errno.ENOSPC)))
         line = {"task_id": task_id} | result.model_dump()
         try:
             await asyncio.to_thread(self._run.folder.results.append, line, durably=True)
@@ -197,6 +202,13 @@ class Sitting:
         usage = this.meter.usage if this.meter else Usage()
         error = "Stopped with the run; it goes on from its last step when the run is resumed."
         return Answer(status="cancelled", error=error, usage=usage)
+
+    def _disk_is_full(self) -> bool:
+        """A checkpoint can fail for lack of room while a result's short line still fits."""
+        with suppress(OSError):
+            free = shutil.disk_usage(self._run.folder.path).free
+            return free < self._settings.runs.least_free_mb * 1e6
+        return False
 
     def _disk_failed(self, error: OSError) -> None:
         """What cannot be saved must not be paid for."""

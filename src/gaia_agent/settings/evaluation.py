@@ -54,4 +54,5 @@ class RunsSettings(Section):
     usd: NonNegativeFloat | None
     grounded: bool
     task_file_mb: PositiveFloat
+    least_free_mb: NonNegativeFloat
     leaks: LeaksSettings

@@ -47,6 +47,9 @@ runs:
   grounded: false
   # The largest task file, attachments aside.
   task_file_mb: 200
+  # When a task fails with less free disk than this, the run stops.
+  least_free_mb: 5
+  # What is withheld from the model in a run.
   leaks:
     # Addresses withheld in a run. Each matches anywhere in an address; `*` stands for any text.
     blocked:
