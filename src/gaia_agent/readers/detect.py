@@ -10,9 +10,9 @@ HEAD_BYTES = 16384
 
 _MEDIA = {
     "picture": rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II[*+]\0|MM\0[*+]|RIFF....WEBP|BM....\0\0\0\0"
-    rb"|....ftyp(avif|hei[cx]|mif1)|\0\0\0\x0cjP  |\0\0\x01\0[\x01-\x20]\0|P[1-6]\n(#|\d+ \d+\n)",
+    rb"|....ftyp(avif|hei[cx]|mif1)|\0\0\0\x0cjP  |\0\0\x01\0[\x01-\x20]\0|P[4-6]\n(#|\d+ \d+\n)",
     "audio": rb"ID3[\x02-\x04]|RIFF....WAVE|RF64|fLaC|FORM....AIF|#!AMR|caff\0|\.snd\0"
-    rb"|....ftypM4[AB]|OggS(?!.{0,80}theora)|\xff[\xe2\xe3\xf1-\xf3\xf9-\xfb]",
+    rb"|....ftypM4[AB]|OggS\0(?!.{0,80}theora)|\xff[\xe2\xe3\xf1-\xf3\xf9-\xfb]",
     "video": rb"....(ftyp|moov|mdat)|RIFF....AVI |\x1a\x45\xdf\xa3|FLV\x01|OggS|\0\0\x01[\xba\xb3]"
     rb"|\x30\x26\xb2\x75|G.{187}G.{187}G.{187}G",
 }
@@ -53,6 +53,8 @@ _TEXT_SUFFIXES = {
     "html": ".html .htm .xhtml",
     "json": ".json .jsonl .ndjson .jsonld .geojson .ipynb",
     "xml": ".xml .svg .rss .atom .kml .gpx .rdf",
+    "pdb": ".pdb .ent",
+    "cif": ".cif .mmcif",
     "eml": ".eml .mht .mhtml",
 }
 # Text under these names is wrongly named, so its name says nothing.

@@ -33,9 +33,8 @@ _ALPHABETS = {
     "mac_roman": _WESTERN,
     "cp850": _WESTERN,
 }
-_OTHER_SCRIPTS = (
-    "cp932 euc_jp gb18030 big5 cp949 cp1251 koi8_r cp866 cp1253 cp1255 cp1256 cp874".split()
-)
+_OTHER_SCRIPTS = ["cp932", "euc_jp", "gb18030", "big5", "cp949", "cp1251", "koi8_r", "cp866"]
+_OTHER_SCRIPTS += ["iso8859_5", "cp1253", "cp1255", "cp1256", "cp874"]
 _SAMPLE_BYTES = 65536
 
 
@@ -111,6 +110,10 @@ def _guess(sample: bytes) -> str:
     broken = as_utf8.count("\ufffd")
     if len(re.findall(r"[^\0-\x7f]", as_utf8)) - broken > 3 * broken:
         return "utf-8"
+    spelled = (name for name in _ALPHABETS if _spells_a_language(sample, name))
+    in_latin_words = re.search(rb"[A-Za-z]{2}[\x80-\xff]|[\x80-\xff][A-Za-z]{2}", sample)
+    if in_latin_words and (latin := next(spelled, None)):
+        return latin
     high = len(re.findall(rb"[\x80-\xff]", sample))
     in_runs = sum(map(len, re.findall(rb"[\x80-\xff]{3,}|(?:[\x81-\x9f][@-~]){3,}", sample)))
     if in_runs * 3 > high:
@@ -118,7 +121,7 @@ def _guess(sample: bytes) -> str:
 
         if best := from_bytes(sample, cp_isolation=_OTHER_SCRIPTS, threshold=0.5).best():
             return best.encoding
-    return next((name for name in _ALPHABETS if _spells_a_language(sample, name)), "cp1252")
+    return next(spelled, "cp1252")
 
 
 def _spells_a_language(sample: bytes, encoding: str) -> bool:
@@ -127,4 +130,6 @@ def _spells_a_language(sample: bytes, encoding: str) -> bool:
     inside = re.findall(r"(?<=[A-Za-z])[^\0-\x7f’–—…\xa0\xad´·](?=[A-Za-z])", text)
     letters = {c for c in set(text) if not c.isascii() and c.isalpha() and c != "µ"} | set(inside)
     used = set("".join(letters).lower())
-    return "\ufffd" not in text and any(used <= set(known) for known in _ALPHABETS[encoding])
+    if re.search("[\x80-\x9f\ufffd]", text):
+        return False
+    return any(used <= set(known) for known in _ALPHABETS[encoding])

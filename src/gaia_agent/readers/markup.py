@@ -15,10 +15,9 @@ Element: TypeAlias = etree._Element
 SavePicture = Callable[[str, str], str | None]
 
 _SILENT = {"script", "style", "head", "template", "link", "meta", "title", "rp", "annotation"}
-_BLOCKS = set(
-    "p div section article main header footer nav aside figure figcaption form fieldset legend "
-    "address details summary dl dt dd center body html caption hr li tr noscript hgroup".split()
-)
+_BLOCKS = {"p", "div", "section", "article", "main", "header", "footer", "nav", "aside", "figure"}
+_BLOCKS |= {"figcaption", "form", "fieldset", "legend", "address", "details", "summary", "center"}
+_BLOCKS |= {"dl", "dt", "dd", "body", "html", "caption", "hr", "li", "tr", "noscript", "hgroup"}
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
 _NOISE = re.compile(r"\b(mw-editsection|mw-cite-backlink|mw-jump-link|sortkey)\b")
 _UNSEEN = re.compile(r"display\s*:\s*none", re.I)

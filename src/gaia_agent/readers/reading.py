@@ -33,6 +33,7 @@ class Progress:
     pages: dict[int, Part] = field(default_factory=dict)
     scans: set[int] = field(default_factory=set)
     files: set[str] = field(default_factory=set)
+    unpacked: int = 0  # bytes
     lock: asyncio.Lock = field(default_factory=asyncio.Lock)
 
 
@@ -103,26 +104,28 @@ class Reading:
         return self._document(parts)
 
     async def whole(self, meter: Meter | None) -> Document:
-        return await self._whole(self._allowance(meter), depth=1)
+        """Every page, and every member of an archive."""
+        allowance = self._allowance(meter)
+        own = await self._own(allowance, meter)
+        return replace(own, parts=[*own.parts, *await self._members(allowance, depth=1)])
 
-    async def _whole(self, allowance: Allowance, depth: int) -> Document:
+    async def _own(self, allowance: Allowance, meter: Meter | None) -> Document:
         parsed = self._progress.parsed
         if self.kind in MEDIA_KINDS:
-            return await self._media(allowance.meter if depth == 1 else allowance.media)
-        if parsed.page_count:
-            numbers = range(1, parsed.page_count + 1)
-            pages = [await self._page(number, _PAGES_AT_MOST, allowance) for number in numbers]
-            return self._document(pages, self._unread_scans())
-        parts = list(parsed.parts)
-        for member in parsed.members:
-            parts += await self._member(member, allowance, depth)
-        return self._document(parts)
+            return await self._media(meter)
+        if not parsed.page_count:
+            return self._document(parsed.parts)
+        numbers = range(1, parsed.page_count + 1)
+        pages = [await self._page(number, _PAGES_AT_MOST, allowance) for number in numbers]
+        return self._document(pages, self._unread_scans())
 
     def _allowance(self, meter: Meter | None) -> Allowance:
         limits = self._readers.settings
         seconds = math.inf if limits.media_seconds is None else limits.media_seconds
         until = meter.worked + seconds if meter and seconds else 0
-        return Allowance(meter, until, limits.members, limits.unpacked_mb * MB)
+        return Allowance(
+            meter, until, limits.members, limits.unpacked_mb * MB - self._progress.unpacked
+        )
 
     def _document(self, parts: Sequence[Part], notes: Sequence[str] = ()) -> Document:
         parsed = self._progress.parsed
@@ -136,6 +139,7 @@ class Reading:
         )
         parsed: Parsed = await self._readers.run(PARSE, source, self._workspace)
         progress.files.update(parsed.files)
+        progress.unpacked += parsed.unpacked
         if parsed.page_count:
             progress.pages.update(zip(pages, parsed.parts, strict=True))
             progress.scans.update(parsed.scans)
@@ -205,22 +209,30 @@ class Reading:
                 progress.parsed = Parsed(found.parts, found.notes, kind=self.kind)
         return self._document(progress.parsed.parts)
 
-    async def _member(self, name: str, allowance: Allowance, depth: int) -> list[Part]:
-        limits, password = self._readers.settings, self._progress.password
-        try:
-            if depth > limits.nesting:
-                raise ToolError(f"it lies over {limits.nesting} archives deep (readers.nesting).")
-            if allowance.members <= 0 or allowance.size <= 0:
-                raise ToolError("the archive is past readers.members or readers.unpacked_mb.")
-            member = await self._readers.open(self._workspace, name, password=password)
-            allowance.members -= 1
-            allowance.size -= member._source.path.stat().st_size
-            document = await member._whole(allowance, depth + 1)
-        except ToolError as error:
-            return [Part(name, f"(Not read: {error})")]
-        self._progress.files.update(member.files)
-        notes = [Part(name, "\n".join(document.notes))] if document.notes else []
-        return notes + [
-            replace(part, place=", ".join(filter(None, (name, part.place))))
-            for part in document.parts
-        ]
+    async def _members(self, allowance: Allowance, depth: int) -> list[Part]:
+        parts = []
+        for name in self._progress.parsed.members:
+            try:
+                member = await self._open_member(name, allowance, depth)
+                own = await member._own(allowance, allowance.media)
+            except ToolError as error:
+                parts.append(Part(name, f"(Not read: {error})"))
+                continue
+            parts += [Part(name, "\n".join(own.notes))] if own.notes else []
+            parts += (
+                replace(p, place=f"{name}, {p.place}" if p.place else name) for p in own.parts
+            )
+            parts += await member._members(allowance, depth + 1)
+            self._progress.files.update(member.files)
+        return parts
+
+    async def _open_member(self, name: str, allowance: Allowance, depth: int) -> "Reading":
+        limits = self._readers.settings
+        if depth > limits.nesting:
+            raise ToolError(f"it lies over {limits.nesting} archives deep (readers.nesting).")
+        allowance.members -= 1
+        if allowance.members < 0 or allowance.size < 0:
+            raise ToolError("the archive is past readers.members or readers.unpacked_mb.")
+        member = await self._readers.open(self._workspace, name, password=self.password)
+        allowance.size -= member._progress.unpacked
+        return member

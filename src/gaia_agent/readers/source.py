@@ -32,6 +32,7 @@ class Parsed:
     page_count: int = 0  # for a reader that gives only `Source.pages`
     scans: Sequence[int] = ()  # numbers of the pages whose text is in a picture
     files: dict[str, Path] = field(default_factory=dict)  # set by the dispatcher
+    unpacked: int = 0  # their size in bytes, likewise
 
 
 @dataclass

@@ -45,7 +45,5 @@ def _chain(name: str, atoms: list[Atom]) -> str:
     residues = {atom.residue for atom in atoms if not atom.hetero}
     others = Counter(kind for kind, _ in sorted({atom.residue for atom in atoms if atom.hetero}))
     groups = ", ".join(f"{count} {kind}" for kind, count in others.items())
-    return (
-        f"Chain {name.strip() or '(unnamed)'}: {counted(len(atoms), 'atom')}, "
-        f"{counted(len(residues), 'standard residue')}{f'; hetero groups: {groups}' if groups else ''}"
-    )
+    counts = f"{counted(len(atoms), 'atom')}, {counted(len(residues), 'standard residue')}"
+    return f"Chain {name.strip() or '(unnamed)'}: {counts}; hetero groups: {groups or 'none'}"

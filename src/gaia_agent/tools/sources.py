@@ -50,7 +50,7 @@ class Opened:
             names = [self.name, *self.content.files]
             if await asyncio.to_thread(lambda: self.context.withholds(self.url, document.text)):
                 for name in names:
-                    _remove(self.context, name)
+                    remove(self.context, name)
                 raise PageWithheld
             for name in names:
                 note_origin(self.context, name, self.url)
@@ -153,7 +153,7 @@ def _origin_file(context: ToolContext, name: str) -> Path:
     return context.workspace.private / f"origin-{digest}"
 
 
-def _remove(context: ToolContext, name: str) -> None:
+def remove(context: ToolContext, name: str) -> None:
     path = context.workspace.root / name
     if path.parent.resolve() == path.parent:  # never through a link
         path.unlink(missing_ok=True)

@@ -25,4 +25,5 @@ def parse(source: Source) -> Parsed:
         kind = "text"
         parsed.notes = [f"This is plain text, not a {source.suffix} file.", *parsed.notes]
     source.check_text_size(sum(len(part.text) for part in parsed.parts))
-    return replace(parsed, kind=parsed.kind or kind, files=source.files)
+    size = sum(path.stat().st_size for path in source.files.values())
+    return replace(parsed, kind=parsed.kind or kind, files=source.files, unpacked=size)

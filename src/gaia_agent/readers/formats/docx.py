@@ -17,7 +17,7 @@ from gaia_agent.readers.office.package import (
     plain_names,
     text_in,
 )
-from gaia_agent.readers.office.paragraph import Paragraph, coloured
+from gaia_agent.readers.office.paragraph import Paragraph, coloured, filled
 from gaia_agent.readers.source import Parsed, Source
 
 _CHANGES = {"ins": "inserted", "moveTo": "inserted", "del": "deleted", "moveFrom": "deleted"}
@@ -30,6 +30,7 @@ _LOOKS = {
 }
 _SIGNS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _NOTES = {"footnote": "^", "endnote": "^e", "comment": "comment "}
+_MOST_COLUMNS = 63  # in Word
 _PAGES = {"first": "first-page ", "even": "even-page "}
 _SYMBOLS = {
     "F0FC": "✓",
@@ -108,26 +109,24 @@ class _Word:
             elif element.tag == "tbl":
                 yield tables.table(self._rows(element))
             elif element.tag == "altChunk":
-                name = self._package.target(self._part, element.get("r_id"))
-                yield f"[embedded file {self._package.source.embedded(name, self._package.read(name))}]"
+                yield self._package.embedded(self._package.target(self._part, element.get("r_id")))
             elif element.tag != "Fallback":
                 yield from self._blocks(element)
 
-    def _rows(self, table: Element) -> list[list[str]]:
-        rows: list[list[str]] = []
+    def _rows(self, table: Element) -> Iterator[list[str]]:
+        above: list[str] = []
         for row in _own(table, "tr"):
-            cells = [""] * min(int(attribute(row, "trPr/gridBefore", default="0")), 63)
+            cells = [""] * min(int(attribute(row, "trPr/gridBefore", default="0")), _MOST_COLUMNS)
+            fills = cells.copy()
             for cell in _own(row, "tc"):
                 text = "\n".join(filter(None, self._blocks(cell)))
-                if shade := coloured(attribute(cell, "tcPr/shd", "fill"), "fill"):
-                    text += f" {{{shade[0]}}}"
                 merged = cell.find("tcPr/vMerge")
-                if merged is not None and merged.get("val") != "restart" and rows:
-                    text = "".join(rows[-1][len(cells) : len(cells) + 1])
-                across = min(int(attribute(cell, "tcPr/gridSpan", default="1")), 63)
+                if merged is not None and merged.get("val") != "restart" and not text:
+                    text = "".join(above[len(cells) : len(cells) + 1])
+                across = min(int(attribute(cell, "tcPr/gridSpan", default="1")), _MOST_COLUMNS)
                 cells += [text, *["" if len(text) > 80 else text] * (across - 1)]
-            rows.append(cells)
-        return rows
+                fills += [attribute(cell, "tcPr/shd", "fill")] * (len(cells) - len(fills))
+            yield filled(above := cells, fills)
 
     def _style_chain(self, name: str) -> list[Element]:
         chain: list[Element] = []

@@ -1,5 +1,6 @@
 """Protein Data Bank structures."""
 
+from gaia_agent.document import Part
 from gaia_agent.readers.formats.text import text_of
 from gaia_agent.readers.source import Parsed, Source
 from gaia_agent.readers.structures import Atom, structure
@@ -18,4 +19,6 @@ def read(source: Source) -> Parsed:
             model = line
         elif line.startswith((*_HEADER, "REMARK   2 RES")):
             header.append(line.rstrip())
+    if not atoms:
+        return Parsed([Part("", text.rstrip())])
     return structure(source, text, header[:60], atoms, "PDBParser")

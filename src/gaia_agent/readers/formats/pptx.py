@@ -7,7 +7,7 @@ from gaia_agent.readers import tables
 from gaia_agent.readers.office import drawing
 from gaia_agent.readers.office.equations import linear
 from gaia_agent.readers.office.package import Element, Package, attribute, text_in
-from gaia_agent.readers.office.paragraph import Paragraph, coloured, numeral
+from gaia_agent.readers.office.paragraph import Paragraph, coloured, filled, numeral
 from gaia_agent.readers.source import Parsed, Source, Unreadable
 
 _LOOKS = {"b": "bold", "i": "italic", "u": "underlined", "strike": "struck through"}
@@ -80,24 +80,23 @@ class _Slide:
             link = self._package.links(self._name).get(item.get("r_id") or item.get("r_link", ""))
             if link and link.external:
                 yield f"Link: {link.target}"
-            elif link and item.tag != "hlinkClick" and link.target in self._package:
-                content = self._package.read(link.target)
-                yield f"[embedded file {self._package.source.embedded(link.target, content)}]"
+            elif link and item.tag != "hlinkClick":
+                yield self._package.embedded(link.target)
 
     def _table(self, table: Element) -> str:
         rows: list[list[str]] = []
+        above: list[str] = []
         for row in table.iterfind("tr"):
             cells: list[str] = []
             for cell in row.iterfind("tc"):
                 text = self._text(cell.find("txBody"))
                 if not text and cell.get("hMerge") in ("1", "true") and cells:
                     text = cells[-1]
-                elif not text and cell.get("vMerge") in ("1", "true") and rows:
-                    text = "".join(rows[-1][len(cells) : len(cells) + 1])
-                elif fill := coloured(attribute(cell, "tcPr/solidFill/srgbClr"), "fill"):
-                    text += f" {{{fill[0]}}}"
+                elif not text and cell.get("vMerge") in ("1", "true"):
+                    text = "".join(above[len(cells) : len(cells) + 1])
                 cells.append(text)
-            rows.append(cells)
+            fills = [attribute(cell, "tcPr/solidFill/srgbClr") for cell in row.iterfind("tc")]
+            rows.append(filled(above := cells, fills))
         return "\n".join([tables.table(rows), *self._attached(table)])
 
     def _text(self, body: Element | None) -> str:

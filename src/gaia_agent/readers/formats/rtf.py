@@ -14,11 +14,17 @@ from gaia_agent.readers.source import Parsed, Source
 _TOKEN = re.compile(
     rb"\\([a-zA-Z]+)(-?\d+)? ?|((?:\\'[0-9a-fA-F]{2}|\\[\\{}]|[^\\{}]++)++)|\\(.)|([{}])", re.S
 )
+_HEADING_STYLE = re.compile(rb"\\s(\d+)[^{};]{0,1000}? [Hh]eading (\d);")
 _ESCAPE = re.compile(rb"\\'([0-9a-fA-F]{2})|\\(.)|[\r\n]")
 _SIGNS = {"tab": "\t", "line": "\n", "emdash": "—", "endash": "–", "bullet": "•", "~": " "}
 _SIGNS |= {"lquote": "‘", "rquote": "’", "ldblquote": "“", "rdblquote": "”", "_": "-"}
 _SIGNS |= {"nestcell": "; ", "nestrow": "\n", "emspace": " ", "enspace": " "}
 _LOOKS = {"b": "bold", "i": "italic", "ul": "underlined", "strike": "struck through", "v": "hidden"}
+_NOTES = {
+    "footnote": ("footnotes", "^"),
+    "endnote": ("endnotes", "^e"),
+    "annotation": ("comments", "comment "),
+}
 _MARGINS = {f"{edge}{side}" for edge in ("header", "footer") for side in ("", "l", "r", "f")}
 # Groups whose text is gathered apart from the body: prose, and plain values.
 _VALUES = {"atnauthor", "fldinst", "pict", "listtext", "pntext", "revtbl"}
@@ -100,6 +106,7 @@ class _Reader:
         self._outer: list[_State] = []
         self._encodings: dict[int | None, str] = {None: "cp1252"}
         self._authors: list[str] = []
+        self._headings: dict[int, int] = {}
         self._commenter = ""
         self._picture_suffix = ""
         self._to_skip = 0
@@ -107,6 +114,7 @@ class _Reader:
         self.notes: dict[str, list[str]] = defaultdict(list)
 
     def read(self, data: bytes) -> str:
+        self._headings = {int(style): int(level) for style, level in _HEADING_STYLE.findall(data)}
         body, position = self._state.flow, data.find(b"{")
         while token := _TOKEN.match(data, position):
             position = token.end()
@@ -195,6 +203,10 @@ class _Reader:
             flow.in_table, flow.heading = False, 0
         elif word == "intbl":
             flow.in_table = True
+        elif word == "s":
+            flow.heading = self._headings.get(number or 0, 0)
+        elif word == "ftnalt" and flow.kind == "footnote":
+            flow.kind = "endnote"
         elif word == "outlinelevel":
             flow.heading = (number or 0) + 1 if (number or 0) < 9 else 0
         else:
@@ -220,8 +232,8 @@ class _Reader:
             self._place(inner.kind, text, self._state.flow)
 
     def _place(self, kind: str, text: str, flow: _Flow) -> None:
-        if kind in ("footnote", "annotation"):
-            place, mark = ("footnotes", "^") if kind == "footnote" else ("comments", "comment ")
+        if kind in _NOTES:
+            place, mark = _NOTES[kind]
             mark = f"[{mark}{len(self.notes[place]) + 1}]"
             by = f" by {self._commenter}" if kind == "annotation" and self._commenter else ""
             self.notes[place].append(f"{mark}{by}: {text}")

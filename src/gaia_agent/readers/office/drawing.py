@@ -39,14 +39,12 @@ def graphics(package: Package, part: str, element: Element) -> list[str]:
             continue
         if item.tag in ("blip", "imagedata"):
             found.append(package.picture(name, described))
-        elif name not in package:
-            found.append(f"[linked object, not in the file: {name}]")
-        elif item.tag == "chart":
+        elif item.tag == "chart" and name in package:
             found.append(chart(package.xml(name)))
-        elif item.tag == "relIds":
+        elif item.tag == "relIds" and name in package:
             found.append(f"[diagram: {'; '.join(paragraphs(package.xml(name)))}]")
         else:
-            found.append(f"[embedded file {package.source.embedded(name, package.read(name))}]")
+            found.append(package.embedded(name))
     return list(dict.fromkeys(found))
 
 

@@ -118,3 +118,8 @@ class Package:
         if name in self:
             return self.source.picture(name, self.read(name), description)
         return f"[picture, not in the file: {' '.join(filter(None, (name, description)))}]"
+
+    def embedded(self, name: str) -> str:
+        if name in self:
+            return f"[embedded file {self.source.embedded(name, self.read(name))}]"
+        return f"[linked object, not in the file: {name}]"

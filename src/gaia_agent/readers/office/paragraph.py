@@ -55,3 +55,11 @@ def numeral(number: int, style: str) -> str:
             text += letters * times
         return text.upper() if style == "I" else text
     return str(number).zfill(len(style))
+
+
+def filled(cells: list[str], fills: list[str]) -> list[str]:
+    """A table row with its cells' fills. A fill that they all share is said once."""
+    names = ["".join(coloured(fill, "fill")) for fill in fills]
+    if len(set(names)) == 1 and names[0]:
+        names = [*[""] * (len(names) - 1), f"row {names[0]}"]
+    return [f"{text} {{{name}}}" if name else text for text, name in zip(cells, names, strict=True)]

@@ -14,6 +14,7 @@ import pypdfium2.raw as raw
 from gaia_agent.readers.pdf.geometry import HYPHEN, Box, turned
 
 _WORD = re.compile(rf"[^\s{HYPHEN}]+{HYPHEN}?")
+_LAST_ALPHABET = "\u2e7f"  # the scripts after it may be written downwards
 _RULE_WIDTH = 3  # points; a filled shape that is thinner is a line
 _MOST_SEGMENTS = 20_000  # more is a map or a plot, not a table
 
@@ -44,11 +45,17 @@ class Content:
             word = self._word(start, end)
             # A slant, as of italics, counts as an angle too.
             word.upright = abs((self._angle(start) - self.quarters + 2) % 4 - 2) < 0.3
-            # pdfium sometimes runs neighbouring cells together, and 3 | 0 would read as 30.
-            wide = word.right - word.left > (end - start) * word.height * 0.6
-            suspect = end - start > 1 and word.upright and (wide or match[0][-1].isdigit())
-            words += self._split(start, end) if suspect else [word]
+            words += self._split(start, end) if self._may_be_several(word) else [word]
         return words
+
+    def _may_be_several(self, word: Box) -> bool:
+        """pdfium sometimes runs neighbouring cells together, and 3 | 0 would read as 30."""
+        if len(word.text) < 2 or not word.upright or word.text[0] > _LAST_ALPHABET:
+            return False
+        last = self._ends[1]
+        line = last.right - last.left if self.quarters % 2 else last.top - last.bottom
+        wide = word.right - word.left > len(word.text) * line * 0.6
+        return wide or word.height > 1.5 * line or word.text[-1].isdigit()
 
     def _word(self, start: int, end: int) -> Box:
         first, last = self._ends
@@ -72,7 +79,8 @@ class Content:
         gaps = [
             index
             for index, (a, b) in enumerate(itertools.pairwise(letters), start + 1)
-            if max(b.left - a.right, a.left - b.right) > 0.4 * max(a.height, b.height)
+            if max(b.left - a.right, a.left - b.right, abs(a.y - b.y) / 2)
+            > 0.4 * max(a.height, b.height)
         ]
         return [self._word(*span) for span in itertools.pairwise([start, *gaps, end])]
 

@@ -10,8 +10,8 @@ _PALETTE = (
     "FFFF00 00FFFF 800080 800000 008080 0000FF 00CCFF CCFFFF CCFFCC FFFF99 99CCFF FF99CC CC99FF "
     "FFCC99 3366FF 33CCCC 99CC00 FFCC00 FF9900 FF6600 666699 969696 003366 339966 003300 333300 "
     "993300 993366 333399 333333"
-).split()
-INDEXED = _PALETTE[:8] + _PALETTE
+)
+INDEXED = _PALETTE.split()[:8] + _PALETTE.split()
 # Each name holds up to this hue, in degrees.
 _HUES = {14: "red", 43: "orange", 70: "yellow", 165: "green", 188: "cyan", 252: "blue"}
 _HUES |= {292: "purple", 318: "magenta", 344: "pink", 361: "red"}

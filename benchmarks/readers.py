@@ -1,0 +1,168 @@
+"""Reading beside markitdown, and how reading scales.
+
+python -m benchmarks.readers [CORPUS]
+"""
+
+import asyncio
+import json
+import sys
+import tempfile
+import time
+import warnings
+from contextlib import aclosing, asynccontextmanager, suppress
+from pathlib import Path
+
+import psutil
+
+from gaia_agent.meter import Meter
+from gaia_agent.settings import Settings
+from gaia_agent.tools.context import Services, ToolContext
+from gaia_agent.tools.handles import Handles
+from gaia_agent.tools.read import read
+from gaia_agent.workspace import Workspace
+
+CORPUS = Path(__file__).parents[2] / "shared" / "corpus"
+ROUNDS = 2
+
+
+@asynccontextmanager
+async def reader():
+    """Gives a function that reads a file whole, in a new workspace, so that nothing is cached."""
+    # markitdown has no OCR, so none is timed here.
+    async with aclosing(Services(Settings.load({"readers.media_seconds": 0}))) as services:
+
+        async def text_of(path, password=None):
+            with tempfile.TemporaryDirectory() as folder:
+                workspace = Workspace(Path(folder))
+                context = ToolContext(services, workspace, Meter(), Handles(workspace.private))
+                arguments = {"source": workspace.save(path.name, path), "password": password}
+                return (await read.run(context, arguments)).text
+
+        yield text_of
+
+
+def processor_seconds():
+    """Of this process and its workers."""
+    workers = (sum(child.cpu_times()[:2]) for child in psutil.Process().children())
+    return time.process_time() + sum(workers)
+
+
+async def timed(work):
+    """The result, and the best wall and processor times of a few rounds."""
+    walls, processors = [], []
+    for _ in range(ROUNDS):
+        wall, processor = time.perf_counter(), processor_seconds()
+        result = await work()
+        walls.append(time.perf_counter() - wall)
+        processors.append(processor_seconds() - processor)
+    return result, min(walls), min(processors)
+
+
+async def beside_markitdown(corpus):
+    from markitdown import MarkItDown
+
+    listed = json.loads((corpus / "manifest.json").read_text(encoding="utf-8"))
+    entries = [e for e in listed if "must_contain" in e and e.get("needs") not in ("ocr", "speech")]
+    peer = MarkItDown()
+
+    async def peer_text(path, password=None):
+        with suppress(Exception):
+            return peer.convert(path).text_content
+        return ""
+
+    print(f"| {len(entries)} files | Facts found | Wall, s | Processor, s |\n|---|---|---|---|")
+    times = []
+    async with reader() as own_text:
+        for name, text_of in (("gaia-agent", own_text), ("markitdown", peer_text)):
+
+            async def read_all(text_of=text_of):
+                return [await text_of(corpus / e["file"], e.get("password")) for e in entries]
+
+            await read_all()  # the imports
+            texts, wall, processor = await timed(read_all)
+            found = [
+                fact in " ".join(text.split())
+                for entry, text in zip(entries, texts, strict=True)
+                for fact in entry["must_contain"]
+            ]
+            times.append((wall, processor))
+            print(f"| {name} | {sum(found)} of {len(found)} | {wall:.2f} | {processor:.2f} |")
+    ratios = " | ".join(f"{theirs / ours:.1f}x" for ours, theirs in zip(*times, strict=True))
+    print(f"| Speed against markitdown | | {ratios} |")
+
+
+def rows(count):
+    yield ["id", "boat", "port", "tons", "fee", "crew", "trips", "remark"]
+    for n in range(count):
+        yield [n, f"Boat {n}", f"Port {n % 97}", n % 613, n % 89 / 4, n % 11, n % 7, "calm sea"]
+
+
+def write_csv(path, count):
+    path.write_text("\n".join(",".join(map(str, row)) for row in rows(count)))
+
+
+def write_xlsx(path, count):
+    from openpyxl import Workbook
+
+    book = Workbook(write_only=True)
+    sheet = book.create_sheet()
+    for row in rows(count):
+        sheet.append(row)
+    book.save(path)
+
+
+def write_pdf(path, count):
+    from reportlab.pdfgen.canvas import Canvas
+
+    canvas = Canvas(str(path))
+    for page in range(count):
+        for line in range(40):
+            words = (
+                f"On day {page} the ferry made crossing {line} in a calm sea, and came in on time."
+            )
+            canvas.drawString(50, 780 - 16 * line, words)
+        canvas.showPage()
+    canvas.save()
+
+
+def peak_megabytes(process):
+    """The high-water mark where the system tells it, and else the present size."""
+    with suppress(OSError):
+        status = Path(f"/proc/{process.pid}/status").read_text()
+        return int(status.partition("VmHWM:")[2].split()[0]) / 1024
+    return process.memory_info().rss / 2**20
+
+
+async def scaling(folder):
+    print("| File | Usual size | Processor, s | Ten times, s | Ratio | Peak memory, MB |")
+    print("|---|---|---|---|---|---|")
+    cases = ((write_xlsx, 5000, "rows"), (write_pdf, 100, "pages"), (write_csv, 50_000, "rows"))
+    for write, usual, unit in cases:
+        kind = write.__name__.removeprefix("write_")
+        seconds = []
+        async with reader() as text_of:
+            for count in (10, usual, 10 * usual):  # the first is for the imports
+                write(path := folder / f"{count}.{kind}", count)
+                seconds.append((await timed(lambda path=path: text_of(path)))[2])
+            own = psutil.Process()
+            memory = sum(map(peak_megabytes, [own, *own.children()]))
+        _, small, large = seconds
+        print(
+            f"| {kind} | {usual:,} {unit} | {small:.2f} | {large:.2f} | {large / small:.1f} "
+            f"| {memory:.0f} |"
+        )
+
+
+async def main(corpus):
+    warnings.simplefilter("ignore")
+    with tempfile.TemporaryDirectory() as folder:
+        await scaling(Path(folder))  # first, so that the peer's memory is not counted
+    print()
+    await beside_markitdown(corpus)
+
+
+if __name__ == "__main__":
+    corpus = Path(sys.argv[1]) if sys.argv[1:] else CORPUS
+    if not (corpus / "manifest.json").is_file():
+        sys.exit(f"There is no manifest.json in {corpus}; give the folder of the test files.")
+    asyncio.run(main(corpus))

@@ -1,0 +1,96 @@
+import base64
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from gaia_agent.readers.formats.html import read_page
+from gaia_agent.readers.markup import html_to_markdown
+from tests.readers.samples import picture, zipped
+
+URL = "https://ferry.example/routes/north.html"
+STORY = "<p>" + "The ferry sails daily. " * 20 + "</p>"
+
+
+@pytest.mark.parametrize(
+    ("html", "expected"),
+    [
+        ("<h2>Times<span class='mw-editsection'>[edit]</span></h2>", "## Times"),
+        ("<p>A <b>big</b>\n <i>red</i>&nbsp;boat</p><script>x()</script>", "A big red boat"),
+        ("<a href='../fares'>Fares</a>", "[Fares](https://ferry.example/fares)"),
+        ("<a href='http://['>odd</a><a href='#n'>[1]</a>", "[odd](http://[)[1]"),
+        ("<ol start=4><li>a<ul><li>b</ul><li value=9>c</ol>", "4. a\n  - b\n9. c"),
+        ("<pre>if x:\n    y\n\n\nz</pre>", "```\nif x:\n    y\n\n\nz\n```"),
+        ("10<sup>3</sup> <del>gone</del>", "10^3 ~~gone~~"),
+        ("<html><body>in</body></html> and after", "in and after"),
+    ],
+)
+def test_markdown(html, expected):
+    assert html_to_markdown(html, URL) == expected
+
+
+def test_spans_leave_every_row_complete():
+    html = """<table><caption>Wins</caption><tr><th>Year<th colspan=2>Result
+    <tr><td rowspan=2>1990<td>a|b<td><b>won</b><tr><td><td bgcolor=gold>x<br>y<tr><td>1991</table>"""
+    assert html_to_markdown(html).splitlines() == [
+        "Wins",
+        "",
+        "| Year | Result | Result |",
+        "|---|---|---|",
+        "| 1990 | a\\|b | **won** |",
+        "| 1990 | | x <br> y {background gold} |",
+        "| 1991 | | |",
+    ]
+
+
+def test_a_table_inside_a_layout_table_stays_a_table():
+    inner = "<table>" + "<tr><td>Quay<td>12" * 3 + "</table>"
+    assert "| Quay | 12 |" in html_to_markdown(f"<table><tr><td>Menu<td>{inner}</table>")
+
+
+def test_the_main_text_comes_first_and_nothing_is_dropped():
+    main, rest = read_page(f"<nav>Home</nav><main>{STORY}</main>Pier 4", URL).parts
+    assert main.text.startswith("The ferry")
+    assert rest.text.split() == ["Home", "Pier", "4"]
+
+
+@pytest.mark.parametrize("outside", ["<table><tr><td>Fee<td>8</table>", STORY * 3])
+def test_the_whole_page_is_given_when_the_main_text_lacks_a_table_or_most_of_it(outside):
+    (whole,) = read_page(f"<nav>Home</nav><article>{STORY}</article>{outside}", URL).parts
+    assert whole.text.startswith("Home")
+
+
+def test_a_declared_encoding_and_an_inline_picture(shelf):
+    data = base64.b64encode(picture("7")).decode()
+    html = f'<meta charset="koi8-r"><p>Паром</p><img alt="map" src="data:image/png;base64,{data}">'
+    parsed = shelf.parse("a.htm", html.encode("koi8-r"))
+    assert parsed.parts[0].text == "Паром\n\n[picture a_files/image.png: map]"
+    assert parsed.files["a_files/image.png"].read_bytes() == picture("7")
+
+
+def test_thousands_of_unclosed_tags():
+    assert "the end" in html_to_markdown("<font><div>x" * 900 + "the end")
+
+
+TAGS = ["p", "div", "table", "tr", "td", "th", "ul", "ol", "li", "a", "b", "h1", "pre", "caption"]
+
+
+@given(st.lists(st.tuples(st.sampled_from(["<", "</"]), st.sampled_from(TAGS)), max_size=30))
+def test_no_tag_soup_loses_a_word(tags):
+    text = html_to_markdown("".join(f"{start}{tag}>w{n}w " for n, (start, tag) in enumerate(tags)))
+    assert [n for n in range(len(tags)) if f"w{n}w" not in text] == []
+
+
+def test_an_epub_follows_its_reading_order(shelf):
+    items = "".join(
+        f'<item id="{n}" href="{n}%20x.xhtml" media-type="application/xhtml+xml"/>' for n in "ab"
+    )
+    book = {
+        "META-INF/container.xml": '<container><rootfile full-path="O/book.opf"/></container>',
+        "O/book.opf": f'<package><manifest>{items}</manifest><spine><itemref idref="b"/><itemref idref="a"/></spine></package>',
+        "O/a x.xhtml": "<html><head><title/><script src='x'/></head><body><p>Dusk</p><img src='p.png'/></body></html>",
+        "O/b x.xhtml": "<h1>Dawn</h1>",
+        "O/p.png": picture(),
+    }
+    expected = "[section 1]\n# Dawn\n\n[section 2]\nDusk\n\n[picture a_files/p.png]"
+    assert shelf.text("a.epub", zipped(book)) == expected

@@ -1,0 +1,170 @@
+"""One report, one deck and one workbook, as each office format saves them."""
+
+import asyncio
+import subprocess
+
+import docx
+import psutil
+import pytest
+
+from gaia_agent.errors import ToolError
+from gaia_agent.tools.sources import open_document
+from tests.readers import samples
+from tests.support.needs import needs_program
+
+libreoffice = needs_program("soffice", "libreoffice-writer libreoffice-impress libreoffice-calc")
+MADE = {"docx": samples.report, "pptx": samples.slides, "xlsx": samples.sales_book}
+
+
+@pytest.fixture(scope="module")
+def profile(tmp_path_factory):
+    return tmp_path_factory.mktemp("libreoffice").as_uri()
+
+
+@pytest.fixture
+def read_as(make_context, tmp_path, profile):
+    async def read(original, kind):
+        (path := tmp_path / f"sample.{original}").write_bytes(MADE[original]())
+        if kind != original:
+            command = ["soffice", f"-env:UserInstallation={profile}", "--convert-to", kind, path]
+            await asyncio.to_thread(subprocess.run, command, check=True, capture_output=True)
+        context = make_context()
+        name = context.workspace.save("sample.bin", path.with_suffix(f".{kind}"))
+        document = await open_document(context, name)
+        assert document.kind == kind
+        return document, context.workspace
+
+    return read
+
+
+def kinds(own, *converted):
+    return [own, *(pytest.param(kind, marks=libreoffice) for kind in converted)]
+
+
+@pytest.mark.parametrize("kind", kinds("docx", "odt", "rtf", "doc"))
+async def test_a_report_loses_nothing(read_as, kind):
+    document, workspace = await read_as("docx", kind)
+    for expected in (
+        "# Lighthouse report",
+        "all night at Ærø.",
+        "1. Trim the wick",
+        "2. Wind the clock",
+        "| Keeper | Since | Pay |\n|---|---|---|\n| Ottar |  | 40 |",
+        'The tower is forty metres high. {deleted by Bo: "thirty"; inserted by Bo: "forty"}',
+        "[text box: Mind the stairs]",
+        "Is that still so?",
+        "[^1]: Since 1903.",
+        "See the log.",
+        "[header]\nCoast office",
+        "[footer]\nNot for sale",
+    ):
+        assert expected in document.text
+    (picture,) = (name for name in workspace.names() if name != "sample.bin")
+    assert f"[picture {picture}" in document.text
+
+
+@pytest.mark.parametrize("kind", kinds("pptx", "odp", "ppt"))
+async def test_slides_lose_nothing(read_as, kind):
+    document, _ = await read_as("pptx", kind)
+    first, second = document.parts
+    assert (document.unit, first.place, second.place) == ("slide", "slide 1", "slide 2")
+    assert "Deep in a group" in first.text
+    assert "Speaker notes: Pause for questions" in first.text
+    assert "| Brest | 7.1 " in second.text
+    assert "| Neap | 2.75 |" in second.text
+
+
+@pytest.mark.parametrize("kind", kinds("xlsx", "ods", "xls"))
+async def test_a_workbook_loses_nothing(read_as, kind):
+    document, _ = await read_as("xlsx", kind)
+    for expected in (
+        "| row | A | B | C |",
+        "| 1 | Harbour sales |  |  |",
+        "| 3 | Region | Crates | Takings |",
+        "| 4 | NA |  | 1234.5 (€1,234.50) |",
+        "{=SUM(C4:C5)}",
+        "Merged: A1:C1",
+        "Hidden rows: 5",
+        "Fill #FF0000 (red): E2",
+        "(blue): E3",
+        "Fill #FFFF00 (yellow): E4",
+        "Font colour #0000FF (blue): A5",
+        "Counted twice",
+        "[sheet Margins (hidden)]",
+        "| 2 |  | 0.125 (12.5%) |",
+    ):
+        assert expected in document.text
+
+
+def test_emphasis_follows_the_sentence_that_it_would_break(shelf):
+    document = docx.Document()
+    paragraph = document.add_paragraph("Take the ")
+    paragraph.add_run("second").bold = True
+    paragraph.add_run(" ferry.")
+    text = shelf.text("a.docx", samples.saved(document))
+    assert text == 'Take the second ferry. {bold: "second"}'
+
+
+def test_a_strict_docx_reads_like_a_transitional_one(shelf):
+    parts = samples.unzipped(samples.report())
+    old, new = b"schemas.openxmlformats.org/wordprocessingml/2006", b"purl.oclc.org/ooxml/word"
+    strict = {name: content.replace(old, new) for name, content in parts.items()}
+    assert shelf.text("a.docx", samples.zipped(strict)) == shelf.text("a.docx", samples.report())
+
+
+def test_an_entity_in_an_office_file_is_not_expanded(shelf, tmp_path):
+    (secret := tmp_path / "secret.txt").write_text("swordfish")
+    parts = samples.unzipped(samples.report())
+    body = parts["word/document.xml"].partition(b"?>")[2].replace(b"Trim", b"&outer;&inner;")
+    entities = f'<!ENTITY outer SYSTEM "{secret.as_uri()}"><!ENTITY inner "haddock">'
+    parts["word/document.xml"] = f"<!DOCTYPE d [{entities}]>".encode() + body
+    text = shelf.text("a.docx", samples.zipped(parts))
+    assert "Wind the clock" in text
+    assert "swordfish" not in text
+    assert "haddock" not in text
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        (rb"caf\'e9 \{a\} \\", "café {a} \\"),
+        (rb"\uc1\u1078?\u-10179?\u-8704? end", "ж😀 end"),
+        (rb"{\fonttbl{\f1\fcharset204 Arial;}}\f1\'e4\'e0", "да"),
+        (rb"{\fonttbl{\f1\fcharset128 Mincho;}}\f1\'95\\", "表"),
+        (rb"a{\*\unknown hidden}b{\info{\title no}}", "ab"),
+        (rb"cut off {\b short", 'cut off short {bold: "short"}'),
+    ],
+)
+def test_rtf_text(shelf, body, expected):
+    assert shelf.text("a.rtf", rb"{\rtf1\ansi " + body + b"}") == expected
+
+
+@pytest.fixture
+def old_file(tmp_path, profile):
+    (path := tmp_path / "old.docx").write_bytes(samples.report())
+    command = ["soffice", f"-env:UserInstallation={profile}", "--convert-to", "doc", path]
+    subprocess.run(command, check=True, capture_output=True)
+    return path.with_suffix(".doc")
+
+
+@libreoffice
+async def test_an_old_file_without_libreoffice_gets_the_install_command(make_context, old_file):
+    context = make_context({"readers.libreoffice": "not-installed"})
+    with pytest.raises(ToolError, match="apt-get install libreoffice-writer"):
+        await open_document(context, context.workspace.save("old.doc", old_file))
+
+
+@libreoffice
+async def test_cancelling_ends_libreoffice(make_context, old_file):
+    def running():
+        return [p for p in psutil.Process().children(recursive=True) if "soffice" in p.name()]
+
+    context = make_context()
+    task = asyncio.create_task(open_document(context, context.workspace.save("a.doc", old_file)))
+    while not (started := running()):
+        assert not task.done()
+        await asyncio.sleep(0.01)
+    task.cancel()
+    await asyncio.gather(task, return_exceptions=True)
+    assert not any(process.is_running() for process in started)
+    assert not list(context.workspace.private.glob("tmp*"))

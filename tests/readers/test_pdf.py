@@ -1,0 +1,152 @@
+import io
+
+import pytest
+from reportlab.lib.styles import getSampleStyleSheet
+from reportlab.lib.utils import ImageReader
+from reportlab.platypus import Paragraph, Table
+
+from gaia_agent.errors import ToolError
+from tests.readers.samples import pdf, picture
+
+ROWS = [
+    ["Port", "Boats", "Fee"],
+    ["Old Harbour", "12", "3.50"],
+    ["Quay", "", "8"],
+    ["Bay", "7", "1"],
+]
+TABLE = "| Port | Boats | Fee |\n|---|---|---|\n| Old Harbour | 12 | 3.50 |\n| Quay |  | 8 |"
+GRID = [("GRID", (0, 0), (-1, -1), 0.5, "black")]
+LEFT = [
+    "the keeper climbed the stairs at dusk",
+    "and lit the lamp with a long match",
+    "then he sat down to write the log",
+]
+RIGHT = [
+    "a ship came round the point at nine",
+    "and signalled twice to the harbour",
+    "before it dropped its anchor there",
+]
+
+
+def table(rows, style=(), turn=0, **options):
+    def draw(canvas):
+        canvas.translate(300, 400)
+        canvas.rotate(turn)
+        canvas.drawString(-150, 120, "Before the table")
+        drawn = Table(rows, style=style, **options)
+        drawn.wrapOn(canvas, 400, 400)
+        drawn.drawOn(canvas, -150, -50)
+        canvas.drawString(-150, -100, "After the table")
+
+    return draw
+
+
+@pytest.mark.parametrize("turn", [0, 90, 180, 270])
+@pytest.mark.parametrize("style", [GRID, []], ids=["ruled", "unruled"])
+def test_tables_are_tables_however_the_page_is_turned(shelf, style, turn):
+    text = shelf.text("a.pdf", pdf(table(ROWS, style, turn)))
+    assert f"Before the table\n\n{TABLE}\n| Bay | 7 | 1 |\n\nAfter the table" in text
+
+
+def test_a_page_that_is_shown_rotated(shelf):
+    def draw(canvas):
+        canvas.setPageRotation(90)
+        table(ROWS, GRID)(canvas)
+
+    assert TABLE in shelf.text("a.pdf", pdf(draw))
+
+
+@pytest.mark.parametrize("style", [GRID, []], ids=["ruled", "unruled"])
+def test_a_wrapped_cell_stays_in_its_row(shelf, style):
+    long = Paragraph("closed for repairs until the spring", getSampleStyleSheet()["Normal"])
+    rows = [["Port", "State", "Fee"], ["Quay", long, "8"], ["Bay", "Open", "1"]]
+    top = [("VALIGN", (0, 0), (-1, -1), "TOP")]
+    text = shelf.text("a.pdf", pdf(table(rows, style + top, colWidths=100)))
+    assert "| Quay | closed for repairs until the spring | 8 |\n| Bay | Open | 1 |" in text
+
+
+def test_a_cell_merged_downwards_is_in_each_row(shelf):
+    rows = [["Coast", "Port"], ["North", "Quay"], ["", "Bay"]]
+    text = shelf.text("a.pdf", pdf(table(rows, [*GRID, ("SPAN", (0, 1), (0, 2))])))
+    assert "| North | Quay |\n| North | Bay |" in text
+
+
+def test_a_table_drawn_column_by_column_is_read_across(shelf):
+    def draw(canvas):
+        for x, column in enumerate(zip(*ROWS, strict=True)):
+            for y, cell in enumerate(column):
+                canvas.drawString(50 + 120 * x, 700 - 18 * y, cell)
+
+    assert TABLE in shelf.text("a.pdf", pdf(draw))
+
+
+@pytest.mark.parametrize("order", ["down", "across", "backwards"])
+def test_two_columns_are_read_one_after_the_other(shelf, order):
+    lines = [
+        (x, 700 - 14 * y, line)
+        for x, side in ((50, LEFT), (320, RIGHT))
+        for y, line in enumerate(side)
+    ]
+    lines = {
+        "down": lines,
+        "across": sorted(lines, key=lambda line: -line[1]),
+        "backwards": lines[::-1],
+    }[order]
+
+    def draw(canvas):
+        for line in [(200, 750, "A heading that crosses both columns"), *lines]:
+            canvas.drawString(*line)
+
+    text = " ".join(shelf.text("a.pdf", pdf(draw)).split())
+    assert " ".join(["A heading that crosses both columns", *LEFT, *RIGHT]) in text
+
+
+def test_a_word_broken_at_the_end_of_a_line_is_joined(shelf):
+    def draw(canvas):
+        canvas.drawString(50, 700, "They walked out to the old light-")
+        canvas.drawString(50, 686, "house near the border of Baden-")
+        canvas.drawString(50, 672, "Württemberg.")
+
+    assert "old lighthouse near the border of Baden-Württemberg." in shelf.text("a.pdf", pdf(draw))
+
+
+def test_forms_links_comments_and_pictures(shelf):
+    def draw(canvas):
+        canvas.drawString(50, 700, "timetable")
+        canvas.linkURL("https://ferry.example/times", (45, 695, 120, 712))
+        canvas.acroForm.textfield(name="passenger", value="Ida Berg", x=50, y=600)
+        canvas.acroForm.checkbox(name="bicycle", checked=True, x=50, y=550)
+        canvas.acroForm.checkbox(name="dog", checked=False, x=90, y=550)
+        canvas.textAnnotation("Ask about Sundays", Rect=(50, 500, 70, 520))
+        canvas.drawImage(ImageReader(io.BytesIO(picture())), 50, 300)
+
+    parsed = shelf.parse("a.pdf", pdf(draw))
+    (name,) = parsed.files
+    for expected in (
+        "[timetable](https://ferry.example/times)",
+        "Form field passenger: Ida Berg",
+        "Form field bicycle: ticked",
+        "Form field dog: not ticked",
+        "Comment: Ask about Sundays",
+        f"[picture {name}]",
+    ):
+        assert expected in parsed.parts[0].text
+
+
+def test_scans_and_blank_pages_are_told_apart(shelf):
+    def stamped(canvas):
+        canvas.drawImage(ImageReader(io.BytesIO(picture())), 0, 0, 600, 800)
+        canvas.drawString(50, 20, "Copy 4")
+
+    parsed = shelf.parse("a.pdf", pdf("Typed", picture(), "", stamped))
+    assert parsed.scans == [2, 4]
+    assert "no text" in parsed.parts[2].text
+
+
+def test_passwords(shelf):
+    locked = pdf("The key is under the mat", encrypt="tern")
+    assert "under the mat" in shelf.text("a.pdf", locked, password="tern")
+    with pytest.raises(ToolError, match="give its password"):
+        shelf.text("a.pdf", locked)
+    with pytest.raises(ToolError, match="password is wrong"):
+        shelf.text("a.pdf", locked, password="gull")
