@@ -1,5 +1,6 @@
 import json
 import re
+from itertools import pairwise
 
 import pytest
 
@@ -51,7 +52,7 @@ def test_history_is_untouched_until_it_is_folded_in_one_go(scripted):
     bodies = server.bodies[:-1]
     rewrites = [
         later
-        for earlier, later in zip(bodies, bodies[1:], strict=False)
+        for earlier, later in pairwise(bodies)
         if later["messages"][: len(earlier["messages"])] != earlier["messages"]
     ]
     assert 1 <= len(rewrites) <= 2

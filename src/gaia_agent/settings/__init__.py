@@ -15,6 +15,7 @@ from gaia_agent.settings import (
     mcp,
     media,
     models,
+    practice,
     readers,
     retrieval,
     sandbox,
@@ -24,23 +25,14 @@ from gaia_agent.settings import (
 from gaia_agent.settings.explain import explain
 from gaia_agent.settings.section import Section
 
-# Variables that users know from other programs, and the keys they set. Later ones win.
-VARIABLES: dict[str, str | tuple[str, ...]] = {}
-for _part in (
-    models,
-    embedded,
-    sandbox,
-    readers,
-    web,
-    media,
-    chess,
-    retrieval,
-    evaluation,
-    ui,
-    mcp,
-):
-    for _name, _key in _part.VARIABLES.items():
-        VARIABLES[_name] = (*VARIABLES.get(_name, ()), _key)
+_WITH_VARIABLES = (models, embedded, sandbox, readers, web, media, chess, evaluation, ui, mcp)
+
+# Variables that users know from other programs, and the keys that each sets. Later ones win.
+VARIABLES = {
+    name: [other.VARIABLES[name] for other in _WITH_VARIABLES if name in other.VARIABLES]
+    for part in _WITH_VARIABLES
+    for name in part.VARIABLES
+}
 
 
 class Settings(Section):
@@ -65,6 +57,7 @@ class Settings(Section):
     course: evaluation.CourseSettings
     dataset: evaluation.DatasetSettings
     runs: evaluation.RunsSettings
+    practice: practice.PracticeSettings
     ui: ui.UiSettings
     mcp: mcp.McpSettings
 

@@ -6,8 +6,6 @@ from pydantic import NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveIn
 
 from gaia_agent.settings.section import Names, Section
 
-VARIABLES: dict[str, str] = {}
-
 
 class ExamplesSettings(Section):
     enabled: bool
