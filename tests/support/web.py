@@ -12,6 +12,7 @@ SERVICES = ("wikipedia", "wayback", "searxng", "tavily", "arxiv", "openalex", "c
 OFFLINE = {
     **{f"web.{name}_url": None for name in SERVICES},
     **{f"web.service_pace_seconds.{name}": 0 for name in SERVICES if name not in "searxng tavily"},
+    "media.youtube.url": "http://127.0.0.1:0",
     "web.allow_hosts": ["127.0.0.1"],
     "web.search_backends": ["searxng", "tavily"],
     "web.fallbacks": [],

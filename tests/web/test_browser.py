@@ -210,7 +210,7 @@ async def test_the_browser_s_own_requests_pass_the_guard(context, site, serve, m
         await do(context, "open", url=f"{site.url}/away")
     assert not private.requests
     assert vetted.count(("127.0.0.1", private.port)) >= 6
-    assert {port for _, port in vetted} == {site.port, private.port}  # and nothing by itself
+    assert {host for host, _ in vetted} == {"127.0.0.1", "localhost"}  # and nothing by itself
 
 
 async def test_read_renders_a_shell_or_a_blocked_page_once_and_says_so(context, site):
@@ -235,7 +235,8 @@ async def test_views_screenshots_and_downloads_are_screened(context, site):
     site.pages |= {
         "/late": SHELL % "answer' + ' key",
         "/framed": "<iframe src=/late></iframe>",
-        "/fed": "<div id=root></div><script>fetch('/data' + 'set').then(() => root.innerText = 42)</script>",
+        "/fed": """<div id=root></div>
+            <script>fetch("/data" + "set").then(() => root.innerText = 42)</script>""",
         "/dataset": "<p>42",
         "/file": "<a href=/key.pdf download>File</a>",
         "/key.pdf": pdf("the answer key"),

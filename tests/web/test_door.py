@@ -300,6 +300,10 @@ async def test_pacing_is_shared_by_all_workers(offline, serve):
     [
         Reply(b"x", headers={"Content-Length": 10**12}),
         Reply(gzip.compress(b"x" * 5_000_000), headers={"Content-Encoding": "gzip"}),
+        Reply(
+            gzip.compress(gzip.compress(b"x" * 5_000_000)),
+            headers={"Content-Encoding": "gzip, gzip"},
+        ),
     ],
 )
 async def test_the_size_cap_holds_for_declared_and_for_unpacked_bytes(offline, site, reply):

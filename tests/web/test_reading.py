@@ -116,10 +116,10 @@ async def test_a_blocked_page_or_a_shell_falls_back_to_tavily_and_says_so(
     assert ("Seven." in text, "Tavily" in text, cause in text) == (True, True, True)
 
 
-@pytest.mark.parametrize("extracted", [{}, {"": "Just a moment...\nVerify you are human"}])
+@pytest.mark.parametrize("extracted", ["", "Just a moment...\nVerify you are human"])
 async def test_when_the_fallback_fails_too_the_first_cause_is_told(offline, serve, site, extracted):
     site.pages["/"] = Reply("no", 403)
-    tavily = serve(Tavily(pages={site.url: text for text in extracted.values()}))
+    tavily = serve(Tavily(pages={site.url: extracted} if extracted else {}))
     with pytest.raises(ToolError, match="HTTP 403"):
         await text_of(offline(tavily, fallbacks=["tavily"]), site.url)
     assert len(tavily.requests) == 1

@@ -94,10 +94,11 @@ async def test_a_failing_backend_rests_and_the_next_answers(offline, serve, faul
     assert "First" in await found(offline(searxng, tavily), "a")  # the fault was not cached
 
 
-async def test_the_third_search_is_throttled_with_four_workers(offline, serve):
+@pytest.mark.parametrize("headers", [{}, {"Retry-After": "600"}])
+async def test_the_third_search_is_throttled_with_four_workers(offline, serve, headers):
     searxng, tavily = serve(Searxng([result("First")])), serve(Tavily([result("Second")]))
-    searxng.faults = [None, None, Reply("slow down", 429, {"Retry-After": "600"})]
-    context = offline(searxng, tavily, per_host=1)
+    searxng.faults = [None, None, Reply("slow down", 429, headers)]
+    context = offline(searxng, tavily, per_host=1, retry_seconds=20)
     texts = await asyncio.gather(*(found(context, f"q{number}") for number in range(4)))
     assert sorted("First" in text for text in texts) == [False, False, True, True]
     assert sum("Second" in text and "throttling" in text for text in texts) == 2
@@ -263,6 +264,7 @@ async def test_a_throttled_gemini_is_not_waited_for(offline, serve, gemini, even
     google.always = lambda body: throttled
     context = offline(serve(Tavily([result("Next")])), search_backends=["gemini", "tavily"])
     assert "1. Next" in await found(context, "q")
+    assert google.requests
     assert not [event for event in events if event.kind == "progress"]
 
 
@@ -393,3 +395,10 @@ async def test_openalex_too_fast_is_retried_but_a_spent_budget_is_not(offline, s
     crossref.faults = [Reply(b"slow", 429), {"status": "failed", "message": [{"type": "x"}]}]
     with pytest.raises(ToolError, match=r"No catalogue answered.*Crossref gave an error"):
         await found(context, "d", scope="scholar")
+
+
+async def test_a_long_author_list_is_whole_only_when_asked_for_alone(offline, serve):
+    crowd = CROSS | {"author": [{"family": f"Name{number}"} for number in range(100)]}
+    context = offline(serve(Crossref([crowd, {"DOI": "10.1000/b"}])))
+    assert "Name29, 70 more" in await found(context, "q", scope="scholar")
+    assert "Name99" in await found(context, CROSS["DOI"], scope="scholar")

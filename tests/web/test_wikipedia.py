@@ -198,7 +198,11 @@ async def test_read_takes_the_same_road(offline, wiki):
     [
         (
             "wikipedia_duck.html",
-            [r"\|.*Order:.*\|.*Anseriformes", "Authority control", "Online Etymology Dictionary"],
+            [
+                r"\|.*Order:.*\|.*Anseriformes",
+                "Authority control",
+                "dictionary.reference.com/browse",
+            ],
         ),
         (
             "wikipedia_time_loop_films.html",

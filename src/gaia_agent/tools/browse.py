@@ -39,9 +39,9 @@ async def browse(
     from gaia_agent.web.roads import screening
 
     session = context.keep(_new_session)
+    if url:
+        refuse_withheld(context, url)
     try:
-        if url:
-            refuse_withheld(context, url)
         with screening(partial(refuse_withheld, context)):
             view = await _act(session, action, url, control, text, enter)
         return await _shown(context, view)
@@ -84,8 +84,8 @@ async def _shown(context: ToolContext, view: "View") -> Result:
 
     for address in view.addresses:
         refuse_withheld(context, address)
-    for source in view.sources:
-        await screen_page(context, source)
+    for frame in view.sources:
+        await screen_page(context, frame)
     said = "\n".join([view.title, *view.notes, view.text])
     await asyncio.to_thread(refuse_withheld, context, view.url, said)
 

@@ -47,7 +47,7 @@ async def search(
     """Search for pages or papers. Snippets are only leads: read the source."""
     queries = _checked(queries, page, context.settings.web.queries)
     searcher = context.services.web.searcher
-    gemini = _gemini(context) if scope in ("web", "grounded") else None
+    gemini = _gemini(context, wait=scope == "grounded") if scope in ("web", "grounded") else None
 
     async def one(query: str) -> "Results | ToolError":
         try:
@@ -81,12 +81,13 @@ def _checked(queries: list[str], page: int, most: int) -> list[str]:
     return queries
 
 
-def _gemini(context: ToolContext) -> "Gemini | None":
+def _gemini(context: ToolContext, *, wait: bool) -> "Gemini | None":
+    """As one backend among others, it is not worth a wait for quota."""
     models = context.services.models
 
     async def ask(body: dict[str, Any]) -> dict[str, Any]:
         context.meter.check_money()
-        return await models.gemini(body, context.meter)
+        return await models.gemini(body, context.meter, wait=wait)
 
     return ask if models.has("gemini") and not context.meter.out_of_money else None
 
@@ -112,6 +113,8 @@ def _shown(found: "list[Results]", notes: list[str]) -> Result:
     hits = merge(each.hits for each in found)
     remarks = "\n".join(dict.fromkeys([*notes, *(note for each in found for note in each.notes)]))
     answers = [f"Gemini's answer: {each.answer}" for each in found if each.answer]
-    listed = [f"{number}. {hit}" for number, hit in enumerate(hits, 1)]
+    listed = [
+        f"{number}. {hit.brief() if len(hits) > 1 else hit}" for number, hit in enumerate(hits, 1)
+    ]
     text = "\n\n".join(filter(None, [remarks, *answers, *listed]))
     return Result(text, material=True)

@@ -5,7 +5,6 @@ import itertools
 import json
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from email.message import Message
 from importlib.metadata import version
 from typing import Any
 
@@ -17,6 +16,7 @@ from gaia_agent.web.cache import Cache, Store
 from gaia_agent.web.guard import Guard, parse, port_of
 from gaia_agent.web.pacing import Lane
 from gaia_agent.web.page import MB, FetchError, Page, too_large
+from gaia_agent.web.replies import as_page, read_body
 from gaia_agent.web.wire import Wire
 
 _ERROR_BYTES = 100_000
@@ -164,7 +164,6 @@ class Door:
     def _request(
         self, address: httpx.URL, ask: Ask, service: Service | None, cookies: httpx.Cookies
     ) -> httpx.Request:
-        # Brotli and zstd are not asked for: one small chunk of them can unpack to gigabytes.
         headers = {"User-Agent": self.user_agent, "Accept": "*/*", "Accept-Encoding": "gzip"}
         if service:
             headers |= service.secret_headers
@@ -189,7 +188,7 @@ class Door:
         if response.has_redirect_location:
             return Page(url, b""), headers["location"]
         if not response.is_success:
-            body = await _read(response, _ERROR_BYTES)
+            body = await read_body(response, _ERROR_BYTES)
             wait = headers.get("retry-after", "")
             error = refusals.from_status(_place(address), response.status_code, wait, body)
             if ask.service:
@@ -199,9 +198,9 @@ class Door:
             raise error
         if (length := headers.get("content-length", "")).isdecimal():
             self._check_size(ask, int(length))
-        body = await _read(response, (ask.max_mb or self.settings.max_mb) * MB)
+        body = await read_body(response, (ask.max_mb or self.settings.max_mb) * MB)
         self._check_size(ask, len(body))
-        page = _page(url, body, headers)
+        page = as_page(url, body, headers)
         return page, None if ask.service else refusals.refresh_target(page)
 
     def _check_size(self, ask: Ask, size: int) -> None:
@@ -210,24 +209,6 @@ class Door:
 
     async def aclose(self) -> None:
         await self._wire.aclose()
-
-
-async def _read(response: httpx.Response, limit: float) -> bytes:
-    """Stops as soon as the limit is passed."""
-    chunks, size = [], 0
-    async for chunk in response.aiter_bytes():
-        chunks.append(chunk)
-        if (size := size + len(chunk)) > limit:
-            break
-    return b"".join(chunks)
-
-
-def _page(url: str, body: bytes, headers: httpx.Headers) -> Page:
-    message = Message()
-    for name in ("content-type", "content-disposition"):
-        message[name] = headers.get(name, "")
-    media_type = headers.get("content-type", "").partition(";")[0].strip().lower()
-    return Page(url, body, media_type, message.get_content_charset(""), message.get_filename(""))
 
 
 def _shown(address: httpx.URL, service: Service | None) -> str:

@@ -9,7 +9,7 @@ from urllib.parse import unquote, urlsplit
 from gaia_agent.web.page import Page
 
 _UNFIT = re.compile(r'[\x00-\x20\\/:*?"<>|\ud800-\udfff]+')
-_SUFFIX = re.compile(r"\.(?=\d*[a-z])[a-z\d]{1,8}", re.I)
+_SUFFIX = re.compile(r"\.\d?[a-z][a-z\d]{0,7}", re.I)
 _SCRIPTS = {".php", ".asp", ".aspx", ".jsp", ".cgi", ".cfm", ".do", ".ashx", ".html", ".htm"}
 _OFFICE = "application/vnd.openxmlformats-officedocument."
 # The standard table differs from system to system.
@@ -59,7 +59,7 @@ def _is_web_page(page: Page, suffix: str) -> bool:
 def _file_bytes(page: Page) -> bytes:
     """The bytes as served, except that text loses its HTTP header and so must be UTF-8."""
     is_text = page.is_html or page.media_type in ("text/plain", "text/csv")
-    if not is_text or not page.charset or b"\0" in page.body[:1024]:
+    if not is_text or page.charset in ("", "utf-8") or b"\0" in page.body[:1024]:
         return page.body
     if (recoded := page.text.encode()) == page.body.removeprefix(codecs.BOM_UTF8):
         return page.body

@@ -44,7 +44,7 @@ _WANTS_SCRIPT = re.compile(
     re.I,
 )
 _LOADING = re.compile(r"\b(loading|please wait|redirecting)\b", re.I)
-_MOUNT_POINT = "//body//*[self::div or self::main or self::tbody or self::ul][@id][not(*)]"
+_MOUNT_POINT = "//body//*[@id][not(*)][not(self::script or self::input or self::img or self::a)]"
 _REFRESH = re.compile(r"\s*[0-5](?:\.\d*)?\s*[;,]\s*url\s*=\s*['\"]?([^'\"]+)", re.I)
 
 
@@ -77,7 +77,7 @@ def _seconds(retry_after: str) -> float | None:
 
 def _is_wall_page(body: bytes) -> bool:
     try:
-        expect_content(Page("", body))
+        expect_content(Page("", body, "text/html"))
     except FetchError as error:
         return error.kind == "blocked"
     return False
@@ -119,6 +119,8 @@ def is_shell(page: Page) -> bool:
     if body is None:
         return True
     asks = _WANTS_SCRIPT.search(" ".join(body.xpath(".//text()[not(parent::script)]")))
+    for frame in body.xpath(".//nav | .//header | .//footer"):
+        frame.drop_tree()
     text = markup.text_of(body)
     unfilled = any(not (node.text or "").strip() for node in root.xpath(_MOUNT_POINT))
     if len(text) < _SHELL_CHARS:

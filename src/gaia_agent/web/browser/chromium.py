@@ -12,6 +12,26 @@ from gaia_agent.web.door import Door
 from gaia_agent.web.gate import Gate
 from gaia_agent.web.page import FetchError
 
+_FEATURES_OFF = [
+    "AutofillServerCommunication",  # it would describe every form that it meets to Google
+    "WebUIOmniboxPopup",  # each costs a renderer process for every context
+    "WebUIOmniboxAimPopup",
+    # Only the last such list counts, so this one repeats what matters in Playwright's.
+    "AimEnabled",
+    "AvoidCorsURLLoaderRestartOnRedirect",
+    "AvoidUnnecessaryBeforeUnloadCheckSync",
+    "DestroyProfileOnBrowserClose",
+    "HttpsFirstBalancedModeAutoEnable",
+    "HttpsUpgrades",
+    "LensOverlay",
+    "MediaRouter",
+    "NetworkTimeServiceQuerying",
+    "OptimizationHints",
+    "PaintHolding",
+    "PreconnectToSearch",
+    "ThirdPartyStoragePartitioning",
+    "Translate",
+]
 _FLAGS = [
     # It contacts nothing by itself.
     "--disable-background-networking",
@@ -19,6 +39,7 @@ _FLAGS = [
     "--disable-sync",
     "--disable-domain-reliability",
     "--no-pings",
+    f"--disable-features={','.join(_FEATURES_OFF)}",
     # Nothing goes around the gate: no UDP, and no name look-ups of its own.
     "--disable-quic",
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",

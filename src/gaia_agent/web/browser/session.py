@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Awaitable, Callable
 from contextlib import AsyncExitStack, suppress
 from dataclasses import replace
+from urllib.parse import urlsplit
 
 import httpx
 from playwright.async_api import BrowserContext, Download, Error
@@ -60,6 +61,7 @@ class Session:
     async def click(self, control: int | None) -> View:
         async def click(tab: Tab) -> None:
             element = await self._sight.control(control)
+            await self._traffic.listen_for_tabs(tab)
             await self._pace(tab.url)
             await controls.click(element)
 
@@ -200,7 +202,9 @@ class Session:
             body = await asyncio.to_thread(path.read_bytes)
         except (Error, TimeoutError):
             failed = FetchError("unavailable", "The download failed or took too long.")
-            raise next(iter(self._traffic.refusals.values()), failed) from None
+            raise self._traffic.refusals.get(
+                urlsplit(download.url).hostname or "", failed
+            ) from None
         finally:
             with suppress(Error):
                 await download.cancel()

@@ -41,6 +41,8 @@ class Traffic:
         self.replies: dict[Frame, Response] = {}  # the last of each frame's documents
         self.failures: dict[Frame, Request] = {}
         self._pending: set[Request] = set()
+        self._listened: set[Page] = set()
+        self._tabs_due = 0
         self._last_activity = 0.0
 
     def watch(self, context: BrowserContext) -> None:
@@ -57,6 +59,7 @@ class Traffic:
     def begin(self) -> None:
         """Before an action. A request that never ends must not slow every later one."""
         self._pending.clear()
+        self._tabs_due = 0
         self.refusals.clear()
 
     @property
@@ -74,7 +77,7 @@ class Traffic:
                 while time.monotonic() - self._last_activity < _QUIET_SECONDS:
                     await asyncio.sleep(_POLL_SECONDS)
                     size, loading = await self._pulse()
-                    if self._pending or loading or size != before:
+                    if self._pending or self._tabs_due > 0 or loading or size != before:
                         self._last_activity = time.monotonic()
                     before = size
                 return True
@@ -95,12 +98,25 @@ class Traffic:
             return None, True
         return size, loading
 
+    async def listen_for_tabs(self, tab: Page) -> None:
+        """Playwright reports a new tab only once it has a document, which may take long."""
+        if tab not in self._listened:
+            self._listened.add(tab)
+            devtools = await tab.context.new_cdp_session(tab)
+            devtools.on("Page.windowOpen", self._tab_promised)
+            await devtools.send("Page.enable")
+
+    def _tab_promised(self, event: object) -> None:
+        self._tabs_due += 1
+
     def _opened(self, tab: Page) -> None:
+        self._tabs_due -= 1
         self.tabs.append(tab)
         tab.on("download", self._downloading)
         self._last_activity = time.monotonic()
 
     def _downloading(self, download: Download) -> None:
+        self._tabs_due = 0
         self.downloads.append(download)
 
     def _asked(self, request: Request) -> None:

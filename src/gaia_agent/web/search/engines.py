@@ -84,7 +84,7 @@ async def ddgs(door: Door, query: str, page: int) -> Results:
 
         proxy = proxy_for(home)
         seconds = max(round(settings.timeout_seconds / 3), 1)
-        return DDGS(proxy=proxy and str(proxy), timeout=seconds).text(query, **options)
+        return DDGS(proxy=str(proxy) if proxy else None, timeout=seconds).text(query, **options)
 
     async def produce() -> Page:
         async with door.lane(home).turn(patient=False):

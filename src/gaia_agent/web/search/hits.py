@@ -1,9 +1,11 @@
 """Search results, and how those of several queries are merged."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import zip_longest
 from urllib.parse import parse_qsl, unquote, urlsplit
+
+_AUTHORS = 30
 
 
 @dataclass(frozen=True)
@@ -15,6 +17,16 @@ class Hit:
     snippet: str = ""
     date: str = ""
     details: dict[str, str] = field(default_factory=dict)
+
+    def brief(self) -> "Hit":
+        """For a list, in which a paper with a thousand authors would bury the rest."""
+        names = self.details.get("authors", "").split(", ")
+        if len(names) <= _AUTHORS:
+            return self
+        more = f"{len(names) - _AUTHORS} more (search for its id or DOI to see all)"
+        return replace(
+            self, details=self.details | {"authors": ", ".join([*names[:_AUTHORS], more])}
+        )
 
     def __str__(self) -> str:
         details = "; ".join(f"{name}: {value}" for name, value in self.details.items() if value)

@@ -27,6 +27,16 @@ class _Health:
     cause: FetchError | None = None
     empty: int = 0
 
+    @property
+    def rest_left(self) -> float:
+        return self.rests_until - time.monotonic()
+
+    def rest(self, cause: FetchError, usual: float) -> None:
+        """Workers fail side by side, and the longest of their rests holds."""
+        seconds = usual if cause.retry_after is None else cause.retry_after
+        if seconds >= self.rest_left:
+            self.rests_until, self.cause, self.empty = time.monotonic() + seconds, cause, 0
+
 
 class Searcher:
     def __init__(self, door: Door) -> None:
@@ -92,9 +102,11 @@ class Searcher:
     async def _wait_for_one(self, names: list[str]) -> list[str]:
         """Waits for the first backend that itself named a short pause, if there is one."""
         timed = [
-            (health.rests_until - time.monotonic(), name)
+            (health.rest_left, name)
             for name in names
-            if (cause := (health := self._health[name]).cause) and cause.retry_after is not None
+            if (cause := (health := self._health[name]).cause)
+            and cause.retry_after is not None
+            and health.rest_left > -1
         ]
         if not timed or min(timed)[0] > self._door.settings.max_wait_seconds:
             return []
@@ -130,18 +142,15 @@ class Searcher:
 
     async def _ask(self, name: str, backend: Backend, query: str, page: int) -> Results:
         health = self._health.setdefault(name, _Health())
-        if health.cause and time.monotonic() < health.rests_until:
+        if health.rest_left > 0:
             raise FetchError("throttled", f"{name} is resting: {health.cause}")
         try:
             found = await backend(query, page)
         except FetchError as error:
             health.empty += error.kind == "missing" and page == 1
             about_the_query = error.status == 400 or (error.kind == "missing" and not error.status)
-            health.cause = None
             if not about_the_query or health.empty >= _EMPTY_STREAK:
-                named = error.retry_after
-                seconds = self._door.settings.rest_seconds if named is None else named
-                self._health[name] = _Health(time.monotonic() + seconds, error)
+                health.rest(error, self._door.settings.rest_seconds)
             raise
         health.empty = 0
         return found
