@@ -298,3 +298,11 @@ async def test_a_resumed_task_is_told_of_its_lost_variables_and_still_replays():
     assert "variables" in model.bodies[2]["messages"][-1]["content"]
     assert "100" in results(model.bodies[3])[-1]
     assert answers(await run(settings_for(), out="again", replay="run")) == {"t0": "100"}
+
+
+async def test_a_practice_run_replays_and_is_not_resumed_under_another_seed():
+    with Scripted("kettle") as model:
+        first = await run(settings_for(model), "practice", limit=1)
+        with pytest.raises(UsageError, match="seed 1, not edition 1, seed 2"):
+            await run(settings_for(model, practice__seed=2), "practice", limit=1)
+    assert answers(await run(settings_for(), "practice", "again", replay="run")) == answers(first)

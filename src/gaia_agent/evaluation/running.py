@@ -175,6 +175,8 @@ def _refuse_another_run(earlier: Run, manifest: Manifest, source: Source) -> Non
     unrelated = listed and listed.isdisjoint(task.task_id for task in source.tasks)
     if was.source.kind != source.kind or unrelated:
         problem = f"holds a run of other tasks ({was.source.name})"
+    elif source.kind == "practice" and was.source.revision != source.revision:
+        problem = f"holds other practice tasks ({was.source.revision}, not {source.revision})"
     elif bool(was.replay_of) != bool(manifest.replay_of):
         problem = "holds a replay" if was.replay_of else "holds a real run, not a replay"
     elif stale := [t.task_id for t in _edited(earlier, source) if t.task_id in earlier.solved]:

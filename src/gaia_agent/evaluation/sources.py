@@ -61,6 +61,12 @@ async def _open_file(name: str, settings: Settings, meter: Meter) -> AsyncIterat
     yield await asyncio.to_thread(file_source, Path(name).expanduser(), settings)
 
 
+def _open_practice(settings: Settings, meter: Meter) -> Opening:
+    from gaia_agent.evaluation.practice import open_practice
+
+    return open_practice(settings, meter)
+
+
 def file_source(path: Path, settings: Settings) -> Source:
     """A task file, or a folder that holds one, with the attachments beside it."""
     if not path.exists():
@@ -92,4 +98,5 @@ NAMED: dict[str, Callable[[Settings, Meter], Opening]] = {
     "course": _open_course,
     "validation": partial(_open_split, "validation"),
     "test": partial(_open_split, "test"),
+    "practice": _open_practice,
 }
