@@ -100,9 +100,11 @@ async def test_a_recording_is_paid_for_once(configured, memo):
         assert "Bring the book." in await ask(configured(groq), memo, "What is said?", start="2")
 
 
-async def test_silence_is_not_sent(configured, tmp_path):
+@pytest.mark.parametrize("hiss", [0, 0.005])
+async def test_silence_is_not_sent(configured, tmp_path, hiss):
+    quiet = np.random.default_rng(0).normal(0, hiss, 5 * RATE)
     with StandIn("groq") as groq:
-        document = await transcript(configured(groq), write_sound(tmp_path / "a.wav", silence(5)))
+        document = await transcript(configured(groq), write_sound(tmp_path / "a.wav", quiet))
     assert (document.text, groq.requests) == ("(no speech)", [])
 
 
@@ -127,10 +129,14 @@ async def test_listen_sends_the_range_itself_for_a_question_about_sound(configur
 
 
 async def test_sound_without_words_goes_to_the_next_audio_model(configured, tmp_path):
-    with StandIn("gemini", always=NO_MONEY) as broke, StandIn("openai", "A dial tone.") as healthy:
+    with (
+        StandIn("gemini", always=NO_MONEY) as broke,
+        StandIn("openai", "Thank you.", "A dial tone.") as healthy,
+    ):
         text = await ask(configured(broke, healthy), write_sound(tmp_path / "a.wav", tone(2)), "?")
     assert broke.requests
     assert text.startswith("From the sound itself: A dial tone.")
+    assert text.endswith("[0:00] (doubtful) Thank you.")
 
 
 async def test_listen_says_when_nothing_can_judge_the_sound(configured, tmp_path):

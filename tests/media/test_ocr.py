@@ -100,3 +100,13 @@ async def test_a_picture_is_read_once(make_context, monkeypatch):
     assert await first.services.media.ocr(image, first.meter) == "Pier 9"
     monkeypatch.delattr(Ocr, "read")
     assert await later.services.media.ocr(image, later.meter) == "Pier 9"
+
+
+async def test_an_animation_is_read_to_its_last_frame(make_context, tmp_path):
+    first, *rest = (page(["Go" if n > 7 else "Wait"], (120 + n, 80)) for n in range(9))
+    frames = [frame.resize(first.size) for frame in rest]
+    (tmp_path / "a.gif").write_bytes(encoded(first, "GIF", save_all=True, append_images=frames))
+    context = make_context({"media.ocr.max_frames": 3})
+    document = await context.services.media.read_picture(tmp_path / "a.gif", context.meter)
+    assert document.text == "[frame 1]\nWait\n\n[frame 9]\nGo"
+    assert "3 of its 9 frames" in document.notes[1]

@@ -151,3 +151,10 @@ async def test_what_cannot_be_watched_gives_one_line(configured, tmp_path, clip)
     clip.write_bytes(clip.read_bytes()[:2000])
     with pytest.raises(ToolError, match=r"^clip\.mp4 is damaged[^\n]*$"):
         await ask(configured(), clip)
+
+
+async def test_a_model_that_turns_out_blind_is_not_asked_again(configured, clip):
+    with StandIn("custom", error(400, "This model does not support image input.")) as blind:
+        text = await ask(configured(blind, changes={"media.ocr.enabled": False}), clip)
+    assert "could not be judged" in text
+    assert "no sound track" in text

@@ -1,6 +1,7 @@
 """Local OCR, with the PP-OCR models that come inside the rapidocr package."""
 
 import math
+import os
 from typing import Any
 
 import cv2
@@ -20,6 +21,7 @@ from gaia_agent.media.quads import (
     split_at_gutters,
 )
 from gaia_agent.media.threads import Checkpoint
+from gaia_agent.models.embedded.worker import usable_cores
 from gaia_agent.settings.media import OcrSettings
 
 Reading = tuple[str, float]  # text and confidence
@@ -39,6 +41,7 @@ class Ocr:
                 "Global.log_level": "critical",
                 "Global.use_preprocess_img": False,
                 "Global.use_vertical_padding": False,
+                "EngineConfig.onnxruntime.intra_op_num_threads": usable_cores(os.cpu_count() or 1),
                 "Det.limit_type": "max",
                 "Det.limit_side_len": 100_000,  # scaling is done here
                 "Det.max_candidates": 10_000,

@@ -4,10 +4,10 @@ import base64
 import io
 import math
 import warnings
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from PIL import Image, ImageOps, ImageStat, UnidentifiedImageError
 
@@ -30,17 +30,16 @@ def load_picture(path: Path, settings: Settings, page: int = 1) -> Image.Image:
         return _shown(image, path, settings)
 
 
-def load_pages(path: Path, settings: Settings) -> Generator[Image.Image, None, None]:
-    """Each page or frame in turn, as `load_picture` gives it."""
-    with _opened(path, settings) as image:
-        for index in range(getattr(image, "n_frames", 1)):
-            image.seek(index)
-            yield _shown(image, path, settings)
+class Pages(NamedTuple):
+    total: int
+    animated: bool
 
 
-def count_pages(path: Path, settings: Settings) -> int:
+def count_pages(path: Path, settings: Settings) -> Pages:
     with _opened(path, settings) as image:
-        return getattr(image, "n_frames", 1)
+        # The further pictures in a camera's JPEG are previews and depth maps.
+        total = 1 if image.format == "MPO" else getattr(image, "n_frames", 1)
+        return Pages(total, total > 1 and image.format != "TIFF")
 
 
 def picture_block(image: Image.Image, name: str, settings: Settings) -> dict[str, Any]:

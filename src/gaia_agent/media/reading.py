@@ -1,7 +1,6 @@
 """Text from pictures, by local OCR."""
 
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,7 +10,7 @@ from gaia_agent.document import Document, Part
 from gaia_agent.errors import ToolError, install_hint, installed
 from gaia_agent.events import Progress
 from gaia_agent.media.cache import Cache, digest
-from gaia_agent.media.pictures import count_pages, flattened, load_pages
+from gaia_agent.media.pictures import Pages, count_pages, flattened, load_picture
 from gaia_agent.media.threads import Checkpoint, in_thread
 from gaia_agent.meter import Meter
 from gaia_agent.settings import Settings
@@ -47,24 +46,35 @@ class PictureReader:
         self._thread.shutdown(wait=False, cancel_futures=True)
 
     def _document(self, path: Path, meter: Meter, checkpoint: Checkpoint) -> Document:
-        count, unread = count_pages(path, self._settings), why_no_ocr(self._settings)
-        most = 1 if unread else self._settings.media.ocr.max_pages
+        width, height = load_picture(path, self._settings).size
+        about = f"A picture of {width}x{height} pixels."
+        if reason := why_no_ocr(self._settings):
+            return Document(path.name, "picture", [Part("", "(not read)")], [f"{about} {reason}."])
+        pages = count_pages(path, self._settings)
+        numbers, left_out = self._pages_to_read(pages)
         parts: list[Part] = []
-        notes = []
-        with closing(load_pages(path, self._settings)) as pages:
-            for number, image in zip(range(1, most + 1), pages, strict=False):
-                size = f"{image.width}x{image.height}"
-                text = "(not read)" if unread else self._text(image, checkpoint)
-                parts.append(Part(f"page {number}" if count > 1 else "", text or "(no text found)"))
-                if count > 1:
-                    total = min(count, most)
-                    meter.emit(Progress(label=f"OCR of {path.name}", done=number, total=total))
-        if count > most and not unread:
-            notes.append(f"Only the first {most} of {count} pages were read (media.ocr.max_pages).")
-        how = unread or "Its text was read by OCR and may have slips; `look` judges all else"
-        return Document(
-            path.name, "picture", parts, [f"A picture of {size} pixels. {how}.", *notes]
-        )
+        for done, number in enumerate(numbers, 1):
+            text = self._text(load_picture(path, self._settings, number), checkpoint)
+            place = f"{'frame' if pages.animated else 'page'} {number}" if pages.total > 1 else ""
+            part = Part(place, text or "(no text found)")
+            if not (pages.animated and parts and parts[-1].text == part.text):
+                parts.append(part)
+            if pages.total > 1:
+                meter.emit(Progress(label=f"OCR of {path.name}", done=done, total=len(numbers)))
+        how = "Its text was read by OCR and may have slips; `look` judges all else."
+        return Document(path.name, "picture", parts, [f"{about} {how}", *left_out])
+
+    def _pages_to_read(self, pages: Pages) -> tuple[list[int], list[str]]:
+        """Their numbers, and a note if those are not all."""
+        ocr, total = self._settings.media.ocr, pages.total
+        most = ocr.max_frames if pages.animated else ocr.max_pages
+        if total <= most:
+            return list(range(1, total + 1)), []
+        if pages.animated:
+            evenly = [1 + round(step * (total - 1) / max(most - 1, 1)) for step in range(most)]
+            return evenly, [f"{most} of its {total} frames were read; `watch` sees it move."]
+        note = f"Only the first {most} of {total} pages were read (media.ocr.max_pages)."
+        return list(range(1, most + 1)), [note]
 
     def _text(self, image: Image.Image, checkpoint: Checkpoint) -> str:
         if reason := why_no_ocr(self._settings):

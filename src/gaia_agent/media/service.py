@@ -42,6 +42,10 @@ class Media:
     def can_see(self) -> bool:
         return self._models.has("vision") and self._models.sees("vision")
 
+    def require_vision(self) -> None:
+        if not self.can_see:
+            raise ToolError("No vision model is configured; a free GEMINI_API_KEY gives one.")
+
     async def read_picture(self, path: Path, meter: Meter) -> Document:
         """The text of a picture file, marked as OCR."""
         return await self._reader().document(path, meter)
@@ -56,8 +60,7 @@ class Media:
         """`start` prefers the role's nth model, for a second opinion."""
         from gaia_agent.media.pictures import picture_block
 
-        if not self.can_see:
-            raise ToolError("No vision model is configured; `gaia doctor` lists the providers.")
+        self.require_vision()
         blocks = [
             await asyncio.to_thread(picture_block, image, f"picture {number}", self._settings)
             for number, image in enumerate(images, 1)

@@ -15,8 +15,8 @@ from gaia_agent.media.probe import Recording
 from gaia_agent.media.sound import Piece, Soundtrack, mp3_seconds, split
 from gaia_agent.media.threads import in_thread
 from gaia_agent.media.times import Span, clock
-from gaia_agent.media.transcript import ONLY_NOISE, Line, Transcript, spread
-from gaia_agent.media.whisper import Whisper, find_voice, is_silent
+from gaia_agent.media.transcript import DOUBTFUL, ONLY_NOISE, Line, Transcript, spread
+from gaia_agent.media.whisper import Whisper, find_voice, is_faint, is_silent
 from gaia_agent.meter import Meter
 from gaia_agent.models.weights import Recipe, fetch
 from gaia_agent.settings import Settings
@@ -115,21 +115,31 @@ class Transcriber:
         if not (heard := self._recall(key)):
             alone = replace(piece, start=0.0)
             voiced = await asyncio.to_thread(find_voice, alone, self._speech)
-            heard = await route(alone, voiced, meter) if voiced else Transcript([])
+            heard = await route(alone, voiced, meter)
             self._cache.put(key, [heard.lines, heard.notes])
         lines = [Line(a + piece.start, b + piece.start, text) for a, b, text in heard.lines]
         return Transcript(lines, heard.notes)
 
     async def _hosted(self, piece: Piece, voiced: list[Span], meter: Meter) -> Transcript:
+        """Loud sound is sent even with no voice in it, because the detector misses singing."""
+        if not voiced and is_faint(piece):
+            return Transcript([])
         meter.check_money()
         data = await asyncio.to_thread(piece.mp3)
         heard = await self._models.transcribe(data, "speech.mp3", piece.seconds, meter)
-        if timed := [Line(s.start, s.end, s.text) for s in heard.segments if s.text.strip()]:
-            return Transcript(timed, [f"Transcribed by {heard.model}."])
-        note = f"Transcribed by {heard.model}, which gives no times; these are estimates."
-        return Transcript(spread(heard.text, voiced), [note])
+        timed = [Line(s.start, s.end, s.text) for s in heard.segments if s.text.strip()]
+        lines = timed or spread(heard.text, voiced or [Span(0, piece.seconds)])
+        notes = [f"Transcribed by {heard.model}" + ("." if timed else "; the times are estimates.")]
+        if lines and not voiced:
+            lines = [Line(start, end, f"{DOUBTFUL} {text}") for start, end, text in lines]
+            notes.append(
+                f"Where no speaking voice was found, {DOUBTFUL} words are sung or made up."
+            )
+        return Transcript(lines, notes if lines else [])
 
     async def _local(self, piece: Piece, voiced: list[Span], meter: Meter) -> Transcript:
+        if not voiced:
+            return Transcript([])
         name, whisper = await self._loaded(meter)
         lines = await in_thread(lambda check: whisper.transcribe(piece, check), self._thread)
         note = f"Transcribed by {name}; names and numbers may be misheard."

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from gaia_agent.document import Document, Part
 from gaia_agent.media.times import Span, clock
 
+DOUBTFUL = "(doubtful)"
 ONLY_NOISE = "There is sound, but no speech was found in it."
 
 _PART_SECONDS = 300  # a long transcript is cited, and searched, in parts of this length
@@ -33,7 +34,8 @@ class Transcript:
 
     @property
     def only_noise(self) -> bool:
-        return ONLY_NOISE in self.notes
+        doubtful = self.lines and all(line.text.startswith(DOUBTFUL) for line in self.lines)
+        return bool(doubtful) or ONLY_NOISE in self.notes
 
     @property
     def text(self) -> str:

@@ -12,14 +12,20 @@ from gaia_agent.media.sound import Piece, Samples
 from gaia_agent.media.threads import Checkpoint
 from gaia_agent.media.times import Span
 from gaia_agent.media.transcript import Line
+from gaia_agent.models.embedded.worker import usable_cores
 from gaia_agent.settings.media import SpeechSettings
 
 _SILENCE = 3e-4  # a peak below this is the noise of 16-bit sound
+_FAINT = 0.015  # the level of a quiet room's hiss
 _WINDOW = 30  # seconds that Whisper hears at once
 
 
 def is_silent(piece: Piece) -> bool:
     return bool(np.abs(piece.samples).max(initial=0) < _SILENCE)
+
+
+def is_faint(piece: Piece) -> bool:
+    return float(np.sqrt(np.square(piece.samples).mean())) < _FAINT
 
 
 def find_voice(piece: Piece, settings: SpeechSettings) -> list[Span]:
@@ -36,7 +42,7 @@ def find_voice(piece: Piece, settings: SpeechSettings) -> list[Span]:
 class Whisper:
     def __init__(self, folder: Path, settings: SpeechSettings) -> None:
         self._settings = settings
-        threads = settings.threads or min(_cores(), 8)
+        threads = settings.threads or usable_cores(os.cpu_count() or 1)
         try:
             self._model = WhisperModel(
                 str(folder), settings.device, compute_type="int8", cpu_threads=threads
@@ -79,9 +85,3 @@ def _levelled(samples: Samples) -> Samples:
     """A faint recording is turned up, or the voice detector would pass it over."""
     loud = float(np.percentile(np.abs(samples[::7]), 99.9))
     return np.clip(samples * np.float32(np.clip(0.3 / max(loud, 1e-9), 1, 100)), -1, 1)
-
-
-def _cores() -> int:
-    """The cores that this process may use, which in a container are fewer than it sees."""
-    affinity = getattr(os, "sched_getaffinity", None)
-    return len(affinity(0)) if affinity else os.cpu_count() or 1

@@ -25,6 +25,7 @@ class OcrSettings(Section):
     max_side: Annotated[int, Field(ge=256)]
     min_confidence: Share
     max_pages: PositiveInt
+    max_frames: PositiveInt
 
 
 class SpeechSettings(Section):

@@ -57,7 +57,7 @@ async def pick_picture(context: ToolContext, name: str, page: int | None = None)
 
 async def _from_file(context: ToolContext, name: str, path: Path, page: int) -> Picked:
     image = await asyncio.to_thread(load_picture, path, context.settings, page)
-    count = await asyncio.to_thread(count_pages, path, context.settings)
+    count, _ = await asyncio.to_thread(count_pages, path, context.settings)
     if count > 1:
         return Picked(image, f"{name}, page or frame {page} of {count}")
     return Picked(image, name, name)

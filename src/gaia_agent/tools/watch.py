@@ -78,11 +78,12 @@ async def _from_frames(
     began = meter.worked
     sample = await media.watcher.sample(path, span, meter)
     speech = await _speech(context, source, path, span)
-    if media.can_see:
+    try:
+        media.require_vision()
         answer = await media.watcher.ask_frames(sample.frames, speech, question, meter)
-    else:
-        seconds = patience(context)
-        answer = await _read_frames(context, sample.frames, began + (seconds or math.inf))
+    except ToolError as error:
+        read = await _read_frames(context, sample.frames, began + (patience(context) or math.inf))
+        answer = "\n".join([str(error), "So what the frames show could not be judged.", *read])
     times = ", ".join(clock(frame.time, 2) for frame in sample.frames)
     seen = " ".join([f"Frames of {span}: {times}.", *sample.notes, _CLOSER])
     return "\n\n".join([answer, seen, speech.shown])
@@ -103,19 +104,18 @@ async def _speech(context: ToolContext, source: str, path: Path, span: Span) -> 
         return Transcript([], untimed=f"(none: {error})")
 
 
-async def _read_frames(context: ToolContext, frames: "list[Frame]", deadline: float) -> str:
+async def _read_frames(context: ToolContext, frames: "list[Frame]", deadline: float) -> list[str]:
     """With no vision model, what is left is the text on screen and when the picture changes."""
     media, meter = context.services.media, context.meter
-    lines = ["No vision model is configured, so what the frames show could not be judged."]
     if not media.can_ocr:
-        return lines[0]
-    lines.append("Text on screen, by OCR:")
+        return []
+    lines = ["Text on screen, by OCR:"]
     last: Frame | None = None
     for frame in frames:
         if meter.worked > deadline:
-            return "\n".join([*lines, f"Time ran short at {clock(frame.time, 2)}."])
+            return [*lines, f"Time ran short at {clock(frame.time, 2)}."]
         if last is None or frame.still != last.still:
             text = await media.ocr(frame.image, meter)
             lines.append(f"{frame.caption}: {' / '.join(text.splitlines()) or '(no text)'}")
         last = frame
-    return "\n".join(lines)
+    return lines

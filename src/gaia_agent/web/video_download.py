@@ -63,6 +63,7 @@ def download(
         path = next(Path(draft).glob("download.*"), None)
         if path is None:
             raise VideoError("failed", "the address holds no finished video")
+        found = next(iter(found.get("entries") or [found]))
         alone = "none" in (found.get("acodec"), found.get("vcodec"))
         return path.replace(folder / f"{track if alone else 'video'}{path.suffix}")
 

@@ -19,8 +19,10 @@ media:
     max_side: 1600
     # A line read with less confidence is counted as illegible.
     min_confidence: 0.5
-    # The most pages of one TIFF, or different frames of one animation, that are read.
+    # The most pages of one TIFF that are read.
     max_pages: 100
+    # The most frames of one animation that are read, evenly spaced.
+    max_frames: 12
   speech:
     # Local Whisper, best first: hub names or folders, for CTranslate2 or as safetensors.
     models: [mobiuslabsgmbh/faster-whisper-large-v3-turbo, openai/whisper-base]
@@ -28,7 +30,7 @@ media:
     language: null
     # Where local Whisper runs: `cpu`, `cuda` or `auto`.
     device: cpu
-    # Threads for local Whisper; 0 for one a core, up to 8.
+    # Threads for local Whisper; 0 for one a usable core.
     threads: 0
     # Readings that local Whisper weighs at once; 1 is a little faster and mishears more.
     beam_size: 5
