@@ -9,6 +9,7 @@ import pptx
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
 from openpyxl.comments import Comment
+from openpyxl.drawing.image import Image as SheetImage
 from openpyxl.styles import Color, Font, PatternFill
 from PIL import Image, ImageDraw, ImageFont
 from pptx.chart.data import CategoryChartData
@@ -88,6 +89,7 @@ def sales_book():
     sheet["E4"].fill = PatternFill("solid", fgColor=Color(indexed=13))
     sheet.merge_cells("A1:C1")
     sheet.row_dimensions[5].hidden = True
+    sheet.add_image(SheetImage(io.BytesIO(picture())), "G2")
     secret = book.create_sheet("Margins")
     secret.sheet_state = "hidden"
     secret["B2"] = 0.125

@@ -60,6 +60,7 @@ async def test_a_listing_first_and_members_like_any_file(make_context):
     hits = (await read.run(context, {"source": "box.zip", "find": "quay"})).text
     assert "[box/fees.csv, row 2, column port] | Quay | 8 |" in hits
     assert "| Quay | 8 |" in (await read.run(context, {"source": "box/fees.csv"})).text
+    assert "| Quay | 8 |" in (await read.run(context, {"source": "box.zip", "page": 1})).text
     assert "(Not read: box/junk is of an unknown" in (await open_document(context, "box.zip")).text
 
 

@@ -31,7 +31,8 @@ def test_markdown(html, expected):
 
 def test_spans_leave_every_row_complete():
     html = """<table><caption>Wins</caption><tr><th>Year<th colspan=2>Result
-    <tr><td rowspan=2>1990<td>a|b<td><b>won</b><tr><td><td bgcolor=gold>x<br>y<tr><td>1991</table>"""
+    <tr><td rowspan=2>1990<td>a|b<td><b>won</b>
+    <tr><td><td bgcolor=gold>x<br>y<tr><td>1991</table>"""
     assert html_to_markdown(html).splitlines() == [
         "Wins",
         "",
@@ -85,10 +86,11 @@ def test_an_epub_follows_its_reading_order(shelf):
     items = "".join(
         f'<item id="{n}" href="{n}%20x.xhtml" media-type="application/xhtml+xml"/>' for n in "ab"
     )
+    order = '<itemref idref="b"/><itemref idref="a"/>'
     book = {
         "META-INF/container.xml": '<container><rootfile full-path="O/book.opf"/></container>',
-        "O/book.opf": f'<package><manifest>{items}</manifest><spine><itemref idref="b"/><itemref idref="a"/></spine></package>',
-        "O/a x.xhtml": "<html><head><title/><script src='x'/></head><body><p>Dusk</p><img src='p.png'/></body></html>",
+        "O/book.opf": f"<package><manifest>{items}</manifest><spine>{order}</spine></package>",
+        "O/a x.xhtml": "<html><head><title/><script src='x'/></head><p>Dusk</p><img src='p.png'/>",
         "O/b x.xhtml": "<h1>Dawn</h1>",
         "O/p.png": picture(),
     }

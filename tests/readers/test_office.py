@@ -90,6 +90,7 @@ async def test_a_workbook_loses_nothing(read_as, kind):
         "Fill #FFFF00 (yellow): E4",
         "Font colour #0000FF (blue): A5",
         "Counted twice",
+        "[picture sample_files/",
         "[sheet Margins (hidden)]",
         "| 2 |  | 0.125 (12.5%) |",
     ):

@@ -1,5 +1,6 @@
 import csv
 import io
+import re
 from datetime import date, datetime, time, timedelta
 
 import pandas as pd
@@ -101,7 +102,8 @@ def test_a_big_sheet_is_summed_up_and_every_row_can_be_reached(shelf, tmp_path, 
     assert all("| code | region |" in page for page in pages)
     assert all(sum(f"| {code} |" in page for page in pages) == 1 for code, _ in rows[1:])
     place = {"csv": "row 503, column code", "xlsx": "cell A503", "parquet": "row 500, column code"}
-    assert f"{place[kind]}]" in find(document, "k500x", 4000)
+    assert (hit := re.search(rf"{place[kind]}, page=(\d+)]", find(document, "k500x", 4000)))
+    assert "| k500x |" in pages[int(hit[1]) - 1]
 
     (tmp_path / name).write_bytes(content.encode() if kind == "csv" else content)
     exec(first.partition(" with: ")[2].splitlines()[0], names := {})

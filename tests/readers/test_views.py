@@ -74,3 +74,8 @@ def test_a_hit_in_one_endless_line_is_shown_in_short():
     text = find(document("x" * 100_000 + "needle" + "y" * 100_000), "needle", 2000)
     assert "xneedley" in text
     assert len(text) < 700
+
+
+def test_a_first_view_says_where_later_parts_start():
+    sheets = [Part("sheet Boats", "tern\n" * 700), Part("sheet Fees", "8")]
+    assert "[Further on: sheet Fees on page=3]" in show(Document("a", "xlsx", sheets), 1800)

@@ -129,7 +129,10 @@ async def test_a_handle_is_paged_and_searched(make_context):
     context = make_context(page_chars=1000)
     context.handles.put("result-7", "\n".join(f"line {n}" for n in range(1, 1000)))
     assert 'read source="result-7", page=2' in await text(context, "result-7")
-    assert "[line 900] line 900" in await text(context, "result-7", find="line 900")
+    assert (
+        hit := re.search(r"line 900, page=(\d+)", await text(context, "result-7", find="e 900"))
+    )
+    assert "line 900" in await text(context, "result-7", page=hit[1])
 
 
 async def test_about_asks_retrieval(make_context):
@@ -187,7 +190,7 @@ def test_the_command_shows_a_page_or_everything(tmp_path, monkeypatch):
     assert "line 999." not in shown()
     assert "[Shown: page 2 of" in shown("--page", "2")
     assert shown("--all") == (tmp_path / "a.txt").read_text() + "\n"
-    assert "[line 501] line 500." in shown("--find", "line 500")
+    assert "[line 501, page=" in shown("--find", "line 500")
     assert isinstance(CliRunner().invoke(app, ["read", "none.txt"]).exception, UsageError)
 
 

@@ -10,7 +10,7 @@ from gaia_agent.cli.common import Config, load_settings, run
 from gaia_agent.errors import UsageError
 
 if TYPE_CHECKING:
-    from gaia_agent.events import Event
+    from gaia_agent.events import Listener
     from gaia_agent.settings import Settings
     from gaia_agent.workspace import Workspace
 
@@ -33,6 +33,8 @@ def read(
     config: Config = None,
 ) -> None:
     """Print a file or URL as the model sees it."""
+    from gaia_agent.cli.terminal import Terminal
+
     if page is not None and page < 1:
         raise UsageError("--page counts from 1.")
     if find is not None and not find.strip():
@@ -42,12 +44,17 @@ def read(
         settings = settings.changed({"readers.media_seconds": None})
     chars = None if everything else settings.context.result_chars
     arguments = {"page": page, "find": find, "about": about, "as_of": as_of, "password": password}
-    text = run(_read(settings, source, chars, arguments))
+    with Terminal(steps=False) as emit:
+        text = run(_read(settings, source, chars, arguments, emit))
     sys.stdout.buffer.write(f"{text}\n".encode(errors="replace"))
 
 
 async def _read(
-    settings: "Settings", source: str, chars: int | None, arguments: dict[str, Any]
+    settings: "Settings",
+    source: str,
+    chars: int | None,
+    arguments: dict[str, Any],
+    emit: "Listener",
 ) -> str:
     import tempfile
     from contextlib import aclosing
@@ -63,7 +70,7 @@ async def _read(
         workspace = Workspace(Path(folder))
         name = source if is_address(source) else _attach(source, workspace, settings)
         async with aclosing(Services(settings)) as services, aclosing(Kept()) as kept:
-            meter = Meter(_tell, usd_limit=settings.limits.usd)
+            meter = Meter(emit, usd_limit=settings.limits.usd)
             handles = Handles(workspace.private)
             context = ToolContext(services, workspace, meter, handles, chars, kept=kept)
             return (await tool.run(context, {"source": name, **arguments})).text
@@ -86,8 +93,3 @@ def _attach(source: str, workspace: "Workspace", settings: "Settings") -> str:
         return workspace.save(path.name, path) + mark + number
     except OSError as error:
         raise UsageError(f"Cannot read {location}: {error.strerror}.") from None
-
-
-def _tell(event: "Event") -> None:
-    if event.kind == "notice":
-        print(event.text, file=sys.stderr)

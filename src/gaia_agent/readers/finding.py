@@ -1,13 +1,16 @@
 """`find`: every hit with its place, and the count."""
 
+import math
 import re
 import unicodedata
+from bisect import bisect
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 from gaia_agent.document import Document, Part
 from gaia_agent.errors import ToolError
 from gaia_agent.readers.source import counted
-from gaia_agent.readers.view import clipped, show
+from gaia_agent.readers.view import clipped, page_starts, show
 
 _ALIKE = ("'’‘ʼ", '"“”„', "-‐‑–—−")
 _LINK_TARGET = r"\]\((?:[^()\s]|\([^()\s]*\))*+\)"
@@ -21,29 +24,15 @@ def find(
     if not text.strip():
         raise ToolError("find needs some text to look for.")
     around = min(around, chars // 3) if chars else around
-    count, parts = _search(document, _pattern(text), around, in_links="/" in text)
+    starts = page_starts(document, chars) if chars and not document.unit else {}
+    count, parts = _Search(_pattern(text), around, "/" in text, starts).run(document)
     if not count:
-        count, parts = _search(document, _pattern(text, loose=True), around, in_links=True)
+        count, parts = _Search(_pattern(text, loose=True), around, True, starts).run(document)
     summary = f'{counted(count, "hit")} for "{clipped(text, 100, "…")}" in {document.name}.'
     advice = "" if count else " Try one word, or another spelling."
     return show(
         Document("this search", "hits", parts, [summary + advice, *document.notes]), chars, page
     )
-
-
-def _search(
-    document: Document, pattern: re.Pattern[str], around: int, *, in_links: bool
-) -> tuple[int, list[Part]]:
-    count, parts = 0, []
-    for part in document.parts:
-        lines = []
-        for shown in _hits(part, pattern, around, in_links):
-            count += 1
-            lines += [shown] if shown else []
-        if lines:
-            header = [clipped(part.header, 600, " …")] if part.header else []
-            parts.append(Part("", "\n".join([*header, *lines])))
-    return count, parts
 
 
 def _pattern(text: str, *, loose: bool = False) -> re.Pattern[str]:
@@ -62,35 +51,57 @@ def _pattern(text: str, *, loose: bool = False) -> re.Pattern[str]:
         signs = [
             f"[{re.escape(alike[c.lower()])}]" if c.lower() in alike else re.escape(c) for c in word
         ]
-        joint = rf"(?:{_LINK_TARGET}|[\[*\xad]|-\n|(?<=\d)[, ](?=\d\d\d))*+" if loose else ""
+        joint = (
+            rf"(?:{_LINK_TARGET}|[\[*\xad]|(?<=[^\W\d])-\n?(?=[^\W\d])|(?<=\d)[, ](?=\d\d\d))*+"
+            if loose
+            else ""
+        )
         return joint.join(signs)
 
     return re.compile(f"{_BETWEEN}+?".join(map(spelled, words)), re.I)
 
 
-def _hits(part: Part, pattern: re.Pattern[str], around: int, in_links: bool) -> Iterator[str]:
-    """One item a hit; empty for one that the previous excerpt shows already."""
-    text = part.text
-    line, line_start, counted_to, shown_to = 1, 0, 0, 0
-    header_line = text.count("\n", 0, text.find(part.header.partition("\n")[0])) + 1
-    for hit in pattern.finditer(text):
-        at = hit.start()
-        if not in_links and _in_link_target(text, at):
-            continue
-        if hit.end() <= shown_to:
-            yield ""
-            continue
-        line += text.count("\n", counted_to, at)
-        line_start = max(line_start, text.rfind("\n", counted_to, at) + 1)
-        counted_to = at
-        start, shown_to = _excerpt(text, line_start, hit, around)
-        excerpt = text[start:shown_to].strip().replace("\n", " ")
-        before = "…" if start > line_start else ""
-        after = "…" if text[shown_to : shown_to + 1] not in ("", "\n") else ""
-        spot = f"line {line}"
-        if part.header and line > header_line and text.startswith("| ", line_start):
-            spot = _cell(part.header, text[line_start:at], line - header_line)
-        yield f"[{', '.join(filter(None, (part.place, spot)))}] {before}{excerpt}{after}"
+@dataclass(frozen=True)
+class _Search:
+    pattern: re.Pattern[str]
+    around: int
+    in_links: bool
+    starts: dict[int, list[tuple[int, int]]]
+
+    def run(self, document: Document) -> tuple[int, list[Part]]:
+        count, parts = 0, []
+        for part in document.parts:
+            hits = list(self._hits(part))
+            count += len(hits)
+            if hits:
+                header = clipped(part.header, 600, " …")
+                parts.append(Part("", "\n".join(filter(None, [header, *hits]))))
+        return count, parts
+
+    def _hits(self, part: Part) -> Iterator[str]:
+        """One item a hit; empty for one that the previous excerpt shows already."""
+        text, starts = part.text, self.starts.get(id(part), [])
+        line, line_start, counted_to, shown_to = 1, 0, 0, 0
+        header_line = text.count("\n", 0, text.find(part.header.partition("\n")[0])) + 1
+        for hit in self.pattern.finditer(text):
+            at = hit.start()
+            if not self.in_links and _in_link_target(text, at):
+                continue
+            if hit.end() <= shown_to:
+                yield ""
+                continue
+            line += text.count("\n", counted_to, at)
+            line_start = max(line_start, text.rfind("\n", counted_to, at) + 1)
+            counted_to = at
+            start, shown_to = _excerpt(text, line_start, hit, self.around)
+            excerpt = text[start:shown_to].strip().replace("\n", " ")
+            before = "…" if start > line_start else ""
+            after = "…" if text[shown_to : shown_to + 1] not in ("", "\n") else ""
+            spot = f"line {line}"
+            if part.header and line > header_line and text.startswith("| ", line_start):
+                spot = _cell(part.header, text[line_start:at], line - header_line)
+            page = f"page={starts[bisect(starts, (at, math.inf)) - 1][1]}" if starts else ""
+            yield f"[{', '.join(filter(None, (part.place, spot, page)))}] {before}{excerpt}{after}"
 
 
 def _excerpt(text: str, line_start: int, hit: re.Match[str], around: int) -> tuple[int, int]:

@@ -1,6 +1,5 @@
 """Moves what a reader unpacked into the workspace."""
 
-import hashlib
 import re
 from dataclasses import replace
 from pathlib import Path
@@ -45,7 +44,9 @@ def _is_there(name: str, path: Path, workspace: Workspace) -> bool:
         if not (workspace.root / name).exists():
             return False
         with workspace.open(name) as there, path.open("rb") as new:
-            old_hash, new_hash = (hashlib.file_digest(f, "sha256") for f in (there, new))  # type: ignore[arg-type]
-        return old_hash.digest() == new_hash.digest()
+            while (block := there.read(2**20)) == new.read(2**20):
+                if not block:
+                    return True
+        return False
     except (ToolError, OSError):
         return False

@@ -30,8 +30,9 @@ def table(rows: Iterable[Sequence[str]]) -> str:
     kept = [row for row in kept if any(row)]
     if not kept:
         return ""
-    width = max(map(len, kept))
-    lines = [line([*row, *[""] * (width - len(row))]) for row in kept]
+    # A span of 100 often just means "all the way across".
+    width = max(index for row in kept for index, cell in enumerate(row, 1) if cell)
+    lines = [line([*row[:width], *[""] * (width - len(row))]) for row in kept]
     return "\n".join([lines[0], rule(width), *lines[1:]])
 
 

@@ -1,5 +1,6 @@
 """Shows a document one page at a time, always saying which part that is."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -30,20 +31,32 @@ def show(document: Document, chars: int | None, page: int | None = None) -> str:
     if document.unit:
         return _own_pages(document, chars, page or 1)
     notes = _notes(document, chars)
-    room = room_for_text(document, chars)
+    room = _room(document, chars)
     pages = list(_paginate(document.parts, room))
+    contents = clipped(_contents(pages), _contents_room(chars), " …]") if page is None else ""
     if len(pages) > 1 and document.overview and page is None:
         rest = f"[A summary. The whole is {len(pages):,} pages: use find, or page=1 and on.]"
-        return _joined(notes, clipped(document.overview, room), rest)
+        return _joined(notes, clipped(document.overview, room), contents, rest)
     number = page or 1
     check_page(document.name, number, len(pages), "page")
     text = "\n\n".join(piece.text.strip("\n") for piece in pages[number - 1])
-    return _joined(notes, text, _footer(document, number, len(pages)))
+    return _joined(notes, text, contents, _footer(document, number, len(pages)))
 
 
-def room_for_text(document: Document, chars: int) -> int:
+def _room(document: Document, chars: int) -> int:
     around = len(_notes(document, chars)) + _FOOTER_ROOM + len(document.name)
+    around += _contents_room(chars)
     return max(chars - around, _LEAST_ROOM)
+
+
+def page_starts(document: Document, chars: int) -> dict[int, list[tuple[int, int]]]:
+    """For the `id` of each part: where in its text each page starts, and that page's number."""
+    starts: dict[int, list[tuple[int, int]]] = defaultdict(list)
+    pages = list(_paginate(document.parts, _room(document, chars)))
+    for number, pieces in enumerate(pages if len(pages) > 1 else [], 1):
+        for piece in pieces:
+            starts[id(piece.part)].append((piece.start, number))
+    return starts
 
 
 def one_page(document: Document, number: int) -> Document:
@@ -66,7 +79,7 @@ def clipped(text: str, chars: int, ending: str = "\n[…]") -> str:
 def _own_pages(document: Document, chars: int, first: int) -> str:
     unit, count = document.unit, len(document.parts)
     check_page(document.name, first, count, unit)
-    notes, room = _notes(document, chars), room_for_text(document, chars)
+    notes, room = _notes(document, chars), _room(document, chars)
     shown: list[str] = []
     left = room
     for part in document.parts[first - 1 :]:
@@ -121,6 +134,20 @@ def _reminder(part: Part, start: int) -> str:
     place = f"[{part.place}, continued]\n" if part.place else ""
     among_rows = part.header and part.text.startswith("| ", start)
     return place + (f"{clipped(part.header, 600, ' …')}\n" if among_rows else "")
+
+
+def _contents(pages: list[list[_Piece]]) -> str:
+    later = [
+        f"{piece.part.place} on page={number}"
+        for number, pieces in enumerate(pages[1:], 2)
+        for piece in pieces
+        if piece.part.place and not piece.start
+    ]
+    return f"[Further on: {', '.join(later)}]" if later else ""
+
+
+def _contents_room(chars: int) -> int:
+    return min(chars // 16, 1000)
 
 
 def _notes(document: Document, chars: int) -> str:

@@ -35,6 +35,8 @@ async def read(
         text = await _shown(context, await _passages(context, await opened.whole(), about), page)
     elif single:
         text = await _shown(context, await _only_page(opened, int(single[2])), page)
+    elif page and opened.is_archive:  # its pages run on through its members
+        text = await _shown(context, await opened.whole(), page)
     elif context.page_chars:
         text = await _shown(context, await opened.view(page or 1, context.page_chars), page)
     elif page and (document := await opened.view(page, 1)).unit:  # code wants that page alone
@@ -67,6 +69,7 @@ async def _hits(context: ToolContext, document: Document, text: str, page: int |
 async def _passages(context: ToolContext, document: Document, about: str) -> Document:
     passages = await context.services.retrieval.passages(document, about, context.meter)
     note = "Only the passages nearest the question; use page or find for the rest."
+    note = note if passages else "No passage is near that question; try find, or other words."
     return replace(document, parts=passages, notes=[*document.notes, note], overview="", unit="")
 
 

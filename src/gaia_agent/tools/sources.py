@@ -32,6 +32,10 @@ class Opened:
     url: str = ""
     notes: Sequence[str] = ()
 
+    @property
+    def is_archive(self) -> bool:
+        return not isinstance(self.content, Document) and self.content.is_archive
+
     async def view(self, first: int, chars: int) -> Document:
         """At least `chars` characters from page `first` on."""
         if isinstance(self.content, Document):

@@ -3,6 +3,7 @@
 import bz2
 import gzip
 import lzma
+import os
 import re
 import stat
 import tarfile
@@ -30,6 +31,7 @@ _DAMAGE = (
     gzip.BadGzipFile,
 )
 _CLUTTER = re.compile(r"(^|/)(__MACOSX/|\.DS_Store$|\._)")
+_GREATEST_RATIO = 1032  # of deflate
 _UTF8_NAME, _ENCRYPTED = 0x800, 0x1
 
 
@@ -95,6 +97,12 @@ class _Unpacking:
 
     def single(self, decompress: Callable[..., Any]) -> str:
         source = self._source
+        if decompress is gzip.open:  # it ends with its size, which allows a quick refusal
+            with source.path.open("rb") as file:
+                file.seek(-4, os.SEEK_END)
+                stated = int.from_bytes(file.read(), "little")
+            if stated < source.path.stat().st_size * _GREATEST_RATIO:  # else it is cut off
+                self._check(0, stated)
         named = source.suffix in (".gz", ".bz2", ".xz")
         self._write(source.stem if named else f"{source.name}.unpacked", decompress(source.path))
         return "gz"

@@ -29,10 +29,11 @@ class _Dialect:
         """The rows that hold something, numbered as a spreadsheet would."""
         csv.field_size_limit(2**31 - 1)
         lines = (line[0] for line in re.finditer(r"[^\n]*\n|[^\n]+", text))
-        quoting = csv.QUOTE_MINIMAL if self.quoting else csv.QUOTE_NONE
-        spaced = self.separator != "\t"
         reader = csv.reader(
-            lines, delimiter=self.separator, quoting=quoting, skipinitialspace=spaced
+            lines,
+            delimiter=self.separator,
+            quoting=csv.QUOTE_MINIMAL if self.quoting else csv.QUOTE_NONE,
+            skipinitialspace=self.separator != "\t",
         )
         for number, row in enumerate(reader, 1):
             if any(cells := list(map(str.strip, row))):

@@ -1,15 +1,14 @@
 """OpenDocument spreadsheets."""
 
 import re
-from collections.abc import Iterator
 from functools import cache
 
-from gaia_agent.readers.office.opendocument import OpenDocument, opened
-from gaia_agent.readers.office.package import Element, text_in
+from gaia_agent.readers.office.opendocument import OpenDocument, content_of
+from gaia_agent.readers.office.package import Element, Stream, plain_names, text_in
 from gaia_agent.readers.sheets.addresses import letters, span
 from gaia_agent.readers.sheets.grid import Sheet, Style, workbook
 from gaia_agent.readers.sheets.values import beside, duration, plain
-from gaia_agent.readers.source import Parsed, Source
+from gaia_agent.readers.source import Parsed, Source, Unreadable
 
 # A file pads each sheet to its greatest size with repeats of one empty cell.
 _PADDING = 256
@@ -17,9 +16,15 @@ _ROWS, _COLUMNS = 2**20, 2**14
 
 
 def read(source: Source) -> Parsed:
-    with opened(source) as document:
-        book = _Book(source, document)
-        return workbook([book.sheet(table) for table in document.root.iterfind("body/*/table")])
+    book = None
+    with content_of(source) as (content, package):
+        for element in Stream(content, "table-column", "table-row", "shapes", "table"):
+            root = element.getroottree().getroot()
+            book = book or _Book(source, OpenDocument(source, package, root))
+            book.take(element)
+    if not book:
+        raise Unreadable("is empty: it has no sheets")
+    return workbook(book.sheets)
 
 
 class _Book:
@@ -27,6 +32,10 @@ class _Book:
         self._source = source
         self._document = document
         self._style = cache(self._resolved)
+        self.sheets: list[Sheet] = []
+        self._table: Element | None = None
+        self._defaults: dict[int, str | None] = {}  # the style of each column
+        self._next_row = 1
 
     def _resolved(self, name: str | None) -> Style:
         fill = self._document.inherited(name, "table-cell-properties", "background-color")
@@ -34,33 +43,41 @@ class _Book:
         marks = tuple(mark.capitalize() for mark in self._document.look(name))
         return Style(fill[1:].upper() if fill[:1] == "#" else "", colour[1:].upper(), "", marks)
 
-    def sheet(self, table: Element) -> Sheet:
-        shown = self._document.inherited(table.get("style-name"), "table-properties", "display")
-        sheet = Sheet(self._source, table.get("name", ""), hidden=shown == "false")
-        defaults: dict[int, str | None] = {}
-        for columns, element in _numbered(table.iter("table-column"), "columns", _COLUMNS):
-            defaults |= dict.fromkeys(columns, element.get("default-cell-style-name"))
-            if element.get("visibility", "visible") != "visible":
-                sheet.hidden_columns += columns
-        own = (row for row in table.iter("table-row") if next(row.iterancestors("table")) is table)
-        for rows, row in _numbered(own, "rows", _ROWS):
-            if row.get("visibility", "visible") != "visible":
-                sheet.hidden_rows += rows
-            self._add(sheet, rows, row, defaults)
-        for shapes in table.iterfind("shapes"):
-            sheet.remarks += (text.replace("\n", "\n  ") for text in self._document.blocks(shapes))
-        return sheet
+    def take(self, element: Element) -> None:
+        table = next(element.iterancestors("{*}table"), element)
+        if table is not self._table:
+            self._begin(table)
+        sheet = self.sheets[-1]
+        tag = plain_names(element).tag
+        hidden = element.get("visibility", "visible") != "visible"
+        if tag == "table-column":
+            columns = _repeats(element, "columns", len(self._defaults) + 1, _COLUMNS)
+            self._defaults |= dict.fromkeys(columns, element.get("default-cell-style-name"))
+            sheet.hidden_columns += columns if hidden else ()
+        elif tag == "table-row" and (rows := _repeats(element, "rows", self._next_row, _ROWS)):
+            self._next_row = rows.stop
+            sheet.hidden_rows += rows if hidden else ()
+            self._add(sheet, rows, element)
+        elif tag == "shapes":
+            sheet.remarks += (text.replace("\n", "\n  ") for text in self._document.blocks(element))
 
-    def _add(
-        self, sheet: Sheet, rows: range, row: Element, defaults: dict[int, str | None]
-    ) -> None:
+    def _begin(self, table: Element) -> None:
+        facts = {str(key).rpartition("}")[2]: str(value) for key, value in table.items()}
+        shown = self._document.inherited(facts.get("style-name"), "table-properties", "display")
+        self.sheets.append(Sheet(self._source, facts.get("name", ""), hidden=shown == "false"))
+        self._table, self._defaults, self._next_row = table, {}, 1
+
+    def _add(self, sheet: Sheet, rows: range, row: Element) -> None:
         texts: dict[int, str] = {}
-        for columns, cell in _numbered(iter(row), "columns", _COLUMNS):
+        columns = range(1, 1)
+        for cell in row:
+            if not (columns := _repeats(cell, "columns", columns.stop, _COLUMNS)):
+                break
             if text := _text(cell):
                 texts |= dict.fromkeys(columns, text)
             own = cell.get("style-name") or row.get("default-cell-style-name")
             for column in columns if text or len(columns) < _PADDING else columns[:0]:
-                style = self._style(own or defaults.get(column))
+                style = self._style(own or self._defaults.get(column))
                 sheet.mark(style.traits if text else style.background, rows[0], column, rows[-1])
             if not text and len(columns) >= _PADDING:
                 area = span(rows[0], columns[0], rows[-1], columns[-1])
@@ -84,13 +101,9 @@ class _Book:
                 sheet.remarks += (f"At {address}: {text}".replace("\n", "\n  ") for text in drawn)
 
 
-def _numbered(items: Iterator[Element], way: str, most: int) -> Iterator[tuple[range, Element]]:
-    first = 1
-    for item in items:
-        end = min(first + int(item.get(f"number-{way}-repeated", 1)), most + 1)
-        if end > first:
-            yield range(first, end), item
-        first = end
+def _repeats(element: Element, way: str, first: int, most: int) -> range:
+    """The numbers of the rows or columns that one element stands for."""
+    return range(first, min(first + int(element.get(f"number-{way}-repeated", 1)), most + 1))
 
 
 def _text(cell: Element) -> str:

@@ -1,16 +1,20 @@
 """OpenDocument text and slides."""
 
 from gaia_agent.document import Part
-from gaia_agent.readers.office.opendocument import OpenDocument, opened
-from gaia_agent.readers.office.package import Element
-from gaia_agent.readers.source import Parsed, Source
+from gaia_agent.readers.office.opendocument import OpenDocument, content_of
+from gaia_agent.readers.office.package import Element, parse_xml, plain_names
+from gaia_agent.readers.source import MB, Parsed, Source
 
 
 def read(source: Source) -> Parsed:
-    with opened(source) as document:
-        if pages := document.root.findall("body/*/page"):
+    with content_of(source) as (content, package):
+        xml = content.read(int(source.settings.text_mb * MB) + 1)
+        source.check_text_size(len(xml))
+        root = plain_names(parse_xml(xml))
+        document = OpenDocument(source, package, root)
+        if pages := root.findall("body/*/page"):
             return Parsed([_slide(document, n, p) for n, p in enumerate(pages, 1)], unit="slide")
-        texts = (text for body in document.root.iterfind("body") for text in document.blocks(body))
+        texts = (text for body in root.iterfind("body") for text in document.blocks(body))
         body = "\n\n".join(texts) or "(The document's body has no text.)"
         margins = [
             Part(str(margin.tag).replace("-", ", "), "\n".join(document.blocks(margin)))

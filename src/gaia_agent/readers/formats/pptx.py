@@ -66,7 +66,7 @@ class _Slide:
             if shape.tag == "grpSp":
                 yield from self._shapes(shape)
             elif shape.tag == "AlternateContent":
-                yield from (text for choice in shape[:1] for text in self._shapes(choice))
+                yield from (text for choice in list(shape)[:1] for text in self._shapes(choice))
             elif (table := shape.find(".//tbl")) is not None:
                 yield f"\n{self._table(table)}\n"
             elif _role(shape) != "sldNum":

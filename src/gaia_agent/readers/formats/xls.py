@@ -1,5 +1,7 @@
 """Excel workbooks from before 2007."""
 
+import itertools
+import re
 import struct
 from collections.abc import Iterator
 from contextlib import suppress
@@ -8,6 +10,7 @@ from typing import Any
 import xlrd
 from xlrd.formula import FMLA_TYPE_CELL, FMLA_TYPE_SHARED, decompile_formula
 
+from gaia_agent.document import Part
 from gaia_agent.readers.sheets.addresses import letters, span
 from gaia_agent.readers.sheets.grid import Sheet, Style, workbook
 from gaia_agent.readers.sheets.values import formatter
@@ -20,7 +23,13 @@ _MARKS = {
     "struck_out": "Struck through",
 }
 _FORMULA, _SHARED_FORMULA, _START, _END = 0x06, 0x4BC, 0x809, 0x0A
+_OBJECT, _OBJECT_TEXT, _DRAWINGS, _CONTINUE = 0x5D, 0x1B6, 0xEB, 0x3C
+_WANTED = {_FORMULA, _SHARED_FORMULA, _OBJECT, _OBJECT_TEXT, _DRAWINGS, _CONTINUE, _END}
+_CHART, _NOTE = 5, 25
+_PICTURE = re.compile(rb"[\x1d\x1e]\xf0(....)(.{17}|.{33})(?=(\x89PNG|\xff\xd8))", re.S)
 _USES_SHARED = b"\x01"
+
+Record = tuple[int, bytes]
 
 
 def read(source: Source) -> Parsed:
@@ -37,7 +46,8 @@ def read(source: Source) -> Parsed:
             raise Unreadable("is encrypted; save a copy without the password") from None
         raise
     styles = [_style(book, entry) for entry in book.xf_list]
-    return workbook([_sheet(source, book, index, styles) for index in range(book.nsheets)])
+    sheets = [_sheet(source, book, index, styles) for index in range(book.nsheets)]
+    return workbook(sheets, [Part("pictures", "\n".join(_pictures(source, book)))])
 
 
 def _style(book: Any, entry: Any) -> Style:
@@ -55,7 +65,10 @@ def _style(book: Any, entry: Any) -> Style:
 def _sheet(source: Source, book: Any, index: int, styles: list[Style]) -> Sheet:
     own = book.sheet_by_index(index)
     sheet = Sheet(source, own.name, hidden=bool(own.visibility))
-    formulas = dict(_formulas(book, index))
+    start = book._sh_abs_posn[index]
+    records = list(_records(book.mem, start)) if book.biff_version >= 80 else []
+    formulas = dict(_formulas(book, records))
+    sheet.remarks += _drawn(records)
     for row in range(own.nrows):
         texts = {}
         for column, cell in enumerate(own.row(row)):
@@ -94,13 +107,11 @@ def _value(cell: Any, style: Style, *, from_1904: bool) -> str:
     )
 
 
-def _formulas(book: Any, index: int) -> Iterator[tuple[tuple[int, int], str]]:
+def _formulas(book: Any, records: list[Record]) -> Iterator[tuple[tuple[int, int], str]]:
     """xlrd skips a cell's formula, but can spell one out."""
     cells, shared = {}, {}
     first = (0, 0)
-    for code, data in (
-        _records(book.mem, book._sh_abs_posn[index]) if book.biff_version >= 50 else ()
-    ):
+    for code, data in records:
         if code == _FORMULA:
             first = struct.unpack_from("<HH", data)
             cells[first] = data[22 : 22 + struct.unpack_from("<H", data, 20)[0]]
@@ -115,11 +126,31 @@ def _formulas(book: Any, index: int) -> Iterator[tuple[tuple[int, int], str]]:
         yield (row, column), text or "a formula that cannot be spelled out"
 
 
-def _records(stream: bytes, position: int) -> Iterator[tuple[int, bytes]]:
+def _drawn(records: list[Record]) -> Iterator[str]:
+    kind = 0
+    for (code, data), (next_code, text) in itertools.pairwise(records):
+        if code == _OBJECT and (kind := int.from_bytes(data[4:6], "little")) == _CHART:
+            yield "[chart of this workbook's cells]"
+        elif code == _OBJECT_TEXT and next_code == _CONTINUE and kind != _NOTE:
+            words = text[1:].decode("utf-16-le" if text[:1] == b"\x01" else "latin1", "replace")
+            yield f"[text box: {' '.join(words.split())}]"
+
+
+def _pictures(source: Source, book: Any) -> Iterator[str]:
+    records = itertools.dropwhile(lambda r: r[0] != _DRAWINGS, _records(book.mem, book.base))
+    store = b"".join(data for code, data in records if code in (_DRAWINGS, _CONTINUE))
+    for found in _PICTURE.finditer(store):
+        end = found.start(2) + int.from_bytes(found[1], "little")
+        name = "image.png" if found[3] == b"\x89PNG" else "image.jpg"
+        yield source.picture(name, store[found.end() : end])
+
+
+def _records(stream: bytes, position: int) -> Iterator[Record]:
     depth = 0  # a chart is a stream inside its sheet's
     while position + 4 <= len(stream):
         code, size = struct.unpack_from("<HH", stream, position)
-        yield code, stream[position + 4 : position + 4 + size]
+        if code in _WANTED:
+            yield code, stream[position + 4 : position + 4 + size]
         position += 4 + size
         depth += (code == _START) - (code == _END)
         if not depth:

@@ -1,16 +1,14 @@
 """Excel workbooks. Rows are streamed, so a big sheet is never in memory as a tree."""
 
 import re
-from collections.abc import Callable, Iterator
-
-from lxml import etree
+from collections.abc import Callable
 
 from gaia_agent.document import Part
 from gaia_agent.readers.office import drawing
 from gaia_agent.readers.office.package import (
-    SAFE,
     Element,
     Package,
+    Stream,
     attribute,
     plain_names,
     text_in,
@@ -48,7 +46,7 @@ class _Book:
         self.strings = [
             self.string(item)
             for name in package.linked(self.part, "sharedStrings")
-            for item in _Stream(package, name, "si")
+            for item in Stream(package.open(name), "si")
         ]
         self.people = {
             person.get("id"): person.get("displayName", "")
@@ -76,7 +74,7 @@ class _Book:
         if part not in self.package:
             sheet.remarks.append("This sheet's content is missing from the file.")
             return sheet
-        rows = _Stream(self.package, part, "row")
+        rows = Stream(self.package.open(part), "row")
         cells, number = _Cells(self, sheet), 0
         for row in rows:
             number = int(row.get("r") or number + 1)
@@ -208,24 +206,6 @@ class _Cells:
             self._shared[element.get("si")] = (element.text, row, column)
         formula, top, left = self._shared.get(element.get("si"), ("", row, column))
         return addresses.shifted(formula, row - top, column - left)
-
-
-class _Stream:
-    """A part's elements of one name, each dropped after use. `rest` is what then remains."""
-
-    def __init__(self, package: Package, part: str, tag: str) -> None:
-        self._open = lambda: package.open(part)
-        self._tag = f"{{*}}{tag}"
-
-    def __iter__(self) -> Iterator[Element]:
-        with self._open() as file:
-            events = etree.iterparse(file, tag=self._tag, remove_comments=True, **SAFE)
-            for _, element in events:
-                yield element
-                element.clear()
-                if element.getprevious() is not None:
-                    del element.getparent()[0]
-            self.rest: Element = events.root  # type: ignore[attr-defined]
 
 
 def _unescaped(text: str) -> str:

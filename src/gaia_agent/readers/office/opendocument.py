@@ -6,13 +6,13 @@ import zipfile
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import IO
 
 from gaia_agent.readers import tables
 from gaia_agent.readers.office.package import (
     Element,
     Package,
     attribute,
-    parse_xml,
     plain_names,
     text_in,
 )
@@ -30,31 +30,33 @@ _SILENT = {"tracked-changes", "forms", "notes", "annotation", "table-of-content-
 
 
 @contextmanager
-def opened(source: Source) -> Iterator["OpenDocument"]:
-    if not zipfile.is_zipfile(source.path):  # the flat form: one XML file
-        root = plain_names(parse_xml(source.path.read_bytes()))
-        yield OpenDocument(source, None, root, [root])
+def content_of(source: Source) -> Iterator[tuple[IO[bytes], Package | None]]:
+    """The XML of the document's content, and the package around it if it has one."""
+    if not zipfile.is_zipfile(source.path):
+        with source.path.open("rb") as file:
+            yield file, None
         return
     with Package(source) as package:
         manifest = "META-INF/manifest.xml"
         if manifest in package and b"encryption-data" in package.read(manifest):
             raise Unreadable("is encrypted; save a copy without the password")
-        root = package.xml("content.xml")
-        styles = [package.xml("styles.xml")] if "styles.xml" in package else []
-        yield OpenDocument(source, package, root, [*styles, root])
+        with package.open("content.xml") as content:
+            yield content, package
 
 
 class OpenDocument:
-    def __init__(
-        self, source: Source, package: Package | None, root: Element, styled: list[Element]
-    ) -> None:
-        self.root = root
-        self.masters = [page for part in styled for page in part.iterfind("master-styles/*")]
+    def __init__(self, source: Source, package: Package | None, root: Element) -> None:
+        """Of `root`, only the styles need have been parsed so far."""
+        shared = [package.xml("styles.xml")] if package and "styles.xml" in package else []
+        sections = [
+            plain_names(section)
+            for part in [*shared, root]
+            for section in part.iterchildren("{*}styles", "{*}automatic-styles", "{*}master-styles")
+        ]
+        entries = [entry for section in sections for entry in section]
+        self.masters = [entry for entry in entries if entry.tag == "master-page"]
         self.styles = {
-            style.get("name", "outline"): style
-            for part in styled
-            for path in ("styles/*[@name]", "automatic-styles/*")
-            for style in part.iterfind(path)
+            e.get("name", ""): e for e in entries if e.get("name") and e not in self.masters
         }
         self.notes: dict[str, list[str]] = defaultdict(list)
         self._source, self._package = source, package

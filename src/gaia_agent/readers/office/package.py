@@ -3,6 +3,7 @@
 import posixpath
 import zipfile
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import IO, Any, NamedTuple, Self, TypeAlias
 from urllib.parse import unquote
 
@@ -32,12 +33,16 @@ def plain_names(root: Element) -> Element:
     An attribute that refers to another part becomes `r_id`, `r_embed` and so on.
     """
     for element in root.iter(etree.Element):
-        element.tag = element.tag.rpartition("}")[2]
+        element.tag = _plain(element.tag)
         for key, value in element.items():
-            space, brace, name = str(key).rpartition("}")
-            if brace:
-                element.set(f"r_{name}" if space.endswith("relationships") else name, value)
+            element.set(_plain(key), value)
     return root
+
+
+@lru_cache(maxsize=4096)
+def _plain(qualified: str) -> str:
+    space, _, name = qualified.rpartition("}")
+    return f"r_{name}" if space.endswith("relationships") else name
 
 
 def text_in(element: Element | None) -> str:
@@ -47,6 +52,27 @@ def text_in(element: Element | None) -> str:
 def attribute(element: Element | None, path: str, name: str = "val", default: str = "") -> str:
     found = None if element is None else element.find(path)
     return default if found is None else found.get(name, default)
+
+
+class Stream:
+    """A file's elements of some names, each dropped after use. `rest` is what then remains."""
+
+    def __init__(self, file: IO[bytes], *tags: str) -> None:
+        self._file = file
+        self._tags = [f"{{*}}{tag}" for tag in tags]
+
+    def __iter__(self) -> Iterator[Element]:
+        with self._file:
+            events = etree.iterparse(self._file, tag=self._tags, remove_comments=True, **SAFE)
+            for _, element in events:
+                if next(element.iterancestors("{*}frame"), None) is not None:
+                    continue  # of a table in a drawing, which comes with whatever holds it
+                yield element
+                element.clear()
+                before = element.getprevious()
+                if before is not None and before.tag == element.tag:
+                    element.getparent().remove(before)
+            self.rest: Element = events.root
 
 
 class Package:
