@@ -1,11 +1,16 @@
+import re
+import tomllib
+
 import pytest
 from typer.testing import CliRunner
 
 from gaia_agent.cli import app
+from gaia_agent.cli.doctor import _EXTRAS
 from gaia_agent.errors import GaiaError, OutOfQuota, UsageError
 from gaia_agent.health import Check
 from gaia_agent.models import checkup
 from tests.models.refusals import groq
+from tests.support.needs import PROJECT
 from tests.support.providers import StandIn, error
 
 
@@ -86,3 +91,12 @@ def test_it_fails_when_no_model_works(doctor):
     assert type(done.exception) is GaiaError
     assert "set GROQ_API_KEY" in done.stdout
     assert isinstance(doctor("--provider", "grok").exception, UsageError)
+
+
+def test_the_extras_it_looks_for_are_the_packages_own():
+    extras = tomllib.loads((PROJECT / "pyproject.toml").read_text())["project"]
+    extras = extras["optional-dependencies"]
+    assert set(_EXTRAS) == set(extras) - {"all"}
+    for extra, modules in _EXTRAS.items():
+        required = {re.match(r"[\w-]+", line)[0].replace("-", "_") for line in extras[extra]}
+        assert set(modules) <= required

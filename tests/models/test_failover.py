@@ -25,6 +25,7 @@ async def test_a_delay_in_the_body_cools_one_endpoint_while_the_next_goes_on(
         assert (await ask(models)).content == "b"
         clock.slept += 11
         assert (await ask(models)).content == "a"
+    assert "gemini:m: busy or over its rate limit (HTTP 429 You exceeded" in notices()
     assert "Switched from gemini:m to custom:scripted" in notices()
 
 

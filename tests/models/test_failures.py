@@ -29,7 +29,7 @@ async def test_each_failure_is_told_apart_and_gets_its_cure(
         with pytest.raises(ending, match=f"{provider}:m: {kind.value}") as caught:
             await ask(models, prompt_of(3000))
         assert "\n" not in str(caught.value)
-        assert f"{provider}:m: {kind.value}" in notices()
+        assert not notices()
 
         failing = False
         clock.slept += 45
@@ -100,6 +100,7 @@ ANY_JSON = st.recursive(
         st.lists(inner)
         | st.dictionaries(st.sampled_from(["error", "message", "code", "metadata", "raw"]), inner)
     ),
+    max_leaves=6,
 )
 
 

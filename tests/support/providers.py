@@ -65,6 +65,7 @@ class StandIn(Scripted):
         if self.kind == "vertex":
             account = {
                 "type": "service_account",
+                "project_id": "demo",
                 "client_email": "agent@demo.invalid",
                 "private_key": _private_key(),
                 "token_uri": f"{self.url}/token",

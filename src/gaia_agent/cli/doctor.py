@@ -15,12 +15,12 @@ app = typer.Typer()
 
 _EXTRAS = {
     "media": ("av", "faster_whisper", "rapidocr", "youtube_transcript_api", "yt_dlp"),
-    "retrieval": ("fastembed", "onnx"),
+    "retrieval": ("onnx", "onnxruntime", "tokenizers"),
     "chess": ("chess", "onnxruntime"),
     "browser": ("playwright",),
     "ui": ("gradio",),
     "mcp": ("mcp",),
-    "postgres": ("pgvector", "psycopg"),
+    "postgres": ("psycopg",),
 }
 
 
@@ -62,17 +62,24 @@ async def _installation(settings: "Settings") -> list[Check]:
     import asyncio
 
     from gaia_agent.chessboard import health as chess
-    from gaia_agent.media.pages import find_office
+    from gaia_agent.readers.libreoffice import find_program
     from gaia_agent.sandbox import health as sandbox
     from gaia_agent.web import health as web
 
     parts = await asyncio.gather(*(part.check(settings) for part in (sandbox, web, chess)))
     rows = [row for part in parts for row in part]
-    if office := find_office():
+    if office := find_program(settings.readers.libreoffice):
         rows.append(Check("LibreOffice", True, office))
     else:
         fix = "install LibreOffice (apt-get install libreoffice, or libreoffice.org)"
-        rows.append(Check("LibreOffice", False, "office pages cannot be drawn without it", fix))
+        rows.append(
+            Check(
+                "LibreOffice",
+                False,
+                "it reads old Office files and draws their pages; not found",
+                fix,
+            )
+        )
     for extra, modules in _EXTRAS.items():
         there = installed(*modules)
         detail, fix = ("installed", "") if there else ("not installed", install_hint(extra))

@@ -63,12 +63,8 @@ class Asking(Errand[Answered]):
         fields = (endpoint.traits.parameters or {}) | client.request(endpoint, sent, cap)
         self._request = {key: value for key, value in fields.items() if key not in endpoint.quirks}
         reply = self._tidied(await self._reply(client, endpoint))
+        reply.tokens = self._counted(reply, endpoint)
 
-        if not reply.tokens.input:
-            output = Turn("assistant", [reply.text], reply.calls).tokens
-            reply.tokens = replace(reply.tokens, input=prompt, output=reply.tokens.output or output)
-        elif endpoint.provider != EMBEDDED and not any(turn.media for turn in sent.turns):
-            endpoint.calibrate(prompt, reply.tokens.input)
         could_run_longer = reply.cut_off and endpoint.reply_cap(prompt, generous=True) != cap
         falls_short = could_run_longer or not (reply.calls or reply.text) or self._announces(reply)
         if falls_short and not earlier and endpoint.provider != EMBEDDED:
@@ -170,6 +166,16 @@ class Asking(Errand[Answered]):
         if self._tools and not calls:
             text, calls = recover(text, self._tools)
         return replace(reply, text=text, calls=[as_written(call, self._tools) for call in calls])
+
+    def _counted(self, reply: Reply, endpoint: Endpoint) -> Tokens:
+        """The service's count, which corrects our estimates; without one, an estimate."""
+        tokens, prompt = reply.tokens, self.prompt_tokens(endpoint)
+        if not tokens.input:
+            output = tokens.output or Turn("assistant", [reply.text], reply.calls).tokens
+            return replace(tokens, input=prompt, output=output)
+        if not any(turn.media for turn in self._sent.turns):
+            endpoint.calibrate(prompt, tokens.input)
+        return tokens
 
     def _announces(self, reply: Reply) -> bool:
         """Whether the reply announces a tool call and holds none."""

@@ -89,7 +89,7 @@ async def _model(models: Models, endpoint: Endpoint, meter: Meter) -> Check:
         return Check(endpoint.name, False, "it answered, but did not call the tool", fix)
     detail = f"called a tool in {meter.worked - began:.1f} s"
     if endpoint.provider == EMBEDDED:
-        return Check(endpoint.name, True, detail, "for a stronger model, see docs/providers.md")
+        return Check(endpoint.name, True, f"{detail}; docs/providers.md names stronger ones")
     if "tools" in endpoint.quirks:
         detail += ", written as text because the server takes no tools"
     return Check(endpoint.name, True, f"{detail}; prompts up to {endpoint.window:,} tokens")

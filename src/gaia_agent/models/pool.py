@@ -23,7 +23,6 @@ T = TypeVar("T")
 
 _POLL_SECONDS = 0.02
 _MOMENT = 2.0
-_HANGS = 2
 
 
 class Errand(ABC, Generic[T]):
@@ -60,6 +59,7 @@ class _Tries:
     strikes: Counter[tuple[Endpoint, Kind]] = field(default_factory=Counter)
     given_up: dict[Endpoint, Failure] = field(default_factory=dict)
     failed: bool = False
+    untold: tuple[Endpoint, Failure] | None = None
 
 
 class Pool:
@@ -69,6 +69,13 @@ class Pool:
         self.clock = Clock()
         self._settings = settings
         self._cooling = cooling
+        # Failures that the request itself may provoke, and that no wait would then cure.
+        self._allowed_strikes = {
+            Kind.TOO_BIG: 1,
+            Kind.REFUSED: 1,
+            Kind.HANG: 2,
+            Kind.MALFORMED: settings.tries,
+        }
         cooling.recall(self.clock.now())
 
     def within_reach(self, endpoint: Endpoint) -> bool:
@@ -90,7 +97,8 @@ class Pool:
             try:
                 result = await self.send(errand, endpoint, meter)
             except Failure as failure:
-                self._take_in(failure, errand, endpoint, tries, meter)
+                if not errand.mend(endpoint, failure):
+                    self._take_in(failure, endpoint, tries)
             else:
                 if result is not None:
                     return result
@@ -123,6 +131,9 @@ class Pool:
             ready_at = self._prospects(errand, endpoints, tries, now)
             if not ready_at:
                 raise self._verdict(errand, endpoints, tries)
+            if tries.untold:  # only now, because a verdict would say the same
+                (failed, failure), tries.untold = tries.untold, None
+                meter.notice(f"{failed.name}: {failure}", warning=failure.kind is not Kind.BUSY)
             if ready := [e for e, at in ready_at.items() if at <= now and not e.full]:
                 return next((e for e in ready if e.shunned_until <= now), ready[0])
             soonest = min(ready_at, key=ready_at.__getitem__)
@@ -163,26 +174,17 @@ class Pool:
         finally:
             meter.emit(Progress(label=label, done=total, total=total, unit="countdown"))
 
-    def _take_in(
-        self, failure: Failure, errand: Errand[Any], endpoint: Endpoint, tries: _Tries, meter: Meter
-    ) -> None:
-        """Applies the cure for each kind of failure."""
-        if errand.mend(endpoint, failure):
-            return
-        now = self.clock.now()
-        if not tries.failed:
+    def _take_in(self, failure: Failure, endpoint: Endpoint, tries: _Tries) -> None:
+        """Cools the endpoint, gives it up for this errand, or both."""
+        now, kind = self.clock.now(), failure.kind
+        if not tries.failed or kind is Kind.HANG:  # a hang must not use up the others' wait
             tries.failed, tries.since = True, now
-        meter.notice(f"{endpoint.name}: {failure}", warning=failure.kind is not Kind.BUSY)
-        if failure.kind in (Kind.TOO_BIG, Kind.REFUSED):
-            tries.given_up[endpoint] = failure
-            return
-        self._cooling.failed(endpoint, failure, now)
-        # A fault that this request provokes would otherwise last as long as it is sent.
-        allowed = {Kind.MALFORMED: self._settings.tries, Kind.HANG: _HANGS}.get(failure.kind)
-        tries.strikes[endpoint, failure.kind] += 1
-        if tries.strikes[endpoint, failure.kind] == allowed or now > self._deadline(
-            endpoint, tries
-        ):
+        tries.untold = endpoint, failure
+        tries.strikes[endpoint, kind] += 1
+        if kind not in (Kind.TOO_BIG, Kind.REFUSED):
+            self._cooling.failed(endpoint, failure, now)
+        struck_out = tries.strikes[endpoint, kind] == self._allowed_strikes.get(kind)
+        if struck_out or now > self._deadline(endpoint, tries):
             tries.given_up[endpoint] = failure
 
     def _why_not(self, endpoint: Endpoint, errand: Errand[Any], tries: _Tries) -> str:
@@ -216,8 +218,7 @@ class Pool:
         report = " ".join(f"{e.name}: {f}; {fix_for(e, f)}." for e, f in failures.items())
         if windows:
             return PromptTooLong(f"The prompt is too long for every model. {report}", max(windows))
-        own_fault = (Kind.REFUSED, Kind.TOO_BIG, Kind.MALFORMED, Kind.HANG)
-        if any(failure.kind in own_fault for failure in tries.given_up.values()):
+        if any(failure.kind in self._allowed_strikes for failure in tries.given_up.values()):
             return ModelError(f"No model could answer this request. {report}")
         within = "now"
         if tries.max_wait == self._settings.max_wait_seconds:

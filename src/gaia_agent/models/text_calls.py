@@ -23,7 +23,7 @@ _MISTRAL = re.compile(r"\[TOOL_CALLS\](.*?)(?=\[TOOL_CALLS\]|\Z)", re.DOTALL)
 _HARMONY = re.compile(
     r"(?:<\|channel\|>\w+ )?to=functions\.([\w-]+).{0,80}?<\|message\|>(.*?)(?=<\||\Z)", re.DOTALL
 )
-_OPENING = re.compile(r'(?:```\w*\s*)?(\[?\s*\{\s*"(?:name|tool|type|id|function|arguments)")')
+_OPENING = re.compile(r'(?:```\w*\s*)?((?:\[\s*)?\{\s*"(?:name|tool|type|id|function|arguments)")')
 _NAME = re.compile(r'"name"\s*:\s*"([\w.-]+)"')
 _ARGUMENT_KEYS = ("arguments", "parameters", "args", "input")
 # Models put real line breaks into strings, and NaN could not be sent back as JSON.
@@ -81,9 +81,10 @@ def recover(text: str, tools: Sequence[Json]) -> tuple[str, list[Call]]:
 
     for pattern in (_TAGGED, _FUNCTION, _MISTRAL, _HARMONY):
         text = pattern.sub(take, text)
+    text = _TOKENS.sub("", text)
     if not calls:
         text, calls = _bare(text, schemas)
-    return _TOKENS.sub("", text).strip(), calls
+    return text.strip(), calls
 
 
 def tools_as_text(conversation: Conversation) -> Conversation:
@@ -177,6 +178,6 @@ def _bare(text: str, schemas: dict[str, Json]) -> tuple[str, list[Call]]:
         has_arguments = any(f'"{key}"' in text[found.start() : stop] for key in _ARGUMENT_KEYS)
         calls += [call for call in _from_json(value) if has_arguments and call.name in schemas]
         end = stop
-    if not calls or _TOKENS.sub("", text[end:]).strip("`; \n"):
+    if not calls or text[end:].strip("`; \n"):
         return text, []
     return text[:start], calls
