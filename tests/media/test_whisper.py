@@ -89,6 +89,6 @@ async def test_limits_and_missing_models_are_named(configured, tmp_path):
     with pytest.raises(ToolError, match=r"media\.speech\.max_hours"):
         await transcript(configured(changes={"media.speech.max_hours": 0.0001}), path)
     with pytest.raises(ToolError, match=r"media\.speech\.models"):
-        await transcript(configured(changes={"media.speech.models": [str(tmp_path)]}), path)
+        await transcript(configured(changes={"media.speech.models": []}), path)
     with pytest.raises(ToolError, match=r"media\.speech\.language"):
         await transcript(configured(changes={"media.speech.language": "English"}), path)

@@ -80,7 +80,7 @@ def split_at_gutters(pixels: Pixels, quad: Quad, turn: float) -> list[Quad]:
     grey = cv2.cvtColor(strip, cv2.COLOR_BGR2GRAY)
     _, light = cv2.threshold(grey, 0, 1, cv2.THRESH_OTSU)
     ink = light != (light.mean() > 0.5)
-    lines = [line.any(axis=0) for line in np.array_split(ink, 2 * _GUTTER_LINES + 1)]
+    lines = [np.asarray(line.any(axis=0)) for line in np.array_split(ink, 2 * _GUTTER_LINES + 1)]
     least = _GUTTER_WIDTH * height
     gaps = [gap for gap in _blanks(lines[_GUTTER_LINES], least) if _is_gutter(lines, gap, least)]
     margin = height / 5

@@ -138,4 +138,4 @@ def _quietest(samples: Samples, rate: int) -> int:
 
 
 def _samples(frame: av.AudioFrame) -> Samples:
-    return np.nan_to_num(frame.to_ndarray()[0], copy=False).astype(np.float32, copy=False)
+    return np.asarray(np.nan_to_num(frame.to_ndarray()[0]), np.float32)

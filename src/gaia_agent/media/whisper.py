@@ -84,4 +84,5 @@ class Whisper:
 def _levelled(samples: Samples) -> Samples:
     """A faint recording is turned up, or the voice detector would pass it over."""
     loud = float(np.percentile(np.abs(samples[::7]), 99.9))
-    return np.clip(samples * np.float32(np.clip(0.3 / max(loud, 1e-9), 1, 100)), -1, 1)
+    gain = min(max(0.3 / max(loud, 1e-9), 1), 100)
+    return np.asarray(np.clip(samples * gain, -1, 1), np.float32)

@@ -58,7 +58,7 @@ class VideoError(ToolError):
     def from_reason(cls, reason: str) -> "VideoError":
         """Sites and libraries give their reasons only as prose."""
         faults = (fault for fault, sign in _SIGNS.items() if re.search(sign, reason, re.I))
-        fault = next(faults, "failed")
+        fault: Fault = next(faults, "failed")
         return cls(fault, reason if fault == "failed" else "")
 
 
@@ -98,7 +98,7 @@ class Videos:
         self._web = web
         self._settings = settings
         self._youtube = settings.media.youtube
-        self._proxy = self._youtube.proxy and self._youtube.proxy.get_secret_value()
+        self._proxy = self._youtube.proxy.get_secret_value() if self._youtube.proxy else None
         self._bot_checks = Cache(settings.home / "media" / "bot-checks")
 
     async def captions(self, url: str) -> Captions:
