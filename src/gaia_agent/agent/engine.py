@@ -3,7 +3,7 @@
 import asyncio
 import logging
 from collections.abc import AsyncIterator, Callable, Iterable, Sequence
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AsyncExitStack, aclosing, asynccontextmanager
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -28,7 +28,9 @@ from gaia_agent.meter import Meter
 from gaia_agent.settings import Settings
 from gaia_agent.tools.builtin import built_in, own_tools
 from gaia_agent.tools.context import Services
+from gaia_agent.tools.mcp_client import McpServers
 from gaia_agent.tools.tool import Result, Tool
+from gaia_agent.tools.toolbox import Toolbox
 
 log = logging.getLogger(__name__)
 
@@ -43,6 +45,7 @@ class Engine:
         self.settings = settings
         self.services = Services(settings, model)
         self._own_tools = own_tools(tools)
+        self._servers = McpServers(settings.mcp)
         self._graph = build_graph()
 
     async def __aenter__(self) -> Self:
@@ -52,6 +55,7 @@ class Engine:
         await self.aclose()
 
     async def aclose(self) -> None:
+        await self._servers.aclose()
         await self.services.aclose()
 
     def tools(self) -> list[Tool]:
@@ -81,6 +85,19 @@ class Engine:
                 raise
             return _finish(question, answer)
 
+    @asynccontextmanager
+    async def toolbox(
+        self, attachments: Sequence[Attachment] = (), emit: Listener = ignore
+    ) -> AsyncIterator[Toolbox]:
+        """The tools for calling by hand, in a workspace that is gone afterwards."""
+        job = Job("(tools called by hand)", attachments)
+        job.check(self.settings)
+        async with self._open(job, emit) as question:
+            lane = Lane(question, attempt_brief(question, "main"))
+            async with aclosing(lane.context.kept):
+                await attach(lane)
+                yield lane.toolbox
+
     async def call_tool(
         self,
         name: str,
@@ -88,19 +105,11 @@ class Engine:
         attachments: Sequence[Attachment] = (),
         emit: Listener = ignore,
     ) -> Result:
-        """One call in a workspace of its own, which is gone afterwards."""
-        job = Job(f"Call {name}.", attachments)
-        job.check(self.settings)
-        async with self._open(job, emit) as question:
-            lane = Lane(question, attempt_brief(question, "main"))
-            if name not in lane.toolbox.tools and name in {tool.name for tool in built_in()}:
+        async with self.toolbox(attachments, emit) as toolbox:
+            if name not in toolbox.tools and name in {tool.name for tool in built_in()}:
                 raise ToolError(f"{name} is not available here; `gaia doctor` says what it needs.")
-            await attach(lane)
-            try:
-                call = ToolCall(name=name, arguments=arguments)
-                return await lane.toolbox.run("main/1/0", call, self.settings.context.result_chars)
-            finally:
-                await lane.context.kept.aclose()
+            call = ToolCall(name=name, arguments=arguments)
+            return await toolbox.run("main/1/0", call, self.settings.context.result_chars)
 
     async def _outcome(self, question: Question) -> Answer:
         try:
@@ -139,7 +148,12 @@ class Engine:
                 folder = Path(stack.enter_context(scratch))
                 journal, graph = Journal(None, meter), self._graph
             job = replace(job, question=job.question.strip().encode(errors="replace").decode())
-            yield Question(job, self.services, self.tools(), folder, meter, journal, graph)
+            tools = self.tools()
+            if not job.recording:
+                taken = {"delegate", "emit_final_answer", *(tool.name for tool in tools)}
+                with meter.waiting():
+                    tools += await self._servers.tools(taken, meter)
+            yield Question(job, self.services, tools, folder, meter, journal, graph)
 
     def _warn_of_no_sandbox(self, question: Question) -> None:
         names = {*(tool.name for tool in question.tools), *self.settings.tools.disabled}

@@ -1,0 +1,1 @@
+"""`gaia mcp`: the agent and its tools, served over standard input and output."""

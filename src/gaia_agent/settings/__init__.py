@@ -25,7 +25,7 @@ from gaia_agent.settings import (
 from gaia_agent.settings.explain import explain
 from gaia_agent.settings.section import Section
 
-_WITH_VARIABLES = (models, embedded, sandbox, readers, web, media, chess, evaluation, ui, mcp)
+_WITH_VARIABLES = (models, embedded, sandbox, readers, web, media, chess, evaluation, ui)
 
 # Variables that users know from other programs, and the keys that each sets. Later ones win.
 VARIABLES = {

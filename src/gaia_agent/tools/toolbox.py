@@ -50,7 +50,7 @@ class Toolbox:
                 finished = earlier.model_copy(update={"key": key, "seconds": 0.0})
                 self.context.handles.put(handle_of(key), finished.text)
             else:
-                finished = self._earlier[fingerprint] = await self._attempt(key, call, page_chars)
+                finished = self._earlier[fingerprint] = await self.attempt(key, call, page_chars)
         if earlier and earlier.text == finished.text:
             return finished.model_copy(update={"text": _REPEAT + finished.text})
         return finished
@@ -103,7 +103,8 @@ class Toolbox:
                 f"{tool.name} was stopped at its time limit of {seconds:g} s. Ask for less at once."
             ) from None
 
-    async def _attempt(self, key: str, call: ToolCall, page_chars: int | None) -> ToolFinished:
+    async def attempt(self, key: str, call: ToolCall, page_chars: int | None) -> ToolFinished:
+        """Runs the call even if it is a repeat."""
         began = time.monotonic()
         facts: dict[str, Any] = {}
         try:

@@ -34,8 +34,8 @@ def warden_and_wells(world: World) -> Made:
         world.paper(title, [warden], f"{year + 2}-07-01", text, world.dice.choice(JOURNALS))
         depths.append(fathoms[3])
     question = (
-        f"At the close of {year}, Wikipedia named a warden for {reserve}. That person later wrote a "
-        "paper on wells. In metres, to one decimal place, how deep is its deepest open well?"
+        f"At the close of {year}, Wikipedia named a warden for {reserve}. That person later wrote "
+        "a paper on wells. In metres, to one decimal place, how deep is its deepest open well?"
     )
     return Made(3, question, _rounded(depths[1] * Decimal("1.8288"), "0.1"))
 

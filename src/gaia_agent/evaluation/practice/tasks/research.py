@@ -49,7 +49,10 @@ def old_article(world: World) -> Made:
     for date, count in zip(dates, (5, 8, 11, 14, 19), strict=True):
         lead = f"The {valley} valley once ground the corn of the whole district."
         world.edit(title, date, lead, "<h2>Mills</h2>", table(["Mill", "State"], mills[:count]))
-    question = f"As {year} closed, how many mills did Wikipedia's page on {valley}'s watermills show as working?"
+    question = (
+        f"As {year} closed, how many mills did Wikipedia's page on {valley}'s watermills show as "
+        "working?"
+    )
     return Made(2, question, sum(state == "working" for _, state in mills[:11]))
 
 

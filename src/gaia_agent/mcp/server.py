@@ -1,0 +1,134 @@
+"""`ask`, and each tool with one workspace that lasts as long as the connection."""
+
+import asyncio
+import itertools
+from contextlib import suppress
+from importlib.metadata import version
+from pathlib import Path
+from typing import Annotated, Any
+
+from mcp import types
+from mcp.server import Server, ServerRequestContext
+from mcp.server.stdio import stdio_server
+
+from gaia_agent.agent.engine import Engine
+from gaia_agent.agent.job import Attachment, Job
+from gaia_agent.errors import GaiaError, ToolError
+from gaia_agent.events import Listener, ToolCall
+from gaia_agent.mcp.folders import Folders
+from gaia_agent.settings import Settings
+from gaia_agent.settings.agent import Effort
+from gaia_agent.tools.context import ToolContext
+from gaia_agent.tools.tool import Result, tool
+from gaia_agent.tools.toolbox import Toolbox
+
+_FILES = {"type": "array", "items": {"type": "string"}, "description": "Paths of files to use"}
+_NAMES_A_FILE = ("source", "image", "file")
+_HEARTBEAT_SECONDS = 5
+
+
+async def serve(settings: Settings, folders: Folders, emit: Listener) -> None:
+    # Without the agent's own MCP servers, one of which may be this very command.
+    alone = settings.model_copy(update={"mcp": settings.mcp.model_copy(update={"servers": {}})})
+    async with Engine(alone) as engine, engine.toolbox(emit=emit) as toolbox:
+        desk = _Desk(engine, toolbox, folders, emit)
+        server: Server[Any] = Server(
+            "gaia-agent",
+            version=version("gaia-agent"),
+            instructions=f"Folders whose files may be named: {folders}",
+            on_list_tools=desk.list_tools,
+            on_call_tool=desk.call_tool,
+        )
+        async with stdio_server() as streams:
+            await server.run(*streams, server.create_initialization_options())
+
+
+class _Desk:
+    def __init__(self, engine: Engine, toolbox: Toolbox, folders: Folders, emit: Listener) -> None:
+        self._toolbox = toolbox
+        self._folders = folders
+        self._settings = engine.settings
+        self._numbers = itertools.count(1)
+        self._copied: dict[tuple[Path, int], str] = {}
+        toolbox.tools.pop("delegate", None)
+        toolbox.tools.pop("emit_final_answer", None)
+
+        @tool()
+        async def ask(
+            context: ToolContext,
+            question: str,
+            files: Annotated[list[str] | None, "Paths of files to attach"] = None,
+            effort: Effort | None = None,
+        ) -> Result:
+            """Research a hard question, with any files, and give one exact answer with evidence."""
+            job = Job(question, [folders.get(name) for name in files or ()], effort)
+            answer = await engine.answer(job, emit)
+            if answer.answer is None:
+                raise ToolError(f"{answer.status}: {answer.error}")
+            return Result(answer.model_dump_json(), value=answer.model_dump())
+
+        self._ask = ask
+
+    async def list_tools(self, *_: object) -> types.ListToolsResult:
+        listed = []
+        for each in (self._ask, *self._toolbox.tools.values()):
+            schema = dict(each.parameters)
+            if each.name == "python":
+                schema["properties"] = schema["properties"] | {"files": _FILES}
+            listed.append(
+                types.Tool(name=each.name, description=each.description, input_schema=schema)
+            )
+        return types.ListToolsResult(tools=listed)
+
+    async def call_tool(
+        self, request: ServerRequestContext[Any], params: types.CallToolRequestParams
+    ) -> types.CallToolResult:
+        heartbeat = asyncio.create_task(_keep_waiting(request))
+        try:
+            arguments = dict(params.arguments or {})
+            if params.name == self._ask.name:
+                answered = await self._ask.run(self._toolbox.context, arguments)
+                return _reply(answered.text, structured_content=answered.value)
+            return await self._use(params.name, arguments)
+        except GaiaError as error:
+            return _reply(str(error), is_error=True)
+        finally:
+            heartbeat.cancel()
+
+    async def _use(self, name: str, arguments: dict[str, Any]) -> types.CallToolResult:
+        files = arguments.pop("files", None) or []
+        if not isinstance(files, list):
+            raise ToolError("files must be a list of paths.")
+        brought = [await self._bring(self._folders.get(str(file))) for file in files]
+        for key in set(_NAMES_A_FILE) & set(arguments):
+            given = str(arguments[key])
+            if found := self._folders.find(given):
+                arguments[key] = await self._bring(found)
+            elif Path(given).is_absolute():
+                self._folders.get(given)
+        call = ToolCall(name=name, arguments=arguments)
+        page = self._settings.context.result_chars
+        finished = await self._toolbox.attempt(f"main/{next(self._numbers)}", call, page)
+        note = f"[In the workspace: {', '.join(brought)}]\n" if brought else ""
+        return _reply(note + finished.text, is_error=finished.outcome != "ok")
+
+    async def _bring(self, file: Attachment) -> str:
+        """Tools work on a copy, so that code cannot change the user's file."""
+        file.check(self._settings)
+        edition = file.path, file.path.stat().st_mtime_ns
+        if edition not in self._copied:
+            workspace = self._toolbox.context.workspace
+            self._copied[edition] = await asyncio.to_thread(workspace.save, file.name, file.path)
+        return self._copied[edition]
+
+
+async def _keep_waiting(request: ServerRequestContext[Any]) -> None:
+    """Clients give up on a silent call, and a hard question takes minutes."""
+    with suppress(Exception):
+        for beat in itertools.count(1):
+            await asyncio.sleep(_HEARTBEAT_SECONDS)
+            await request.session.report_progress(beat * _HEARTBEAT_SECONDS, message="Working")
+
+
+def _reply(text: str, **fields: Any) -> types.CallToolResult:
+    return types.CallToolResult(content=[types.TextContent(type="text", text=text)], **fields)

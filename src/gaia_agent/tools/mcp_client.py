@@ -1,0 +1,163 @@
+"""Tools from the MCP servers that the settings list."""
+
+import asyncio
+import base64
+import json
+import logging
+import mimetypes
+import os
+import re
+from contextlib import AsyncExitStack
+from typing import TYPE_CHECKING, Any
+
+from gaia_agent.errors import ToolError, require
+from gaia_agent.meter import Meter
+from gaia_agent.settings.mcp import McpServerSettings, McpSettings
+from gaia_agent.settings.secrets import redactor
+from gaia_agent.tools.context import ToolContext
+from gaia_agent.tools.tool import Result, Tool
+
+if TYPE_CHECKING:
+    from mcp import Client, types
+
+log = logging.getLogger(__name__)
+
+
+class McpServers:
+    """Started with the first question, and shared by the rest."""
+
+    def __init__(self, settings: McpSettings) -> None:
+        self._settings = settings
+        self._links: list[_Link] = []
+
+    async def tools(self, taken: set[str], meter: Meter) -> list[Tool]:
+        """A tool whose name is `taken` gets its server's name in front."""
+        self._links = self._links or [
+            _Link(name, server, self._settings.start_seconds)
+            for name, server in self._settings.servers.items()
+        ]
+        tools: dict[str, Tool] = {}
+        redact = redactor(self._settings)
+        for link in self._links:
+            await link.settled.wait()
+            if link.failure:
+                text = f"Going on without the MCP server {link.name}: {link.failure}"
+                meter.notice(f"{redact(text)} Check mcp.servers.{link.name}.", warning=True)
+            for listed in link.listed:
+                name = _safe(listed.name)
+                name = _safe(f"{link.name}_{name}") if name in {*taken, *tools} else name
+                tools[name] = link.tool(name, listed)
+        return list(tools.values())
+
+    async def aclose(self) -> None:
+        await asyncio.gather(*(link.aclose() for link in self._links))
+
+
+class _Link:
+    """One connection, held by a task of its own, as the SDK must close it where it was opened."""
+
+    def __init__(self, name: str, server: McpServerSettings, start_seconds: float) -> None:
+        self.name = name
+        self.listed: list[types.Tool] = []
+        self.failure = ""
+        self.settled = asyncio.Event()
+        self._closing = asyncio.Event()
+        self._task = asyncio.create_task(self._hold(server, start_seconds))
+
+    async def _hold(self, server: McpServerSettings, start_seconds: float) -> None:
+        try:
+            require("mcp", "mcp")
+            async with asyncio.timeout(start_seconds) as starting, AsyncExitStack() as stack:
+                self._client = await _connect(server, stack)
+                self.listed = await _listing(self._client)
+                starting.reschedule(None)
+                self.settled.set()
+                await self._closing.wait()
+        except TimeoutError:
+            self.failure = f"it did not start within {start_seconds:g} s."
+        except Exception as error:
+            log.warning("The MCP server %s failed", self.name, exc_info=True)
+            self.listed, self.failure = [], f"{_cause(error)}."
+        finally:
+            self.settled.set()
+
+    def tool(self, name: str, listed: "types.Tool") -> Tool:
+        async def run(context: ToolContext, arguments: dict[str, Any]) -> Result:
+            from mcp import MCPError
+
+            try:
+                reply = await self._client.call_tool(listed.name, arguments)
+            except MCPError as error:
+                raise ToolError(f"The MCP server {self.name} answered: {error}") from None
+            return _result(context, self.name, reply)
+
+        read_only = listed.annotations and listed.annotations.read_only_hint
+        parameters = {"type": "object", "properties": {}} | listed.input_schema
+        return Tool(name, listed.description or name, parameters, run, stateful=not read_only)
+
+    async def aclose(self) -> None:
+        self._closing.set()
+        if not self.settled.is_set():
+            self._task.cancel()
+        await asyncio.gather(self._task, return_exceptions=True)
+
+
+async def _connect(server: McpServerSettings, stack: AsyncExitStack) -> "Client":
+    import httpx2
+    from mcp import Client, StdioServerParameters, stdio_client
+    from mcp.client.streamable_http import streamable_http_client
+
+    if server.url:
+        headers = {name: value.get_secret_value() for name, value in server.headers.items()}
+        http = await stack.enter_async_context(httpx2.AsyncClient(headers=headers, timeout=None))
+        transport = streamable_http_client(server.url.get_secret_value(), http_client=http)
+    else:
+        # The SDK passes on only a few harmless variables besides these, so no key leaves us.
+        env = {name: value.get_secret_value() for name, value in server.env.items()}
+        program = StdioServerParameters(command=str(server.command), args=server.args, env=env)
+        quiet = stack.enter_context(open(os.devnull, "w"))  # noqa: ASYNC230, PTH123, SIM115
+        transport = stdio_client(program, errlog=quiet)
+    return await stack.enter_async_context(Client(transport))
+
+
+async def _listing(client: "Client") -> list["types.Tool"]:
+    page = await client.list_tools()
+    tools = list(page.tools)
+    while page.next_cursor:
+        page = await client.list_tools(cursor=page.next_cursor)
+        tools += page.tools
+    return tools
+
+
+def _result(context: ToolContext, server: str, reply: "types.CallToolResult") -> Result:
+    texts, files = [], []
+    for block in reply.content:
+        inner: Any = getattr(block, "resource", block)
+        if data := getattr(inner, "data", None) or getattr(inner, "blob", None):
+            files.append((inner.mime_type or "", base64.b64decode(data)))
+        else:
+            texts.append(str(getattr(inner, "text", None) or getattr(inner, "uri", "")))
+    text = "\n".join(texts)
+    if not reply.content and reply.structured_content is not None:
+        text = json.dumps(reply.structured_content, ensure_ascii=False)
+    if context.withholds(f"mcp:{server}/{context.key}", text):
+        raise ToolError("This result is withheld: it may give the task's answer away.")
+    if reply.is_error:
+        raise ToolError(text or f"The MCP server {server} reported an error.")
+    pictures = []
+    for kind, data in files:
+        name = context.workspace.save(_safe(server) + (mimetypes.guess_extension(kind) or ""), data)
+        text += f"\n[Saved as {name}]"
+        pictures += [name] * kind.startswith("image/")
+    return Result(text.strip(), source=server, pictures=pictures, material=True)
+
+
+def _safe(name: str) -> str:
+    """A name that every provider takes and that Python code can call."""
+    return re.sub(r"\W|^(?=\d)", "_", name, flags=re.ASCII)[:64]
+
+
+def _cause(error: BaseException) -> str:
+    while isinstance(error, BaseExceptionGroup):
+        error = error.exceptions[0]
+    return " ".join(str(error).split()).rstrip(".") or type(error).__name__

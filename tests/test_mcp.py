@@ -1,0 +1,105 @@
+import os
+import socket
+import subprocess
+import sys
+
+import psutil
+from mcp import Client, StdioServerParameters
+
+from gaia_agent import Agent
+from tests.support.needs import PROJECT
+from tests.support.scripted import Scripted, call, offered, results, settings_for
+
+TIDES = str(PROJECT / "tests" / "support" / "tide_server.py")
+
+
+async def test_the_sdks_client_lists_and_calls_the_tools(tmp_path):
+    shared = tmp_path / "shared"
+    shared.mkdir()
+    (shared / "crates.csv").write_text("crates\n12\n30\n")
+    (tmp_path / "diary.txt").write_text("private words")
+    (shared / "link.txt").symlink_to(tmp_path / "diary.txt")
+
+    with Scripted(call("read", source="crates.csv"), "42") as model:
+        words = ["-m", "gaia_agent", "mcp", "--folder", str(shared)]
+        environ = os.environ | model.environ
+        async with Client(
+            StdioServerParameters(command=sys.executable, args=words, env=environ)
+        ) as client:
+
+            async def use(name, **arguments):
+                reply = await client.call_tool(name, arguments)
+                return reply.is_error, reply.content[0].text
+
+            names = {tool.name for tool in (await client.list_tools()).tools}
+            assert {"ask", "read", "search", "python", "calculate"} <= names
+            assert await use("calculate", expression="6*7") == (False, "42")
+            assert "30" in (await use("read", source=str(shared / "crates.csv")))[1]
+            await use("python", code="rows = open('crates.csv').read()", files=["crates.csv"])
+            assert await use("python", code="len(rows)") == (False, "13")
+
+            for outside in (str(tmp_path / "diary.txt"), "../diary.txt", "link.txt"):
+                for failed, text in (
+                    await use("read", source=outside),
+                    await use("ask", question="Q?", files=[outside]),
+                ):
+                    assert failed
+                    assert "private words" not in text
+            assert (await use("calculate", formula="1"))[0]
+
+            reply = await client.call_tool("ask", {"question": "Q?", "files": ["crates.csv"]})
+    assert reply.structured_content["answer"] == "42"
+
+
+def test_the_agent_uses_a_servers_tools_and_goes_on_without_a_broken_one(monkeypatch):
+    monkeypatch.setenv("LLM_API_KEY", "short")
+    servers = {
+        "absent": {"command": "no-such-program-here"},
+        "crashing": {"command": sys.executable, "args": ["-c", "raise SystemExit(1)"]},
+        "tides": {"command": sys.executable, "args": [TIDES], "env": {"UNIT": "metres"}},
+    }
+    turn = [call("tide", port="Pell"), call("tide", port="Quay"), call("tides_read")]
+    with Scripted(turn, "4.2") as model:
+        settings = settings_for(model, {"mcp.servers": servers, "mcp.start_seconds": 120})
+        with Agent(settings) as agent:
+            *events, finished = agent.stream("How high?")
+
+    assert finished.answer.answer == "4.2"
+    warnings = " ".join(event.text for event in events if event.kind == "notice")
+    assert "server absent" in warnings
+    assert "server crashing" in warnings
+    assert {"read", "tides_read"} <= set(offered(model.bodies[0]))
+    height, failure, gauge = results(model.bodies[1])
+    assert "4.2 metres\n" in height
+    assert failure.startswith("Error")
+    assert "the gauge is read" in gauge
+    children = psutil.Process().children()
+    assert not [c for c in children if c.status() != psutil.STATUS_ZOMBIE and TIDES in c.cmdline()]
+
+
+def test_a_server_that_never_answers_is_given_up():
+    silent = {"command": sys.executable, "args": ["-c", "import sys; sys.stdin.read()"]}
+    changes = {"mcp.servers": {"silent": silent}, "mcp.start_seconds": 0.5}
+    with Scripted("1") as model, Agent(settings_for(model, changes)) as agent:
+        events = list(agent.stream("Q?"))
+    assert "did not start within 0.5 s" in events[0].text
+    assert events[-1].answer.answer == "1"
+
+
+def test_a_server_is_reached_over_http():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    changes = {"mcp.servers": {"tides": {"url": f"http://127.0.0.1:{port}/mcp"}}}
+    command = [sys.executable, TIDES, str(port)]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        try:
+            next(line for line in process.stderr if "running on" in line)
+            with (
+                Scripted(call("tide", port="Pell"), "4.2") as model,
+                Agent(settings_for(model, changes)) as agent,
+            ):
+                agent.ask("How high?")
+        finally:
+            process.kill()
+    assert "4.2 m" in results(model.bodies[1])[0]
