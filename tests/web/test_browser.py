@@ -179,6 +179,22 @@ async def test_downloads_use_the_question_s_own_cookies_and_keep_to_the_cap(
     await other.kept.aclose()
 
 
+async def test_files_that_only_a_form_or_a_script_makes_are_downloaded(context, site):
+    report = Reply(pdf("Nine."), headers={"Content-Type": "application/pdf"})
+    site.pages |= {
+        "/": """<form method=post action=/report><button>Post</button></form>
+            <button id=make>Make</button><script>make.onclick = () => Object.assign(
+              document.createElement("a"),
+              {href: URL.createObjectURL(new Blob(["1,2"])), download: "made.csv"}).click()
+            </script>""",
+        "/report": lambda request: report if request.method == "POST" else Reply("no", 405),
+    }
+    await do(context, "open", url=site.url)
+    for control in (1, 2):
+        await do(context, "download", control=control)
+    assert context.workspace.names() == ["made.csv", "report.pdf"]
+
+
 async def test_the_browser_s_own_requests_pass_the_guard(context, site, serve, monkeypatch):
     private = serve(Site({"/": "<p>secret"}))
     vetted, real = [], guard.resolve

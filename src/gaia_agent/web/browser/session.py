@@ -61,7 +61,6 @@ class Session:
     async def click(self, control: int | None) -> View:
         async def click(tab: Tab) -> None:
             element = await self._sight.control(control)
-            await self._traffic.listen_for_tabs(tab)
             await self._pace(tab.url)
             await controls.click(element)
 
@@ -149,6 +148,7 @@ class Session:
         traffic = self._traffic
         traffic.begin()
         try:
+            await traffic.attach(self._tab())
             await action(self._tab())
             settled = await traffic.settle(self._settings.browser_settle_seconds)
             downloads = [await self._saved(traffic.downloads.pop(0)) for _ in traffic.downloads[:]]
@@ -171,27 +171,28 @@ class Session:
         return replace(view, addresses=addresses, downloads=view.downloads + downloads, notes=notes)
 
     async def _view(self) -> View:
+        try:
+            async with asyncio.timeout(self._settings.timeout_seconds):
+                try:
+                    tab, view = await self._look()
+                except Error:  # a slow navigation ended while the page was read
+                    await self._traffic.settle(self._settings.browser_settle_seconds)
+                    tab, view = await self._look()
+        except TimeoutError:
+            await self.forget()
+            raise ToolError("The page hung and was closed; try read on its address.") from None
+        return view or View(tab.url, downloads=[await self._with_cookies(tab.url)])
+
+    async def _look(self) -> tuple[Tab, View | None]:
+        """There is no view of a PDF, which Chromium's viewer shows to people only."""
         # A tab that was opened only to start a download stays blank.
         while (tab := self._tab()).url in ("", ":", "about:blank") and len(self._traffic.tabs) > 1:
             if await tab.evaluate("!!document.body?.childNodes.length"):
                 break
             await tab.close()
-        try:
-            async with asyncio.timeout(self._settings.timeout_seconds):
-                if await tab.evaluate("document.contentType") != "application/pdf":
-                    return await self._look(tab)
-        except TimeoutError:
-            await self.forget()
-            raise ToolError("The page froze and was closed; read its address instead.") from None
-        # Chromium's viewer shows a PDF to people only.
-        return View(tab.url, downloads=[await self._with_cookies(tab.url)])
-
-    async def _look(self, tab: Tab) -> View:
-        try:
-            return await self._sight.look(tab)
-        except Error:  # it moved on while it was read
-            await self._traffic.settle(self._settings.browser_settle_seconds)
-            return await self._sight.look(tab)
+        if await tab.evaluate("document.contentType") == "application/pdf":
+            return tab, None
+        return tab, await self._sight.look(tab)
 
     async def _saved(self, download: Download) -> Page:
         try:

@@ -3,10 +3,13 @@
 import asyncio
 import time
 from contextlib import suppress
+from functools import partial
+from typing import Any
 
 import httpx
 from playwright.async_api import (
     BrowserContext,
+    CDPSession,
     Dialog,
     Download,
     Error,
@@ -41,7 +44,7 @@ class Traffic:
         self.replies: dict[Frame, Response] = {}  # the last of each frame's documents
         self.failures: dict[Frame, Request] = {}
         self._pending: set[Request] = set()
-        self._listened: set[Page] = set()
+        self._attached: set[Page] = set()
         self._tabs_due = 0
         self._last_activity = 0.0
 
@@ -98,13 +101,18 @@ class Traffic:
             return None, True
         return size, loading
 
-    async def listen_for_tabs(self, tab: Page) -> None:
-        """Playwright reports a new tab only once it has a document, which may take long."""
-        if tab not in self._listened:
-            self._listened.add(tab)
-            devtools = await tab.context.new_cdp_session(tab)
-            devtools.on("Page.windowOpen", self._tab_promised)
-            await devtools.send("Page.enable")
+    async def attach(self, tab: Page) -> None:
+        """Asks Chromium itself for what Playwright does not offer."""
+        if tab in self._attached:
+            return
+        self._attached.add(tab)
+        devtools = await tab.context.new_cdp_session(tab)
+        # Playwright reports a new tab only once it has a document, which may take long.
+        devtools.on("Page.windowOpen", self._tab_promised)
+        devtools.on("Fetch.requestPaused", partial(_download_if_pdf, devtools))
+        pattern = {"resourceType": "Document", "requestStage": "Response"}
+        await devtools.send("Fetch.enable", {"patterns": [pattern]})
+        await devtools.send("Page.enable")
 
     def _tab_promised(self, event: object) -> None:
         self._tabs_due += 1
@@ -146,3 +154,18 @@ class Traffic:
         self.dialogs.append(dialog.message)
         with suppress(Error):
             await dialog.accept(dialog.default_value)
+
+
+async def _download_if_pdf(devtools: CDPSession, reply: dict[str, Any]) -> None:
+    """A PDF that answers a form cannot be fetched again, so it must not go to the viewer."""
+    headers = {row["name"].lower(): row["value"] for row in reply.get("responseHeaders", [])}
+    onward = {"requestId": reply["requestId"]}
+    with suppress(Error):
+        if not headers.get("content-type", "").lower().startswith("application/pdf"):
+            await devtools.send("Fetch.continueRequest", onward)
+            return
+        _, _, filename = headers.get("content-disposition", "").partition(";")
+        kept = [r for r in reply["responseHeaders"] if r["name"].lower() != "content-disposition"]
+        marked = [*kept, {"name": "Content-Disposition", "value": f"attachment;{filename}"}]
+        changed = {"responseCode": reply["responseStatusCode"], "responseHeaders": marked}
+        await devtools.send("Fetch.continueResponse", onward | changed)
