@@ -1,3 +1,50 @@
+"""`gaia ui` and `gaia space`."""
+
+import shlex
+from pathlib import Path
+from typing import Annotated
+
 import typer
 
+from gaia_agent.cli.common import Config, load_settings
+
 app = typer.Typer()
+
+
+@app.command()
+def ui(
+    port: Annotated[
+        int | None, typer.Option(metavar="N", help="By default 7860; 0 takes a free one.")
+    ] = None,
+    host: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Beyond loopback, set GAIA_UI__PASSWORD.")
+    ] = None,
+    config: Config = None,
+) -> None:
+    """Serve a web page for asking, for the course and for looking into runs."""
+    from gaia_agent.ui.listening import serve
+
+    settings = load_settings(config, {"ui.port": port, "ui.host": host})
+    serve(settings, lambda url: print(f"The page is at {url} (Ctrl-C stops it).", flush=True))
+
+
+@app.command()
+def space(
+    folder: Annotated[
+        Path, typer.Argument(metavar="DIR", help="A new folder, or one that this command wrote.")
+    ],
+    static: Annotated[
+        bool, typer.Option("--static", help="A free Space that only shows the code.")
+    ] = False,
+) -> None:
+    """Write the files of a Hugging Face Space."""
+    from gaia_agent.ui.space import write_space
+
+    count = write_space(folder, static=static)
+    print(f"Wrote {count} files to {folder}.")
+    kind = "Static" if static else "Gradio"
+    typer.echo(
+        f"Next: make a {kind} Space at https://huggingface.co/new-space, and run: "
+        f"hf upload YOU/SPACE {shlex.quote(str(folder))} . --repo-type space",
+        err=True,
+    )

@@ -1,0 +1,62 @@
+"""Puts the server together: the gate, the page's own file routes, and Gradio behind them."""
+
+import os
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+import gradio as gr
+from fastapi import FastAPI
+
+from gaia_agent.errors import UsageError
+from gaia_agent.settings import Settings
+from gaia_agent.ui import look
+from gaia_agent.ui.files import file_routes
+from gaia_agent.ui.gate import Gate
+from gaia_agent.ui.office import Office
+from gaia_agent.ui.page import build_page
+
+_OAUTH = ("OAUTH_CLIENT_ID", "OAUTH_CLIENT_SECRET", "OAUTH_SCOPES", "OPENID_PROVIDER_URL")
+
+
+def make_app(settings: Settings, space: str | None = None) -> FastAPI:
+    """`space` is the `owner/name` of the Space that this is."""
+    office = Office(settings, space)
+
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        async with office.opened():
+            yield
+
+    app = FastAPI(lifespan=lifespan, openapi_url=None)
+    app.include_router(file_routes(office))
+    app.add_middleware(Gate, settings=settings.ui, space=space)
+    if space:
+        _add_sign_in(app)  # after the gate, and so outside it: the gate reads its session
+    gr.mount_gradio_app(
+        app,
+        build_page(office),
+        "/",
+        theme=look.theme(),
+        css=look.static("page.css"),
+        favicon_path=str(look.STATIC / "icon.svg"),
+        max_file_size=int(settings.ui.upload_mb * 1e6),
+        footer_links=[],
+        show_error=False,
+        run_history=False,
+        enable_monitoring=False,
+        mcp_server=False,
+        ssr_mode=False,
+        pwa=False,
+    )
+    return app
+
+
+def _add_sign_in(app: FastAPI) -> None:
+    from gradio.oauth import attach_oauth
+
+    if missing := [name for name in _OAUTH if not os.environ.get(name)]:
+        raise UsageError(
+            f"This Space has no {missing[0]}, so nobody could sign in. Put `hf_oauth: true` in the "
+            "front matter of its README."
+        )
+    attach_oauth(app)

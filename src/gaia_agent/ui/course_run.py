@@ -1,0 +1,52 @@
+"""A sitting of the course that was started on the page."""
+
+from pathlib import Path
+
+from gaia_agent.evaluation import (
+    Result,
+    RunRequest,
+    Selection,
+    Standing,
+    TaskEvent,
+    Update,
+    run_tasks,
+)
+from gaia_agent.events import Notice, Progress, Replied, Started
+from gaia_agent.settings import Settings
+from gaia_agent.ui.work import Work
+
+
+class CourseRun(Work):
+    """`steps` holds the step that each running task has reached."""
+
+    def __init__(self, settings: Settings, folder: Path, selection: Selection) -> None:
+        self.standing: Standing | None = None
+        self.steps: dict[str, int] = {}
+        self.finished: list[str] = []
+        self.notices: dict[str, Notice] = {}
+        self._request = RunRequest("course", folder, selection)
+        super().__init__(settings)
+
+    async def _do(self) -> None:
+        try:
+            outcome = await run_tasks(self.settings, self._request, self._hear)
+        finally:
+            self.steps.clear()
+        self.standing = outcome.standing
+        self.problem = outcome.stop.message if outcome.stop else None
+
+    def _hear(self, update: Update) -> None:
+        match update:
+            case Standing():
+                self.standing = update
+            case Result():
+                self.finished.append(update.task_id)
+                self.steps.pop(update.task_id, None)
+            case TaskEvent(event=Progress() as progress):
+                self._progress[progress.label] = progress
+            case TaskEvent(event=Notice() as notice) if notice.warning or not update.task_id:
+                self.notices[notice.text] = notice
+            case TaskEvent(str(task_id), Started()):
+                self.steps[task_id] = 1
+            case TaskEvent(str(task_id), Replied(lane="main", step=step)):
+                self.steps[task_id] = step

@@ -1,0 +1,29 @@
+"""Questions to try at one click. They need no network, and their data is invented."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from gaia_agent.agent.job import Attachment
+
+
+@dataclass(frozen=True)
+class Example:
+    title: str
+    question: str
+    file: str | None = None
+
+
+EXAMPLES = (
+    Example("Total a table", "How many crates of Bramley were picked in total?", "harvest.csv"),
+    Example(
+        "Find a fact in a document",
+        "According to the attached minutes, who will order the new ladders?",
+        "minutes.txt",
+    ),
+    Example("Calculate exactly", "What is 48271 * 16807 - 12345?"),
+)
+
+
+def sample_files() -> dict[str, Attachment]:
+    folder = Path(__file__).with_name("samples")
+    return {each.file: Attachment.of(folder / each.file) for each in EXAMPLES if each.file}

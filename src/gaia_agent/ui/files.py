@@ -1,0 +1,67 @@
+"""Uploads and pictures. These routes replace Gradio's, whose one cache is open to every visitor."""
+
+import asyncio
+import base64
+from pathlib import Path
+
+from fastapi import APIRouter, HTTPException, Request
+from starlette.datastructures import UploadFile
+from starlette.responses import FileResponse, JSONResponse, PlainTextResponse, Response
+
+from gaia_agent.errors import GaiaError
+from gaia_agent.settings import Settings
+from gaia_agent.ui.gate import refuse_length
+from gaia_agent.ui.office import Office
+
+_PRIVATE = {"Cache-Control": "private, no-cache"}
+
+
+def file_routes(office: Office) -> APIRouter:
+    routes = APIRouter()
+
+    @routes.post("/gradio_api/upload")
+    async def upload(request: Request) -> Response:
+        most = office.settings.ui.upload_mb * 1e6
+        if refusal := refuse_length(request, most, "Attach less at once, or raise ui.upload_mb."):
+            return refusal
+        uploads = office.desk(request.state.visitor).uploads
+        async with request.form() as form:
+            files = [file for file in form.getlist("files") if isinstance(file, UploadFile)]
+            try:
+                keys = [await asyncio.to_thread(uploads.add, f.filename, f.file) for f in files]
+            except OSError as error:
+                return PlainTextResponse(f"The file could not be saved: {error.strerror}.", 507)
+        return JSONResponse(keys)
+
+    @routes.get("/gradio_api/upload_progress")
+    async def upload_progress() -> Response:
+        return Response('data: {"msg": "done"}\n\n', media_type="text/event-stream")
+
+    @routes.api_route("/gradio_api/file={key:path}", methods=["GET", "HEAD"])
+    async def download(key: str, request: Request) -> Response:
+        try:
+            file = office.desk(request.state.visitor).uploads.get(key)
+        except GaiaError:
+            raise HTTPException(403, "That is not one of your uploads.") from None
+        kind = "application/octet-stream"
+        return FileResponse(file.path, headers=_PRIVATE, media_type=kind, filename=file.name)
+
+    @routes.get("/pictures/{key}")
+    async def picture(key: str, request: Request) -> Response:
+        if not (path := office.desk(request.state.visitor).pictures.get(key)):
+            raise HTTPException(403, "That is not one of your pictures.")
+        try:
+            data, kind = await asyncio.to_thread(_redrawn, path, office.settings)
+        except (GaiaError, OSError):
+            raise HTTPException(404, "The picture is gone, or cannot be read.") from None
+        return Response(data, headers=_PRIVATE, media_type=kind)
+
+    return routes
+
+
+def _redrawn(path: Path, settings: Settings) -> tuple[bytes, str]:
+    """As the model saw it: pixels alone, in a format that every browser shows."""
+    from gaia_agent.media.pictures import load_picture, picture_block
+
+    block = picture_block(load_picture(path, settings), path.name, settings)
+    return base64.b64decode(block["base64"]), block["mime_type"]

@@ -1,0 +1,97 @@
+"""A question's events as the rows that the page shows, live or from a trace."""
+
+import json
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+from gaia_agent import events
+
+_WRAPPER = re.compile(r"\A<material[^\n]*\n(.*)\n</material>\Z", re.DOTALL)
+_PURPOSES = {"guess": "Best guess", "summarise": "Summary", "format": "Formatter"}
+
+
+@dataclass(frozen=True)
+class Fold:
+    """`gist` shows while it is folded; `asked` and `text` when it is open."""
+
+    state: Literal["model", "running", "ok", "problem", "news"]
+    title: str
+    gist: str = ""
+    asked: str = ""
+    text: str = ""
+    lane: str = "main"
+    seconds: float | None = None
+    pictures: list[str] = field(default_factory=list)
+
+
+def folds(history: Iterable[events.Event]) -> list[Fold]:
+    rows: list[Fold] = []
+    running: dict[str, int] = {}
+    for event in history:
+        match event:
+            case events.ToolStarted():
+                running[event.key] = len(rows)
+                rows.append(_tool(event))
+            case events.ToolFinished() if event.key in running:
+                rows[running.pop(event.key)] = _tool(event)
+            case events.Started() | events.Finished():
+                for place in running.values():
+                    rows[place] = replace(rows[place], state="news", text="It did not finish.")
+                running.clear()
+                rows += _others(event)
+            case _:
+                rows += _others(event)
+    return rows
+
+
+def _others(event: events.Event) -> list[Fold]:
+    match event:
+        case events.ToolFinished():
+            return [_tool(event)]
+        case events.Replied(purpose="think") if not event.text.strip():
+            return []
+        case events.Replied():
+            title = _PURPOSES.get(event.purpose, "Thought" if event.calls else "Conclusion")
+            calls = event.calls if event.purpose == "format" else []
+            text = "\n".join([event.text, *map(_arguments, calls)]).strip()
+            return [Fold("model", title, text, text=f"{text}\n\n({event.model})", lane=event.lane)]
+        case events.Recalled():
+            return [Fold("news", "Worked examples", ", ".join(event.ids), text=event.text)]
+        case events.Started(resumed=True):
+            return [Fold("news", "Resumed", "from the last checkpoint")]
+        case events.Notice():
+            return [Fold("problem" if event.warning else "news", "Notice", event.text)]
+        case events.Withheld():
+            return [Fold("problem", "Withheld", f"{event.url}: {event.reason}")]
+        case events.Finished(answer=answer) if answer.answer is None:
+            return [Fold("news", "Ended", answer.error or answer.status)]
+    return []
+
+
+def _tool(event: events.ToolStarted | events.ToolFinished) -> Fold:
+    asked = _arguments(event.call)
+    fold = Fold("running", event.call.name, asked, asked, lane=event.lane)
+    if isinstance(event, events.ToolStarted):
+        return fold
+    return replace(
+        fold,
+        state="ok" if event.outcome == "ok" else "problem",
+        title=f"{fold.title}, from code" if event.from_code else fold.title,
+        text=_WRAPPER.sub(r"\1", event.text),
+        seconds=event.seconds,
+        pictures=event.pictures,
+    )
+
+
+def _arguments(call: events.ToolCall) -> str:
+    if isinstance(call.arguments, str):
+        return call.arguments
+    given = {
+        name: value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+        for name, value in call.arguments.items()
+    }
+    if len(given) == 1:
+        return next(iter(given.values()))
+    return "\n".join(f"{name}: {value}" for name, value in given.items())

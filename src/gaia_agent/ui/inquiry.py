@@ -1,0 +1,35 @@
+"""A question asked on the page."""
+
+from gaia_agent.agent.engine import Engine
+from gaia_agent.agent.job import Job
+from gaia_agent.answer import Answer
+from gaia_agent.events import Event, Finished, Progress
+from gaia_agent.ui.work import Work
+
+
+class Inquiry(Work):
+    """`earlier` are the events of the unfinished try that this one goes on from."""
+
+    def __init__(self, engine: Engine, job: Job, earlier: list[Event]) -> None:
+        self.job = job
+        self.events = list(earlier)
+        self.answer: Answer | None = None
+        self._engine = engine
+        super().__init__(engine.settings)
+
+    def is_continued_by(self, job: Job) -> bool:
+        mine = self.job
+        unanswered = not self.answer or self.answer.answer is None
+        same = (mine.question, mine.attachments, mine.effort)
+        return unanswered and same == (job.question, job.attachments, job.effort)
+
+    async def _do(self) -> None:
+        await self._engine.answer(self.job, self._hear)
+
+    def _hear(self, event: Event) -> None:
+        if isinstance(event, Progress):
+            self._progress[event.label] = event
+            return
+        if isinstance(event, Finished):
+            self.answer = event.answer
+        self.events.append(event)

@@ -1,0 +1,99 @@
+"""How the page looks. All markup comes from the templates, which escape whatever they are given."""
+
+import re
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from gaia_agent.evaluation.viewing import describe_usage, dollars, duration
+
+if TYPE_CHECKING:
+    import gradio as gr
+
+STATIC = Path(__file__).with_name("static")
+
+# The code under the page words its advice for the command line.
+_ON_THE_PAGE = {
+    "Repeat the gaia run command": "Run the questions first",
+    "Finish them with gaia run course, or add --allow-partial": (
+        "Run them again, or tick “Send even if some have no answer”"
+    ),
+    "Give --code-url, or": "Fill in the code link, or",
+    "the same command goes on": "running again goes on",
+    "Give another --out, or add --fresh": "Clear the saved progress to start over",
+    "Wait, or give another --out": "Wait for it to end",
+    "use gaia submit": "submit the run on the Course tab",
+}
+_NOT_TEXT = re.compile("[\0\ud800-\udfff]")
+
+
+def render(template: str, **values: Any) -> str:
+    markup = _templates().get_template(f"{template}.html").render(values)
+    return _NOT_TEXT.sub("\ufffd", markup.strip())
+
+
+def static(name: str) -> str:
+    return (STATIC / name).read_text(encoding="utf-8")
+
+
+def theme() -> "gr.Theme":
+    """Its fonts come with Gradio; those of the stock themes may come from Google."""
+    from gradio import themes
+
+    return themes.Base(
+        primary_hue="emerald",
+        secondary_hue="emerald",
+        neutral_hue="zinc",
+        radius_size="lg",
+        font=[themes.LocalFont("IBM Plex Sans"), "system-ui", "sans-serif"],
+        font_mono=[themes.LocalFont("IBM Plex Mono"), "ui-monospace", "monospace"],
+    ).set(
+        body_background_fill="*neutral_50",
+        body_text_color_subdued="*neutral_500",
+        block_background_fill_dark="*neutral_900",
+        border_color_primary_dark="*neutral_800",
+        input_background_fill="*neutral_50",
+        input_background_fill_dark="*neutral_950",
+        input_border_width="1px",
+        input_border_color_focus="*primary_600",
+        input_border_color_focus_dark="*primary_600",
+        button_primary_background_fill="*primary_700",
+        button_primary_background_fill_dark="*primary_700",
+        button_primary_background_fill_hover="*primary_800",
+        button_primary_background_fill_hover_dark="*primary_600",
+        button_secondary_background_fill_dark="*neutral_800",
+        button_cancel_background_fill="#b91c1c",
+        button_cancel_background_fill_dark="#b91c1c",
+        button_cancel_background_fill_hover="#991b1b",
+        button_cancel_background_fill_hover_dark="#dc2626",
+        button_cancel_text_color="white",
+        button_cancel_text_color_hover="white",
+    )
+
+
+@cache
+def _templates() -> Environment:
+    templates = Environment(
+        loader=PackageLoader(__package__),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.filters |= {
+        "advice": _advice,
+        "counted": lambda count, noun: f"{count:,} {noun}{'s' * (count != 1)}",
+        "dollars": lambda usd: "unknown" if usd is None else dollars(usd),
+        "duration": duration,
+        "percent": "{:.1%}".format,
+        "used": describe_usage,
+    }
+    return templates
+
+
+def _advice(text: str) -> str:
+    for command, control in _ON_THE_PAGE.items():
+        text = text.replace(command, control)
+    return text

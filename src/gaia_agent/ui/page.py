@@ -1,0 +1,66 @@
+"""The page: a header, and the three tabs."""
+
+from functools import partial
+
+import gradio as gr
+
+from gaia_agent.sandbox import consent
+from gaia_agent.ui.look import render
+from gaia_agent.ui.office import Office
+from gaia_agent.ui.tabs.ask import AskTab
+from gaia_agent.ui.tabs.course import CourseTab
+from gaia_agent.ui.tabs.part import Changes, Part, Trigger, panel
+from gaia_agent.ui.tabs.runs import RunsTab
+from gaia_agent.ui.visitor import Visitor
+
+
+def build_page(office: Office) -> gr.Blocks:
+    with gr.Blocks(title="gaia-agent", analytics_enabled=False) as page:
+        page.space_id = None  # or the browser would ask the Hub about the Space
+        header = Header(office)
+        first = "course" if office.settings.ui.course_first else "ask"
+        # Timers stand outside the tabs, since a hidden tab is not drawn.
+        seconds = office.settings.ui.refresh_seconds
+        ask_timer, course_timer = gr.Timer(seconds, active=False), gr.Timer(seconds, active=False)
+        with gr.Tabs(selected=first):
+            with gr.Tab("Ask", id="ask", render_children=True) as ask_tab:
+                ask = AskTab(office, ask_timer)
+            with gr.Tab("Course", id="course", render_children=True) as course_tab:
+                course = CourseTab(office, course_timer)
+            with gr.Tab("Runs", id="runs") as runs_tab:
+                runs = RunsTab(office)
+        header.connect(page.load)
+        ask.connect(page.load, ask_tab.select)
+        course.connect(page.load, course_tab.select)
+        runs.connect(runs_tab.select)
+    return page
+
+
+class Header(Part):
+    """The title, who is signed in, and the question about the sandbox."""
+
+    def __init__(self, office: Office) -> None:
+        super().__init__(office)
+        self.title = panel("title", render("header", visitor=None))
+        self.note = panel("header-note")
+        with gr.Column(visible=False, elem_classes="question-box") as self.consent:
+            panel("consent", render("note", text=consent.QUESTION, tone="plain"))
+            with gr.Row():
+                self.refuse = gr.Button("No, keep Python off", variant="primary", size="md")
+                self.allow = gr.Button("Yes, run code without isolation", size="md")
+        self.outputs = [self.title, self.note, self.consent]
+
+    def connect(self, load: Trigger) -> None:
+        self.on(load, self.show)
+        self.on(self.allow.click, partial(self.choose, agreed=True))
+        self.on(self.refuse.click, partial(self.choose, agreed=False))
+
+    async def show(self, visitor: Visitor) -> Changes:
+        return {
+            self.title: render("header", visitor=visitor if self.office.space else None),
+            self.consent: gr.update(visible=self.office.needs_consent(visitor)),
+        }
+
+    async def choose(self, visitor: Visitor, *, agreed: bool) -> Changes:
+        await self.office.record_consent(visitor, agreed)
+        return await self.show(visitor)

@@ -1,0 +1,1 @@
+"""Each tab lays out its controls, calls the office, and shows what comes back."""

@@ -1,0 +1,91 @@
+"""What the parts of the page share: how an event reaches a handler, and how a fault is shown."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from pathlib import Path
+from typing import Any
+
+import gradio as gr
+
+from gaia_agent.evaluation import open_run
+from gaia_agent.evaluation.tasks import find_task
+from gaia_agent.ui.folds import folds
+from gaia_agent.ui.look import render, static
+from gaia_agent.ui.office import Office
+from gaia_agent.ui.visitor import Visitor
+from gaia_agent.ui.work import explained
+
+Changes = dict[Any, Any]
+Trigger = Callable[..., Any]
+Handler = Callable[..., Awaitable[Changes]]
+
+
+class Part:
+    """A handler takes the visitor and its inputs' values, and changes any of `outputs`."""
+
+    note: gr.HTML
+    outputs: list[Any]
+
+    def __init__(self, office: Office) -> None:
+        self.office = office
+
+    def on(
+        self,
+        trigger: Trigger,
+        handler: Handler,
+        *inputs: Any,
+        note: gr.HTML | None = None,
+        keeps_note: bool = False,
+        takes_event: bool = False,
+        **options: Any,
+    ) -> None:
+        """A refusal goes to `note`, and stays there until the next action succeeds."""
+        note = note or self.note
+
+        async def call(request: gr.Request, event: gr.EventData, *values: Any) -> Changes:
+            given = (*values, event) if takes_event else values
+            try:
+                changes = await handler(request.state.visitor, *given)
+            except Exception as error:
+                text = explained(error, self.office.settings)
+                return {note: render("note", text=text, tone="bad")}
+            return changes if keeps_note else {note: ""} | changes
+
+        # Every handler is quick, since the office owns the long work. So none needs the queue,
+        # whose stream a dropped connection would break.
+        trigger(
+            call,
+            list(inputs),
+            self.outputs,
+            queue=False,
+            show_progress="hidden",
+            api_visibility="private",
+            **options,
+        )
+
+    async def trace(self, visitor: Visitor, folder: Path, task_id: str) -> str:
+        picture = self.office.desk(visitor).show_picture
+
+        def read() -> str:
+            run = open_run(folder)
+            task = find_task([*run.tasks, *(t for t in run.listed if t not in run.tasks)], task_id)
+            return render(
+                "trace",
+                task=task,
+                result=run.results.get(task.task_id),
+                expected=run.folder.expected().get(task.task_id),
+                folds=folds(run.events(task.task_id)),
+                picture=picture,
+            )
+
+        return await asyncio.to_thread(read)
+
+
+def panel(name: str, html: str = "") -> gr.HTML:
+    return gr.HTML(
+        html,
+        elem_id=name,
+        elem_classes="gaia",
+        apply_default_css=False,
+        js_on_load=static("panel.js"),
+    )
