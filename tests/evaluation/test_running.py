@@ -247,11 +247,19 @@ async def test_random_tasks_never_repeat_while_others_wait():
     assert len(outcome.run.solved) == 3
 
 
+class OutlivingItsClient(Scripted):
+    """A kill can fall between a request's headers and its body."""
+
+    def answer(self, request):
+        whole = len(request.body) == int(request.headers.get("Content-Length", 0))
+        return super().answer(request) if whole else REFUSAL
+
+
 def test_a_run_killed_at_random_moments_answers_each_task_once_and_replays(command):
     tasks, workers, kills, chance = 12, 3, 4, random.Random(6)
     write_tasks(sums(tasks, 3))
     words = ["run", "tasks.jsonl", "--out", "run", "--workers", str(workers)]
-    with Scripted(always=adder) as model:
+    with OutlivingItsClient(always=adder) as model:
         for _ in range(kills):
             moment = len(model.requests) + chance.randint(2, 11)
             with subprocess.Popen(
