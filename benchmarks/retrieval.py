@@ -28,18 +28,22 @@ SEARCHES = {
     "Fused": {"retrieval.rerank": False},
     "Reranked": {},
 }
-UNFILTERED = {"examples.least_bm25": 0, "examples.least_deviations": -99}
+UNFILTERED = {"examples.least_similarity": -1, "examples.least_deviations": -99}
 
 
 async def examples_found(settings):
-    """How many reworded questions find their example, and how many unrelated ones get any."""
     retrieval, meter = Retrieval(settings), Meter()
     await retrieval.index(meter)
     hits = 0
     for wanted, question in LABELS["reworded"].items():
         hits += wanted in [example.id for example in await retrieval.search(question, meter)]
-    strays = [bool(await retrieval.search(question, meter)) for question in LABELS["unrelated"]]
-    return f"{hits}/{len(LABELS['reworded'])}", f"{sum(strays)}/{len(strays)}"
+    return f"{hits}/{len(LABELS['reworded'])}"
+
+
+async def strays(settings):
+    retrieval = Retrieval(settings)
+    given = [bool(await retrieval.search(question, Meter())) for question in LABELS["unrelated"]]
+    return f"{sum(given)}/{len(given)}"
 
 
 async def passages_found(settings, documents):
@@ -70,8 +74,9 @@ async def main(home):
     )
     for name, changes in SEARCHES.items():
         settings = base.changed(changes)
-        cells = [(await examples_found(settings.changed(UNFILTERED)))[0]]
-        cells += await examples_found(settings)
+        unfiltered = {"examples.least_bm25": 0} if name == "BM25" else UNFILTERED
+        cells = [await examples_found(settings.changed(unfiltered))]
+        cells += [await examples_found(settings), await strays(settings)]
         for splitting in ("headings", "size"):
             split_so = settings.changed({"retrieval.splitting": splitting})
             cells.append(await passages_found(split_so, documents))

@@ -1,7 +1,7 @@
 """The worked examples in a store: kept indexed, and searched."""
 
 import asyncio
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from statistics import fmean, pstdev
 
@@ -64,14 +64,15 @@ class Library:
     ) -> list[Example]:
         """The best few, without poor matches, and unless `copies` without the question itself."""
         shelf, wanted = await self._load(), self._settings.examples
-        lexical = dict(enumerate(shelf.lexicon.scores(question)))
+        scores = enumerate(shelf.lexicon.scores(question))
+        lexical = {index: score for index, score in scores if score > wanted.least_bm25}
         dense = await self._similarities(question, shelf, encoders.embedder, meter)
-        good = {index for index, score in lexical.items() if score >= wanted.least_bm25}
-        good |= _standing_out(dense, wanted.least_deviations)
+        bar = max(wanted.least_similarity, _standing_out(dense.values(), wanted.least_deviations))
+        good = {*lexical, *(index for index, similarity in dense.items() if similarity > bar)}
         ranked = await rank(
             question,
             [example.text for example in shelf.examples],
-            lexical={index: score for index, score in lexical.items() if score > 0},
+            lexical=lexical,
             dense=dense,
             rerank=encoders.rerank if good else None,
             settings=self._settings.retrieval,
@@ -116,13 +117,11 @@ class Library:
             self._store.update(put, list(drop))
 
 
-def _standing_out(similarities: Mapping[int, float], deviations: float) -> set[int]:
-    """Models differ in what a high similarity is, so each is judged against the others."""
+def _standing_out(similarities: Collection[float], deviations: float) -> float:
+    """Models differ in what a high similarity is, so each is also judged against the others."""
     if len(similarities) < _FEWEST_TO_COMPARE:
-        return set(similarities)
-    mean = fmean(similarities.values())
-    bar = mean + deviations * pstdev(similarities.values(), mean)
-    return {index for index, similarity in similarities.items() if similarity > bar}
+        return -1.0
+    return fmean(similarities) + deviations * pstdev(similarities)
 
 
 def _open_store(settings: Settings) -> Store:

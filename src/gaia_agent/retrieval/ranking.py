@@ -38,4 +38,6 @@ async def rank(
         return fused
     head, tail = fused[: settings.rerank_depth], fused[settings.rerank_depth :]
     scores = await rerank(query, [texts[index] for index in head])
-    return best_first(dict(zip(head, scores, strict=True))) + tail
+    # The cross-encoder's order alone measured worse than its fusion with the order before.
+    reranked = best_first(dict(zip(head, scores, strict=True)))
+    return fuse([reranked, head], settings.fusion_damping) + tail

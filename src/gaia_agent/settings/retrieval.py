@@ -16,6 +16,7 @@ class ExamplesSettings(Section):
     count: PositiveInt
     chars: PositiveInt
     least_bm25: NonNegativeFloat
+    least_similarity: float
     least_deviations: float
     near_copy: PositiveFloat
 

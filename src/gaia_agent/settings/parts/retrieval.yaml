@@ -13,10 +13,12 @@ examples:
   count: 3
   # The most characters shown of an example's question, and of its method.
   chars: 1200
-  # An example is a poor match unless its BM25 score reaches this, or it passes the next test.
-  least_bm25: 3.0
+  # An example is a poor match unless its BM25 score passes this, or it passes the next two tests.
+  least_bm25: 2.0
+  # The cosine similarity that it must pass.
+  least_similarity: 0.25
   # How many standard deviations its similarity must lie above the mean of all the examples.
-  least_deviations: 2.5
+  least_deviations: 2.0
   # An example that shares this much of the question's wording is a copy, and is never used.
   near_copy: 0.6
 
@@ -48,10 +50,10 @@ retrieval:
   tokens: 384
   # How many results BM25 and dense search each bring to the fusion.
   depth: 30
-  # The constant of reciprocal rank fusion.
-  fusion_damping: 60
+  # The constant of reciprocal rank fusion. The usual 60 lets two weak ranks beat one strong one.
+  fusion_damping: 5
   # How many of the fused results are reranked.
-  rerank_depth: 12
+  rerank_depth: 8
   # How `read(about=)` cuts a document: `headings` (then size, tables by rows) or `size` alone.
   splitting: headings
   # The size of a piece.
