@@ -98,7 +98,8 @@ def rows(count):
 
 
 def write_csv(path, count):
-    path.write_text("\n".join(",".join(map(str, row)) for row in rows(count)))
+    with path.open("w") as file:
+        file.writelines(",".join(map(str, row)) + "\n" for row in rows(count))
 
 
 def write_xlsx(path, count):

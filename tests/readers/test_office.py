@@ -2,6 +2,7 @@
 
 import asyncio
 import subprocess
+from functools import cache
 
 import docx
 import psutil
@@ -17,19 +18,26 @@ MADE = {"docx": samples.report, "pptx": samples.slides, "xlsx": samples.sales_bo
 
 
 @pytest.fixture(scope="module")
-def profile(tmp_path_factory):
-    return tmp_path_factory.mktemp("libreoffice").as_uri()
+def saved_as(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("libreoffice")
+    profile = f"-env:UserInstallation={(folder / 'profile').as_uri()}"
+
+    @cache
+    def save(original, kind):
+        (path := folder / f"sample.{original}").write_bytes(MADE[original]())
+        if kind != original:
+            command = ["soffice", profile, "--convert-to", kind, path]
+            subprocess.run(command, check=True, capture_output=True, cwd=folder)
+        return path.with_suffix(f".{kind}")
+
+    return save
 
 
 @pytest.fixture
-def read_as(make_context, tmp_path, profile):
+def read_as(make_context, saved_as):
     async def read(original, kind):
-        (path := tmp_path / f"sample.{original}").write_bytes(MADE[original]())
-        if kind != original:
-            command = ["soffice", f"-env:UserInstallation={profile}", "--convert-to", kind, path]
-            await asyncio.to_thread(subprocess.run, command, check=True, capture_output=True)
         context = make_context()
-        name = context.workspace.save("sample.bin", path.with_suffix(f".{kind}"))
+        name = context.workspace.save("sample.bin", saved_as(original, kind))
         document = await open_document(context, name)
         assert document.kind == kind
         return document, context.workspace
@@ -51,7 +59,6 @@ async def test_a_report_loses_nothing(read_as, kind):
         "2. Wind the clock",
         "| Keeper | Since | Pay |\n|---|---|---|\n| Ottar |  | 40 |",
         'The tower is forty metres high. {deleted by Bo: "thirty"; inserted by Bo: "forty"}',
-        "[text box: Mind the stairs]",
         "Is that still so?",
         "[^1]: Since 1903.",
         "See the log.",
@@ -59,6 +66,8 @@ async def test_a_report_loses_nothing(read_as, kind):
         "[footer]\nNot for sale",
     ):
         assert expected in document.text
+    if kind != "rtf":  # LibreOffice leaves it out of that
+        assert "[text box: Mind the stairs]" in document.text
     (picture,) = (name for name in workspace.names() if name != "sample.bin")
     assert f"[picture {picture}" in document.text
 
@@ -133,6 +142,7 @@ def test_an_entity_in_an_office_file_is_not_expanded(shelf, tmp_path):
         (rb"{\fonttbl{\f1\fcharset204 Arial;}}\f1\'e4\'e0", "да"),
         (rb"{\fonttbl{\f1\fcharset128 Mincho;}}\f1\'95\\", "表"),
         (rb"a{\*\unknown hidden}b{\info{\title no}}", "ab"),
+        (rb"a{\shp{\*\shpinst{\sp{\sn x}}{\shptxt b}}{\shprslt b}}", "a\n[text box: b]"),
         (rb"cut off {\b short", 'cut off short {bold: "short"}'),
     ],
 )
@@ -141,11 +151,8 @@ def test_rtf_text(shelf, body, expected):
 
 
 @pytest.fixture
-def old_file(tmp_path, profile):
-    (path := tmp_path / "old.docx").write_bytes(samples.report())
-    command = ["soffice", f"-env:UserInstallation={profile}", "--convert-to", "doc", path]
-    subprocess.run(command, check=True, capture_output=True)
-    return path.with_suffix(".doc")
+def old_file(saved_as):
+    return saved_as("docx", "doc")
 
 
 @libreoffice

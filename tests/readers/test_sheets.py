@@ -49,6 +49,8 @@ def test_a_simple_csv_looks_simple(shelf):
         ("a.csv", CLEAN.replace(",", ";").replace(".", ",").replace("1204", "1.204")),
         ("a.csv", "sep=;\n" + CLEAN.replace(",", ";")),
         ("a.csv", CLEAN + ",,\n\n"),
+        ("a.csv", CLEAN.replace("\n", ",\n")),
+        ("a.csv", f"```csv\n{CLEAN}```\n"),
     ],
 )
 def test_a_csv_as_people_save_it(shelf, name, content):

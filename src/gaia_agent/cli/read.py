@@ -46,7 +46,7 @@ def read(
     arguments = {"page": page, "find": find, "about": about, "as_of": as_of, "password": password}
     with Terminal(steps=False) as emit:
         text = run(_read(settings, source, chars, arguments, emit))
-    sys.stdout.buffer.write(f"{text}\n".encode(errors="replace"))
+    sys.stdout.buffer.writelines([text.encode(errors="replace"), b"\n"])
 
 
 async def _read(

@@ -1,5 +1,6 @@
 """The child process that parses, so that a hang or a crash costs one call and no more."""
 
+import gc
 import os
 import pickle
 import queue
@@ -17,6 +18,7 @@ from gaia_agent.readers.source import Source, Unreadable
 
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides what Ctrl-C ends
+    gc.set_threshold(100_000)  # else a big sheet's rows are walked again and again
     warnings.simplefilter("ignore")
     # Libraries print; the replies get a descriptor of their own.
     replies = os.fdopen(os.dup(1), "wb")

@@ -4,13 +4,13 @@ import csv
 import itertools
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from gaia_agent.document import Part
 from gaia_agent.readers import tables
 from gaia_agent.readers.formats.text import text_of
-from gaia_agent.readers.sheets.grid import first_and_last, header_index
+from gaia_agent.readers.sheets.grid import KEEP_NA, header_index
 from gaia_agent.readers.source import Parsed, Source, counted
 
 _SEPARATORS = "\t;|,"  # the rarer in ordinary text wins a tie
@@ -62,31 +62,24 @@ def looks_delimited(head: str) -> bool:
 
 def read(source: Source) -> Parsed:
     decoded = text_of(source)
-    text, skipped = decoded.text, 0
-    if stated := re.match(r'(?i)"?sep=(.)"?\n', text):
-        text, skipped = text[stated.end() :], 1
-    dialect = _Dialect(stated[1]) if stated else _dialect(text)
-    if _has_open_quote(text, dialect):
-        dialect = _Dialect(dialect.separator, quoting=False)
-    if not (sample := dialect.sample(text)):
+    text, dialect, skipped = _unwrapped(decoded.text)
+    limits = source.settings
+    start = list(itertools.islice(dialect.rows(text), limits.big_rows + _SAMPLE_ROWS))
+    if not start:
         return Parsed([Part("", "(Every cell is empty.)")])
-    top = header_index([cells for _, cells in sample])
-    header_row, names = sample[top]
-    commas = _decimal_comma_columns([cells for _, cells in sample[top + 1 :]], dialect)
-    rows = _rows(itertools.islice(dialect.rows(text), top + 1, None), commas)
-    width = max([len(names), *(cells for _, cells, _ in rows)])
-    big = len(rows) > source.settings.big_rows
-    numbered = big or (rows[-1][0] if rows else header_row) != len(rows) + 1
-    header = tables.line(
-        [*["row"] * numbered, *map(tables.escaped, names), *[""] * (width - len(names))]
-    )
-    lines = [
-        f"| {f'{number} | ' if numbered else ''}{line}{' | ' * (width - cells)} |"
-        for number, cells, line in rows
-    ]
-    del rows
-    head = [f"{counted(len(lines), 'row')} below the header, {counted(width, 'column')}"]
-    head += [f"Row {n}, above the header: {', '.join(filter(None, c))}" for n, c in sample[:top]]
+    top = header_index([cells for _, cells in start[:_SAMPLE_ROWS]])
+    header_row, names = start[top]
+    commas = _decimal_comma_columns([cells for _, cells in start[top + 1 :]], dialect)
+    big = len(start) - top - 1 > limits.big_rows
+    # Rows need their numbers unless counting from the header gives them.
+    numbered = big or start[-1][0] != len(start) - top
+    body = _Body(max(len(_trimmed(cells)) for _, cells in start[top:]), commas, numbered)
+    body.add(itertools.islice(dialect.rows(text), top + 1, None), limits.edge_rows)
+
+    names = [*map(tables.escaped, names), *[""] * (body.width - len(names))]
+    header = tables.line(["row", *names] if numbered else names)
+    head = [f"{counted(body.count, 'row')} below the header, {counted(body.width, 'column')}"]
+    head += [f"Row {n}, above the header: {', '.join(filter(None, c))}" for n, c in start[:top]]
     if big:
         options = {
             "sep": dialect.separator != "," and dialect.separator,
@@ -96,18 +89,27 @@ def read(source: Source) -> Parsed:
             "thousands": bool(commas and re.search(r"\d\.\d{3},\d", text)) and ".",
             "quoting": not dialect.quoting and csv.QUOTE_NONE,
         }
-        given = "".join(f", {key}={value!r}" for key, value in options.items() if value)
-        head.append(f"Load it with: {_load(source.name, given)}")
-    head += [header, tables.rule(width + numbered)]
+        head.append(_load(source.name, options))
+    head += [header, tables.rule(body.width + numbered)]
     notes = decoded.notes + ["Decimal commas are shown as points."] * bool(commas)
-    overview = "\n".join(head + first_and_last(lines, source.settings.edge_rows)) if big else ""
-    return Parsed([Part("", "\n".join(head + lines), header)], notes, overview)
+    overview = "\n".join(head + body.summary()) if big else ""
+    return Parsed([Part("", "\n".join(head + body.chunks), header)], notes, overview)
 
 
-def _load(name: str, options: str) -> str:
-    # Left to itself, pandas takes the text NA for a blank.
-    blanks = "keep_default_na=False, na_values=['']"
-    return f"import pandas as pd; df = pd.read_csv({name!r}{options}, {blanks})"
+def _unwrapped(text: str) -> tuple[str, _Dialect, int]:
+    """The table itself, its dialect, and how many lines stood before it."""
+    skipped = 0
+    if text.startswith("```") and text.rstrip().endswith("```"):  # pasted from a chat
+        text, skipped = text.partition("\n")[2].rstrip().removesuffix("```"), 1
+    if stated := re.match(r'(?i)"?sep=(.)"?\n', text):
+        text, skipped = text[stated.end() :], skipped + 1
+    dialect = _Dialect(stated[1]) if stated else _dialect(text)
+    return text, _Dialect(dialect.separator, not _has_open_quote(text, dialect)), skipped
+
+
+def _load(name: str, options: Mapping[str, object]) -> str:
+    given = "".join(f", {key}={value!r}" for key, value in options.items() if value)
+    return f"Load it with: import pandas as pd; df = pd.read_csv({name!r}{given}, {KEEP_NA})"
 
 
 def _dialect(text: str) -> _Dialect:
@@ -147,16 +149,46 @@ def _decimal_comma_columns(rows: list[list[str]], dialect: _Dialect) -> list[int
     return numeric if sure else []
 
 
-def _rows(rows: Iterator[Row], commas: list[int]) -> list[tuple[int, int, str]]:
-    """Each row's number, count of cells and text; one string a row keeps a big file small."""
-    kept = []
-    for number, cells in rows:
-        for index in commas:
+class _Body:
+    """The rows as text, in chunks: a string for each row would double a big file's memory."""
+
+    def __init__(self, width: int, commas: list[int], numbered: bool) -> None:
+        self.width = width
+        self.count = 0
+        self.chunks: list[str] = []
+        self._commas = commas
+        self._numbered = numbered
+        self._first: list[str] = []
+        self._last: list[str] = []
+
+    def add(self, rows: Iterator[Row], edge: int) -> None:
+        while lines := [self._line(*row) for row in itertools.islice(rows, 5000)]:
+            self.count += len(lines)
+            self.chunks.append("\n".join(lines))
+            self._first = self._first or lines[:edge]
+            self._last = (self._last + lines)[-edge:]
+
+    def summary(self) -> list[str]:
+        hidden = self.count - len(self._first) - len(self._last)
+        if hidden <= 0:
+            return self.chunks
+        return [*self._first, f"… {counted(hidden, 'row')} not shown …", *self._last]
+
+    def _line(self, number: int, cells: list[str]) -> str:
+        for index in self._commas:
             if index < len(cells) and (found := _COMMA_NUMBER.fullmatch(cells[index])):
                 whole, fraction = re.sub(r"\D", "", found[2]), found[3]
                 cells[index] = f"{found[1]}{whole}{f'.{fraction}' if fraction else ''}{found[4]}"
-        line = " | ".join(cells)
+        line = " | ".join(_trimmed(cells))
         if "\n" in line or line.count("|") >= len(cells):
             line = " | ".join(map(tables.escaped, cells))
-        kept.append((number, len(cells), line))
-    return kept
+        self.width = max(self.width, len(cells))
+        lead = f"{number} | " if self._numbered else ""
+        return f"| {lead}{line}{' | ' * (self.width - len(cells))} |"
+
+
+def _trimmed(cells: list[str]) -> list[str]:
+    """A separator at the end of each line makes no column."""
+    while not cells[-1]:
+        cells.pop()
+    return cells

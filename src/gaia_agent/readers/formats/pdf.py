@@ -20,6 +20,7 @@ from gaia_agent.readers.pdf.prose import finished
 from gaia_agent.readers.source import Parsed, Source, Unreadable
 
 _ICON_PIXELS = 24
+_LOSSLESS_PIXELS = 1_000_000  # past this, PNG takes ten times as long as JPEG
 _MOST_PIXELS = 25_000_000
 _STAMP_CHARS = 200  # a scan may bear a stamp or a page number as real text
 _GARBLED = re.compile(r"[\x00-\x08\x0e-\x1f\ue000-\uf8ff\ufffd]")
@@ -95,6 +96,11 @@ class _Pages:
             content.text
         ):
             return [content.text.replace("\r\n", "\n"), over]  # written downwards
+        if (
+            _covered(page, content) > 0.9
+        ):  # as by a scan that has had OCR; saving each would be slow
+            body = page_text(words, content.rules, [])
+            return [body, f"[picture of the whole page; look at page {number}]", over]
         body = page_text(words, content.rules, list(self._pictures(content)))
         return [body or "(This page is blank: it has no text.)", over]
 
@@ -132,14 +138,21 @@ class _Pages:
 def _is_scan(page: Any, content: Content, words: list[Box]) -> bool:
     if not words:
         return bool(content.pictures) or content.segments > 20  # letters may be drawn as shapes
-    covered = sum(box.height * (box.right - box.left) for box, _ in content.pictures)
-    area: float = page.get_width() * page.get_height()
-    return len(content.text) < _STAMP_CHARS and covered > area / 2
+    return len(content.text) < _STAMP_CHARS and _covered(page, content) > 0.5
+
+
+def _covered(page: Any, content: Content) -> float:
+    """The share of the page that pictures take."""
+    pictures = sum(box.height * (box.right - box.left) for box, _ in content.pictures)
+    return pictures / max(float(page.get_width() * page.get_height()), 1)
 
 
 def _encoded(image: Any) -> tuple[str, bytes]:
     if image.get_filters(skip_simple=True) == ["DCTDecode"]:
         return "jpg", bytes(image.get_data(decode_simple=True))
-    file = io.BytesIO()
-    image.get_bitmap().to_pil().save(file, "PNG", compress_level=1)
+    file, picture = io.BytesIO(), image.get_bitmap().to_pil()
+    if picture.width * picture.height > _LOSSLESS_PIXELS:
+        picture.convert("RGB").save(file, "JPEG", quality=92)
+        return "jpg", file.getvalue()
+    picture.save(file, "PNG", compress_level=1)
     return "png", file.getvalue()

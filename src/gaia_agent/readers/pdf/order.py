@@ -15,6 +15,9 @@ def page_text(words: list[Box], rules: list[Box], pictures: list[Box]) -> str:
     pieces = phrases(words)
     footer = _page_number(pieces)
     pieces = [piece for piece in pieces if piece not in footer]
+    # A picture that text flows around, or lies on, would cut a sentence in two.
+    floating = [p for p in pictures if any(p.top < piece.y < p.bottom for piece in pieces)]
+    pictures = [picture for picture in pictures if picture not in floating]
     blocks = {*found, *pictures}  # finished text, which takes its place among the lines
     texts: list[str] = []
     for region in _regions([*(piece for piece in pieces if piece.upright), *found, *pictures]):
@@ -26,7 +29,7 @@ def page_text(words: list[Box], rules: list[Box], pictures: list[Box]) -> str:
                 between[bisect(levels, box.y)].append(box)
         for lines, block in itertools.zip_longest(between, own):
             texts += [*aligned.text_of(rows_of(lines or [])), *([block.text] if block else [])]
-    aside = [*(piece for piece in pieces if not piece.upright), *footer]
+    aside = [*(piece for piece in pieces if not piece.upright), *floating, *footer]
     return "\n\n".join([*texts, *(piece.text for piece in aside)])
 
 

@@ -45,6 +45,7 @@ def finished(text: str) -> str:
 
     if HYPHEN in text:
         text = re.sub(rf"\b(\w+){HYPHEN}\s+(\w+)", joined, text).replace(HYPHEN, "-")
+    text = re.sub(r"\.(?: ?\.){7,}", "…", text)  # the leaders in a table of contents
     if not text.isascii():
         text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
         text = text.translate(_LIGATURES)

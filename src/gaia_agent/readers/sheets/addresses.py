@@ -29,14 +29,14 @@ def span(top: int, left: int, bottom: int, right: int) -> str:
     return first if first == last else f"{first}:{last}"
 
 
-def listed(blocks: Iterable[Block]) -> str:
+def listed(blocks: Iterable[Block], *, one_by_one: bool = True) -> str:
     """A few cells by their own addresses, and many as ranges."""
     joined: list[Block] = []
     for top, left, bottom, right in sorted(blocks, key=lambda b: (b[0], b[2], b[1])):
         if joined and joined[-1][::2] == (top, bottom) and joined[-1][3] == left - 1:
             left = joined.pop()[1]
         joined.append((top, left, bottom, right))
-    if sum((b - t + 1) * (r - c + 1) for t, c, b, r in joined) > _SPELLED_OUT:
+    if not one_by_one or sum((b - t + 1) * (r - c + 1) for t, c, b, r in joined) > _SPELLED_OUT:
         return ", ".join(span(*block) for block in joined)
     cells = ((y, x) for t, c, b, r in joined for y in range(t, b + 1) for x in range(c, r + 1))
     return ", ".join(f"{letters(column)}{row}" for row, column in sorted(cells))

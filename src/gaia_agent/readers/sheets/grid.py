@@ -16,6 +16,8 @@ from gaia_agent.readers.view import clipped
 
 _NUMBER = re.compile(r"[-+(]?[$€£]?\d[\d.,:/ -]*%?(\s*[({].*)?")
 _BLANK_COLUMNS_KEPT = 8
+# Left to itself, pandas takes the text NA for a blank.
+KEEP_NA = "keep_default_na=False, na_values=['']"
 
 
 @dataclass(frozen=True, eq=False)
@@ -117,12 +119,10 @@ class Sheet:
         return tables.line([str(number), *(cells[c - 1] if c <= width else "" for c in columns)])
 
     def _code(self, header_row: int) -> str:
-        # Left to itself, pandas takes the text NA for a blank.
         skip = f", skiprows={header_row - 1}" if header_row > 1 else ""
         return (
             f"import pandas as pd; df = pd.read_excel({self._source.name!r}, "
-            f"sheet_name={self.name!r}{skip}, engine='calamine', keep_default_na=False, "
-            "na_values=[''])"
+            f"sheet_name={self.name!r}{skip}, engine='calamine', {KEEP_NA})"
         )
 
     def _blocks(self, trait: str) -> list[addresses.Block]:
@@ -131,6 +131,11 @@ class Sheet:
             for column, ends in self._traits[trait].items()
             for top, bottom in zip(ends[::2], ends[1::2], strict=True)
         ]
+
+    def _where(self, trait: str) -> str:
+        # Questions count and compare coloured cells.
+        coloured = trait.startswith(("Fill", "Font colour"))
+        return f"{trait}: {addresses.listed(self._blocks(trait), one_by_one=coloured)}"
 
     def _below(self) -> list[str]:
         rows = [f"{a}-{b}" if a < b else str(a) for a, b in addresses.runs(self.hidden_rows)]
@@ -141,10 +146,7 @@ class Sheet:
         lists = {"Merged": self.merges, "Hidden rows": rows, "Hidden columns": columns}
         return [
             *(f"{label}: {', '.join(items)}" for label, items in lists.items() if items),
-            *(
-                f"{trait}: {addresses.listed(self._blocks(trait))}"
-                for trait in sorted(self._traits)
-            ),
+            *map(self._where, sorted(self._traits)),
             *self.remarks,
         ]
 
