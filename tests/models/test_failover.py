@@ -54,7 +54,7 @@ async def test_past_the_allowed_wait_it_ends_at_once_and_says_what_each_answered
         await ask(connect(first, second, ONE_GROQ))
     assert clock.slept == 0
     assert "try again in 11 min" in str(caught.value)
-    assert "monthly included credits" in str(caught.value)
+    assert str(caught.value).count("monthly included credits") == 1
 
 
 async def test_endless_rate_limits_end_within_the_allowed_wait(connect, ask, clock):

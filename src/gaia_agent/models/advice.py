@@ -1,9 +1,19 @@
 """What the user can do about an endpoint's failure."""
 
+from collections.abc import Mapping
+
 from gaia_agent.models.delays import in_words
 from gaia_agent.models.endpoint import EMBEDDED, OWN, Endpoint
 from gaia_agent.models.failures import Failure, Kind
 from gaia_agent.models.roster import SET_UP_BY, models_variable
+
+
+def report_on(failures: Mapping[Endpoint, Failure]) -> str:
+    """What each endpoint answered and its fix, said once for those that answered alike."""
+    names: dict[str, list[str]] = {}
+    for endpoint, failure in failures.items():
+        names.setdefault(f"{failure}; {fix_for(endpoint, failure)}.", []).append(endpoint.name)
+    return " ".join(f"{', '.join(alike)}: {said}" for said, alike in names.items())
 
 
 def fix_for(endpoint: Endpoint, failure: Failure) -> str:

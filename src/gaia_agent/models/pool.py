@@ -11,7 +11,7 @@ from typing import Any, Generic, TypeVar
 from gaia_agent.errors import GaiaError, ModelError, OutOfQuota, PromptTooLong
 from gaia_agent.events import Progress
 from gaia_agent.meter import Meter
-from gaia_agent.models.advice import fix_for
+from gaia_agent.models.advice import report_on
 from gaia_agent.models.cooling import Cooling
 from gaia_agent.models.delays import in_words
 from gaia_agent.models.endpoint import Endpoint
@@ -215,7 +215,7 @@ class Pool:
             delay = ready - now if endpoint.worth_waiting and ready > now else None
             failures[endpoint] = replace(failure, delay=delay)
 
-        report = " ".join(f"{e.name}: {f}; {fix_for(e, f)}." for e, f in failures.items())
+        report = report_on(failures)
         if windows:
             return PromptTooLong(f"The prompt is too long for every model. {report}", max(windows))
         if any(failure.kind in self._allowed_strikes for failure in tries.given_up.values()):
