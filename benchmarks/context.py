@@ -17,8 +17,8 @@ def sent(server):
 
 def cost(prompts):
     """In full-price characters; what repeats the start of the request before is cached."""
-    pairs = pairwise(["", *prompts])
-    return sum(len(now) - (1 - CACHED_PRICE) * len(commonprefix([was, now])) for was, now in pairs)
+    cached = sum(len(commonprefix(pair)) for pair in pairwise(prompts))  # noqa: RUF071
+    return sum(map(len, prompts)) - (1 - CACHED_PRICE) * cached
 
 
 def main():

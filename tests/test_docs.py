@@ -38,7 +38,8 @@ def test_links_lead_somewhere(page):
     prose = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text(encoding="utf-8"), flags=re.S)
     for target, _, anchor in (link.partition("#") for link in re.findall(r"\]\((.+?)\)", prose)):
         if not target.startswith("http"):
-            assert (path := page.parent / (target or page.name)).exists()
+            path = page.parent / (target or page.name)
+            assert path.exists()
             if anchor:
                 headings = re.findall(r"^#+ (.*)", path.read_text(encoding="utf-8"), re.M)
                 assert anchor in [

@@ -13,12 +13,12 @@ from gaia_agent.evaluation.practice import generate, open_practice
 from gaia_agent.evaluation.tasks import Task
 from gaia_agent.meter import Meter
 from gaia_agent.retrieval.example import built_in, overlap
-from gaia_agent.tools.builtin import built_in as built_in_tools
+from gaia_agent.tools.builtin import BUILT_IN
 from tests.support.needs import needs_program
 from tests.support.scripted import Scripted, call, results, settings_for
 
 WORLD, MADE = generate(1)
-TOOLS = {tool.name: tool for tool in built_in_tools()}
+TOOLS = {tool.name: tool for tool in BUILT_IN}
 
 
 def task(words):

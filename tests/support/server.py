@@ -46,7 +46,9 @@ class _Handler(BaseHTTPRequestHandler):
     def serve(self):
         address = urlsplit(self.path)
         query = dict(parse_qsl(address.query, keep_blank_values=True))
-        body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        size = int(self.headers.get("Content-Length", 0))
+        if len(body := self.rfile.read(size)) < size:  # the client was killed mid-request
+            return
         reply = self.server.stand_in.answer(
             Request(self.command, address.path, query, self.headers, body)
         )

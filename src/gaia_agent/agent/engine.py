@@ -26,7 +26,7 @@ from gaia_agent.errors import GaiaError, OutOfQuota, ToolError, UsageError
 from gaia_agent.events import Finished, Listener, Started, ToolCall, ignore
 from gaia_agent.meter import Meter
 from gaia_agent.settings import Settings
-from gaia_agent.tools.builtin import built_in, own_tools
+from gaia_agent.tools.builtin import BUILT_IN, own_tools
 from gaia_agent.tools.context import Services
 from gaia_agent.tools.mcp_client import McpServers
 from gaia_agent.tools.tool import Result, Tool
@@ -64,7 +64,7 @@ class Engine:
 
     @cached_property
     def _offered(self) -> list[Tool]:
-        wanted = (tool for tool in built_in() if tool.name not in self.settings.tools.disabled)
+        wanted = (tool for tool in BUILT_IN if tool.name not in self.settings.tools.disabled)
         return [tool for tool in wanted if tool.offered(self.services)]
 
     async def answer(
@@ -106,7 +106,7 @@ class Engine:
         emit: Listener = ignore,
     ) -> Result:
         async with self.toolbox(attachments, emit) as toolbox:
-            if name not in toolbox.tools and name in {tool.name for tool in built_in()}:
+            if name not in toolbox.tools and name in {tool.name for tool in BUILT_IN}:
                 raise ToolError(f"{name} is not available here; `gaia doctor` says what it needs.")
             call = ToolCall(name=name, arguments=arguments)
             return await toolbox.run("main/1/0", call, self.settings.context.result_chars)

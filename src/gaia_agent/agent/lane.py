@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Literal
 
 from langchain_core.messages import AIMessage, BaseMessage
 from langchain_core.runnables import RunnableConfig
@@ -32,17 +32,20 @@ class Brief:
     prompts: Sequence[str]  # which follow the playbook
     tools: Sequence[Tool]
     steps: int
-    role: Any = "solver"
+    role: str = "solver"
     model_offset: int = 0  # prefer the role's nth model
     recalls: bool = False
     reports: bool = False  # a specialist: it ends with a report, and has no formatter
     setup: str = ""  # code to run before the first step
 
 
+@dataclass
 class Lane:
-    def __init__(self, question: Question, brief: Brief) -> None:
-        self.question = question
-        self.brief = brief
+    question: Question
+    brief: Brief
+
+    def __post_init__(self) -> None:
+        question, brief = self.question, self.brief
         self.name = brief.name
         self.settings = question.settings
         self.meter = question.meter
@@ -109,7 +112,7 @@ class Lane:
         tools: Sequence[Tool] = (),
         *,
         choice: str | None = None,
-        role: Any = None,
+        role: str | None = None,
     ) -> AIMessage:
         offset = 0 if role else self.brief.model_offset
         model = self.question.services.models.chat(

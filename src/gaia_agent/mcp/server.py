@@ -39,8 +39,8 @@ async def serve(settings: Settings, folders: Folders, emit: Listener) -> None:
             on_list_tools=desk.list_tools,
             on_call_tool=desk.call_tool,
         )
-        async with stdio_server() as streams:
-            await server.run(*streams, server.create_initialization_options())
+        async with stdio_server() as (incoming, outgoing):
+            await server.run(incoming, outgoing, server.create_initialization_options())
 
 
 class _Desk:

@@ -1,30 +1,23 @@
-"""The built-in tools, in the order that the model sees them."""
+"""The tools that come with the package, and those that a user adds."""
 
 from collections.abc import Callable, Iterable
-from importlib import import_module
-from importlib.util import find_spec
 from typing import Any
 
 from gaia_agent.errors import UsageError
+from gaia_agent.tools.browse import browse
+from gaia_agent.tools.calculate import calculate
+from gaia_agent.tools.chess import chess
+from gaia_agent.tools.listen import listen
+from gaia_agent.tools.look import look
+from gaia_agent.tools.python import python
+from gaia_agent.tools.read import read
+from gaia_agent.tools.search import search
 from gaia_agent.tools.tool import Tool, from_function
+from gaia_agent.tools.watch import watch
+from gaia_agent.tools.wikipedia import wikipedia
 
-_NAMES = [
-    "read",
-    "search",
-    "wikipedia",
-    "python",
-    "calculate",
-    "look",
-    "listen",
-    "watch",
-    "chess",
-    "browse",
-]
-
-
-def built_in() -> list[Tool]:
-    modules = {name: f"gaia_agent.tools.{name}" for name in _NAMES}
-    return [getattr(import_module(path), name) for name, path in modules.items() if find_spec(path)]
+# In the order that the model sees them.
+BUILT_IN = (read, search, wikipedia, python, calculate, look, listen, watch, chess, browse)
 
 
 def own_tools(functions: Iterable[Callable[..., Any]]) -> list[Tool]:

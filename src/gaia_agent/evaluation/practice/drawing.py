@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from gaia_agent.errors import install_hint, installed
@@ -70,7 +71,7 @@ def film(scenes: Iterable[tuple[Image.Image, int]]) -> bytes:
         stream = container.add_stream("mpeg4", rate=5, width=640, height=432, bit_rate=400_000)
         for image, seconds in scenes:
             for _ in range(5 * seconds):
-                container.mux(stream.encode(av.VideoFrame.from_image(image)))
+                container.mux(stream.encode(av.VideoFrame.from_ndarray(np.asarray(image))))
         container.mux(stream.encode())
     return buffer.getvalue()
 

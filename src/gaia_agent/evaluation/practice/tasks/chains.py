@@ -1,5 +1,6 @@
 """Tasks of five steps or more, each with a trap: a date, a unit, a footnote or a colour."""
 
+from collections.abc import Sequence
 from decimal import ROUND_HALF_UP, Decimal
 
 from gaia_agent.evaluation.practice import register
@@ -9,6 +10,8 @@ from gaia_agent.evaluation.practice.tasks.files import GREEN, RED, delimited, wo
 from gaia_agent.evaluation.practice.tasks.media import ORDERS, spoken_list
 from gaia_agent.evaluation.practice.tasks.research import JOURNALS, open_register
 from gaia_agent.evaluation.practice.world import Boat, Made, World, link, table
+
+Rows = list[Sequence[object]]
 
 
 def _rounded(value: Decimal, step: str) -> Decimal:
@@ -23,7 +26,9 @@ def warden_and_wells(world: World) -> Made:
         box = table([reserve, ""], [("Warden", warden)], "infobox")
         world.edit(reserve, date, f"{reserve} is a wetland on the north shore.", box)
         fathoms = sorted(world.numbers(5, 6, 40))
-        rows = [[well, depth] for well, depth in zip(world.names(5), fathoms, strict=True)]
+        rows: list[list[object]] = [
+            [well, depth] for well, depth in zip(world.names(5), fathoms, strict=True)
+        ]
         rows[4][0] = f"{rows[4][0]} (a)"
         world.dice.shuffle(rows)
         title = f"The old wells of {place}"
@@ -55,7 +60,7 @@ def mooring_bill(world: World) -> Made:
             intro = "A family firm, towing barges and ships along the whole coast."
             world.publish(f"/{owner.split()[0].lower()}", owner, intro, terms, captured=date)
         rates.append(prices[0])
-    rows = [
+    rows: Rows = [
         ("Vessel", "Hired on", "Hours"),
         *((b, f"{year}-06-{n + 10}", hours[n]) for n, b in enumerate(boats)),
     ]
@@ -76,7 +81,7 @@ def spoken_order(world: World) -> Made:
     world.edit(village, "2022-03-03", lead, "<h2>Trade</h2>", news)
     for name in (f"{rival} Stores", f"{shop} Supplies"):
         prices = dict(zip(ORDERS, world.numbers(6, 3, 45), strict=True))
-        rows = [["Item", "Crowns a pack", "Pack of"], *([k, v, 5] for k, v in prices.items())]
+        rows: Rows = [["Item", "Crowns a pack", "Pack of"], *([k, v, 5] for k, v in prices.items())]
         path = f"/{name.split()[0].lower()}"
         world.files[f"{path}/prices.pdf"] = pdf([name, rows, "We do not split packs."])
         world.publish(
@@ -115,7 +120,7 @@ def corrected_survey(world: World) -> Made:
     bay, trust, reporter = world.name(), f"{world.name()} Trust", world.person()
     before, printed, corrected = world.numbers(3, 410, 990)
     home = f"/{trust.split()[0].lower()}"
-    rows = [["Shore", "2010", "2020"], [bay, before, printed]]
+    rows: Rows = [["Shore", "2010", "2020"], [bay, before, printed]]
     rows += [[name, *world.numbers(2, 100, 900)] for name in world.names(3)]
     world.files[f"{home}/census.pdf"] = pdf(
         ["Seal census", "Any corrections are posted under Notices on our site."],
@@ -158,7 +163,7 @@ def foreign_invoices(world: World) -> Made:
     days, amounts = [5, 10, 14, 23, 26], [100 * n for n in world.numbers(5, 3, 60)]
     bills = [(f"N{n}", f"2024-03-{day:02}", amounts[n]) for n, day in enumerate(days)]
     void = world.dice.choice([0, 2, 4])
-    sheets = {
+    sheets: dict[str, Rows] = {
         "Invoices": [
             (f"Our supplier in {country}, in its own money",),
             ("No.", "Date", "Amount"),
