@@ -12,6 +12,7 @@ from restyle import behind, grown
 THEMES = (
     *("f0d9b5 b58863", "eeeed2 769656", "ebecd0 739552", "dee3e6 8ca2ad", "ffffdd 86a666"),
     *("ffce9e d18b47", "eae9d2 4b7399", "9f90b0 7d4a8d", "ffffff b0b0b0", "ececec c1c18e"),
+    *("ffffff 303030", "8b8a89 696867"),
 )
 MARKS = ("ffff33", "9bc700", "14551e", "eb6150", "ffaa00", "003088", "15781b", "52b0dc", "882020")
 FONTS = (

@@ -152,7 +152,7 @@ def knight(d: Drawing) -> None:
         *((0.27, 0.36), (0.3, 0.58), (0.25, 0.85)),
     ]
     outline = np.array(head) + d.rng.normal(0, d.u(0.01, 0.035), (len(head), 2))
-    outline[3:9, 1] -= np.array([0.3, 0.7, 1, 1, 0.7, 0.3]) * d.u(-0.04, 0.18)  # a raised muzzle
+    outline[3:9, 1] -= np.array([0.3, 0.7, 1, 1, 0.7, 0.3]) * d.u(-0.04, 0.24)  # a raised muzzle
     d.polygon(outline * (d.u(0.75, 1.05), 1))
     if d.u() < 0.7:
         d.line((-0.14, 0.33), (-0.11, 0.31))

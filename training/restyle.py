@@ -23,6 +23,7 @@ class Wardrobe:
         """A premultiplied float sprite of `PIECES[piece]`."""
         rng, u = self.rng, self.rng.uniform
         black = piece >= 6
+        printed = printed and u() < 0.8  # books also print the pieces of screens, in grey
         if u() < (0.05 if printed else 0.27):
             sprite = self.turned[rng.integers(len(self.turned))][piece % 6] / np.float32(255)
             return self._painted(self._reshaped(sprite), black)
@@ -79,7 +80,7 @@ class Wardrobe:
         u = self.rng.uniform
         if u() < 0.2:
             return np.float32(u(0, [0.6, 0.25, 0.4]))
-        return np.float32(u(0, 0.38) + u(0, 0.06, 3))
+        return np.float32(u(0, 0.43) + u(0, 0.06, 3))
 
     def _painted(self, sprite: np.ndarray, black: bool) -> np.ndarray:
         """Gives a line drawing a fill with a light on it."""

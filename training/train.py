@@ -81,10 +81,13 @@ RECIPES = {
 }
 
 
-def train(recipe: Recipe, stream: samples.Samples, steps: int, out: Path) -> None:
+def train(recipe: Recipe, stream: samples.Samples, steps: int, out: Path, resume: bool) -> None:
     network = recipe.network().to(memory_format=torch.channels_last)
+    if resume:
+        network.load_state_dict(torch.load(out.with_suffix(".pt")))
     optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.05, fused=True)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 3e-3, steps, pct_start=0.1)
+    peak, rising = (1.5e-3, 0.04) if resume else (3e-3, 0.1)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, peak, steps, pct_start=rising)
     example = torch.from_numpy(next(stream)[0])[None]
     pool, labels = example.repeat(POOL, 1, 1, 1), torch.zeros(POOL, dtype=torch.long)
     seen, losses = 0, []
@@ -102,9 +105,9 @@ def train(recipe: Recipe, stream: samples.Samples, steps: int, out: Path) -> Non
         optimiser.step()
         schedule.step()
         losses.append(loss.item())
-        if step % 1000 == 0 or step == steps:
+        if step % 500 == 0 or step == steps:
             spent = time.process_time()
-            print(f"step {step}: loss {np.mean(losses[-1000:]):.4f}, {spent:.0f} s", flush=True)
+            print(f"step {step}: loss {np.mean(losses[-500:]):.4f}, {spent:.0f} s", flush=True)
             export(network, example, out)
 
 
@@ -123,6 +126,7 @@ def main() -> None:
     parser.add_argument("folder", type=Path, help="for packages, checkpoints and the ONNX file")
     parser.add_argument("--steps", type=int)
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--resume", action="store_true", help="go on from the last checkpoint")
     options = parser.parse_args()
     torch.set_num_threads(1)
     cv2.setNumThreads(1)
@@ -132,7 +136,8 @@ def main() -> None:
     sets, _ = piece_sets.load(options.folder)
     recipe = RECIPES[options.network]
     stream = recipe.samples(Renderer(options.folder, rng), Wardrobe(sets, rng))
-    train(recipe, stream, options.steps or recipe.steps, options.folder / f"{options.network}.onnx")
+    out = options.folder / f"{options.network}.onnx"
+    train(recipe, stream, options.steps or recipe.steps, out, options.resume)
 
 
 if __name__ == "__main__":

@@ -91,7 +91,7 @@ CHANGES = {
     "small": lambda board: board.resize((280, 280), Image.LANCZOS),
     "large": lambda board: board.resize((3000, 3000)),
     "stretched": lambda board: board.resize((630, 548)),
-    "skewed": lambda board: board.rotate(4, Image.BICUBIC, expand=True, fillcolor="white"),
+    "skewed": lambda board: board.rotate(6, Image.BICUBIC, expand=True, fillcolor="white"),
     "sideways": lambda board: board.rotate(90),
     "framed": lambda board: ImageOps.expand(board.crop((50, 50, 498, 498)), 9, "black"),
 }

@@ -14,6 +14,7 @@ from gaia_agent.chessboard.grid import Floats, Grid
 
 _COARSE, _FINE = 8, 28  # pixels a square, while searching and while fitting
 _CANDIDATES = 24
+_TILTS = (0, 5, -5)  # degrees; each search tolerates about three more
 _LATTICE = np.stack(np.meshgrid(*[np.arange(-1.0, 10)] * 2), axis=-1)  # (x, y) by row
 _INNER = np.s_[2:9, 2:9]
 
@@ -21,9 +22,16 @@ _INNER = np.s_[2:9, 2:9]
 def find_boards(picture: Image.Image) -> list[Grid]:
     """The whole 8 by 8 boards that are seen about straight on, the largest first."""
     grey = picture.convert("L")
+    for degrees in _TILTS:
+        if boards := _confirmed(grey, _tilted_candidates(grey, degrees)):
+            return _in_order(boards)
+    return []
+
+
+def _confirmed(grey: Image.Image, candidates: Iterator[Grid]) -> list[Grid]:
     boards: list[Grid] = []
     tried: list[Grid] = []
-    for candidate in _candidates(grey):
+    for candidate in candidates:
         if any(board.covers(candidate) and not _dwarfs(candidate, board) for board in boards):
             continue
         if sum(other.covers(candidate) for other in tried) >= 3:
@@ -33,7 +41,8 @@ def find_boards(picture: Image.Image) -> list[Grid]:
             boards.append(board)
         if len(tried) == _CANDIDATES:
             break
-    return _in_order(boards)
+    # Hatching can pass for a tiny board inside a real one.
+    return [b for b in boards if not any(o.covers(b) and _dwarfs(o, b) for o in boards)]
 
 
 def _dwarfs(one: Grid, other: Grid) -> bool:
@@ -72,6 +81,14 @@ def _crossing(a: Floats, b: Floats, c: Floats, d: Floats) -> Floats:
     """How much lighter (or, if negative, darker) both `a` and `b` are than both `c` and `d`."""
     lighter = np.maximum(np.minimum(a, b) - np.maximum(c, d), 0)
     return np.asarray(lighter - np.maximum(np.minimum(c, d) - np.maximum(a, b), 0))
+
+
+def _tilted_candidates(grey: Image.Image, degrees: float) -> Iterator[Grid]:
+    centre, turn = np.divide(grey.size, 2), np.radians(degrees)
+    back = np.eye(3)
+    back[:2, :2] = (np.cos(turn), -np.sin(turn)), (np.sin(turn), np.cos(turn))
+    back[:2, 2] = centre - back[:2, :2] @ centre
+    return (Grid(back @ grid.matrix) for grid in _candidates(grey.rotate(degrees)))
 
 
 def _candidates(grey: Image.Image) -> Iterator[Grid]:

@@ -82,16 +82,13 @@ def read_board(
 
 def _upright(picture: Image.Image, grid: Grid, settings: ChessSettings) -> tuple[Grid, Floats]:
     """A page that was scanned sideways or upside down reads badly, and well once it is turned."""
-
-    def doubt(scores: Floats) -> float:
-        return float(-scores.max(axis=1).sum())
-
     scores = squares.classify(picture, grid)
-    if (np.exp(scores.max(axis=1)) < settings.confidence).sum() < 3:
-        return grid, scores
-    turns = [(turn, squares.classify(picture, turn)) for turn in map(grid.turned, (1, 2, 3))]
-    best = min(turns, key=lambda turn: doubt(turn[1]))
-    return best if doubt(best[1]) < 0.5 * doubt(scores) else (grid, scores)
+    if (np.exp(scores.max(axis=1)) < settings.confidence).sum() >= 3:
+        strange = [squares.strangeness(picture, grid.turned(turns)) for turns in range(4)]
+        if min(strange) < 0.5 * strange[0]:
+            grid = grid.turned(int(np.argmin(strange)))
+            scores = squares.classify(picture, grid)
+    return grid, scores
 
 
 def _bottom(picture: Image.Image, grid: Grid, cells: str) -> tuple[chess.Color, str]:

@@ -12,20 +12,38 @@ from gaia_agent.chessboard.network import log_probabilities, normalised
 CLASSES = ".PNBRQKpnbrqk"
 _TILE = 40
 _SQUARES = (34, 36, 38)  # pixels a square in a tile; the network learnt on about 36
+# Real boards hold more empty squares and pawns than the training samples do, by these log-ratios.
+_PRIOR = np.array([2, *[0.7, 0, 0, 0, 0, 0] * 2])
 # What a reading must gain in log-probability to be worth a broken rule, or a promoted piece.
 # Both are below a confident square's lead, so that an illegal diagram is read as it is drawn.
 _ILLEGAL, _PROMOTED = 4.5, 1.5
 
 
-def classify(picture: Image.Image, grid: Grid) -> Floats:
+def classify(picture: Image.Image, grid: Grid, sizes: tuple[int, ...] = _SQUARES) -> Floats:
     """Log-probabilities of `CLASSES` for the 64 squares, averaged over sizes and mirror images."""
     views = []
-    for square in _SQUARES:
-        board = np.asarray(grid.view(picture, square, (_TILE - square) / 2 / square))
+    for square in sizes:
+        view = grid.view(picture, square, (_TILE - square) / 2 / square)
+        board = np.asarray(_full_contrast(view))
         tiles = sliding_window_view(board, (_TILE, _TILE, 3))[::square, ::square]
         views.append(tiles.reshape(64, _TILE, _TILE, 3))
     batch = np.concatenate([*views, *(view[:, :, ::-1] for view in views)])
-    return normalised(log_probabilities("squares", batch).reshape(-1, 64, 13).mean(axis=0))
+    scores = log_probabilities("squares", batch).reshape(-1, 64, len(CLASSES))
+    return normalised(scores.mean(axis=0) + _PRIOR)
+
+
+def strangeness(picture: Image.Image, grid: Grid) -> float:
+    """A quick measure of how little the squares look like anything known."""
+    return float(-classify(picture, grid, _SQUARES[1:2]).max(axis=1).sum())
+
+
+def _full_contrast(board: Image.Image) -> Image.Image:
+    """One square cannot tell whether grey is a faded black or a dim white, but the board can."""
+    darkest, lightest = np.quantile(np.asarray(board.convert("L")), (0.002, 0.998))
+    if lightest - darkest < 100:  # a nearly empty board, whose grain must not be blown up
+        return board
+    levels = np.interp(np.arange(256), (darkest, lightest), (0, 255)).round()
+    return board.point(levels.astype(int).tolist() * 3)
 
 
 def likeliest(scores: Floats) -> str:

@@ -50,7 +50,8 @@ async def chess(
     mover = _colour(side)
     reading = await read_position(picked.image, settings, _panel(context), mover, _colour(bottom))
     text = await report.on_reading(reading, mover, settings)
-    return Result(text, source=origin(context, name) or name)
+    pictures = [picked.name] if picked.name else []
+    return Result(text, source=origin(context, name) or name, pictures=pictures)
 
 
 def _colour(side: str | None) -> bool | None:
