@@ -3,6 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gaia_agent.models.embedded.excerpts import excerpt, quote
+from gaia_agent.models.embedded.queries import is_beside_the_point
 from gaia_agent.models.embedded.rounding import as_asked
 from gaia_agent.models.embedded.sums import as_expression
 from gaia_agent.models.embedded.worker import usable_cores
@@ -36,6 +37,21 @@ def test_named_steps_mean_what_they_mean_in_python(steps):
 
 def test_a_result_worked_out_in_the_head_gives_way_to_its_sum():
     assert as_expression("distance = 84 * 2.5\nresult = 200") == "84 * 2.5"
+    assert as_expression("m = 3 * 9\nm = 28\nresult = m + 9") == "(3 * 9) + 9"
+
+
+@pytest.mark.parametrize(
+    ("question", "beside"),
+    [
+        ("Which town had the most rain? Give its name.", True),
+        ("In the attached file, who sold the most?", True),
+        ("What is the most rain in towns which lie north?", False),
+        ("How much did Ann, who joined late, sell?", False),
+    ],
+)
+def test_an_amount_does_not_say_who(question, beside):
+    assert is_beside_the_point(question, "print(plain(df['n'].max()))") is beside
+    assert not is_beside_the_point(question, "print(plain(df.loc[df['n'].idxmax(), 'year']))")
 
 
 @given(st.text("ab .\n1", max_size=3000), st.text("ab 1", max_size=9))

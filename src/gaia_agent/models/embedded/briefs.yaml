@@ -105,7 +105,7 @@ table:
 document:
   instruction: >-
     Answer the question from the document, in as few words as possible. Use calculate when numbers
-    must be combined.
+    must be combined. Answer NONE only if the document does not say.
   examples:
     - - |
         Document:
@@ -128,6 +128,8 @@ document:
 
         Question: How many chairs are needed?
       - "answer: 12"
+      - "Question: What is the name of the choir's conductor?"
+      - "answer: NONE"
       - "Question: On what day does the choir meet?"
       - "answer: Friday"
 

@@ -7,15 +7,35 @@ from gaia_agent.models.embedded.grammar import either, literal
 _COLUMN = re.compile(r'^(".*?"): (number|datetime|text)(.*)', re.MULTILINE)
 _STRING = re.compile(r'"(?:[^"\\]|\\.)*"')
 _COMPARE = '" " ("==" | "!=" | ">" | ">=" | "<" | "<=") " "'
+_WHICH = re.compile(r"(?:^|[.?] +)(?:(?:In|On|At) which|Which|Who)\b|, (?:which|who) [^,.]*\?")
+_AGGREGATE = re.compile(r"\.(?:sum|mean|max|min)\(\)\)*$")
+_NAMING = [
+    'frame ".loc[" rows "[" amount "]" where ", " column "]"',
+    'rows ".groupby(" column ")[" amount "]" total where',
+    'rows "[" column "].value_counts()" where',
+    'filtered "[" column "].tolist()"',
+]
+_COUNTING = [
+    'rows "[" amount "]" total',
+    '"len(" rows ")"',
+    'rows "[" column "].nunique()"',
+    'rows ".groupby(" column ")[" amount "]" total total',
+    '"(" rows "[" amount "] " [-+*/] " " rows "[" amount "])" total',
+]
 
 
-def query_grammar(description: str) -> str:
+def is_beside_the_point(question: str, code: str) -> bool:
+    """Whether the code gives the largest amount, say, when asked who has it."""
+    return bool(_WHICH.search(question) and _AGGREGATE.search(code))
+
+
+def query_grammar(description: str, question: str) -> str:
     """Only real columns and values fit it. `description` is what `tables.open_tables` printed."""
     columns = _COLUMN.findall(description)
     frames = re.findall(r"^(df\d*) is ", description, re.MULTILINE)
     ordered = [name for name, kind, _ in columns if kind != "text"]
     return rf"""root ::= "```python\n" query "\n```"
-query ::= {either(_QUERIES)}
+query ::= {either(_NAMING if _WHICH.search(question) else _NAMING + _COUNTING)}
 rows ::= frame | filtered
 filtered ::= frame "[" (test | "(" test (") " [&|] " (" test)+ ")") "]"
 test ::= frame "[" {either(_test(*column) for column in columns)}
@@ -25,17 +45,6 @@ amount ::= {either(map(literal, ordered)) if ordered else "column"}
 total ::= "." ("sum" | "mean" | "median" | "max" | "min") "()"
 where ::= ".idx" ("max" | "min") "()"
 """
-
-
-_QUERIES = [
-    'rows "[" amount "]" total',
-    '"len(" rows ")"',
-    'rows "[" column "]" (".nunique()" | ".value_counts()" where)',
-    'filtered "[" column "].tolist()"',
-    'frame ".loc[" rows "[" amount "]" where ", " column "]"',
-    'rows ".groupby(" column ")[" amount "]" total (where | total)',
-    '"(" rows "[" amount "] " [-+*/] " " rows "[" amount "])" total',
-]
 
 
 def _test(name: str, kind: str, examples: str) -> str:

@@ -9,7 +9,7 @@ from gaia_agent.models.embedded import actions, grammar, preparation, sums
 from gaia_agent.models.embedded.briefs import Prompt, Turn, Write, brief, turn
 from gaia_agent.models.embedded.case import Call, Case, Move, Step
 from gaia_agent.models.embedded.excerpts import excerpt, quote
-from gaia_agent.models.embedded.queries import query_grammar
+from gaia_agent.models.embedded.queries import is_beside_the_point, query_grammar
 from gaia_agent.models.embedded.rounding import NUMBER, as_asked
 from gaia_agent.settings.embedded import EmbeddedSettings
 
@@ -39,7 +39,7 @@ class Solver:
             return Move(" ".join([NO_ANSWER, "The attachment could not be read.", *reasons[-1:]]))
         if self.tables and self._missed_once() and "python" in self.tools:
             # Shown its first try, the model would copy it.
-            pattern = query_grammar(self.tables.result)
+            pattern = query_grammar(self.tables.result, self.case.question)
             action = await write(Prompt(brief(self.kind), self._turns()[:1], pattern))
             return Move(calls=[self._adapted(actions.parse(action))])
         choices = [actions.pattern(tool) for tool in self._usable_tools()]
@@ -65,15 +65,21 @@ class Solver:
         return self._conclusion(action.removeprefix(actions.ANSWER).strip())
 
     def _missed_once(self) -> bool:
-        """Whether its one call so far gave an error, or rows where a value is needed."""
-        return [step.call.name for step in self.own_steps] == ["python"] and not self._computed()
+        """Whether its one call so far gave an error, rows, or the wrong kind of value."""
+        if [step.call.name for step in self.own_steps] != ["python"]:
+            return False
+        code = self.own_steps[0].call.arguments.get("code", "")
+        return not self._computed() or is_beside_the_point(self.case.question, code)
 
     def _usable_tools(self) -> list[dict[str, Any]]:
         if self._computed() or len(self.own_steps) >= self.settings.tool_calls:
             return []
         hidden = {*actions.TAUGHT, *self.settings.hidden_tools}.difference(_TOOLS_OF[self.kind])
-        if not any(step.call.name == "search" for step in self.own_steps):
+        searches = [step for step in self.own_steps if step.call.name == "search"]
+        if all(step.failed for step in searches):
             hidden.add("read")  # there is no address to read yet
+        if any(step.failed for step in searches):
+            hidden.add("search")
         hidden.update(self.settings.hidden_tools)
         return [tool for name, tool in self.tools.items() if name not in hidden]
 

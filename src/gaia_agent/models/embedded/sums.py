@@ -49,8 +49,8 @@ def as_expression(steps: str) -> str:
     for line in steps.strip().splitlines():
         name, _, value = line.partition(" = ")
         is_number = re.fullmatch(r"[\d.]+", value)
-        if name == "result" and is_number and expression:
-            break  # the model has worked out the step before in its head
+        if is_number and expression and name in ("result", *known):
+            continue  # the model has worked out an earlier step in its head
         expression = _NAME_USED.sub(lambda used: known.get(used[0], used[0]), value)
         known[name] = expression if is_number else f"({expression})"
     return expression
