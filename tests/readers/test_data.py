@@ -69,6 +69,8 @@ def test_any_bytes_decode(data):
         ("a.txt", lambda: PDB, "pdb"),
         ("a.txt", lambda: "Well, yes\nOh, no\nAh, maybe\n", "text"),
         ("a.py", lambda: "a,b=1,2\nc,d=3,4\ne,f=5,6\n", "text"),
+        ("a.js", lambda: '["b", "a"].sort()', "text"),
+        ("a.txt", lambda: "1,234\n2,345\n3,456\n", "text"),
         ("a.md", lambda: "Notes\n\n<html> is the first tag", "text"),
     ],
 )

@@ -66,6 +66,10 @@ def test_a_title_and_empty_rows_keep_their_positions(shelf, title):
     assert "| 7 | rye | 3 | Åland |" in text
 
 
+def test_a_missing_header_is_pointed_out(shelf):
+    assert "If it is data, there are 3 rows" in shelf.text("a.csv", "tea,1\nrye,2\noats,3\n")
+
+
 def test_a_comma_that_may_group_thousands_is_left_alone(shelf):
     assert "| a | 1,234 |" in shelf.text("a.csv", "name;count\na;1,234\nb;12,500\n")
 

@@ -54,6 +54,7 @@ def test_hits_have_places_and_a_count():
         ("Ida’s 1990–91", "Ida's 1990-91"),
         ("Málaga", "malaga"),
         ("1,234,567", "1234567"),
+        ("| a\\|b | 8 |", "a|b"),
         ("cost (a+b)*", "(a+b)*"),
     ],
 )

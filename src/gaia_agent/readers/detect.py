@@ -46,7 +46,6 @@ _TEXT_MARKS = {
     r"|(ATOM  |HETATM)[ \d]{5} ",
     "cif": r"(\s*#[^\n]*\n)*\s*data_\S+\s.*^(loop_|_\w)",
     "xml": r"\s*<\?xml\s",
-    "eml": r"(Received|Return-Path|Delivered-To|From|MIME-Version): .*^Message-I[Dd]:",
 }
 _TEXT_SUFFIXES = {
     "csv": ".csv .tsv .tab .psv",
@@ -137,17 +136,17 @@ def _text_kind(head: str, suffix: str) -> str:
         return _OPEN_DOCUMENT.get(flat[1], "xml")
     if marked and not (marked == "xml" and named == "html"):
         return marked
-    if re.match(r'\s*(\{\s*"|\[\s*(\{|\[|"))', head):
+    vague = suffix in ("", ".txt", ".dat", ".data", ".bin", *_BINARY_SUFFIXES.split())
+    if (vague or named) and re.match(r'\s*(\{\s*"|\[\s*[{\["])', head):
         return "json"
     if named:
         return named
-    if suffix in ("", ".txt", ".dat", ".data", ".bin", *_BINARY_SUFFIXES.split()):
-        if re.match(r"(?i)\s*<(table|div|meta|p|h1|title)[\s>]", head):
-            return "html"
-        from gaia_agent.readers.formats.csv import looks_delimited
+    if vague and re.match(r"(?i)\s*<(table|div|meta|p|h1|title)[\s>]", head):
+        return "html"
+    from gaia_agent.readers.formats.csv import looks_delimited
 
-        if looks_delimited(head):
-            return "csv"
+    if vague and looks_delimited(head):
+        return "csv"
     if suffix in _BINARY_SUFFIXES.split():
         return "misnamed"
     return "text"

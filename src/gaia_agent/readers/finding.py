@@ -56,7 +56,7 @@ def _pattern(text: str, *, loose: bool = False) -> re.Pattern[str]:
             if loose
             else ""
         )
-        return joint.join(signs)
+        return joint.join(signs).replace(r"\|", r"\\?\|")  # as a table's cell spells it
 
     return re.compile(f"{_BETWEEN}+?".join(map(spelled, words)), re.I)
 

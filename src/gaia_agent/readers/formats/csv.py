@@ -15,6 +15,7 @@ from gaia_agent.readers.source import Parsed, Source, counted
 
 _SEPARATORS = "\t;|,"  # the rarer in ordinary text wins a tie
 _SAMPLE_ROWS = 200
+_NUMBER = re.compile(r"-?\d[\d.,]*")
 _COMMA_NUMBER = re.compile(r"([^\w,.]{0,3})(\d{1,3}(?:[.\s]\d{3})+|\d+)(?:,(\d+))?([^\w,.]{0,3})")
 
 Row = tuple[int, list[str]]
@@ -57,7 +58,8 @@ def looks_delimited(head: str) -> bool:
     cells = [cell for _, row in rows for cell in row]
     prose = dialect.separator in ",;" and f"{dialect.separator} " in head.partition("\n")[0]
     short = sum(map(len, cells)) < 30 * len(cells)
-    return len(rows) > 2 and dialect.fit(head)[0] > 0.9 and all(rows[0][1]) and short and not prose
+    named = len(rows) > 2 and all(cell and not _NUMBER.fullmatch(cell) for cell in rows[0][1])
+    return named and dialect.fit(head)[0] > 0.9 and short and not prose
 
 
 def read(source: Source) -> Parsed:
@@ -79,6 +81,8 @@ def read(source: Source) -> Parsed:
     names = [*map(tables.escaped, names), *[""] * (body.width - len(names))]
     header = tables.line(["row", *names] if numbered else names)
     head = [f"{counted(body.count, 'row')} below the header, {counted(body.width, 'column')}"]
+    if any(map(_NUMBER.fullmatch, names)):
+        head.append(f"The header holds numbers. If it is data, there are {body.count + 1:,} rows.")
     head += [f"Row {n}, above the header: {', '.join(filter(None, c))}" for n, c in start[:top]]
     if big:
         options = {

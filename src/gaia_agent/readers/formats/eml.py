@@ -7,7 +7,7 @@ from gaia_agent.readers.encoding import decode
 from gaia_agent.readers.markup import html_to_markdown
 from gaia_agent.readers.source import Parsed, Source
 
-_HEADERS = ("From", "To", "Cc", "Date", "Subject")
+_HEADERS = ("From", "To", "Cc", "Bcc", "Reply-To", "Date", "Subject")
 
 
 def read(source: Source) -> Parsed:
