@@ -7,6 +7,7 @@ import time
 from contextlib import contextmanager
 
 import uvicorn
+from starlette.testclient import TestClient
 
 from gaia_agent.ui.app import make_app
 
@@ -50,3 +51,48 @@ def until(condition, seconds=120):
         assert time.monotonic() < deadline, "it never happened"
         time.sleep(0.03)
     return value
+
+
+class Caller:
+    """A visitor without a browser: calls the page's routes, and keeps its own cookies."""
+
+    def __init__(self, http):
+        self.http = http
+
+    def post(self, name, *data, event=None, **options):
+        body = {"data": data, "event_data": event}
+        return self.http.post(f"/gradio_api/run/{name}", json=body, **options)
+
+    def __call__(self, name, *data, event=None):
+        """All the markup that the call puts on the page."""
+        reply = self.post(name, *data, event=event)
+        assert reply.status_code == 200, reply.text
+        return "\n".join(value for value in reply.json()["data"] if isinstance(value, str))
+
+    def upload(self, name, content):
+        reply = self.http.post("/gradio_api/upload", files={"files": (name, content)})
+        assert reply.status_code == 200, reply.text
+        return reply.json()[0]
+
+    def ask(self, question, *keys):
+        """The markup once the question has ended."""
+        self("ask", question, " ".join(keys), "normal")
+        return self.settled("show_inquiry", "")
+
+    def settled(self, name, *data):
+        return until(lambda: "spinner" not in (shown := self(name, *data)) and shown)
+
+
+@contextmanager
+def callers(settings, space=None):
+    """Gives a function that makes a new visitor of one server, which opens no port."""
+    app = make_app(settings, space)
+    address = "https://ada-agent.test" if space else "http://localhost"
+    with TestClient(app, base_url=address) as first:
+
+        def new_caller():
+            http = TestClient(app, base_url=address, follow_redirects=False)
+            http.portal = first.portal  # one event loop for all
+            return Caller(http)
+
+        yield new_caller

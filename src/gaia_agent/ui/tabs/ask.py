@@ -58,24 +58,24 @@ class AskTab(Part):
         for start in starts:
             # Only the uploads' keys go to the server: the gate refuses a call that names a path.
             keyed = start.then(None, self.files, self.keys, js=_KEYS)
-            self.on(keyed.then, self.ask, self.question, self.keys, self.effort, api_name="ask")
-        self.on(self.halt.click, self.stop, api_name="stop")
-        self.on(self.timer.tick, self.show, self.shown, keeps_note=True)
+            self.on(keyed.then, self.ask, self.question, self.keys, self.effort)
+        self.on(self.halt.click, self.stop)
+        self.on(self.timer.tick, self.show_inquiry, self.shown, keeps_note=True)
         for trigger in opened:
-            self.on(trigger, self.show, api_name="inquiry")
+            self.on(trigger, self.show_inquiry)
 
     async def ask(self, visitor: Visitor, question: str, keys: str, effort: Effort) -> Changes:
         desk = self.office.desk(visitor)
         attachments = [desk.uploads.get(key) for key in dict.fromkeys((keys or "").split())]
         await desk.ask(self.office.engine, Job((question or "").strip(), attachments, effort))
-        return await self.show(visitor)
+        return await self.show_inquiry(visitor)
 
     async def stop(self, visitor: Visitor) -> Changes:
         if inquiry := self.office.desk(visitor).inquiry:
             inquiry.stop()
-        return await self.show(visitor)
+        return await self.show_inquiry(visitor)
 
-    async def show(self, visitor: Visitor, shown: str = "") -> Changes:
+    async def show_inquiry(self, visitor: Visitor, shown: str = "") -> Changes:
         """`shown` names the steps that the browser has, which can be long to send again."""
         desk = self.office.desk(visitor)
         inquiry, busy = desk.inquiry, desk.busy

@@ -83,27 +83,27 @@ class CourseTab(Part):
 
     def connect(self, *opened: Trigger) -> None:
         for trigger in opened:
-            self.on(trigger, self.arrive, api_name="course")
-        self.on(self.timer.tick, self.show, keeps_note=True)
-        self.on(self.run_all.click, partial(self.start, selection=Selection()), api_name="run")
+            self.on(trigger, self.arrive)
+        self.on(self.timer.tick, self.show_course, keeps_note=True)
+        self.on(self.run_all.click, partial(self.start, selection=Selection()))
         self.on(self.run_random.click, partial(self.start, selection=Selection(at_random=True)))
         self.on(self.run_one.click, self.start_one, self.task_id)
         self.on(self.task_id.submit, self.start_one, self.task_id)
-        self.on(self.halt.click, self.stop)
+        self.on(self.halt.click, self.stop_course)
         self.on(self.table.select, self.open_task, takes_event=True)
         self.on(self.clear.click, partial(self.ask_to_clear, asking=True))
         self.on(self.keep.click, partial(self.ask_to_clear, asking=False))
-        self.on(self.do_clear.click, self.set_aside, api_name="clear")
+        self.on(self.do_clear.click, self.set_aside)
         form = (self.username, self.code_url, self.partial)
-        self.on(self.submit.click, self.make_plan, *form, note=self.receipt, api_name="plan")
-        self.on(self.send.click, self.send_plan, note=self.receipt, api_name="send")
+        self.on(self.submit.click, self.make_plan, *form, note=self.receipt)
+        self.on(self.send.click, self.send_plan, note=self.receipt)
         self.on(self.cancel.click, self.drop_plan, note=self.receipt)
 
     async def arrive(self, visitor: Visitor) -> Changes:
         name = {self.username: visitor.account or ""} if self.office.space else {}
-        return await self.show(visitor) | name
+        return await self.show_course(visitor) | name
 
-    async def show(self, visitor: Visitor) -> Changes:
+    async def show_course(self, visitor: Visitor) -> Changes:
         folder = self.office.course_folder(visitor)
         sitting = self.office.sittings.get(folder)
         # Noted before the disk is read, so that the last refresh of a run holds all its results.
@@ -122,17 +122,17 @@ class CourseTab(Part):
 
     async def start(self, visitor: Visitor, selection: Selection) -> Changes:
         self.office.start_course(visitor, selection)
-        return await self.show(visitor) | await self.drop_plan(visitor)
+        return await self.show_course(visitor) | await self.drop_plan(visitor)
 
     async def start_one(self, visitor: Visitor, task_id: str) -> Changes:
         if not (task_id := (task_id or "").strip()):
             raise UsageError("Give a task's id, or run a random task.")
         return await self.start(visitor, Selection(ids=[task_id]))
 
-    async def stop(self, visitor: Visitor) -> Changes:
+    async def stop_course(self, visitor: Visitor) -> Changes:
         if sitting := self.office.sittings.get(self.office.course_folder(visitor)):
             sitting.stop()
-        return await self.show(visitor)
+        return await self.show_course(visitor)
 
     async def open_task(self, visitor: Visitor, event: gr.EventData) -> Changes:
         folder = self.office.course_folder(visitor)
@@ -145,7 +145,7 @@ class CourseTab(Part):
         aside = await self.office.clear_course(visitor)
         news = f"Cleared. The old run is now {aside.name}." if aside else "Nothing was saved."
         return {
-            **await self.show(visitor),
+            **await self.show_course(visitor),
             **await self.drop_plan(visitor),
             self.clearing: gr.update(visible=False),
             self.note: render("note", text=news, tone="info"),
@@ -178,7 +178,7 @@ class CourseTab(Part):
             desk.plan = plan  # so that Send can be pressed again
             raise
         return {
-            **await self.show(visitor),
+            **await self.show_course(visitor),
             self.sending: gr.update(visible=False),
             self.receipt: render("note", text=receipt.summary, tone="good"),
         }

@@ -51,6 +51,7 @@ class Part:
                 return {note: render("note", text=text, tone="bad")}
             return changes if keeps_note else {note: ""} | changes
 
+        call.__name__ = getattr(handler, "func", handler).__name__  # names its route
         # Every handler is quick, since the office owns the long work. So none needs the queue,
         # whose stream a dropped connection would break.
         trigger(

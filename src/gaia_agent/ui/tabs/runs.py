@@ -37,12 +37,11 @@ class RunsTab(Part):
         picks = (self.run, self.other, self.rule)
         # Unchecked by Gradio, which knows only the choices that it sent since it last started.
         for trigger in (opened, self.run.input, self.other.input, self.rule.input):
-            options = {"preprocess": False, "trigger_mode": "always_last", "api_name": "runs"}
-            self.on(trigger, self.show, *picks, **options)
+            self.on(trigger, self.show_run, *picks, preprocess=False, trigger_mode="always_last")
         for table in (self.summary, self.comparison):
-            self.on(table.select, self.open_task, self.run, takes_event=True, preprocess=False)
+            self.on(table.select, self.open_trace, self.run, takes_event=True, preprocess=False)
 
-    async def show(self, visitor: Visitor, name: str | None, other: str, rule: Rule) -> Changes:
+    async def show_run(self, visitor: Visitor, name: str | None, other: str, rule: Rule) -> Changes:
         runs = await self._runs(visitor)
         name = name if name in runs else next(iter(runs), None)
         other = other if other in runs and other != name else ""
@@ -63,7 +62,7 @@ class RunsTab(Part):
             changes[self.comparison] = await self._drawn(_comparison, runs[other], runs[name], rule)
         return changes
 
-    async def open_task(self, visitor: Visitor, name: str, event: gr.EventData) -> Changes:
+    async def open_trace(self, visitor: Visitor, name: str, event: gr.EventData) -> Changes:
         if not (folder := (await self._runs(visitor)).get(name)):
             raise UsageError("That run is no longer there. Pick another.")
         return {self.opened: await self.trace(visitor, folder, event.task)}

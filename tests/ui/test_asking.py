@@ -1,0 +1,131 @@
+"""Questions, uploads and pictures, through the page's routes."""
+
+import os
+import re
+import threading
+from pathlib import Path
+
+import pytest
+
+from gaia_agent.agent.job import Job
+from gaia_agent.events import Finished, Started, ToolCall, ToolFinished, ToolStarted
+from gaia_agent.ui.examples import EXAMPLES, sample_files
+from gaia_agent.ui.folds import folds
+from gaia_agent.ui.office import Office
+from gaia_agent.ui.visitor import Visitor
+from tests.evaluation.helpers import NO_CREDIT, question_in, settings_for
+from tests.support.scripted import Scripted, call, offered
+from tests.ui.serving import callers, until
+
+DRAW = "from PIL import Image; Image.new('RGB', (8, 8), 'red').save('red.png')"
+
+
+def test_one_visitor_never_sees_the_files_of_another():
+    model = Scripted(call("python", code=DRAW), "done")
+    with model, callers(settings_for(model)) as new:
+        ada, bob = new(), new()
+        key = ada.upload("diary.txt", b"private words")
+        shown = ada.ask("A private question", key)
+        picture, upload = re.search(r'src="(pictures/\w+)"', shown)[1], f"/gradio_api/file={key}"
+        assert ada.http.get(picture).headers["content-type"] == "image/png"
+        assert ada.http.get(upload).content == b"private words"
+        assert "attachment" in ada.http.get(upload).headers["content-disposition"]
+        assert str(Path.cwd()) not in shown + key
+
+        assert bob.http.get(picture).status_code == 403
+        assert bob.http.get(upload).status_code == 403
+        assert "Attach it again" in bob("ask", "What does it say?", key, "normal")
+        assert "private" not in bob("show_inquiry", "")
+    assert list(Path("home/page").iterdir()) == []
+
+
+def test_files_of_one_name_all_arrive_and_a_new_question_replaces_the_last():
+    with Scripted("one", "two") as model, callers(settings_for(model)) as new:
+        ada = new()
+        files = [("a.txt", b"first"), ("a.txt", b"second"), ("../up/b.txt", b"")]
+        ada.ask("Compare them.", *(ada.upload(*file) for file in files))
+        for word in ("- a.txt", "first", "- a-2.txt", "second", "- b.txt"):
+            assert word in question_in(model.bodies[0])
+        assert "Compare them" not in ada.ask("Another one.")
+        assert len(list(Path("home/page").rglob("journal.jsonl"))) == 1
+
+
+def test_refusals_and_failures_are_shown_in_words():
+    go_on = threading.Event()
+    model = Scripted(lambda _: go_on.wait(120) and NO_CREDIT)
+    with model, callers(settings_for(model, ui__upload_mb=0.001)) as new:
+        ada = new()
+        assert "The question is empty" in ada("ask", " \n", "", "normal")
+        reply = ada.http.post("/gradio_api/upload", files={"files": ("a", b"0" * 2000)})
+        assert (reply.status_code, "ui.upload_mb" in reply.text) == (413, True)
+        assert ada.post("ask", "?" * 3_000_000, "", "normal").status_code == 413
+
+        ada("ask", "First?", "", "normal")
+        assert "still running" in ada("ask", "First?", "", "normal")
+        go_on.set()
+        assert "Out of quota" in ada.settled("show_inquiry", "")
+
+
+def test_the_chosen_effort_is_used():
+    with Scripted(always=lambda _: "7") as model, callers(settings_for(model)) as new:
+        ada = new()
+        ada("ask", "Seven?", "", "thorough")
+        assert "attempt2" in ada.settled("show_inquiry", "")
+
+
+def test_consent_turns_python_on_without_a_restart():
+    model = Scripted("a", "b")
+    with model, callers(settings_for(model, sandbox__kinds=[])) as new:
+        ada = new()
+        ada.ask("Before?")
+        ada("choose")
+        ada.ask("After?")
+    assert ["python" in offered(body) for body in model.bodies[::2]] == [False, True]
+
+
+@pytest.mark.parametrize("example", [each for each in EXAMPLES if each.file])
+def test_an_example_has_its_file(example):
+    Job(example.question, [sample_files()[example.file]]).check(settings_for())
+
+
+async def test_tidying_removes_absent_visitors_and_dead_servers_only():
+    dead, alive = Path("home/page/dead"), Path("home/page/alive")
+    dead.mkdir(parents=True)
+    alive.mkdir()
+    os.utime(dead, (0, 0))
+    office = Office(settings_for(), None)
+    absent, present = office.desk(Visitor("a")), office.desk(Visitor("b"))
+    for desk in (absent, present):
+        desk.folder.mkdir(parents=True)
+    absent.seen -= 25 * 3600
+    await office.tidy()
+    kept = [path.exists() for path in (dead, alive, absent.folder, present.folder)]
+    assert kept == [False, True, False, True]
+
+
+def test_closing_the_server_stops_a_question():
+    go_on = threading.Event()
+    with Scripted(lambda _: go_on.wait(120) and "late") as model:
+        with callers(settings_for(model)) as new:
+            new()("ask", "Slow?", "", "normal")
+            until(lambda: model.bodies)
+        go_on.set()
+    assert len(model.bodies) == 1
+
+
+def test_parallel_calls_keep_their_rows_and_a_stopped_one_does_not_spin():
+    def of(kind, key, **more):
+        return kind(key=key, lane="main", call=ToolCall(name=key, arguments={}), **more)
+
+    history = [
+        Started(question="?"),
+        of(ToolStarted, "slow"),
+        of(ToolStarted, "quick"),
+        of(ToolFinished, "quick", text="no", outcome="error"),
+    ]
+    assert [(f.title, f.state) for f in folds(history)] == [
+        ("slow", "running"),
+        ("quick", "problem"),
+    ]
+    ended = folds([*history, Finished(answer={"status": "cancelled"})])
+    assert (ended[0].state, ended[0].text) == ("news", "It did not finish.")

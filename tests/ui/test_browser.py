@@ -1,0 +1,201 @@
+"""The page in real Chromium, over a scripted model and a stand-in for the course."""
+
+import re
+import threading
+from collections import Counter
+from contextlib import ExitStack
+from pathlib import Path
+
+import psutil
+import pytest
+from playwright.sync_api import expect
+
+from tests.evaluation.helpers import REFUSAL, adder, question_in, settings_for, sums
+from tests.support.course import CourseStandIn, task
+from tests.support.needs import needs_program
+from tests.support.scripted import Scripted, call, results
+from tests.ui.serving import chromium, serving, until
+
+pytestmark = needs_program("chromium")
+expect.set_options(timeout=120_000)
+
+MARKUP = "<img src=/loaded onerror=window.ran=1> ![a](/loaded) ${window.ran=1} {{x}} `*b*`"
+DRAW = "from PIL import Image; Image.new('RGB', (64, 48), 'red').save('red.png')"
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as browser:
+        yield browser
+
+
+@pytest.fixture
+def visit(browser):
+    """Opens the page. It must load nothing from elsewhere, and run nothing that it only shows."""
+    asked, faults = [], []
+    with ExitStack() as stack:
+
+        def visit(*servers, **overrides):
+            settings = settings_for(*servers, ui__refresh_seconds=0.1, **overrides)
+            url = stack.enter_context(serving(settings))
+            page = stack.enter_context(browser.new_context()).new_page()
+            page.set_default_timeout(120_000)
+            page.on("request", lambda request: asked.append(request.url.removeprefix(url)))
+            page.on("console", lambda line: "Security Policy" in line.text and faults.append(line))
+            page.goto(url)
+            return page
+
+        yield visit
+    assert [url for url in asked if not url.startswith(("/", "blob:", "data:"))] == []
+    assert "/loaded" not in asked
+    assert faults == []
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
+def attach(page, name, content):
+    file = {"name": name, "mimeType": "application/octet-stream", "buffer": content}
+    page.locator("#attachments input[type=file]").first.set_input_files(file)
+
+
+def states(page):
+    return page.locator("#course-table .badge")
+
+
+def test_asking_about_an_uploaded_file(visit):
+    name, go_on = "Größe <b>& co #1.csv", threading.Event()
+
+    def conclude(body):
+        assert "plums,31" in results(body)[0]
+        go_on.wait(240)
+        return 'It says "plums,31".\n31'
+
+    code = f"print(open({name!r}).read(), {MARKUP!r})\n{DRAW}"
+    with Scripted([MARKUP, call("python", code=code)], conclude) as model:
+        page = visit(model, ui__upload_mb=0.01)
+        attach(page, "large.bin", b"0" * 20_000)
+        expect(page.get_by_text("exceeds")).to_be_visible()
+
+        held = []
+        page.route("**/gradio_api/upload?*", lambda route: held.append(route))
+        page.get_by_label("Question").fill(f"How many plums? {MARKUP}")
+        attach(page, name, b"fruit,count\nplums,31\n")
+        press(page, "Ask")  # while the upload is still on its way
+        until(lambda: page.wait_for_timeout(200) or held)[0].continue_()
+
+        page.locator("#steps summary", has_text="python").click()
+        result = page.locator("#steps pre", has_text="fruit,count")
+        expect(result).to_contain_text(MARKUP)
+        expect(page.locator("#answer")).to_contain_text("Working")
+        go_on.set()
+
+        expect(page.locator("#answer .value")).to_have_text("31")
+        expect(page.locator("#steps")).to_contain_text("Formatter")
+        expect(result).to_be_visible()  # the reader's fold outlasts the redraws
+        expect(page.locator("#steps img")).to_have_js_property("naturalWidth", 64)
+        expect(page.locator("#answer blockquote")).to_contain_text("plums,31")
+        expect(page.locator("#answer .asked")).to_contain_text(MARKUP)
+        expect(page.locator("#answer .file")).to_have_text(name)
+        expect(page.locator("#answer")).to_contain_text(re.compile(r"Cost .*\d s\s+2 steps", re.S))
+        assert page.evaluate("window.ran") is None
+
+
+def test_stop_ends_the_code_and_asking_again_goes_on(visit):
+    code = "import time; open('began', 'w').close(); time.sleep(600)"
+    code = f"import os\nif not os.path.exists('began'):\n    {code}"
+    with Scripted(call("python", code=code), "181") as model:
+        page = visit(model)
+        page.get_by_label("Question").wait_for()
+        others = set(psutil.Process().children(recursive=True))
+        press(page, "Total a table")
+        until(lambda: page.wait_for_timeout(50) or list(Path("home").rglob("began")))
+        sandbox = [
+            process
+            for process in set(psutil.Process().children(recursive=True)) - others
+            if "sandbox" in " ".join(process.cmdline()) and "chrom" not in process.name()
+        ]
+        assert sandbox
+        press(page, "Stop")
+        expect(page.locator("#answer .verdict")).to_contain_text("Stopped")
+        until(lambda: not any(process.is_running() for process in sandbox))
+        assert len(model.bodies) == 1
+        assert "harvest.csv" in question_in(model.bodies[0])
+
+        press(page, "Ask")
+        expect(page.locator("#answer .value")).to_have_text("181")
+
+
+def test_the_course_outlasts_a_lost_connection_and_a_reload(visit):
+    rows, reached, go_on = sums(5), threading.Event(), threading.Event()
+    rows[0] = task("t0", f"{rows[0]['Question']} {MARKUP}", "100")
+    refusals = [REFUSAL]
+
+    def solve(body):
+        if "Add 2 " in question_in(body):
+            reached.set()
+            go_on.wait(240)
+        return refusals.pop() if "Add 4 " in question_in(body) and refusals else adder(body)
+
+    with Scripted(always=solve) as model, CourseStandIn(rows) as course:
+        page = visit(model, course, runs__workers=1, ui__course_first=True)
+        page.get_by_label("Task id").fill("t0")
+        press(page, "Run this task")
+        expect(states(page)).to_have_text(["solved", *["waiting"] * 4])
+        press(page, "Run all questions")
+        in_task_three = ["saved", "solved", "running", "waiting", "waiting"]
+        expect(states(page)).to_have_text(in_task_three)
+        assert reached.wait(120)
+
+        page.context.set_offline(True)
+        page.wait_for_event("requestfailed")
+        page.context.set_offline(False)
+        page.wait_for_event("requestfinished")  # it looks for news again by itself
+        page.reload()
+        expect(states(page)).to_have_text(in_task_three)
+        expect(page.get_by_role("button", name="Run all questions")).to_be_disabled()
+        go_on.set()
+        expect(states(page)).to_have_text(["saved", *["solved"] * 3, "failed"])
+
+        page.get_by_label("Hugging Face user name").fill("ada")
+        page.get_by_label("Public link to your code").fill("https://example.org/code")
+        press(page, "Submit")
+        expect(page.locator("#receipt")).to_contain_text("1 of 5 tasks failed")
+        press(page, "Run a random task")
+        expect(states(page)).to_have_text([*["saved"] * 4, "solved"])
+        paid = Counter(re.search(r"Add (\d)", question_in(body))[1] for body in model.bodies)
+        assert paid == {"0": 3, "1": 3, "2": 3, "3": 3, "4": 4}  # two steps and the formatter
+
+        press(page, "Submit")
+        expect(page.locator("#plan")).to_contain_text("Send 5 of 5 answers?")
+        assert course.submissions == []
+        press(page, "Send")
+        expect(page.locator("#receipt")).to_contain_text("Score: 100%")
+        assert [sent["username"] for sent in course.submissions] == ["ada"]
+
+        press(page, "Clear saved progress")
+        press(page, "Keep it")
+        page.get_by_role("tab", name="Runs").click()
+        page.locator("#run").get_by_role("button", name="t0").click()
+        trace = page.locator("#run-trace")
+        expect(trace).to_contain_text(MARKUP)
+        trace.locator("summary", has_text="calculate").click()
+        expect(trace.locator("pre", has_text="0 + 100").first).to_be_visible()
+        assert page.evaluate("window.ran") is None
+
+        page.get_by_role("tab", name="Course").click()
+        press(page, "Clear saved progress")
+        expect(states(page)).to_have_count(5)
+        press(page, "Yes, clear it")
+        expect(states(page)).to_have_count(0)
+        assert len(list(Path("runs").glob("course.old-*/results.jsonl"))) == 1
+
+
+def test_with_no_key_and_no_sandbox_the_page_says_so_and_asks(visit):
+    page = visit(sandbox__kinds=[])
+    expect(page.locator("#local-model")).to_contain_text("small local model")
+    expect(page.locator("#consent")).to_contain_text("This machine has no sandbox")
+    press(page, "No, keep Python off")
+    expect(page.locator("#consent")).to_be_hidden()
+    assert "isolated" in Path("home/choices.yaml").read_text()
