@@ -11,6 +11,7 @@ import time
 import warnings
 from contextlib import aclosing, asynccontextmanager, suppress
 from pathlib import Path
+from typing import NamedTuple
 
 import psutil
 
@@ -22,7 +23,7 @@ from gaia_agent.tools.read import read
 from gaia_agent.workspace import Workspace
 
 CORPUS = Path(__file__).parents[2] / "shared" / "corpus"
-ROUNDS = 2
+NOT_WORTH_A_WARM_UP = 5  # processor seconds
 
 
 @asynccontextmanager
@@ -47,15 +48,30 @@ def processor_seconds():
     return time.process_time() + sum(workers)
 
 
-async def timed(work):
-    """The result, and the best wall and processor times of a few rounds."""
-    walls, processors = [], []
-    for _ in range(ROUNDS):
-        wall, processor = time.perf_counter(), processor_seconds()
-        result = await work()
-        walls.append(time.perf_counter() - wall)
-        processors.append(processor_seconds() - processor)
-    return result, min(walls), min(processors)
+class Timed(NamedTuple):
+    text: str
+    wall: float
+    processor: float
+
+
+async def timed(text_of, *arguments):
+    wall, processor = time.perf_counter(), processor_seconds()
+    text = await text_of(*arguments)
+    return Timed(text, time.perf_counter() - wall, processor_seconds() - processor)
+
+
+async def without_imports(text_of, *arguments):
+    first = await timed(text_of, *arguments)
+    return first if first.processor > NOT_WORTH_A_WARM_UP else await timed(text_of, *arguments)
+
+
+def facts_found(entries, results):
+    """White space is ignored, which favours neither reader's layout."""
+    return sum(
+        "".join(fact.split()) in "".join(result.text.split())
+        for entry, result in zip(entries, results, strict=True)
+        for fact in entry["must_contain"]
+    )
 
 
 async def beside_markitdown(corpus):
@@ -70,25 +86,23 @@ async def beside_markitdown(corpus):
             return peer.convert(path).text_content
         return ""
 
-    print(f"| {len(entries)} files | Facts found | Wall, s | Processor, s |\n|---|---|---|---|")
-    times = []
+    files = [(corpus / entry["file"], entry.get("password")) for entry in entries]
     async with reader() as own_text:
-        for name, text_of in (("gaia-agent", own_text), ("markitdown", peer_text)):
+        ours = [await without_imports(own_text, *file) for file in files]
+    theirs = [await without_imports(peer_text, *file) for file in files]
 
-            async def read_all(text_of=text_of):
-                return [await text_of(corpus / e["file"], e.get("password")) for e in entries]
-
-            await read_all()  # the imports
-            texts, wall, processor = await timed(read_all)
-            found = [
-                fact in " ".join(text.split())
-                for entry, text in zip(entries, texts, strict=True)
-                for fact in entry["must_contain"]
-            ]
-            times.append((wall, processor))
-            print(f"| {name} | {sum(found)} of {len(found)} | {wall:.2f} | {processor:.2f} |")
-    ratios = " | ".join(f"{theirs / ours:.1f}x" for ours, theirs in zip(*times, strict=True))
-    print(f"| Speed against markitdown | | {ratios} |")
+    facts = sum(len(entry["must_contain"]) for entry in entries)
+    print(f"| {len(files)} files | gaia-agent | markitdown | Ratio |\n|---|---|---|---|")
+    found = " | ".join(str(facts_found(entries, results)) for results in (ours, theirs))
+    print(f"| Facts found, of {facts} | {found} | |")
+    worst = max(range(len(files)), key=lambda index: theirs[index].processor)
+    for label, left_out in (("", None), (f", without {entries[worst]['file']}", worst)):
+        for clock in ("wall", "processor"):
+            own, other = (
+                sum(getattr(result, clock) for n, result in enumerate(results) if n != left_out)
+                for results in (ours, theirs)
+            )
+            print(f"| Seconds, {clock}{label} | {own:.2f} | {other:.2f} | {other / own:.1f} |")
 
 
 def rows(count):
@@ -142,9 +156,10 @@ async def scaling(folder):
         kind = write.__name__.removeprefix("write_")
         seconds = []
         async with reader() as text_of:
-            for count in (10, usual, 10 * usual):  # the first is for the imports
+            for count, rounds in ((10, 1), (usual, 4), (10 * usual, 1)):  # the first, for imports
                 write(path := folder / f"{count}.{kind}", count)
-                seconds.append((await timed(lambda path=path: text_of(path)))[2])
+                times = [(await timed(text_of, path)).processor for _ in range(rounds)]
+                seconds.append(sum(times) / rounds)
             own = psutil.Process()
             memory = sum(map(peak_megabytes, [own, *own.children()]))
         _, small, large = seconds

@@ -2,6 +2,7 @@
 
 import asyncio
 import hashlib
+import json
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -51,25 +52,27 @@ class Opened:
 
     async def _screened(self, document: Document) -> Document:
         if self.url and not isinstance(self.content, Document):
-            names = [self.name, *self.content.files]
             if await asyncio.to_thread(lambda: self.context.withholds(self.url, document.text)):
-                for name in names:
+                for name in (self.name, *self.content.files):
                     remove(self.context, name)
                 raise PageWithheld
-            for name in names:
+            for name in self.content.files:
                 note_origin(self.context, name, self.url)
         return replace(document, notes=[*self.notes, *document.notes])
 
 
-def note_origin(context: ToolContext, name: str, url: str) -> None:
-    """Marks a workspace file as from the web, so that any later reading of it is screened."""
-    _origin_file(context, name).write_text(url, encoding="utf-8")
+def note_origin(context: ToolContext, name: str, url: str, notes: Sequence[str] = ()) -> None:
+    """Marks a workspace file as from the web, so that any later reading of it is screened.
+
+    Its notes are kept too: read by its name, it must break into the same pages as by its address.
+    """
+    record = {"format_version": 1, "url": url, "notes": list(notes)}
+    _origin_file(context, name).write_text(json.dumps(record))
 
 
 def origin(context: ToolContext, name: str) -> str:
     """The address that a workspace file came from; empty for any other file."""
-    path = _origin_file(context, name)
-    return path.read_text(encoding="utf-8") if path.exists() else ""
+    return _noted(context, name)[0]
 
 
 async def locate(context: ToolContext, source: str) -> str:
@@ -116,7 +119,7 @@ async def preview(context: ToolContext, name: str) -> Preview:
             document = await reading.view(1, chars + 1, None)
     except TimeoutError:
         return Preview(kind, "(Too long for a preview; use read.)"[:chars])
-    except (ToolError, OSError) as error:
+    except Exception as error:  # the question goes on; `read` will tell the model more
         return Preview(kind, f"({error})"[:chars])
     start = [replace(part, text=part.text[: chars + 1]) for part in document.parts if part.text]
     text = replace(document, parts=start).text
@@ -137,9 +140,9 @@ async def _locate(
     """The workspace name, the address behind it, and what to say about the fetch."""
     if is_address(source):
         fetched = await fetch_to_workspace(context, source.strip(), as_of)
-        note_origin(context, fetched.name, fetched.url)
         saved = f"{fetched.url} is saved in the workspace as {fetched.name}."
-        return fetched.name, fetched.url, [saved, *fetched.notes]
+        note_origin(context, fetched.name, fetched.url, [saved, *fetched.notes])
+        return fetched.name, *_noted(context, fetched.name)
     if as_of:
         raise ToolError("as_of is for web addresses; leave it out for a file.")
     try:
@@ -149,7 +152,14 @@ async def _locate(
             raise ToolError(f"{error} For a web page, start with https://.") from None
         raise
     name = (context.workspace.root / source).relative_to(context.workspace.root).as_posix()
-    return name, origin(context, name), []
+    return name, *_noted(context, name)
+
+
+def _noted(context: ToolContext, name: str) -> tuple[str, list[str]]:
+    if not (path := _origin_file(context, name)).exists():
+        return "", []
+    record = json.loads(path.read_text())
+    return record["url"], record["notes"]
 
 
 def _origin_file(context: ToolContext, name: str) -> Path:
