@@ -92,3 +92,44 @@ development:
     - ["Six friends split a bill of 213 euros equally. How much does each pay?", 35.5]
     - ["What is 48 multiplied by 37, minus 219? Reply with only the number.", 1557]
     - ["A rectangle is 13 m long and 7 m wide. What is its perimeter in metres?", 40]
+
+# Written after the briefs were settled. Do not tune on these.
+held_out:
+  files:
+    library.csv: |
+      Branch,Genre,Loans,Late fees (EUR)
+      Eastgate,Crime,412,38.40
+      Eastgate,History,157,12.10
+      Millbrook,Crime,298,51.75
+      Millbrook,Poetry,44,3.20
+      Quayside,History,236,19.90
+      Quayside,Crime,365,27.65
+      Quayside,Poetry,81,6.00
+    turbines.csv: |
+      turbine_id,site,kwh_out,downtime_h
+      T-04,Moor,18240,3.5
+      T-07,Coast,26915,11
+      T-09,Moor,17388,0
+      T-12,Ridge,22104,7.25
+      T-15,Coast,25470,14.5
+    ferry.txt: |
+      Winter notice for the Holm ferry
+
+      From 4 November the first crossing leaves at 07:40 and takes 25 minutes.
+      The vessel Margit carries 120 passengers and 16 cars. While she is in dock in January,
+      the Solveig takes her place. Lost property is kept by Henrik Aasen at the north pier.
+    bees.txt: |
+      Our club was founded in 1983 by the schoolteacher Ruth Okafor. It now has 64 members,
+      who keep 211 hives between them. Last summer's best honey came from the lime trees in
+      Carrow Park. Members pay 35 pounds a year, and the extractor can be borrowed for free.
+  questions:
+    - ["What is 8,417 times 263?", 2213671]
+    - ["A cinema has 18 rows of 24 seats. If 157 seats are taken, how many are free?", 275]
+    - ["A plumber charges a call-out fee of $45 plus $62 an hour. What does a job of 3.5 hours cost?", 262]
+    - ["How many loans were there altogether?", 1593, library.csv]
+    - ["What do the late fees of the Quayside branch add up to?", 53.55, library.csv]
+    - ["What is the maximum downtime in hours?", 14.5, turbines.csv]
+    - ["Which turbine produced the most energy?", T-07, turbines.csv]
+    - ["How many cars can the Margit carry?", 16, ferry.txt]
+    - ["Who keeps the lost property?", Henrik Aasen, ferry.txt]
+    - ["In what year did the club begin?", 1983, bees.txt]

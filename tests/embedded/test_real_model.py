@@ -4,6 +4,7 @@ import asyncio
 import os
 import re
 
+import httpx
 import psutil
 import pytest
 from langchain_core.messages import HumanMessage, ToolMessage, convert_to_messages
@@ -107,6 +108,17 @@ async def test_it_goes_on_after_a_long_prompt_a_cancellation_and_a_crash(make_mo
     assert "Paris" in (await ask(model, "What is the capital of France?")).text
 
 
+async def test_where_no_socket_file_fits_it_listens_on_loopback_with_a_key(make_model, monkeypatch):
+    monkeypatch.setattr("gaia_agent.models.embedded.server._LONGEST_SOCKET_PATH", 0)
+    assert "Paris" in (await ask(make_model(), "What is the capital of France?")).text
+
+    [address] = [one.laddr for one in workers()[0].net_connections() if one.status == "LISTEN"]
+    assert address.ip == "127.0.0.1"
+    async with httpx.AsyncClient(trust_env=False) as client:
+        refusal = await client.post(f"http://127.0.0.1:{address.port}/completion", json={})
+    assert refusal.status_code == 401
+
+
 async def test_a_damaged_model_file_gives_one_line(make_model, tmp_path):
     (tmp_path / "bad.gguf").write_bytes(b"<html>")
     with pytest.raises(ModelError, match=r"^The local model .*bad.gguf did not load.*\.$"):
@@ -122,3 +134,4 @@ def test_the_demo_question_is_answered_by_running_code():
 
     assert (answer.answer, answer.status) == ("214", "answered")
     assert [(one.source, one.quote) for one in answer.evidence] == [("python", "214")]
+    assert 0 < answer.usage.output_tokens < 200  # the code that opens the table is not the model's

@@ -35,6 +35,17 @@ def test_one_column_codes_blanks_and_twin_names(tmp_path):
     assert (table["n"].sum(), table["n 3"].sum()) == (-4, 3)
 
 
+def test_a_stray_word_among_numbers_is_left_out_and_that_is_said(tmp_path, capsys):
+    table = opened(tmp_path, b"item,kg\na,9\n  \nb,10\nc,unknown\nd,2\n")
+    assert (len(table), table["kg"].max()) == (4, 10)
+    assert 'such as "unknown"' in capsys.readouterr().out
+
+
+def test_points_and_dates_are_read_by_the_tables_other_cells(tmp_path):
+    table = opened(tmp_path, b"n;p;sure;unsure\n1.042;3,5;31/01/2024;01/02/2024\n")
+    assert [plain(value) for value in table.iloc[0]] == ["1042", "3.5", "2024-01-31", "01/02/2024"]
+
+
 def test_every_sheet_is_a_table_and_what_is_left_out_is_said(tmp_path, capsys):
     book = openpyxl.Workbook()
     for row in ["Stock"], [], ["item", "count"], ["nut", 4], ["bolt", 6], ["Total", 10]:

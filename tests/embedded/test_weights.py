@@ -1,11 +1,13 @@
 import asyncio
 import hashlib
 import threading
+from types import SimpleNamespace
 
 import pytest
 
 from gaia_agent.errors import ModelError
 from gaia_agent.meter import Meter
+from gaia_agent.models.hub import _bar
 from gaia_agent.models.weights import Recipe, fetch
 from gaia_agent.settings import Settings
 from tests.support.server import Reply, Server
@@ -85,6 +87,26 @@ async def test_a_refused_model_gives_way_with_a_notice_and_is_asked_again_later(
     assert (await get("acme/big", "acme/small")).name == "acme/small"
     assert hub.asked("acme/big") == 1
     assert (await get("acme/big", "acme/small", refusal_hours=0)).name == "acme/big"
+
+
+def test_a_xet_download_shows_bytes_as_they_arrive_and_ends_when_they_are_written(events):
+    from huggingface_hub.utils._xet_progress_reporting import XetDownloadProgressReporter
+
+    size, bar = 2_000_000, _bar("model", events.append)
+    with XetDownloadProgressReporter(
+        reconstruction_desc="", total=size, log_level=0, tqdm_class=bar
+    ) as reporter:
+        for arrived, written in (500, 0), (size, 0), (size, size):
+            reporter.update_progress(
+                SimpleNamespace(
+                    total_bytes=size,
+                    total_bytes_completed=written,
+                    total_transfer_bytes_completed=arrived,
+                    total_bytes_completion_rate=1.0,
+                    total_transfer_bytes_completion_rate=1.0,
+                )
+            )
+    assert [event.done for event in events] == [0, 500, size - 1, size]
 
 
 async def test_an_outage_is_not_remembered(get, hub):

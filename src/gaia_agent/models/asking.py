@@ -1,5 +1,6 @@
 """The errand of one chat call: fits the conversation to each endpoint, and checks the reply."""
 
+import json
 import random
 import re
 import string
@@ -8,7 +9,7 @@ from dataclasses import dataclass, replace
 
 from gaia_agent.models import cures, signatures
 from gaia_agent.models.clients import Client, Reply
-from gaia_agent.models.conversation import Conversation, Json, Turn
+from gaia_agent.models.conversation import Call, Conversation, Json, Turn
 from gaia_agent.models.endpoint import EMBEDDED, Endpoint
 from gaia_agent.models.failures import Failure, Kind
 from gaia_agent.models.pool import Errand
@@ -66,7 +67,8 @@ class Asking(Errand[Answered]):
         reply.tokens = self._counted(reply, endpoint)
 
         could_run_longer = reply.cut_off and endpoint.reply_cap(prompt, generous=True) != cap
-        falls_short = could_run_longer or not (reply.calls or reply.text) or self._announces(reply)
+        is_empty = not reply.text and (not reply.calls or self._conversation.choice == "none")
+        falls_short = could_run_longer or is_empty or self._announces(reply)
         if falls_short and not earlier and endpoint.provider != EMBEDDED:
             self._asked_again[endpoint] = reply
             return None, reply.tokens
@@ -133,7 +135,7 @@ class Asking(Errand[Answered]):
             conversation = conversation.then(
                 Turn("assistant", [earlier.text]), Turn("user", [nudge])
             )
-        elif earlier and earlier.meant_a_call and not conversation.callable_tools:
+        elif earlier and (earlier.meant_a_call or earlier.calls) and not self._tools:
             conversation = conversation.then(Turn("user", ["Call no tool. Answer in plain text."]))
         if "tools" in endpoint.quirks:
             conversation = tools_as_text(conversation)
@@ -165,11 +167,14 @@ class Asking(Errand[Answered]):
         text, calls = without_thinking(str(reply.text)), reply.calls
         if self._tools and not calls:
             text, calls = recover(text, self._tools)
-        return replace(reply, text=text, calls=[as_written(call, self._tools) for call in calls])
+        calls = [_storable_call(as_written(call, self._tools)) for call in calls]
+        return replace(reply, text=_storable(text), calls=calls)
 
     def _counted(self, reply: Reply, endpoint: Endpoint) -> Tokens:
         """The service's count, which corrects our estimates; without one, an estimate."""
         tokens, prompt = reply.tokens, self.prompt_tokens(endpoint)
+        if endpoint.provider == EMBEDDED:
+            return tokens  # it reads a shorter prompt than it is sent, or none
         if not tokens.input:
             output = tokens.output or Turn("assistant", [reply.text], reply.calls).tokens
             return replace(tokens, input=prompt, output=output)
@@ -182,6 +187,16 @@ class Asking(Errand[Answered]):
         if reply.calls or not self._tools:
             return False
         return reply.meant_a_call or bool(_ANNOUNCEMENT.search(reply.text[-300:]))
+
+
+def _storable(text: str) -> str:
+    """Without the half of an emoji that a reply can hold, which JSON and SQLite refuse."""
+    return text.encode(errors="replace").decode()
+
+
+def _storable_call(call: Call) -> Call:
+    arguments, broken = json.loads(_storable(call.json)), call.broken and _storable(call.broken)
+    return replace(call, name=_storable(call.name), arguments=arguments, broken=broken)
 
 
 def _new_id() -> str:

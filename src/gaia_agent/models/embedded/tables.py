@@ -14,6 +14,7 @@ from typing import Any
 import pandas as pd
 
 BLANKS = ["", "-", "n/a", "na", "nan", "null", "none", "#n/a"]
+DATE_FORMS = ["ISO8601", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%d %b %Y", "%d %B %Y"]
 
 
 def open_tables(files: list[str], question: str) -> dict[str, Any]:
@@ -21,7 +22,7 @@ def open_tables(files: list[str], question: str) -> dict[str, Any]:
     tables: dict[str, Any] = {}
     for file in files:
         for title, rows in sheets(file).items():
-            if rows := [row for row in rows if any(row)]:
+            if rows := [row for row in rows if "".join(row).strip()]:
                 name = f"df{len(tables) + 1}" if tables else "df"
                 tables[name], left_out = table(rows)
                 print(f"{name} is {title}, with {len(tables[name])} rows{left_out}. Columns:")
@@ -73,24 +74,45 @@ def table(rows: list[list[str]]) -> tuple[Any, str]:
     label = next(filter(None, cells.iloc[-1]), "") if len(cells) > 1 else ""
     if re.fullmatch(r"(?i)(grand )?totals?:?|sum", label):
         cells, left_out = cells.iloc[:-1], f" (without its {label} row)"
-    return pd.DataFrame({name: typed(column) for name, column in cells.items()}), left_out
+    # 1.042 is a thousand and more where other numbers are written like 3,5.
+    european = any(cells[name].str.fullmatch(r"\D*[\d.]+,\d\d?\D*").any() for name in names)
+    data = pd.DataFrame({name: typed(column, european) for name, column in cells.items()})
+    unread = data.isna() & ~cells.map(str.lower).isin(BLANKS)
+    if strays := cells.to_numpy()[unread.to_numpy(bool)].tolist():
+        left_out += f" (without {len(strays)} cells such as {quoted(strays[0][:40])})"
+    return data, left_out
 
 
-def typed(column: Any) -> Any:
+def typed(column: Any, european: bool = False) -> Any:
     present = column[~column.str.lower().isin(BLANKS)]
-    bare = present.str.replace("[$€£¥₹%\\s\u00a0\u202f]", "", regex=True)
-    bare = bare.str.replace(r"^\((.*)\)$", r"-\1", regex=True)
-    if len(bare) and not bare.str.match(r"0\d").any():  # 007 is a code
-        for group, point in (",", "."), (".", ","):
-            whole = rf"(?:[1-9]\d{{0,2}}(?:[{group}]\d{{3}})+|\d*)"
-            if bare.str.fullmatch(
-                rf"[-+]?{whole}[{point}]?\d+(?:[eE][-+]?\d+)?|[-+]?{whole}"
-            ).all():
-                plain = bare.str.replace(group, "").str.replace(point, ".")
-                return pd.to_numeric(plain, errors="coerce").reindex(column.index)
-    if len(present) and present.str.fullmatch(r"\d{4}-\d\d-\d\d(?:[ T][\d:]+)?").all():
-        return pd.to_datetime(present, format="ISO8601", errors="coerce").reindex(column.index)
+    for values in (numbers(present, european), dates(present)):
+        if values is not None:
+            return values.reindex(column.index)
     return column.where(column != "")
+
+
+def numbers(cells: Any, european: bool) -> Any:
+    """A stray word must not make text of a column, whose sum would then be nonsense."""
+    bare = cells.str.replace("[$€£¥₹%\\s\u00a0\u202f]", "", regex=True)
+    bare = bare.str.replace(r"^\((.*)\)$", r"-\1", regex=True).str.replace("\u2212", "-")
+    bare = bare[bare.str.contains(r"\d")]
+    if len(bare) < max(1, 0.7 * len(cells)) or bare.str.match(r"0\d").any():  # 007 is a code
+        return None
+    for group, point in (".,", ",.") if european else (",.", ".,"):
+        whole = rf"(?:[1-9]\d{{0,2}}(?:[{group}]\d{{3}})+|\d*)"
+        if bare.str.fullmatch(rf"[-+]?{whole}(?:[{point}]\d+)?(?:[eE][-+]?\d+)?").all():
+            values = pd.to_numeric(bare.str.replace(group, "").str.replace(point, "."), "coerce")
+            return values if values.notna().all() else None
+    return None
+
+
+def dates(cells: Any) -> Any:
+    """Only where a single order of day and month fits."""
+    if cells.empty or not cells.str.fullmatch(r"\d+[-/. ]\w+[-/. ]\d+(?:[ T][\d:]+)?").all():
+        return None
+    readings = (pd.to_datetime(cells, format=form, errors="coerce") for form in DATE_FORMS)
+    fitting = [reading for reading in readings if reading.notna().all()]
+    return fitting[0] if len(fitting) == 1 else None
 
 
 def describe(values: Any, question: str) -> str:
