@@ -14,11 +14,11 @@ examples:
   # The most characters shown of an example's question, and of its method.
   chars: 1200
   # An example is a poor match unless its BM25 score passes this, or it passes the next two tests.
-  least_bm25: 2.0
+  least_bm25: 2.5
   # The cosine similarity that it must pass.
-  least_similarity: 0.25
+  least_similarity: 0.3
   # How many standard deviations its similarity must lie above the mean of all the examples.
-  least_deviations: 2.0
+  least_deviations: 2.3
   # An example that shares this much of the question's wording is a copy, and is never used.
   near_copy: 0.6
 
