@@ -1,12 +1,18 @@
+import asyncio
 import os
 import socket
 import subprocess
 import sys
 
 import psutil
-from mcp import Client, StdioServerParameters
+from mcp import Client, StdioServerParameters, types
 
-from gaia_agent import Agent
+from gaia_agent import Agent, Settings
+from gaia_agent.agent.engine import Engine
+from gaia_agent.events import ignore
+from gaia_agent.mcp.folders import Folders
+from gaia_agent.mcp.server import _Desk
+from gaia_agent.settings.secrets import redactor
 from tests.support.needs import PROJECT
 from tests.support.scripted import Scripted, call, offered, results, settings_for
 
@@ -37,6 +43,10 @@ async def test_the_sdks_client_lists_and_calls_the_tools(tmp_path):
             assert "30" in (await use("read", source=str(shared / "crates.csv")))[1]
             await use("python", code="rows = open('crates.csv').read()", files=["crates.csv"])
             assert await use("python", code="len(rows)") == (False, "13")
+
+            code = "from PIL import Image; Image.new('RGB', (4, 4)).save('plot.png')"
+            drawn = await client.call_tool("python", {"code": code})
+            assert [block.type for block in drawn.content] == ["text", "image"]
 
             for outside in (str(tmp_path / "diary.txt"), "../diary.txt", "link.txt"):
                 for failed, text in (
@@ -103,3 +113,26 @@ def test_a_server_is_reached_over_http():
         finally:
             process.kill()
     assert "4.2 m" in results(model.bodies[1])[0]
+
+
+async def test_tools_still_work_on_a_connection_older_than_a_questions_time_limit():
+    async def pause() -> str:
+        await asyncio.sleep(0.1)
+        return "rested"
+
+    settings = Settings.load()
+    async with Engine(settings, tools=[pause]) as engine, engine.toolbox() as toolbox:
+        meter = toolbox.context.meter
+        meter.carry_over(meter.usage, 0, worked=settings.limits.seconds)
+        desk = _Desk(engine, toolbox, Folders([]), ignore)
+        reply = await desk.call_tool(None, types.CallToolRequestParams(name="pause"))
+    assert reply.content[0].text == "rested"
+
+
+def test_a_servers_keys_are_hidden_but_not_its_ordinary_variables():
+    servers = {
+        "files": {"command": "x", "env": {"ROOT": "/srv/tide-tables", "API_KEY": "k" * 20}},
+        "far": {"url": "http://x", "headers": {"Authorization": f"Bearer {'t' * 20}"}},
+    }
+    redact = redactor(Settings.load({"mcp.servers": servers}))
+    assert redact(f"/srv/tide-tables/a {'k' * 20} {'t' * 20}") == "/srv/tide-tables/a [key] [key]"

@@ -1,6 +1,8 @@
 import asyncio
 import gc
 import threading
+from dataclasses import dataclass
+from functools import wraps
 
 import psutil
 import pytest
@@ -9,7 +11,7 @@ from langchain_core.messages import AIMessage
 
 import gaia_agent
 from gaia_agent import Agent, UsageError
-from tests.support.scripted import call, offered
+from tests.support.scripted import Scripted, call, offered, results
 
 
 class OwnModel(GenericFakeChatModel):
@@ -102,6 +104,69 @@ def test_bad_input_is_refused_before_anything_is_spent(scripted, tmp_path):
             agent.ask(question, files)
     with pytest.raises(UsageError, match="named function"):
         Agent(tools=[lambda: 1])
+    with pytest.raises(UsageError, match="LangChain chat model"):
+        Agent(model="some-model")
+    with pytest.raises(UsageError, match="overrides"):
+        Agent("config.yaml")
     agent.close()
     with pytest.raises(UsageError, match="closed"):
         agent.ask("Q?")
+
+
+def test_one_model_may_serve_one_agent_after_another():
+    from langchain_openai import ChatOpenAI
+
+    with Scripted(always=lambda body: "5") as server:
+        model = ChatOpenAI(base_url=f"{server.url}/v1", model="m", api_key="none", max_retries=0)
+        for _ in range(2):
+            with Agent({"examples.enabled": False}, model=model) as agent:
+                assert agent.ask("Q?").answer == "5"
+        model.root_client.close()
+
+
+def test_functions_serve_as_people_write_them(scripted):
+    import numpy as np
+    import pandas as pd
+
+    @dataclass
+    class Port:
+        name: str
+        depth: object
+
+    def logged(function):
+        return wraps(function)(lambda **named: function(**named))
+
+    @logged
+    async def port(name: str, **options) -> Port:
+        return Port(name, np.int64(4))
+
+    def berths():
+        yield from {7}
+
+    def ledger():
+        return pd.DataFrame({"crates": range(1000, 1200)})
+
+    def first():
+        return next(iter([]))
+
+    turn = [call("port", name="Pell"), call("berths"), call("ledger"), call("first")]
+    agent, server = scripted(turn, "4", tools=[port, berths, ledger, first])
+    agent.ask("Q?", None)
+    found, numbers, table, failure = results(server.bodies[1])
+    assert (found, numbers) == ('{"name": "Pell", "depth": 4}', "[7]")
+    assert "100,1100" in table
+    assert "StopIteration" in failure
+
+
+def test_warnings_and_crashes_are_logged_without_keys(scripted, caplog):
+    key = "sk-0123456789abcdef"
+
+    def leaky() -> str:
+        raise ValueError(key)
+
+    settings = {"models.custom.api_key": key, "limits.usd": 1}
+    agent, _ = scripted(call("leaky"), "1", tools=[leaky], settings=settings)
+    agent.ask("Q?")
+    assert "price is unknown" in caplog.text
+    assert "ValueError: [key]" in caplog.text
+    assert key not in caplog.text

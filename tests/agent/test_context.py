@@ -139,3 +139,49 @@ def test_a_long_result_says_how_to_get_the_rest(scripted):
     first, second = results(server.bodies[2])
     assert "result-1.0" in first
     assert re.findall(r"^row (\d+)$", first + "\n" + second, re.M) == [str(n) for n in range(5000)]
+
+
+def within(window, model, sent):
+    """A server that refuses what is over its window, however the text is escaped."""
+
+    def serve(body):
+        size = len(json.dumps(body, ensure_ascii=False).encode()) // 4
+        if size > window:
+            return Reply({"error": {"message": f"maximum context length is {window} tokens"}}, 400)
+        sent.append(body)
+        return model(body)
+
+    return serve
+
+
+@pytest.mark.parametrize("musing", ["I go on thinking. " * 400, "我继续思考这个问题。" * 240])
+def test_a_wordy_model_with_a_small_window_still_sees_whole_pages(scripted, musing):
+    turns, sent = iter(range(7)), []
+
+    def model(body):
+        if not offered(body):
+            return "SUMMARY"
+        turn = next(turns, None)
+        return "done" if turn is None else [musing, call("chapter", number=turn)]
+
+    settings = {"models.custom.window": 8000}
+    agent, _ = scripted(always=within(8000, model, sent), tools=[chapter], settings=settings)
+    assert agent.ask("Which key?").answer == "done"
+    for body in list(filter(offered, sent))[1:]:
+        assert_whole(body)
+        assert "[Shortened" not in results(body)[-1]
+
+
+def test_previews_and_examples_give_way_in_a_small_window(scripted, tmp_path):
+    files = [tmp_path / f"log{n}.txt" for n in range(6)]
+    for number, file in enumerate(files):
+        file.write_text(chapter(number))
+    steps, sent = [call("read", source="log5.txt", find="key of"), "done"], []
+    settings = {"models.custom.window": 4096, "examples.enabled": True}
+    agent, _ = scripted(always=within(4096, lambda body: steps.pop(0), sent), settings=settings)
+    question = "Which key? What did the Wikipedia article say of the album as of 2019?"
+    *events, finished = agent.stream(question, files)
+    assert "recalled" in [event.kind for event in events]
+    assert finished.answer.answer == "done"
+    assert "log5.txt" in text_of(sent[-1]["messages"][1])
+    assert "K5Z" in results(sent[-1])[0]

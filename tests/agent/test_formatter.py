@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gaia_agent.agent.evidence import find_quote
-from gaia_agent.agent.wording import is_bare, is_diagnostic, labelled, tidy
+from gaia_agent.agent.wording import is_bare, is_diagnostic, labelled, stated_in, tidy
 from tests.support.scripted import call, offered, results, text_of
 from tests.support.server import Reply
 
@@ -121,9 +121,10 @@ def test_a_solver_with_no_answer_is_resumed_once(scripted, nothing):
     assert (answer.answer, answer.status, answer.reasoning) == (None, "failed", "No idea.")
 
 
-def test_a_stated_answer_outlives_the_formatter(scripted):
+@pytest.mark.parametrize("label", ["Answer: ", ""])
+def test_a_stated_answer_outlives_the_formatter(scripted, label):
     broke = Reply({"error": {"message": "no credit", "type": "insufficient_quota"}}, 429)
-    agent, _ = scripted("I added them.\nAnswer: 42", formatter=lambda body: broke)
+    agent, _ = scripted(f"I added them.\n{label}42", formatter=lambda body: broke)
     assert agent.ask("Q?").answer == "42"
 
 
@@ -161,3 +162,84 @@ def test_evidence_holds_only_real_quotes(scripted, tmp_path):
         ("log.txt", "ferry left\nat dawn"),
         ("long.txt", "pilot was Ada"),
     ]
+
+
+@pytest.mark.parametrize(
+    ("reply", "answer"),
+    [
+        ("I added them up.\n\n**0.50**", "0.50"),
+        ("The move mates.\nQh7#", "Qh7#"),
+        ("```\nPell\n```", "Pell"),
+        ("They are:\npear\napple", ""),
+        ("I ran this:\n```\nx = 1\n```", ""),
+        ("I added them up.\nThat is all I can say.", ""),
+    ],
+)
+def test_an_unlabelled_last_line_counts_only_if_it_is_the_whole_answer(reply, answer):
+    assert stated_in(reply) == answer
+
+
+def test_the_solvers_words_are_kept_when_no_formatter_can_be_had(scripted):
+    broke = Reply({"error": {"message": "no credit", "type": "insufficient_quota"}}, 429)
+    agent, _ = scripted("It lies in the town of Pell.", formatter=lambda body: broke)
+    answer = agent.ask("Where?")
+    assert (answer.answer, answer.status) == (None, "out_of_quota")
+    assert answer.reasoning == "It lies in the town of Pell."
+
+
+@pytest.mark.parametrize(
+    ("question", "answer"),
+    [
+        (
+            'How old is the pilot? If the clues fall short, say "Cannot be determined".',
+            "cannot be determined",
+        ),
+        ("With what error does the script end?", "KeyError: 'pell'"),
+    ],
+)
+def test_a_question_may_ask_for_what_looks_like_a_diagnostic(scripted, question, answer):
+    agent, _ = scripted(answer)
+    assert agent.ask(question).answer == answer
+    assert is_diagnostic(answer, "How many crates?")
+
+
+@pytest.mark.parametrize(
+    ("quote", "text", "found"),
+    [
+        ("Ada's 1914-18 log", "in Ada’s 1914–18 log", "Ada’s 1914–18 log"),
+        ("12", "3.12 and 12.5", None),
+        ("12", "Orrin,12,30", "12"),
+        ("total 12", "total 12.0", "total 12"),
+    ],
+)
+def test_a_quote_is_given_as_the_source_has_it(quote, text, found):
+    assert find_quote(quote, text) == found
+
+
+def test_a_reopened_result_is_cited_as_its_original(scripted):
+    def atlas() -> str:
+        """Long."""
+        return "a row\n" * 5000 + "Pell lies north."
+
+    agent, _ = scripted(
+        call("atlas"),
+        call("read", source="result-1.0", page=2),
+        "North, it says.",
+        emit("north", quotes='["Pell lies north"]'),
+        tools=[atlas],
+        formatter=None,
+    )
+    assert [found.source for found in agent.ask("Where?").evidence] == ["atlas"]
+
+
+def test_half_an_emoji_in_a_reply_loses_nothing(scripted):
+    agent, _ = scripted(["Hm \ud83d", call("calculate", expression="1+\ud83d")], "x\ud83d")
+    assert '"answer":"x?"' in agent.ask("Q?").model_dump_json()
+
+
+@pytest.mark.parametrize("last", ["7", emit("7")])
+def test_a_model_that_only_calls_tools_at_the_limit_still_guesses(scripted, last):
+    again = call("calculate", expression="3+4")
+    agent, _ = scripted(again, again, last, settings={"limits.steps": 1})
+    answer = agent.ask("Q?")
+    assert (answer.answer, answer.status) == ("7", "guessed")

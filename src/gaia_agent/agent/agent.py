@@ -1,6 +1,7 @@
 """The public face of the engine."""
 
 import asyncio
+import logging
 import os
 import queue
 import weakref
@@ -14,8 +15,10 @@ from gaia_agent.agent.engine import Engine
 from gaia_agent.agent.job import Attachment, Job
 from gaia_agent.answer import Answer
 from gaia_agent.errors import UsageError
-from gaia_agent.events import Event, Listener, ignore
+from gaia_agent.events import Event, Listener, Notice
 from gaia_agent.settings import Settings
+
+log = logging.getLogger(__name__)
 
 File = str | os.PathLike[str]
 
@@ -34,22 +37,24 @@ class Agent:
         model: BaseChatModel | None = None,
         tools: Iterable[Callable[..., Any]] = (),
     ) -> None:
+        if not isinstance(settings, Settings | Mapping | None):
+            raise UsageError("settings takes a dict of overrides, or Settings.load(config=path).")
         self.settings = settings if isinstance(settings, Settings) else Settings.load(settings)
-        if isinstance(model, str):
+        if model is not None and not hasattr(model, "ainvoke"):
             raise UsageError("model takes a LangChain chat model. Name one by id with MODEL_ID.")
         self._background = Background(Engine(self.settings, model, tools))
         self._stop = weakref.finalize(self, self._background.stop)
 
     def ask(self, question: str, files: Iterable[File] = ()) -> Answer:
         """Blocks until there is an answer. It works inside a notebook too."""
-        running = self._start(self._job(question, files), ignore)
+        running = self._start(self._job(question, files), _log_notices)
         try:
             return running.outcome.result()
         finally:
             running.stop()
 
     async def aask(self, question: str, files: Iterable[File] = ()) -> Answer:
-        running = self._start(self._job(question, files), ignore)
+        running = self._start(self._job(question, files), _log_notices)
         try:
             return await asyncio.wrap_future(running.outcome)
         finally:
@@ -71,8 +76,8 @@ class Agent:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _job(self, question: str, files: Iterable[File] | File) -> Job:
-        paths = [files] if isinstance(files, str | os.PathLike) else files
+    def _job(self, question: str, files: Iterable[File] | File | None) -> Job:
+        paths = [files] if isinstance(files, str | os.PathLike) else files or ()
         job = Job(question, [Attachment.of(path) for path in paths])
         job.check(self.settings)
         return job
@@ -81,6 +86,12 @@ class Agent:
         if not self._stop.alive:
             raise UsageError("This agent is closed. Make a new one.")
         return self._background.start(self._background.engine.answer(job, emit))
+
+
+def _log_notices(event: Event) -> None:
+    """Callers who do not follow the events still hear of what went wrong on the way."""
+    if isinstance(event, Notice):
+        log.log(logging.WARNING if event.warning else logging.INFO, "%s", event.text)
 
 
 class Stream:

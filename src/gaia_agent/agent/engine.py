@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import traceback
 from collections.abc import AsyncIterator, Callable, Iterable, Sequence
 from contextlib import AsyncExitStack, aclosing, asynccontextmanager
 from dataclasses import replace
@@ -120,7 +121,7 @@ class Engine:
                 checkpoints.clear()
             steps = sum(question.journal.steps.values())
             question.journal.start_over()
-            return Answer(status="failed", error=str(error), reasoning=error.reply, steps=steps)
+            return Answer(status="failed", error=str(error), steps=steps)
         except UsageError:
             raise
         except OutOfQuota as error:
@@ -128,7 +129,7 @@ class Engine:
         except GaiaError as error:
             return Answer(status="failed", error=self.services.redact(str(error)))
         except Exception as error:
-            log.exception("A question crashed")
+            log.error("A question crashed\n%s", self.services.redact(traceback.format_exc()))
             cause = self.services.redact(f"{type(error).__name__}: {error}")
             return Answer(status="failed", error=f"Unexpected {cause}")
 
@@ -152,7 +153,8 @@ class Engine:
             if not job.recording:
                 taken = {"delegate", "emit_final_answer", *(tool.name for tool in tools)}
                 with meter.waiting():
-                    tools += await self._servers.tools(taken, meter)
+                    served = await self._servers.tools(taken, meter)
+                tools += (tool for tool in served if tool.name not in self.settings.tools.disabled)
             yield Question(job, self.services, tools, folder, meter, journal, graph)
 
     def _warn_of_no_sandbox(self, question: Question) -> None:
@@ -169,6 +171,7 @@ def _finish(question: Question, answer: Answer) -> Answer:
     meter = question.meter
     steps = answer.steps or sum(question.journal.steps.values())
     totals = {"steps": steps, "models": list(meter.models), "usage": meter.usage}
-    answer = answer.model_copy(update=totals)
+    reasoning = answer.reasoning if answer.answer else question.journal.last_words
+    answer = answer.model_copy(update=totals | {"reasoning": reasoning})
     meter.emit(Finished(answer=answer))
     return answer

@@ -1,18 +1,16 @@
 """Keeps only the quotes that really occur in a tool result or an attachment."""
 
 import re
-from collections.abc import AsyncIterator, Iterable, Mapping
+from collections.abc import AsyncGenerator, Iterable, Mapping
 from contextlib import aclosing, suppress
 
 from gaia_agent.agent.lane import Lane
 from gaia_agent.answer import Evidence
-from gaia_agent.errors import GaiaError
-from gaia_agent.meter import OutOfTime
-from gaia_agent.tools.sources import open_document, preview
+from gaia_agent.tools.handles import handle_of
 
 _QUOTED = re.compile(r'"([^"\n]+)"|“([^”\n]+)”|`([^`\n]+)`|^> *"?([^\n]+?)"?$', re.MULTILINE)
-# Their text is a model's or costs money; what the solver read of them is among its results.
-_NOT_REREAD = {"picture", "audio", "video"}
+# Models straighten a page's typography when they quote it.
+_ALIKE = {mark: f"[{marks}]" for marks in ("'‘’", '"“”', "-‐‑–—−") for mark in marks}
 
 
 def quoted_in(reply: str) -> list[str]:
@@ -20,13 +18,15 @@ def quoted_in(reply: str) -> list[str]:
 
 
 def find_quote(quote: str, text: str) -> str | None:
-    """The quote as the text has it. Only the white space may differ."""
+    """The quote as the text has it. Only white space and the style of marks may differ."""
     words = quote.split()
     if not words or not any(character.isalnum() for character in quote):
         return None
-    # A quote of "12" does not occur in "3120".
-    pattern = r"(?<![0-9])" * words[0][0].isdigit() + r"\s+".join(map(re.escape, words))
-    found = re.search(pattern + r"(?![0-9])" * words[-1][-1].isdigit(), text)
+    spelled = ("".join(_ALIKE.get(c) or re.escape(c) for c in word) for word in words)
+    # A quote of "12" occurs in none of "3120", "3.12" and "12.5".
+    before = r"(?<![0-9])(?<![0-9]\.)" * words[0][0].isdigit()
+    after = r"(?![0-9]|\.0*[1-9])" * words[-1][-1].isdigit()
+    found = re.search(before + r"\s+".join(spelled) + after, text)
     return found[0] if found else None
 
 
@@ -35,7 +35,7 @@ async def verified(
 ) -> list[Evidence]:
     wanted = list(dict.fromkeys(quote.strip().strip('"“”') for quote in quotes))
     found: dict[str, Evidence] = {}
-    async with aclosing(_sources(lane, previews)) as sources:  # type: ignore[type-var]
+    async with aclosing(_sources(lane, previews)) as sources:
         while len(found) < len(wanted) and (entry := await anext(sources, None)):
             source, text = entry
             for quote in wanted:
@@ -44,18 +44,12 @@ async def verified(
     return [found[quote] for quote in wanted if quote in found]
 
 
-async def _sources(lane: Lane, previews: Mapping[str, str]) -> AsyncIterator[tuple[str, str]]:
+async def _sources(
+    lane: Lane, previews: Mapping[str, str]
+) -> AsyncGenerator[tuple[str, str], None]:
     """Named sources before computed ones, and whole attachments last, as they take longest."""
-    tools = lane.toolbox.tools
-    results = [
-        result
-        for result in lane.question.journal.results.values()
-        if result.outcome == "ok"
-        and result.lane.partition(".")[0] == lane.family
-        and not (result.call.name in tools and tools[result.call.name].nested)
-    ]
-    for result in sorted(results, key=lambda result: not result.source):
-        yield result.source or result.call.name, result.text
+    for entry in _results(lane):
+        yield entry
     for entry in previews.items():
         yield entry
     for name in () if lane.recording else previews:
@@ -63,12 +57,29 @@ async def _sources(lane: Lane, previews: Mapping[str, str]) -> AsyncIterator[tup
             yield name, text
 
 
+def _results(lane: Lane) -> list[tuple[str, str]]:
+    """A reopened result is cited as its original. A specialist's report is only a model's words."""
+    named: list[tuple[str, str]] = []
+    computed: list[tuple[str, str]] = []
+    cited_as: dict[str, str] = {}
+    for result in lane.question.journal.results.values():
+        if result.lane.partition(".")[0] != lane.family:
+            continue
+        tool = lane.toolbox.tools.get(result.call.name)
+        source = cited_as.get(result.source, result.source or result.call.name)
+        if result.outcome != "ok" or (tool and tool.nested):
+            source = ""
+        cited_as[handle_of(result.key)] = source
+        if source:
+            (named if result.source else computed).append((source, result.text))
+    return named + computed
+
+
 async def _whole_text(lane: Lane, name: str) -> str:
     async def read() -> str:
-        if (await preview(lane.context, name)).kind in _NOT_REREAD:
-            return ""
-        return (await open_document(lane.context, name)).text
+        reading = await lane.question.services.readers.open(lane.context.workspace, name)
+        return (await reading.whole(None)).text  # without a meter, nothing is paid for
 
-    with suppress(GaiaError, OutOfTime):
+    with suppress(Exception):  # an answer is not lost for want of a quote
         return await lane.meter.within(lane.settings.formatter.evidence_seconds, read())
     return ""

@@ -2,21 +2,25 @@
 
 Rewriting history spoils prompt caching, and summaries lose facts. So nothing changes until the
 prompt passes `fold_tokens`. Then the older results all become stubs with handles. Only if that is
-not enough are the oldest turns summarised, and the newest results shortened.
+not enough are the oldest turns summarised. A small window may then also take the attachments'
+previews and the recent turns, and last of all shorten the newest results.
 """
 
+import re
 from collections.abc import Awaitable, Callable, Sequence
 
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, ToolMessage
 
 from gaia_agent.agent.messages import calls_of
 from gaia_agent.agent.state import Folding
-from gaia_agent.agent.window import Window, estimate_tokens
+from gaia_agent.agent.window import CHARS_PER_TOKEN, Window, estimate_tokens
 
 Messages = Sequence[BaseMessage]
 
 UNFOLDED = Folding(stubbed=0, summarised=1, summary="")
 _STUB_CHARS = 120
+_SUMMARY_TOKENS = 400
+_PREVIEW = re.compile(r"<preview>\n.*?\n</preview>", re.DOTALL)
 
 
 async def fit(
@@ -36,20 +40,45 @@ async def fit(
 
     turns = [index for index, message in enumerate(history) if isinstance(message, AIMessage)]
     recent = turns[-keep_turns:] or [len(history)]
-    folding = folding | {"stubbed": max(folding["stubbed"], recent[0])}
-    shown = abridged(history, folding)
 
-    old = shown[1 : len(shown) - len(history) + recent[0]]
-    if estimate_tokens(shown) > aim and estimate_tokens(old) > window.fold_tokens // 3:
-        summary = await summarise(_transcript(folding["summary"], old))
-        folding = folding | {"summarised": recent[0], "summary": summary}
-        shown = abridged(history, folding)
+    def size(folding: Folding) -> int:
+        return estimate_tokens(abridged(history, folding))
+
+    def before(end: int) -> Messages:
+        return abridged(history[:end], folding)[1:]
+
+    folding = _stubbed(folding, recent[0])
+    # Turns are summarised in batches, or every step would cost a second call.
+    is_due = size(folding) > aim and estimate_tokens(before(recent[0])) > window.fold_tokens // 3
+    end = recent[0] if is_due else 0
+    if _crowded(history, folding | {"summarised": max(end, folding["summarised"])}, window, room):
+        history = [_without_previews(history[0]), *history[1:]]
+        is_worth_it = estimate_tokens(before(recent[-1])) > _SUMMARY_TOKENS
+        if is_worth_it and _crowded(history, folding, window, room):
+            end = recent[-1]
+    if end:
+        summary = await summarise(_transcript(folding["summary"], before(end)))
+        folding = folding | {"summarised": end, "summary": summary}
 
     for start in recent[1:]:
-        if estimate_tokens(shown) > room:
-            folding = folding | {"stubbed": max(folding["stubbed"], start)}
-            shown = abridged(history, folding)
-    return _shortened(shown, room), folding
+        if size(folding) > room:
+            folding = _stubbed(folding, start)
+    return _shortened(abridged(history, folding), room), folding
+
+
+def _stubbed(folding: Folding, end: int) -> Folding:
+    return folding | {"stubbed": max(folding["stubbed"], end)}
+
+
+def _crowded(history: Messages, folding: Folding, window: Window, room: int) -> bool:
+    """Whether the question and the model's own words leave no room for a page of results."""
+    page = window.page_chars / CHARS_PER_TOKEN if len(history) > 1 else 0
+    return estimate_tokens(abridged(history, _stubbed(folding, len(history)))) + page > room
+
+
+def _without_previews(question: BaseMessage) -> BaseMessage:
+    """Without pictures too. The files are still listed, and the tools open them."""
+    return HumanMessage(_PREVIEW.sub("(No room for a preview; use read.)", question.text))
 
 
 def abridged(history: Messages, folding: Folding) -> Messages:
@@ -82,9 +111,11 @@ def _shortened(messages: Messages, room: int) -> Messages:
 
 
 def _cut(message: BaseMessage, chars: int, how: str) -> BaseMessage:
-    if not isinstance(message, ToolMessage) or len(text := message.text) <= chars + _STUB_CHARS:
+    if not isinstance(message, ToolMessage) or not message.artifact:
         return message
-    closing = "\n</material>" if text.startswith("<material") else ""
+    if len(text := message.text) <= chars + _STUB_CHARS:
+        return message
+    closing = "\n</material>" if "<material" in text[:chars] else ""
     handle = message.artifact["handle"]
     note = f'[{how}: the start of {len(text):,} characters. read(source="{handle}") reopens it.]'
     return message.model_copy(update={"content": f"{text[:chars]}…{closing}\n{note}"})

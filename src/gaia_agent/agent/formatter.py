@@ -1,5 +1,7 @@
 """Draws the bare answer and its evidence from the solver's last reply."""
 
+import json
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Annotated, Any
 
@@ -10,7 +12,7 @@ from gaia_agent.agent.lane import Lane, Purpose
 from gaia_agent.agent.messages import calls_of, digest
 from gaia_agent.agent.prompts import prompt
 from gaia_agent.agent.state import State
-from gaia_agent.agent.wording import is_bare, is_diagnostic, labelled, tidy
+from gaia_agent.agent.wording import is_bare, is_diagnostic, stated_in, tidy
 from gaia_agent.answer import Answer
 from gaia_agent.errors import GaiaError, ModelError, OutOfQuota, ToolError
 from gaia_agent.meter import OutOfTime
@@ -21,9 +23,8 @@ from gaia_agent.tools.tool import tool
 class NoAnswer(GaiaError):
     """The solver finished without one."""
 
-    def __init__(self, reply: str) -> None:
+    def __init__(self) -> None:
         super().__init__("The model finished without an answer. Try again, or a stronger model.")
-        self.reply = reply
 
 
 @tool()
@@ -52,9 +53,10 @@ def given_inline(lane: Lane, reply: BaseMessage) -> bool:
 async def conclude(lane: Lane, state: State) -> State:
     reply = state["messages"][-1]
     found = await _find_answer(lane, state["step"], reply)
-    if not found.answer or (is_diagnostic(found.answer) and not lane.brief.reports):
+    excuse = not lane.brief.reports and is_diagnostic(found.answer, lane.question.job.question)
+    if not found.answer or excuse:
         if state["guessed"] or state.get("sent_back"):
-            raise NoAnswer(reply.text)
+            raise NoAnswer
         return {"messages": _sending_back(reply), "sent_back": True}
     answer = Answer(
         answer=found.answer,
@@ -70,7 +72,7 @@ async def _find_answer(lane: Lane, step: int, reply: BaseMessage) -> _Found:
         return _Found(reply.text.strip(), [])
     if emitted := _emitted(reply):
         return emitted
-    stated = _stated(reply.text)
+    stated = stated_in(reply.text)
     if not reply.text.strip() or (lane.settings.formatter.mode == "auto" and is_bare(stated)):
         return _Found(stated, [])
     try:
@@ -104,28 +106,28 @@ async def _ask_formatter(lane: Lane, step: int, reply: str) -> _Found | None:
         said, _ = await lane.reply(f"{lane.name}/{step}/{key}", step, hashed, live)
         if found := _emitted(said):
             return found
-        if stated := _stated(said.text):
+        if stated := stated_in(said.text):
             return _Found(stated, [])
         again = "Call emit_final_answer, or write one line: FINAL ANSWER: <the bare answer>"
         request[0] = SystemMessage(f"{request[0].text}\n\n{again}")
     return None
 
 
-def _stated(text: str) -> str:
-    """The labelled answer, or the whole text if that is nothing but an answer."""
-    whole = tidy(text)
-    is_one_token = len(whole.split()) == 1 and not whole.endswith((".", ":", "!", "?"))
-    return labelled(text) or (whole if is_one_token or is_bare(whole) else "")
-
-
 def _emitted(reply: BaseMessage) -> _Found | None:
     for call in reversed(calls_of(reply).values()):
         given = call.arguments
         if call.name == emit_final_answer.name and isinstance(given, dict) and "answer" in given:
-            quotes = given.get("quotes") or []
-            quotes = quotes if isinstance(quotes, list) else [quotes]
+            quotes = _as_list(given.get("quotes") or [])
             return _Found(tidy(_as_text(given["answer"])), [_as_text(quote) for quote in quotes])
     return None
+
+
+def _as_list(value: Any) -> list[Any]:
+    """Small models send a list as JSON text, or its one item alone."""
+    if isinstance(value, str) and value.startswith("["):
+        with suppress(ValueError):
+            value = json.loads(value)
+    return value if isinstance(value, list) else [value]
 
 
 def _as_text(value: Any) -> str:

@@ -48,7 +48,7 @@ async def think(state: State, runtime: Runtime[Lane]) -> State:
 
 async def after_think(state: State, runtime: Runtime[Lane]) -> str:
     reply = state["messages"][-1]
-    done = not calls_of(reply) or formatter.given_inline(runtime.context, reply)
+    done = state["guessed"] or not calls_of(reply) or formatter.given_inline(runtime.context, reply)
     return "format" if done else "act"
 
 

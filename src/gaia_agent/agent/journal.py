@@ -18,6 +18,7 @@ class Journal:
     def __init__(self, path: Path | None, meter: Meter) -> None:
         self.results: dict[str, ToolFinished] = {}
         self.steps: dict[str, int] = {}
+        self.last_words = ""  # the solver's, for a question that ends without an answer
         self._path = path
         self._meter = meter
         self.resumed = path is not None and path.exists()

@@ -15,14 +15,15 @@ from gaia_agent.errors import ModelError, PromptTooLong
 from gaia_agent.meter import OutOfTime
 
 _SHRINK = 0.8
+_EXAMPLES_SHARE = 8  # they are left out rather than fill more than an eighth of a small window
 
 
 async def take_turn(lane: Lane, state: State) -> State:
     turn = _Turn(lane, state)
     reply, purpose = await lane.reply(turn.key, turn.step, turn.digest, turn.ask)
-    if purpose == "guess":
-        reply = reply.model_copy(update={"tool_calls": [], "invalid_tool_calls": []})
     lane.lost_state = False
+    if reply.text and not lane.brief.reports:
+        lane.question.journal.last_words = reply.text
     lane.question.journal.steps[lane.name] = turn.step
     return {
         "messages": [*turn.notes, reply],
@@ -73,11 +74,10 @@ class _Turn:
     async def _send(self, choice: str | None = None) -> AIMessage:
         """Sends the prompt, and after each "too long" reply a shorter one."""
         lane, tools = self.lane, self.lane.brief.tools
-        playbook, examples = self.instructions
-        system = SystemMessage(f"{playbook}\n\nToday is {date.today()}.\n\n{examples}".strip())
-        overhead = estimate_tokens([system], [tool.schema for tool in tools])
         refused: tuple[int, PromptTooLong] | None = None
         while True:
+            system = self._system()
+            overhead = estimate_tokens([system], [tool.schema for tool in tools])
             shown, self.folding = await fit(
                 [*self.history, *self.notes],
                 self.folding,
@@ -95,9 +95,17 @@ class _Turn:
                 refused = size, error
                 lane.window.lower(min(error.window or size, int(size * _SHRINK)))
 
+    def _system(self) -> SystemMessage:
+        playbook, examples = self.instructions
+        if len(examples) > self.lane.window.tokens * CHARS_PER_TOKEN / _EXAMPLES_SHARE:
+            examples = ""
+        return SystemMessage(f"{playbook}\n\nToday is {date.today()}.\n\n{examples}".strip())
+
     async def _summarise(self, transcript: str) -> str:
         lane = self.lane
-        piece = max(int(lane.window.tokens * CHARS_PER_TOKEN / 2), 1000)
+        # Measured on this text, since a character of some scripts takes most of a token.
+        chars_per_token = len(transcript) / estimate_tokens([HumanMessage(transcript)])
+        piece = max(int(lane.window.tokens * chars_per_token / 2), 1000)
         summary = ""
         for start in range(0, len(transcript), piece):
             text = (
@@ -109,5 +117,5 @@ class _Turn:
                 return await lane.send(request), "summarise"
 
             reply, _ = await lane.reply(f"{self.key}/summary{start}", self.step, "", live)
-            summary = reply.text
+            summary = reply.text or summary
         return summary

@@ -19,12 +19,13 @@ _WRAPPINGS = [
 ]
 _NUMBER = r"-?\d+(?:\.\d+)?"
 _DIAGNOSTIC = re.compile(
-    r"""(?:agent[ ])?error(?:[ ]code)?:|traceback[ ]\(most|\w+(?:error|exception):[ ]
+    r"""(?:agent[ ])?error(?:[ ]code)?:|traceback[ ]\(most|(?P<raised>\w+(?:error|exception):[ ])
     |(?:sorry,[ ])?(?:i[ ](?:am[ ]|was[ ])?|i'm[ ])?
       (?:unable[ ]to|cannot|can't|could[ ]not|couldn't)
       [ ](?:be[ ])?(?:determine|answer|access|provide|(?:find|open|read)[ ](?:the|an?|any)[ ])
     |i[ ](?:do[ ]not|don't)[ ](?:know\W*$|have[ ](?:enough|access))
-    |no[ ]answer[ ](?:found|given|provided|was|in)|(?:insufficient|not[ ]enough)[ ]information""",
+    |no[ ]answer(?:\W*$|[ ](?:found|given|provided|was|in))
+    |(?:insufficient|not[ ]enough)[ ]information""",
     re.IGNORECASE | re.VERBOSE,
 )
 _WORD = r"[^\W\d_][\w'#+-]*"
@@ -56,9 +57,29 @@ def labelled(reply: str) -> str | None:
     return tidy(line) or None
 
 
-def is_diagnostic(answer: str) -> bool:
-    """Whether this is an error or an apology rather than an answer."""
-    return bool(_DIAGNOSTIC.match(answer.replace("’", "'")))
+def stated_in(reply: str) -> str:
+    """The labelled answer, or else the last line if that is nothing but an answer."""
+    if label := labelled(reply):
+        return label
+    *before, last = tidy(reply).splitlines() or [""]
+    last = tidy(last)
+    # The last line of a column of items is not the answer, only a part of it.
+    if before and _is_only_an_answer(tidy(before[-1])):
+        return ""
+    return last if _is_only_an_answer(last) else ""
+
+
+def _is_only_an_answer(line: str) -> bool:
+    is_one_token = len(line.split()) == 1 and not line.endswith((".", ":", "!", "?", "```", "$$"))
+    return is_one_token or is_bare(line)
+
+
+def is_diagnostic(answer: str, question: str = "") -> bool:
+    """Whether this is an error or an apology, and not one that the question asks for."""
+    answer, question = (text.replace("’", "'").casefold() for text in (answer, question))
+    if not (found := _DIAGNOSTIC.match(answer)) or answer.rstrip(".") in question:
+        return False
+    return not (found["raised"] and re.search("error|exception|raise", question))
 
 
 def is_bare(answer: str) -> bool:

@@ -1,8 +1,11 @@
 """`ask`, and each tool with one workspace that lasts as long as the connection."""
 
 import asyncio
+import base64
 import itertools
+import mimetypes
 from contextlib import suppress
+from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
 from typing import Annotated, Any
@@ -16,6 +19,7 @@ from gaia_agent.agent.job import Attachment, Job
 from gaia_agent.errors import GaiaError, ToolError
 from gaia_agent.events import Listener, ToolCall
 from gaia_agent.mcp.folders import Folders
+from gaia_agent.meter import Meter
 from gaia_agent.settings import Settings
 from gaia_agent.settings.agent import Effort
 from gaia_agent.tools.context import ToolContext
@@ -25,6 +29,7 @@ from gaia_agent.tools.toolbox import Toolbox
 _FILES = {"type": "array", "items": {"type": "string"}, "description": "Paths of files to use"}
 _NAMES_A_FILE = ("source", "image", "file")
 _HEARTBEAT_SECONDS = 5
+_PICTURE_BYTES = 1_000_000  # some clients refuse a larger result
 
 
 async def serve(settings: Settings, folders: Folders, emit: Listener) -> None:
@@ -47,6 +52,7 @@ class _Desk:
     def __init__(self, engine: Engine, toolbox: Toolbox, folders: Folders, emit: Listener) -> None:
         self._toolbox = toolbox
         self._folders = folders
+        self._emit = emit
         self._settings = engine.settings
         self._numbers = itertools.count(1)
         self._copied: dict[tuple[Path, int], str] = {}
@@ -106,11 +112,17 @@ class _Desk:
                 arguments[key] = await self._bring(found)
             elif Path(given).is_absolute():
                 self._folders.get(given)
+        # A connection may last for days, so each call has a question's time and money to itself.
+        meter = Meter(self._emit, usd_limit=self._settings.limits.usd)
+        self._toolbox.context = replace(self._toolbox.context, meter=meter)
         call = ToolCall(name=name, arguments=arguments)
         page = self._settings.context.result_chars
         finished = await self._toolbox.attempt(f"main/{next(self._numbers)}", call, page)
         note = f"[In the workspace: {', '.join(brought)}]\n" if brought else ""
-        return _reply(note + finished.text, is_error=finished.outcome != "ok")
+        reply = _reply(note + finished.text, is_error=finished.outcome != "ok")
+        if name == "python":  # the client cannot open the workspace to see a plot
+            reply.content += await asyncio.to_thread(_pictures, finished.pictures)
+        return reply
 
     async def _bring(self, file: Attachment) -> str:
         """Tools work on a copy, so that code cannot change the user's file."""
@@ -128,6 +140,16 @@ async def _keep_waiting(request: ServerRequestContext[Any]) -> None:
         for beat in itertools.count(1):
             await asyncio.sleep(_HEARTBEAT_SECONDS)
             await request.session.report_progress(beat * _HEARTBEAT_SECONDS, message="Working")
+
+
+def _pictures(paths: list[str]) -> list[types.ImageContent]:
+    return [
+        types.ImageContent(type="image", data=base64.b64encode(data).decode(), mime_type=kind)
+        for path in map(Path, paths)
+        if (kind := mimetypes.guess_type(path)[0] or "") in ("image/png", "image/jpeg")
+        and path.stat().st_size < _PICTURE_BYTES * 3 / 4
+        and (data := path.read_bytes())
+    ]
 
 
 def _reply(text: str, **fields: Any) -> types.CallToolResult:

@@ -18,19 +18,26 @@ from gaia_agent.tools.wikipedia import wikipedia
 
 # In the order that the model sees them.
 BUILT_IN = (read, search, wikipedia, python, calculate, look, listen, watch, chess, browse)
+_RESERVED = ("delegate", "emit_final_answer")
 
 
 def own_tools(functions: Iterable[Callable[..., Any]]) -> list[Tool]:
     """A user's plain functions as tools."""
     tools = []
     for function in functions:
-        if not callable(function) or not getattr(function, "__name__", "").isidentifier():
-            raise UsageError(f"A tool must be a named function, not {function!r}.")
+        name = getattr(function, "__name__", "")
+        if not callable(function) or not name.isidentifier():
+            raise UsageError(
+                f"A tool must be a plain named function, not a {name or type(function).__name__}. "
+                "Leave off any @tool decorator, or wrap it in a def."
+            )
+        if not name.isascii() or len(name) > 64 or name in _RESERVED:
+            raise UsageError(f"A tool cannot be called {name}. Give it another short ASCII name.")
         try:
             tools.append(from_function(function))
         except (TypeError, NameError, RuntimeError) as error:
             cause = str(error).partition("\n")[0]
             raise UsageError(
-                f"The tool {function.__name__} needs arguments of JSON types: {cause}"
+                f"The tool {name} needs named arguments of JSON types: {cause}"
             ) from None
     return tools

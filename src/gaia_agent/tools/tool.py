@@ -8,10 +8,10 @@ from collections.abc import Awaitable, Callable, Sequence
 from concurrent.futures import Future
 from contextvars import copy_context
 from dataclasses import dataclass, field
-from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any, get_args, get_origin, get_type_hints
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
+from pydantic_core import to_jsonable_python
 
 from gaia_agent.errors import ToolError
 
@@ -66,10 +66,17 @@ def from_function(
         values = _validated(model, arguments)
         if inspect.iscoroutinefunction(function):
             return _as_result(await function(*[context] * takes_context, **values))
-        return _as_result(await _in_own_thread(partial(function, **values)))
+        value = await _in_own_thread(lambda: _called(function, values))
+        # An async function under a plain decorator does not look like one.
+        return _as_result(await value if inspect.isawaitable(value) else value)
 
     description = " ".join((inspect.getdoc(function) or function.__name__).split())
     return Tool(function.__name__, description, _lean(model.model_json_schema()), run, **traits)
+
+
+def _called(function: Callable[..., Any], values: dict[str, Any]) -> object:
+    value = function(**values)
+    return list(value) if inspect.isgenerator(value) else value
 
 
 async def _in_own_thread(work: Callable[[], object]) -> object:
@@ -80,10 +87,10 @@ async def _in_own_thread(work: Callable[[], object]) -> object:
     def run() -> None:
         try:
             outcome.set_result(work())
+        except (StopIteration, SystemExit) as error:  # an event loop cannot pass these on
+            outcome.set_exception(RuntimeError(f"it raised {error!r}"))
         except Exception as error:
             outcome.set_exception(error)
-        except SystemExit:
-            outcome.set_exception(RuntimeError("it called sys.exit"))
 
     threading.Thread(target=copy_context().run, args=(run,), daemon=True).start()
     return await asyncio.wrap_future(outcome)
@@ -93,6 +100,10 @@ def _arguments_model(function: Callable[..., Any], skip: int) -> type[BaseModel]
     hints = get_type_hints(function, include_extras=True)
     fields: dict[str, Any] = {}
     for index, parameter in enumerate(list(inspect.signature(function).parameters.values())[skip:]):
+        if parameter.kind in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD):
+            continue
+        if parameter.kind is parameter.POSITIONAL_ONLY:
+            raise TypeError(f"{parameter.name} cannot be passed by name")
         hint = hints.get(parameter.name, Any)
         extras = get_args(hint)[1:] if get_origin(hint) is Annotated else ()
         meanings = [text for text in extras if isinstance(text, str)]
@@ -124,14 +135,20 @@ def _validated(model: type[BaseModel], arguments: dict[str, Any]) -> dict[str, A
 def _as_result(value: object) -> Result:
     if isinstance(value, Result):
         return value
+    if not isinstance(value, str):
+        value = to_jsonable_python(value, fallback=_plain)
     if isinstance(value, str):
         return Result(value)
-    text = json.dumps(value, ensure_ascii=False, default=_plain)
-    return Result(text, value=json.loads(text))
+    return Result(json.dumps(value, ensure_ascii=False), value=value)
 
 
-def _plain(value: object) -> object:
-    return value.model_dump(mode="json") if isinstance(value, BaseModel) else str(value)
+def _plain(value: Any) -> object:
+    """Data frames and arrays whole, since their printed forms leave out rows."""
+    if hasattr(value, "to_csv"):
+        return value.to_csv()
+    if hasattr(value, "write_csv"):
+        return value.write_csv()
+    return value.tolist() if hasattr(value, "tolist") else str(value)
 
 
 def _lean(schema: dict[str, Any]) -> dict[str, Any]:

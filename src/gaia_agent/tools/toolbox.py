@@ -6,6 +6,7 @@ import json
 import logging
 import re
 import time
+import traceback
 from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import nullcontext, suppress
@@ -44,7 +45,7 @@ class Toolbox:
         """What the model is shown for one call. Calls to a stateful tool queue in order."""
         stateful = call.name in self.tools and self.tools[call.name].stateful
         async with self._queues[call.name if stateful else call.model_dump_json()]:
-            fingerprint = self._fingerprint(call)
+            fingerprint = self._fingerprint(call, page_chars)
             earlier = self._earlier.get(fingerprint)
             if earlier and earlier.outcome == "ok" and not stateful:
                 finished = earlier.model_copy(update={"key": key, "seconds": 0.0})
@@ -67,7 +68,7 @@ class Toolbox:
                 raise
             raise ToolError(self._fit(str(error))) from None
         except Exception as error:
-            log.exception("The %s tool crashed", tool.name)
+            log.error("The %s tool crashed\n%s", tool.name, self._fit(traceback.format_exc()))
             cause = " ".join(f"{type(error).__name__}: {error}".split())[:500]
             raise ToolCrash(self._fit(f"{tool.name} failed ({cause}). Try another way.")) from None
         return replace(result, text=self._fit(result.text))
@@ -162,14 +163,14 @@ class Toolbox:
         trace(result.text, source=result.source, pictures=self._picture_paths(result))
         return result.text if result.value is None else result.value
 
-    def _fingerprint(self, call: ToolCall) -> str:
-        """The same call on a file that has changed since is a new call."""
+    def _fingerprint(self, call: ToolCall, page_chars: int) -> str:
+        """The same call is a new one once its file has changed, or the size of a page."""
         versions = []
         for value in call.arguments.values() if isinstance(call.arguments, dict) else ():
             with suppress(OSError, ValueError):
                 facts = (self.context.workspace.root / str(value)[:300]).lstat()
                 versions.append((facts.st_size, facts.st_mtime_ns))
-        return json.dumps([call.name, call.arguments, versions], sort_keys=True)
+        return json.dumps([call.name, call.arguments, versions, page_chars], sort_keys=True)
 
     def _picture_paths(self, result: Result) -> list[str]:
         paths = []

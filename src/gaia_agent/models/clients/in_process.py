@@ -32,7 +32,7 @@ class OwnClient:
     async def send(self, endpoint: Endpoint, request: Json) -> Reply:
         try:
             async with asyncio.timeout(endpoint.traits.timeout_seconds):
-                message = await self._bound(request).ainvoke(request["messages"])
+                message = await _invoke(self._bound(request), request["messages"])
         except (Failure, OutOfQuota, PromptTooLong):
             raise
         except Exception as error:  # it is the user's code, and may raise anything
@@ -52,7 +52,7 @@ class OwnClient:
         choice = {"tool_choice": request["tool_choice"]} if "tool_choice" in request else {}
         try:
             return self._model.bind_tools(request["tools"], **choice)
-        except NotImplementedError:
+        except (NotImplementedError, AttributeError):
             raise Failure(Kind.REFUSED, "this model does not support tools") from None
         except (TypeError, ValueError):
             if choice:
@@ -94,6 +94,16 @@ class EmbeddedClient:
         message = await self._model.reply(request["messages"], tools, choice, self._meter)
         endpoint.model = self._model.name  # known once one of its candidates has loaded
         return _reply(message)
+
+
+async def _invoke(model: Any, messages: list[BaseMessage]) -> Any:
+    try:
+        return await model.ainvoke(messages)
+    except RuntimeError as error:
+        if not re.search("loop is closed|different (event )?loop", str(error)):
+            raise
+    # Its async client holds connections of another event loop, such as an earlier agent's.
+    return await asyncio.to_thread(model.invoke, messages)
 
 
 def _is_secret(value: object) -> bool:
