@@ -62,6 +62,11 @@ def test_find_sees_through_spelling_and_markup(text, wanted):
     assert find(document(text), wanted, 2000).startswith("1 hit ")
 
 
+def test_a_hit_comes_with_the_line_on_either_side():
+    text = find(document("one\ntwo\ntern\nfour\nfive"), "tern", 2000)
+    assert text.endswith("\n\n    two\n[page 1, line 3] tern\n    four")
+
+
 def test_many_hits_are_paged():
     whole = document("\n".join(f"boat {number}" for number in range(500)))
     first, second = (find(whole, "boat", 1000, page) for page in (1, 2))

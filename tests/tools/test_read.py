@@ -125,6 +125,26 @@ async def test_a_preview_is_short_and_says_so(make_context):
     assert "no file" in (await preview(context, "missing.txt")).text
 
 
+async def test_a_preview_claims_to_be_whole_only_when_it_is(make_context):
+    context = make_context()
+
+    async def seen(name, content):
+        return (await preview(context, context.workspace.save(name, content))).text
+
+    whole = "[This is the whole file.]"
+    assert await seen("a.txt", b"calm") == f"calm\n{whole}"
+    assert (await seen("a.pdf", samples.pdf("One", "Two"))).endswith(whole)
+    assert whole not in await seen("scan.pdf", samples.pdf("One", samples.picture()))
+    assert whole not in await seen("pictured.docx", samples.report())
+    assert (await seen("a.zip", samples.zipped({"n.txt": "calm"}))).endswith(f"calm\n{whole}")
+    mixed = await seen("b.zip", samples.zipped({"long.txt": "x" * 9000, "n.txt": "calm"}))
+    assert "[b/n.txt]\ncalm" in mixed
+    assert whole not in mixed
+    table = await seen("a.csv", b"port,fee\n" + b"Old Harbour,8\n" * 150)
+    assert table.startswith("150 rows")
+    assert (table.count("Old Harbour"), "python" in table) == (6, True)
+
+
 async def test_a_handle_is_paged_and_searched(make_context):
     context = make_context(page_chars=1000)
     context.handles.put("result-7", "\n".join(f"line {n}" for n in range(1, 1000)))

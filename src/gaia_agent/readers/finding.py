@@ -101,7 +101,26 @@ class _Search:
             if part.header and line > header_line and text.startswith("| ", line_start):
                 spot = _cell(part.header, text[line_start:at], line - header_line)
             page = f"page={starts[bisect(starts, (at, math.inf)) - 1][1]}" if starts else ""
-            yield f"[{', '.join(filter(None, (part.place, spot, page)))}] {before}{excerpt}{after}"
+            place = ", ".join(filter(None, (part.place, spot, page)))
+            shown = f"[{place}] {before}{excerpt}{after}"
+            yield (
+                shown if before or after else self._between_neighbours(shown, text, start, shown_to)
+            )
+
+    def _between_neighbours(self, shown: str, text: str, start: int, end: int) -> str:
+        """With the line on either side, indented, unless that is a row or a hit itself."""
+        reach = self.around // 3
+        above = text[max(0, start - reach) : max(0, start - 1)]
+        above = above.rpartition("\n")[2] if "\n" in above or start <= reach else f"…{above}"
+        below = clipped(text[end + 1 : end + 2 + reach].partition("\n")[0], reach, "…")
+        lead, tail = (
+            f"    {line.strip()}"
+            * bool(line.strip() and line[0] != "|" and not self.pattern.search(line))
+            for line in (above, below)
+        )
+        return (
+            shown if text.startswith("|", start) else "\n".join(filter(None, (lead, shown, tail)))
+        )
 
 
 def _excerpt(text: str, line_start: int, hit: re.Match[str], around: int) -> tuple[int, int]:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from gaia_agent.document import Document, Part
 from gaia_agent.errors import ToolError, install_hint
 from gaia_agent.meter import Meter
+from gaia_agent.readers.encoding import is_text
 from gaia_agent.readers.service import PARSE
 from gaia_agent.readers.source import MB, Parsed, Source, counted
 from gaia_agent.readers.view import check_page
@@ -69,6 +70,15 @@ class Reading:
         return bool(self._progress.parsed.members)
 
     @property
+    def members(self) -> Sequence[str]:
+        return self._progress.parsed.members
+
+    @property
+    def has_unread_pages(self) -> bool:
+        progress = self._progress
+        return bool(progress.scans) or len(progress.pages) < progress.parsed.page_count
+
+    @property
     def password(self) -> str | None:
         """The one that opened it."""
         return self._progress.password
@@ -108,6 +118,16 @@ class Reading:
         allowance = self._allowance(meter)
         own = await self._own(allowance, meter)
         return replace(own, parts=[*own.parts, *await self._members(allowance, depth=1)])
+
+    async def small_member(self, name: str, size: int) -> "Reading | None":
+        """A member that is plain text of at most `size` bytes."""
+        with self._workspace.open(name) as file:
+            content = file.read(size + 1)
+        if len(content) > size or not is_text(content):
+            return None
+        member = await self._readers.open(self._workspace, name)
+        plain = member.kind not in (*MEDIA_KINDS, "pdf") and not member.files
+        return member if plain else None
 
     async def _own(self, allowance: Allowance, meter: Meter | None) -> Document:
         parsed = self._progress.parsed

@@ -105,8 +105,8 @@ async def open_document(
 
 async def preview(context: ToolContext, name: str) -> Preview:
     """The start of an attachment, by local and quick means alone. It never raises."""
+    from gaia_agent.readers.preview import glance
     from gaia_agent.readers.reading import MEDIA_KINDS
-    from gaia_agent.readers.view import clipped
 
     chars = context.settings.context.preview_chars
     kind = "file"
@@ -116,17 +116,11 @@ async def preview(context: ToolContext, name: str) -> Preview:
             kind = reading.kind
             if kind in MEDIA_KINDS:
                 return Preview(kind, "" if kind == "picture" else await _length(context, name))
-            document = await reading.view(1, chars + 1, None)
+            return Preview(kind, await glance(reading, chars))
     except TimeoutError:
         return Preview(kind, "(Too long for a preview; use read.)"[:chars])
     except Exception as error:  # the question goes on; `read` will tell the model more
         return Preview(kind, f"({error})"[:chars])
-    start = [replace(part, text=part.text[: chars + 1]) for part in document.parts if part.text]
-    text = replace(document, parts=start).text
-    if len(text) > chars and document.overview:
-        text = f"{document.overview}\n[Only a summary; use read for the rest.]"
-    whole = "\n".join([*document.notes, text])
-    return Preview(kind, clipped(whole, chars, "\n[Only the start; use read for the rest.]"))
 
 
 async def _length(context: ToolContext, name: str) -> str:
