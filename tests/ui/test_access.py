@@ -197,5 +197,5 @@ def test_at_home_only_the_page_itself_may_call_and_no_other_file_is_served(tmp_p
         assert site.requests == []
 
 
-def test_submission_mode_opens_the_course_tab():
+def test_submission_mode_has_its_usual_variable():
     assert Settings.load(environ={"SUBMISSION_MODE_ON": "1"}).ui.course_first

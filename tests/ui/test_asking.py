@@ -64,6 +64,7 @@ def test_refusals_and_failures_are_shown_in_words():
         assert "still running" in ada("ask", "First?", "", "normal")
         go_on.set()
         assert "Out of quota" in ada.settled("show_inquiry", "")
+        assert "Resumed" in ada.ask("First?")
 
 
 def test_the_chosen_effort_is_used():

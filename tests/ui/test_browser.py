@@ -17,7 +17,7 @@ from tests.support.scripted import Scripted, call, results
 from tests.ui.serving import chromium, serving, until
 
 pytestmark = needs_program("chromium")
-expect.set_options(timeout=120_000)
+expect.set_options(timeout=60_000)
 
 MARKUP = "<img src=/loaded onerror=window.ran=1> ![a](/loaded) ${window.ran=1} {{x}} `*b*`"
 DRAW = "from PIL import Image; Image.new('RGB', (64, 48), 'red').save('red.png')"
@@ -39,7 +39,7 @@ def visit(browser):
             settings = settings_for(*servers, ui__refresh_seconds=0.1, **overrides)
             url = stack.enter_context(serving(settings))
             page = stack.enter_context(browser.new_context()).new_page()
-            page.set_default_timeout(120_000)
+            page.set_default_timeout(60_000)
             page.on("request", lambda request: asked.append(request.url.removeprefix(url)))
             page.on("console", lambda line: "Security Policy" in line.text and faults.append(line))
             page.goto(url)
@@ -75,8 +75,8 @@ def test_asking_about_an_uploaded_file(visit):
     code = f"print(open({name!r}).read(), {MARKUP!r})\n{DRAW}"
     with Scripted([MARKUP, call("python", code=code)], conclude) as model:
         page = visit(model, ui__upload_mb=0.01)
-        attach(page, "large.bin", b"0" * 20_000)
-        expect(page.get_by_text("exceeds")).to_be_visible()
+        attach(page, "<img src=loaded>.bin", b"0" * 8_000_000)
+        expect(page.get_by_text("That is over 0.01 MB")).to_be_visible()
 
         held = []
         page.route("**/gradio_api/upload?*", lambda route: held.append(route))
@@ -102,7 +102,7 @@ def test_asking_about_an_uploaded_file(visit):
         assert page.evaluate("window.ran") is None
 
 
-def test_stop_ends_the_code_and_asking_again_goes_on(visit):
+def test_stop_ends_the_code_and_the_question_can_go_on(visit):
     code = "import time; open('began', 'w').close(); time.sleep(600)"
     code = f"import os\nif not os.path.exists('began'):\n    {code}"
     with Scripted(call("python", code=code), "181") as model:
@@ -123,7 +123,8 @@ def test_stop_ends_the_code_and_asking_again_goes_on(visit):
         assert len(model.bodies) == 1
         assert "harvest.csv" in question_in(model.bodies[0])
 
-        press(page, "Ask")
+        page.reload()
+        press(page, "Go on from the last step")
         expect(page.locator("#answer .value")).to_have_text("181")
 
 
@@ -139,7 +140,8 @@ def test_the_course_outlasts_a_lost_connection_and_a_reload(visit):
         return refusals.pop() if "Add 4 " in question_in(body) and refusals else adder(body)
 
     with Scripted(always=solve) as model, CourseStandIn(rows) as course:
-        page = visit(model, course, runs__workers=1, ui__course_first=True)
+        page = visit(model, course, runs__workers=1)
+        page.get_by_role("tab", name="Course").click()
         page.get_by_label("Task id").fill("t0")
         press(page, "Run this task")
         expect(states(page)).to_have_text(["solved", *["waiting"] * 4])
@@ -149,9 +151,9 @@ def test_the_course_outlasts_a_lost_connection_and_a_reload(visit):
         assert reached.wait(120)
 
         page.context.set_offline(True)
-        page.wait_for_event("requestfailed")
-        page.context.set_offline(False)
-        page.wait_for_event("requestfinished")  # it looks for news again by itself
+        expect(page.get_by_text("Connection to the server was lost")).to_be_visible()
+        with page.expect_response("**/gradio_api/run/*"):  # it looks for news again by itself
+            page.context.set_offline(False)
         page.reload()
         expect(states(page)).to_have_text(in_task_three)
         expect(page.get_by_role("button", name="Run all questions")).to_be_disabled()
@@ -193,7 +195,9 @@ def test_the_course_outlasts_a_lost_connection_and_a_reload(visit):
 
 
 def test_with_no_key_and_no_sandbox_the_page_says_so_and_asks(visit):
-    page = visit(sandbox__kinds=[])
+    page = visit(sandbox__kinds=[], ui__course_first=True)
+    expect(page.get_by_label("Task id")).to_be_visible()
+    page.get_by_role("tab", name="Ask").click()
     expect(page.locator("#local-model")).to_contain_text("small local model")
     expect(page.locator("#consent")).to_contain_text("This machine has no sandbox")
     press(page, "No, keep Python off")

@@ -8,6 +8,7 @@ import subprocess
 import sys
 import tomllib
 import zipfile
+from importlib.metadata import distributions
 from pathlib import Path
 
 import httpx
@@ -106,7 +107,9 @@ def test_a_space_installs_into_a_new_environment_and_serves_the_page(tmp_path):
     write_space(SPACE)
     python = tmp_path / "new" / "bin" / "python"
     uv("venv", "--python", sys.executable, "new")
-    uv("pip", "install", "--python", python, "-r", SPACE / "requirements.txt")
+    # The versions that are installed here, which uv has in its cache.
+    Path("here.txt").write_text("\n".join(f"{d.name}=={d.version}" for d in distributions()))
+    uv("pip", "install", "--python", python, "-r", SPACE / "requirements.txt", "-c", "here.txt")
 
     def answer(body):
         assert "Hugh Pennant" in results(body)[0]

@@ -39,7 +39,8 @@ def make_app(settings: Settings, space: str | None = None) -> FastAPI:
         theme=look.theme(),
         css=look.static("page.css"),
         favicon_path=str(look.STATIC / "icon.svg"),
-        max_file_size=int(settings.ui.upload_mb * 1e6),
+        # Gradio's refusal shows the file's name as markup, so the upload route has its own.
+        max_file_size=None,
         footer_links=[],
         show_error=False,
         run_history=False,

@@ -1,5 +1,7 @@
 """A question asked on the page."""
 
+from dataclasses import replace
+
 from gaia_agent.agent.engine import Engine
 from gaia_agent.agent.job import Job
 from gaia_agent.answer import Answer
@@ -17,11 +19,13 @@ class Inquiry(Work):
         self._engine = engine
         super().__init__(engine.settings)
 
+    @property
+    def unfinished(self) -> bool:
+        """Whether it ended without an answer, and so can go on."""
+        return not self.running and (not self.answer or self.answer.answer is None)
+
     def is_continued_by(self, job: Job) -> bool:
-        mine = self.job
-        unanswered = not self.answer or self.answer.answer is None
-        same = (mine.question, mine.attachments, mine.effort)
-        return unanswered and same == (job.question, job.attachments, job.effort)
+        return self.unfinished and replace(job, folder=self.job.folder) == self.job
 
     async def _do(self) -> None:
         await self._engine.answer(self.job, self._hear)

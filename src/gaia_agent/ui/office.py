@@ -28,7 +28,7 @@ class Office:
         self.space = space
         self.engine = Engine(settings)
         self.local_model = self.engine.services.models.local
-        self.sittings: dict[Path, CourseRun] = {}
+        self._sittings: dict[Path, CourseRun] = {}
         self._desks: dict[str, Desk] = {}
         self._folder = settings.home / "page" / uuid4().hex[:12]
         self._runs = settings.ui.runs_folder.expanduser().absolute()
@@ -70,19 +70,26 @@ class Office:
         if not (visitor.owner or visitor.account):
             raise UsageError("Sign in first, so that your progress can be kept.")
         folder = self._idle_course(visitor)
-        self.sittings[folder] = CourseRun(self.settings, folder, selection)
+        self._sittings[folder] = CourseRun(self.settings, folder, selection)
 
     async def clear_course(self, visitor: Visitor) -> Path | None:
         """Gives where the old run went."""
         folder = self._idle_course(visitor)
-        self.sittings.pop(folder, None)
+        self._sittings.pop(folder, None)
         return await asyncio.to_thread(set_aside, folder) if folder.exists() else None
 
+    def sitting(self, visitor: Visitor) -> CourseRun | None:
+        """The last that was started here."""
+        return self._sittings.get(self.course_folder(visitor))
+
+    def runs_course(self, visitor: Visitor) -> bool:
+        sitting = self.sitting(visitor)
+        return bool(sitting and sitting.running)
+
     def _idle_course(self, visitor: Visitor) -> Path:
-        folder = self.course_folder(visitor)
-        if folder in self.sittings and self.sittings[folder].running:
+        if self.runs_course(visitor):
             raise UsageError("The course is running. Wait for it, or press Stop.")
-        return folder
+        return self.course_folder(visitor)
 
     def needs_consent(self, visitor: Visitor) -> bool:
         return visitor.owner and consent.is_needed(self.settings)
@@ -115,7 +122,7 @@ class Office:
 
     async def _stop_all(self) -> None:
         inquiries = [desk.inquiry for desk in self._desks.values() if desk.inquiry]
-        works: list[Work] = [*inquiries, *self.sittings.values()]
+        works: list[Work] = [*inquiries, *self._sittings.values()]
         for work in works:
             work.stop()
         await asyncio.gather(*(work.wait() for work in works))

@@ -15,21 +15,22 @@ from gaia_agent.ui.visitor import Visitor
 
 
 def build_page(office: Office) -> gr.Blocks:
-    with gr.Blocks(title="gaia-agent", analytics_enabled=False) as page:
-        page.space_id = None  # or the browser would ask the Hub about the Space
+    page = gr.Blocks(title="gaia-agent", analytics_enabled=False)
+    page.space_id = None  # or the browser would ask the Hub about the Space
+    with page:
         header = Header(office)
         first = "course" if office.settings.ui.course_first else "ask"
         # Timers stand outside the tabs, since a hidden tab is not drawn.
         seconds = office.settings.ui.refresh_seconds
         ask_timer, course_timer = gr.Timer(seconds, active=False), gr.Timer(seconds, active=False)
-        with gr.Tabs(selected=first):
+        with gr.Tabs(selected=first) as tabs:
             with gr.Tab("Ask", id="ask", render_children=True) as ask_tab:
                 ask = AskTab(office, ask_timer)
             with gr.Tab("Course", id="course", render_children=True) as course_tab:
                 course = CourseTab(office, course_timer)
             with gr.Tab("Runs", id="runs") as runs_tab:
                 runs = RunsTab(office)
-        header.connect(page.load)
+        header.connect(page.load, tabs)
         ask.connect(page.load, ask_tab.select)
         course.connect(page.load, course_tab.select)
         runs.connect(runs_tab.select)
@@ -48,12 +49,21 @@ class Header(Part):
             with gr.Row():
                 self.refuse = gr.Button("No, keep Python off", variant="primary", size="md")
                 self.allow = gr.Button("Yes, run code without isolation", size="md")
-        self.outputs = [self.title, self.note, self.consent]
 
-    def connect(self, load: Trigger) -> None:
-        self.on(load, self.show)
+    def connect(self, load: Trigger, tabs: gr.Tabs) -> None:
+        self.outputs = [self.title, self.note, self.consent, tabs]
+        self.on(load, partial(self.greet, tabs=tabs))
         self.on(self.allow.click, partial(self.choose, agreed=True))
         self.on(self.refuse.click, partial(self.choose, agreed=False))
+
+    async def greet(self, visitor: Visitor, *, tabs: gr.Tabs) -> Changes:
+        """After a reload, the page opens where work is going on."""
+        changes = await self.show(visitor)
+        if self.office.desk(visitor).busy:
+            changes[tabs] = gr.update(selected="ask")
+        elif self.office.runs_course(visitor):
+            changes[tabs] = gr.update(selected="course")
+        return changes
 
     async def show(self, visitor: Visitor) -> Changes:
         return {

@@ -22,7 +22,9 @@ class Uploads:
         # Browsers escape a quotation mark so, and some send the folder too.
         name = re.split(r"[/\\]", name or "")[-1].replace("%22", '"')
         name = name if name.strip(". ") else "file"
-        digest = hashlib.file_digest(content, lambda: hashlib.sha256(f"{name}/".encode()))  # type: ignore[arg-type]
+        digest = hashlib.sha256(f"{name}/".encode())
+        while block := content.read(1 << 20):
+            digest.update(block)
         key = digest.hexdigest()[:32]
         if key not in self._known:
             content.seek(0)

@@ -48,8 +48,8 @@ class Work(ABC):
         if not self.stopped:
             self._task.cancel()
 
-    async def wait(self, seconds: float | None = None) -> None:
-        await asyncio.wait([self._task], timeout=seconds)
+    async def wait(self) -> None:
+        await asyncio.wait([self._task])
 
     async def _guarded(self) -> None:
         try:

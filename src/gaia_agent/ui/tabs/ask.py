@@ -28,10 +28,12 @@ class AskTab(Part):
                 self._lay_out_form()
             with gr.Column(scale=3, min_width=300):
                 self.answer = panel("answer", render("answer", inquiry=None))
+                self.again = gr.Button("Go on from the last step", size="md", visible=False)
                 self.steps = panel("steps")
         self.keys = gr.Textbox(visible=False)
         self.shown = gr.Textbox(visible=False)
-        self.outputs = [self.note, self.answer, self.steps, self.shown, self.go, self.halt, timer]
+        buttons = (self.go, self.halt, self.again)
+        self.outputs = [self.note, self.answer, self.steps, self.shown, timer, *buttons]
 
     def _lay_out_form(self) -> None:
         with gr.Group():
@@ -59,6 +61,7 @@ class AskTab(Part):
             # Only the uploads' keys go to the server: the gate refuses a call that names a path.
             keyed = start.then(None, self.files, self.keys, js=_KEYS)
             self.on(keyed.then, self.ask, self.question, self.keys, self.effort)
+        self.on(self.again.click, self.go_on)
         self.on(self.halt.click, self.stop)
         self.on(self.timer.tick, self.show_inquiry, self.shown, keeps_note=True)
         for trigger in opened:
@@ -68,6 +71,12 @@ class AskTab(Part):
         desk = self.office.desk(visitor)
         attachments = [desk.uploads.get(key) for key in dict.fromkeys((keys or "").split())]
         await desk.ask(self.office.engine, Job((question or "").strip(), attachments, effort))
+        return await self.show_inquiry(visitor)
+
+    async def go_on(self, visitor: Visitor) -> Changes:
+        desk = self.office.desk(visitor)
+        if desk.inquiry and desk.inquiry.unfinished:
+            await desk.ask(self.office.engine, desk.inquiry.job)
         return await self.show_inquiry(visitor)
 
     async def stop(self, visitor: Visitor) -> Changes:
@@ -84,6 +93,7 @@ class AskTab(Part):
             self.answer: render("answer", inquiry=inquiry),
             self.go: gr.update(interactive=not busy),
             self.halt: gr.update(interactive=busy, variant="stop" if busy else "secondary"),
+            self.again: gr.update(visible=bool(inquiry and inquiry.unfinished)),
             self.timer: gr.update(active=busy),
         }
         name = inquiry.job.folder.name if inquiry and inquiry.job.folder else ""

@@ -48,7 +48,9 @@ class CourseTab(Part):
             self.run_all = gr.Button("Run all questions", variant="primary", scale=2, min_width=170)
             self.halt = gr.Button("Stop", interactive=False, min_width=80)
         with gr.Group():
-            self.task_id = gr.Textbox(label="Task id", placeholder="Or its beginning", max_lines=1)
+            self.task_id = gr.Textbox(
+                label="Task id", placeholder="An id, or its start", max_lines=1
+            )
         with gr.Row():
             self.run_one = gr.Button("Run this task", size="md", min_width=120)
             self.run_random = gr.Button("Run a random task", size="md", min_width=150)
@@ -105,9 +107,9 @@ class CourseTab(Part):
 
     async def show_course(self, visitor: Visitor) -> Changes:
         folder = self.office.course_folder(visitor)
-        sitting = self.office.sittings.get(folder)
+        sitting = self.office.sitting(visitor)
         # Noted before the disk is read, so that the last refresh of a run holds all its results.
-        busy = bool(sitting and sitting.running)
+        busy = self.office.runs_course(visitor)
         steps = dict(sitting.steps) if sitting else {}
         run, sent = await asyncio.to_thread(_read, folder)
         lines = evaluation.review(run, sitting.finished if sitting else ()) if run else []
@@ -130,7 +132,7 @@ class CourseTab(Part):
         return await self.start(visitor, Selection(ids=[task_id]))
 
     async def stop_course(self, visitor: Visitor) -> Changes:
-        if sitting := self.office.sittings.get(self.office.course_folder(visitor)):
+        if sitting := self.office.sitting(visitor):
             sitting.stop()
         return await self.show_course(visitor)
 
