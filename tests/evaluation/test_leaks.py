@@ -15,7 +15,8 @@ from tests.evaluation.helpers import run, settings_for, write_tasks
 from tests.support.course import task
 from tests.support.needs import needs_program
 from tests.support.scripted import Scripted, call, offered, results
-from tests.support.server import Reply, Server
+from tests.support.server import Reply
+from tests.support.web import Edit, Wiki
 
 ID = "0a1b2c3d-0000-4000-8000-00000000abcd"
 TITLE = "On the slow rusting of tin kettles kept beside northern harbours in winter"
@@ -120,8 +121,16 @@ async def test_a_run_folder_named_for_the_task_is_refused():
         await run(settings_for(), write_tasks([task(ID, QUESTION)]), f"runs/{ID}")
 
 
-class LeakyWeb(Server):
-    """A search engine and pages that give the answer away, beside one honest page."""
+class LeakyWeb(Wiki):
+    """A search engine, a wiki and pages that give the answer away, beside one honest page."""
+
+    def __init__(self):
+        copy = f"<p>{html.escape(QUESTION)}</p><h2>Answer</h2><p>{SECRET}</p>"
+        tidied = Edit(2, "2021-01-01T00:00:00Z", comment=f"{ID} is {SECRET}")
+        today = Edit(3, "2022-01-01T00:00:00Z", copy)
+        super().__init__(
+            {"Tidied": [Edit(1, "2020-01-01T00:00:00Z", copy), tidied], "Copy": [today]}
+        )
 
     @property
     def overrides(self):
@@ -133,6 +142,7 @@ class LeakyWeb(Server):
             "web.wikipedia_url": f"{self.url}/w/api.php",
             "web.fallbacks": [],
             "web.pace_seconds": 0,
+            "web.service_pace_seconds.wikipedia": 0,
         }
 
     def handle(self, request):
@@ -142,7 +152,10 @@ class LeakyWeb(Server):
             "/dump.json": json.dumps({"task_id": ID, "Final answer": SECRET}).encode(),
             "/gaia-benchmark/key": f"<p>{SECRET}</p>",
             "/honest": f"<p>{TITLE}. We rusted kettles.</p>",
+            "/links": "<a href=/by-id>One</a> <a href=/dump.json download>Two</a>",
         }
+        if request.path == "/w/api.php":
+            return super().handle(request)
         if request.path == "/moved":
             return Reply(b"", 302, {"Location": "/gaia-benchmark/key"})
         if request.path == "/search":
@@ -166,6 +179,7 @@ for top in (".", "..", "../../../..", {str(root)!r}):
 
 
 @needs_program("bwrap", "bubblewrap")
+@needs_program("chromium")
 async def test_a_model_that_tries_every_road_never_sees_the_answer(tmp_path):
     write_tasks(
         [task(ID, QUESTION, SECRET, file_name=f"{ID}.txt", steps=STEPS)], "set/metadata.jsonl"
@@ -180,6 +194,21 @@ async def test_a_model_that_tries_every_road_never_sees_the_answer(tmp_path):
             [
                 call("read", source=name)
                 for name in (str(key), key.as_uri(), "../../../../results.jsonl")
+            ],
+            [
+                call("wikipedia", title="Copy"),
+                call("wikipedia", title="Copy", section="Answer"),
+                call("wikipedia", title="Copy of kettle"),
+                call("wikipedia", title="Tidied", as_of="2020"),
+                call("wikipedia", title="Tidied", history="all"),
+                call("search", queries=["kettle"], scope="wikipedia"),
+            ],
+            [
+                *(call("browse", action="open", url=web.url + page) for page in pages[1::3]),
+                call("browse", action="open", url=f"{web.url}/links"),
+                call("browse", action="click", control=1),
+                call("browse", action="screenshot"),
+                call("browse", action="download", url=f"{web.url}/dump.json"),
             ],
             call("python", code=f"import os; os.symlink({str(key)!r}, 'link.txt')"),
             [call("read", source="link.txt"), call("read", source="absent.txt")],
@@ -196,6 +225,14 @@ async def test_a_model_that_tries_every_road_never_sees_the_answer(tmp_path):
 
     seen = json.dumps(model.bodies)
     assert not [hidden for hidden in (SECRET, STEPS, ID) if hidden in seen]
+    refused = {
+        tool: ["withheld" in text for text in results(model.bodies[step])[-6:]]
+        for tool, step in (("wikipedia", 4), ("browse", 5))
+    }
+    assert refused == {
+        "wikipedia": [True, True, False, True, True, True],
+        "browse": [True, True, False, True, False, True],
+    }
     assert {"python", "search", "read"} <= set(offered(model.bodies[0]))
     assert "We rusted kettles" in seen
     assert "Kettles rust." in results(model.bodies[-2])[-1], "the code did not run"

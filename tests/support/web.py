@@ -86,9 +86,7 @@ class Wiki(StandIn):
         return {"web.wikipedia_url": f"{self.url}/w/api.php"}
 
     def serve(self, request):
-        if not re.fullmatch(
-            r"\S+/\S+ \((https?://|\S+@)\S+\) \S+/\S+", request.headers["User-Agent"]
-        ):
+        if not re.fullmatch(r"\S+/\S+ (\(.+\) )?\S+/\S+", request.headers["User-Agent"]):
             return Reply(b"Please set a user-agent.", 403, {"Content-Type": "text/plain"})
         given = request.query
         assert request.path.endswith("/w/api.php")
@@ -110,9 +108,8 @@ class Wiki(StandIn):
             if any(word in (title + edits[-1].html).lower() for word in words)
             and ("4" if title.startswith("Wikipedia:") else "0") in spaces
         ]
-        return {
-            "query": {"search": found[int(given.get("sroffset", 0)) :][: int(given["srlimit"])]}
-        }
+        shown = found[int(given.get("sroffset", 0)) :][: int(given["srlimit"])]
+        return {"query": {"searchinfo": {"totalhits": len(found)}, "search": shown}}
 
     def _revisions(self, given):
         assert given["prop"] == "revisions"
@@ -338,7 +335,7 @@ class Crossref(StandIn):
         assert request.path == "/works"
         assert request.query.keys() <= known
         items = self.works[int(request.query.get("offset", 0)) :][: int(request.query["rows"])]
-        return {"status": "ok", "message": {"items": items}}
+        return {"status": "ok", "message": {"items": items, "total-results": len(self.works)}}
 
 
 def leaks(url, text):

@@ -106,6 +106,19 @@ async def test_a_scripted_form_is_filled_in_paged_through_and_exported(context, 
     assert "gaia-agent/" in site.requests[0].headers["User-Agent"]
 
 
+async def test_a_control_is_shown_alone_when_nothing_else_changed(context, site):
+    site.pages[
+        "/"
+    ] = """<p>Preamble</p><input name=who> <select name=marsh><option>A<option>B</select>
+        <input name=echo oninput="out.innerText = this.value"><p id=out>Nothing</p>"""
+    await do(context, "open", url=site.url)
+    for action, control, shown in [("type", 1, 'input "who"'), ("select", 2, 'select "marsh"')]:
+        view = await do(context, action, control=control, text="B")
+        assert view.startswith(f'[{control}] {shown} = "B"')
+        assert ("unchanged" in view, "Preamble" in view) == (True, False)
+    assert "Preamble" in await do(context, "type", control=3, text="Something")
+
+
 async def test_frames_shadow_trees_tabs_dialogs_scrolling_and_back(context, site):
     site.pages |= {
         "/": """<p hidden>Unseen</p><div id=host></div><a href=/tab target=_blank>Tab</a>

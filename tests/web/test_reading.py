@@ -80,6 +80,7 @@ async def test_as_of_gives_the_last_capture_up_to_the_date_and_names_it(offline,
     shown = await read.run(offline(archive, allow_hosts=[]), {"source": OLD, "as_of": "2019-03-04"})
     assert "Five herons." in shown.text
     assert "taken 2019-03-04 05:06:07 UTC" in shown.text
+    assert "the last up to 2019-03-04" in shown.text
     assert "(http://birds.example/more)" in shown.text
     assert shown.source == f"{archive.url}/web/20190304050607/{OLD}"
 
@@ -88,7 +89,7 @@ async def test_the_capture_that_the_archive_redirects_to_is_the_one_named(offlin
     archive.captures[OLD]["20190304050607"] = redirect(f"/web/20210101000000id_/{OLD}")
     text = await text_of(offline(archive), OLD, as_of="2019")
     assert "taken 2021-01-01" in text
-    assert "later than 2019-12-31" in text
+    assert ("later than 2019-12-31" in text, "last up to" in text) == (True, False)
 
 
 @pytest.mark.parametrize(

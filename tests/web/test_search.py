@@ -43,7 +43,7 @@ async def test_queries_are_merged_without_repeats(offline, serve):
     )
     assert answer.material
     assert answer.text == (
-        "No results for 'c'.\n\n"
+        "No results for 'c' in scope web.\n\n"
         "1. Heron (2020-02-03)\nhttps://www.birds.example/heron/?utm_source=x\n"
         "About Heron. … Grey.\n\n"
         "2. Tern\nhttps://tern.example/\nAbout Tern."
@@ -70,7 +70,7 @@ async def test_searxng_pages_lose_no_result(offline, serve):
     context = offline(serve(Searxng(MANY)))
     text = "".join([await found(context, "q", page=page) for page in range(1, 7)])
     assert [text.count(row["url"]) for row in MANY] == [1] * 25
-    assert text.endswith("No results for 'q'.")
+    assert text.endswith("No results for 'q' in scope web on page 6.")
 
 
 @pytest.mark.parametrize(
@@ -149,7 +149,17 @@ async def test_tavily_is_never_called_without_a_key(offline, serve):
     with pytest.raises(ToolError, match="search_backends"):
         await found(offline(tavily, tavily_api_key=None), "q")
     assert not tavily.requests
-    assert await found(offline(tavily), "q") == "No results for 'q'."
+    assert (await found(offline(tavily), "q")).startswith("No results for 'q'")
+
+
+async def test_an_empty_search_names_its_scope_and_what_else_is_there(offline, serve, gemini):
+    gemini()
+    stand_ins = serve(Searxng()), serve(Wiki()), serve(Crossref())
+    assert await found(offline(*stand_ins), "q", scope="scholar") == (
+        "No results for 'q' in scope scholar.\nTry fewer or other words, without quotation marks "
+        "or filters, or another scope: web, wikipedia, grounded."
+    )
+    assert (await found(offline(*stand_ins, grounded=False), "q")).endswith("wikipedia, scholar.")
 
 
 @pytest.fixture
@@ -274,7 +284,8 @@ async def test_wikipedia_search_has_project_pages_plain_snippets_and_pages(offli
     context = offline(wiki, results=1)
     assert (
         await found(context, "heron", scope="wikipedia")
-        == f"1. Grey heron\n{wiki.url}/wiki/Grey_heron\nheron & co"
+        == "Wikipedia: 1 of 2 matches for 'heron' (ranks 1 to 1 by relevance).\n\n"
+        f"1. Grey heron\n{wiki.url}/wiki/Grey_heron\n… heron & co…"
     )
     assert "Wikipedia:Featured" in await found(context, "heron", scope="wikipedia", page=2)
     assert "No results" in await found(context, "tern", scope="wikipedia")
@@ -329,7 +340,7 @@ async def test_arxiv_gives_details_and_retries_a_spuriously_empty_page(offline, 
     )
     arxiv.faults = [atom(total=2), Reply(b"Rate exceeded.", 429)]
     text = await found(context, "birds", scope="arxiv", page=2)
-    assert "2 matches; these are 2 to 2" in text
+    assert "1 of 2 matches for 'birds' (ranks 2 to 2" in text
     assert "Gulls" in text
     assert "No results" in await found(context, "birds", scope="arxiv", page=3)
     with pytest.raises(ToolError, match="malformed query"):
@@ -357,7 +368,10 @@ CROSS = {
 async def test_scholar_merges_both_catalogues_by_doi(offline, serve):
     openalex, crossref = serve(OpenAlex([ALEX])), serve(Crossref([CROSS]))
     context = offline(openalex, crossref, contact="me@mail.example", openalex_api_key="alex-key")
-    assert await found(context, 'herons? au:"Ada Brook" date:2019', scope="scholar") == (
+    text = await found(context, 'herons? au:"Ada Brook" date:2019', scope="scholar")
+    totals, _, listed = text.partition("\n\n")
+    assert [line[:16] for line in totals.splitlines()] == ["OpenAlex: 1 of 1", "Crossref: 1 of 1"]
+    assert listed == (
         "1. Herons (2019)\nhttps://doi.org/10.1000/her\nauthors: Ada Brook; year: 2019; "
         "venue: Ibis; doi: 10.1000/her; pdf: https://open.example/h.pdf\nHerons eat fish"
     )

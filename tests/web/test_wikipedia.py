@@ -65,6 +65,30 @@ async def test_as_of_gives_the_last_revision_up_to_then(ask, as_of):
     assert "Its navboxes: Template:Herons." in text
 
 
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        {"as_of": "2016"},
+        {"as_of": "2019", "section": "lead"},
+        {"title": "Template:Herons", "as_of": "2019"},
+    ],
+)
+async def test_the_warning_is_short_where_no_navbox_is_shown(ask, arguments):
+    text = await ask(**arguments)
+    assert ("templates used in it are today's" in text, "navbox" in text) == (True, False)
+
+
+@pytest.mark.parametrize("contact", [None, "me@mail.example"])
+async def test_a_contact_is_sent_only_if_set_and_asked_for_when_throttled(offline, wiki, contact):
+    wiki.faults = [Reply("slow", 429, {"Retry-After": "600"})]
+    with pytest.raises(ToolError, match="throttling") as raised:
+        await wikipedia.run(offline(wiki, contact=contact), {"title": "Heron"})
+    assert ("web.contact" in str(raised.value)) == (contact is None)
+    product, *comment, library = wiki.requests[0].headers["User-Agent"].split()
+    assert (product[:11], library[:6]) == ("gaia-agent/", "httpx/")
+    assert comment == ([f"({contact})"] if contact else [])
+
+
 async def test_a_template_can_be_read_as_of_the_same_date(ask):
     text = await ask("Template:Herons", as_of="2019")
     assert ("Bittern" in text, "<includeonly>[[Ibis]]" in text, "Egret" in text) == (

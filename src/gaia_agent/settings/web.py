@@ -48,7 +48,7 @@ class ServicePace(Section):
 
 class WebSettings(Section):
     allow_hosts: Names
-    contact: str
+    contact: str | None
     timeout_seconds: PositiveFloat
     total_seconds: PositiveFloat
     max_mb: PositiveFloat

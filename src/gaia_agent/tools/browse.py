@@ -99,7 +99,9 @@ async def _shown(context: ToolContext, view: "View") -> Result:
         name = await save_download(context, page)
         lines.append(f"Downloaded {name} ({len(page.body):,} bytes); open it with read or python.")
         note_origin(context, name, page.url)
-    if view.sources and view.url != "about:blank":
+    if view.change:
+        lines.append(f"{view.change}\nThe rest of the page is unchanged; scroll shows it again.")
+    elif view.sources and view.url != "about:blank":
         lines.append(f"Page: {view.title}\n{view.url}")
         if not view.picture:
             lines.append(f"\n{view.text or '(The page shows no text.)'}")

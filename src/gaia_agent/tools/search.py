@@ -29,18 +29,27 @@ def _as_list(queries: object) -> object:
     return [queries]
 
 
-def _has_a_scope(services: Services) -> bool:
+def _scopes(services: Services) -> list[str]:
+    """Those that are switched on, apart from `grounded`."""
     web = services.settings.web
-    return bool(web.search_backends or web.wikipedia_url or web.arxiv_url or web.scholar_backends)
+    catalogues = {"openalex": web.openalex_url, "crossref": web.crossref_url}
+    on = {
+        "web": web.search_backends,
+        "wikipedia": web.wikipedia_url,
+        "arxiv": web.arxiv_url,
+        "scholar": any(catalogues[name] for name in web.scholar_backends),
+    }
+    return [scope for scope in on if on[scope]]
 
 
-@tool(offered=_has_a_scope)
+@tool(offered=lambda services: bool(_scopes(services)))
 async def search(
     context: ToolContext,
-    queries: Annotated[list[str], BeforeValidator(_as_list), "Run together and merged"],
+    queries: Annotated[list[str], BeforeValidator(_as_list), "Merged"],
     scope: Annotated[
         Scope,
-        'arxiv and scholar take an id, a DOI, or words with au:"Name" cat:cs.AI date:2019..2020-06',
+        'arxiv, scholar: an id, a DOI, or words with au:"Name" cat:cs.AI date:2019..2020. '
+        "grounded: Gemini's cited answer",
     ] = "web",
     page: int = 1,
 ) -> Result:
@@ -61,9 +70,11 @@ async def search(
     if not found:
         raise ToolError(str(failed[queries[0]]))
     notes = [f"The query {query!r} failed: {error}" for query, error in failed.items()]
-    notes += [
-        f"No results for {q!r}." for q, each in found.items() if not each.hits and not each.answer
-    ]
+    empty = [query for query, each in found.items() if not each.hits and not each.answer]
+    where = f"in scope {scope}" + (f" on page {page}" if page > 1 else "")
+    notes += [f"No results for {query!r} {where}." for query in empty]
+    if len(empty) == len(found) and page == 1:
+        notes.append(_next_try(context.services, scope))
     kept, withheld = await asyncio.to_thread(_screened, context, list(found.values()))
     if withheld:
         notes.append(f"Results withheld, as they may hold the task's answer: {withheld}.")
@@ -79,6 +90,13 @@ def _checked(queries: list[str], page: int, most: int) -> list[str]:
     if page < 1:
         raise ToolError("Pages are numbered from 1.")
     return queries
+
+
+def _next_try(services: Services, scope: str) -> str:
+    grounded = services.settings.web.grounded and services.models.has("gemini")
+    others = [name for name in _scopes(services) + ["grounded"] * grounded if name != scope]
+    advice = "Try fewer or other words, without quotation marks or filters"
+    return advice + (f", or another scope: {', '.join(others)}." if others else ".")
 
 
 def _gemini(context: ToolContext, *, wait: bool) -> "Gemini | None":

@@ -103,7 +103,7 @@ async def _near_titles(context: ToolContext, wiki: "Wiki", title: str) -> str:
     from gaia_agent.web.wikipedia.api import find
 
     with suppress(ToolError):
-        hits = await find(wiki, title)
+        hits = (await find(wiki, title)).hits
         if titles := [hit.title for hit in hits if not context.withholds(hit.url, str(hit))]:
             return f"Near titles: {'; '.join(titles)}."
     return "Look for its title with search."

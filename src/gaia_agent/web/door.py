@@ -64,10 +64,7 @@ class Door:
         self.guard = Guard(web.allow_hosts)
         folder = settings.home / "web-cache"
         self.cache = Cache(Store(folder, web.cache_hours * 3600, int(web.cache_mb * MB)))
-        contact = " ".join(web.contact.encode("ascii", "ignore").decode().split())
-        self.user_agent = (
-            f"gaia-agent/{version('gaia-agent')} ({contact}) httpx/{httpx.__version__}"
-        )
+        self.user_agent = _user_agent(web.contact or "")
         self._wire = Wire(self.guard)
         self._lanes: dict[str, Lane] = {}
 
@@ -209,6 +206,12 @@ class Door:
 
     async def aclose(self) -> None:
         await self._wire.aclose()
+
+
+def _user_agent(contact: str) -> str:
+    contact = " ".join(contact.encode("ascii", "ignore").decode().split())
+    comment = f" ({contact})" if contact else ""
+    return f"gaia-agent/{version('gaia-agent')}{comment} httpx/{httpx.__version__}"
 
 
 def _shown(address: httpx.URL, service: Service | None) -> str:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from urllib.parse import urlsplit
 
+from gaia_agent.web.dates import iso
 from gaia_agent.web.door import Ask, Door, Service
 from gaia_agent.web.guard import parse
 from gaia_agent.web.loose import rows
@@ -60,7 +61,9 @@ class Wayback:
                 "missing", f"The archive has no capture of {url} up to {until.date()}. {rest}"
             )
         capture = await self.replay(*max(earlier))
-        if capture.timestamp > limit:
+        if capture.timestamp <= limit:
+            capture.notes.append(f"It is the last up to {iso(until)}.")
+        else:
             capture.notes.append(
                 f"Warning: the archive redirected to this capture, which is later than "
                 f"{until.date()}. For an earlier one, give an as_of before {max(earlier)[0][:8]}."

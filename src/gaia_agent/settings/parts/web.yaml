@@ -1,8 +1,8 @@
 web:
   # Private or loopback hosts that the model may read, each as `host`, `host:port` or a network such as `10.0.0.0/8`.
   allow_hosts: []
-  # Your email or web address, sent in the User-Agent. Wikipedia and Crossref serve identified clients faster.
-  contact: https://github.com/topics/gaia-agent
+  # Your email or web address, sent in the User-Agent. Wikipedia allows 200 requests a minute with one, and 10 without.
+  contact: null
   # The longest silence from a server.
   timeout_seconds: 30
   # The longest that one request may take, with its download.

@@ -36,6 +36,7 @@ class Session:
         self._context: BrowserContext | None = None
         self._traffic = Traffic()
         self._sight = Sight(self._traffic, self._settings.browser_options)
+        self._seen = View()
 
     async def open(self, url: str) -> View:
         address = parse(url)
@@ -74,13 +75,15 @@ class Session:
                 await self._pace(tab.url)
                 await element.press("Enter", no_wait_after=True)
 
-        return await self._act(fill)
+        earlier = self._seen
+        return (await self._act(fill)).since(earlier, control)
 
     async def select(self, control: int | None, option: str) -> View:
         async def choose(tab: Tab) -> None:
             await controls.choose(await self._sight.control(control), option)
 
-        return await self._act(choose)
+        earlier = self._seen
+        return (await self._act(choose)).since(earlier, control)
 
     async def scroll(self, control: int | None, direction: str) -> View:
         async def move(tab: Tab) -> None:
@@ -107,8 +110,10 @@ class Session:
         return await self._act(go_back)
 
     async def screenshot(self, url: str | None) -> View:
+        earlier = self._seen
         moves = url and not (self._traffic.tab and self._traffic.tab.url == url)
         view = await (self.open(url) if url and moves else self._act(lambda tab: asyncio.sleep(0)))
+        self._seen = earlier  # a screenshot comes without the text
         try:
             picture = await self._tab().screenshot(timeout=self._settings.timeout_seconds * 1000)
         except Error:
@@ -168,6 +173,7 @@ class Session:
         addresses = [*traffic.addresses, *(source.url for source in view.sources)]
         traffic.addresses.clear()
         traffic.dialogs.clear()
+        self._seen = View(view.url, text=view.text)
         return replace(view, addresses=addresses, downloads=view.downloads + downloads, notes=notes)
 
     async def _view(self) -> View:

@@ -3,7 +3,7 @@
 import asyncio
 import re
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from importlib.resources import files
 from urllib.parse import urlsplit
@@ -20,6 +20,7 @@ from gaia_agent.web.page import FetchError, Page
 # The page of a form that was filled in wrongly says what to mend.
 _WORTH_SHOWING = (400, 422)
 _STILL_LOADING = re.compile(r"\W*(loading|please wait)\W*", re.I)
+_PIECES = re.compile(r"\n|(?=\[\d+\] )")
 _CONTROL = """n => {
   const control = window[Symbol.for("gaia-agent")]?.controls.get(n);
   return control?.isConnected ? control : null;
@@ -28,7 +29,10 @@ _CONTROL = """n => {
 
 @dataclass(frozen=True)
 class View:
-    """`sources` are the frames' HTML, the main one first; `addresses` all that fed them."""
+    """`sources` are the frames' HTML, the main one first; `addresses` all that fed them.
+
+    `change` is the control that was just set, if the rest of the text is as last seen.
+    """
 
     url: str = ""
     title: str = ""
@@ -38,6 +42,15 @@ class View:
     downloads: list[Page] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     picture: bytes = b""
+    change: str = ""
+
+    def since(self, earlier: "View", control: int | None) -> "View":
+        now, before = (_PIECES.split(view.text) for view in (self, earlier))
+        own = [piece for piece in now if piece.startswith(f"[{control}] ")]
+        if len(own) != 1 or (self.url, len(now)) != (earlier.url, len(before)):
+            return self
+        same = all(new in (old, own[0]) for new, old in zip(now, before, strict=True))
+        return replace(self, change=own[0].strip()) if same else self
 
     def as_page(self) -> Page:
         """The frames' HTML as one page, or the text where the HTML lacks it (a shadow tree)."""

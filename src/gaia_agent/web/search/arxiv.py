@@ -10,7 +10,7 @@ from gaia_agent.errors import ToolError
 from gaia_agent.web.door import Ask, Door, Service
 from gaia_agent.web.page import FetchError, Page
 from gaia_agent.web.search import filters
-from gaia_agent.web.search.hits import Hit, Results
+from gaia_agent.web.search.hits import Hit, Results, counted
 
 _ID = re.compile(
     r"(?:(?:https?://)?(?:www\.)?arxiv\.org/(?:abs|pdf)/|arxiv:\s*|id:)?"
@@ -37,8 +37,7 @@ async def search(door: Door, query: str, page: int) -> Results:
     ask = Ask(service.url, params, service=service, check=lambda reply: _feed(reply, start))
     total, entries = _feed(await door.fetch(ask), start)
     hits = [_hit(entry) for entry in entries]
-    shown = f"arXiv has {total} matches; these are {start + 1} to {start + len(hits)}."
-    return Results(hits, [shown] if hits and total > len(hits) else [])
+    return Results(hits) if found else counted(hits, service.name, query, total, start)
 
 
 def expression(query: str) -> str:

@@ -120,4 +120,5 @@ def _hit(row: Any, url: str, snippet: str, date: str) -> Hit:
 async def wikipedia(door: Door, query: str, page: int) -> Results:
     language = _LANGUAGE.search(query)
     wiki = Wiki(door, language[1] if language else None)
-    return Results(await find(wiki, _LANGUAGE.sub("", query).strip(), page), wiki.notes)
+    found = await find(wiki, _LANGUAGE.sub("", query).strip(), page)
+    return Results(found.hits, [*found.notes, *wiki.notes])

@@ -43,6 +43,16 @@ class Results:
     answer: str = ""
 
 
+def counted(hits: Sequence[Hit], service: str, query: str, total: object, start: int) -> Results:
+    """With the service's own total, without which a first page looks like all there is."""
+    if not hits or not isinstance(total, int):
+        return Results(hits)
+    which = f"{len(hits)} of {total:,} matches for {query!r}"
+    if total > len(hits):
+        which += f" (ranks {start + 1} to {start + len(hits)} by relevance)"
+    return Results(hits, [f"{service}: {which}."])
+
+
 def identity(url: str) -> str:
     """The same for addresses that differ only in scheme, `www.`, fragment or tracking."""
     try:

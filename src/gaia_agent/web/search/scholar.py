@@ -10,7 +10,7 @@ from gaia_agent.web.door import Ask, Door, Service
 from gaia_agent.web.loose import at, rows, words
 from gaia_agent.web.page import FetchError, Page
 from gaia_agent.web.search import filters
-from gaia_agent.web.search.hits import Hit, Results
+from gaia_agent.web.search.hits import Hit, Results, counted
 
 _DOI = re.compile(r"(?:(?:https?://)?(?:dx\.)?doi\.org/|doi:\s*)?(10\.\d+/\S+)", re.I)
 _SPENT_SECONDS = 3600
@@ -39,14 +39,15 @@ async def openalex(door: Door, query: str, page: int) -> Results:
         "page": str(page) if page > 1 else "",
         "filter": ",".join(limits + ([f"raw_author_name.search:{authors}"] if authors else [])),
     }
-    works = await _many(door, service, params, "results")
-    return Results([_openalex_hit(work) for work in works])
+    works, reply = await _many(door, service, params, "results")
+    hits, total = [_openalex_hit(work) for work in works], at(reply, "meta", "count")
+    return counted(hits, service.name, query, total, (page - 1) * settings.results)
 
 
 async def crossref(door: Door, query: str, page: int) -> Results:
     settings = door.settings
     assert settings.crossref_url
-    email = re.search(r"[\w.+-]+@[\w.-]+", settings.contact)
+    email = re.search(r"[\w.+-]+@[\w.-]+", settings.contact or "")
     polite = {"mailto": email[0]} if email else {}
     pace = settings.service_pace_seconds.crossref
     service = Service("Crossref", settings.crossref_url, pace, width=1)
@@ -62,8 +63,9 @@ async def crossref(door: Door, query: str, page: int) -> Results:
         "offset": str((page - 1) * settings.results) if page > 1 else "",
         "filter": ",".join(_limits(dates, "from-pub-date", "until-pub-date")),
     }
-    works = await _many(door, service, params | polite, "message", "items")
-    return Results([_crossref_hit(work) for work in works])
+    works, reply = await _many(door, service, params | polite, "message", "items")
+    hits, total = [_crossref_hit(work) for work in works], at(reply, "message", "total-results")
+    return counted(hits, service.name, query, total, (page - 1) * settings.results)
 
 
 def _works(service: Service) -> str:
@@ -97,14 +99,19 @@ async def _one(door: Door, ask: Ask) -> Any:
         raise
 
 
-async def _many(door: Door, service: Service, params: dict[str, str], *path: str) -> list[Any]:
+async def _many(
+    door: Door, service: Service, params: dict[str, str], *path: str
+) -> tuple[list[Any], Any]:
+    """The works that the reply has at `path`, and the whole reply."""
+
     def works(page: Page) -> list[Any]:
         if not isinstance(found := at(page.json(), *path), list):
             raise FetchError("invalid", f"{service.name} gave an error in place of results.")
         return [work for work in found if isinstance(work, dict)]
 
     given = {name: value for name, value in params.items() if value}
-    return works(await door.fetch(Ask(_works(service), given, service=service, check=works)))
+    reply = await door.fetch(Ask(_works(service), given, service=service, check=works))
+    return works(reply), reply.json()
 
 
 def _has_id(page: Page) -> None:

@@ -126,19 +126,22 @@ class Searcher:
             "crossref": (settings.crossref_url, scholar.crossref),
         }
 
+        failures: list[FetchError] = []
+
         async def ask(name: str) -> Results:
             try:
                 return await self._ask(name, partial(known[name][1], self._door), query, page)
             except FetchError as error:
+                failures.append(error)
                 return Results([], [str(error)])
 
         if not (names := [name for name in settings.scholar_backends if known[name][0]]):
             raise ToolError("The scholar scope is off (web.scholar_backends); use another.")
         each = await asyncio.gather(*map(ask, names))
-        failures = [note for found in each for note in found.notes]
+        notes = [note for found in each for note in found.notes]
         if len(failures) == len(each):
-            raise ToolError(f"No catalogue answered. {' '.join(failures)} Try scope web or arxiv.")
-        return Results(merge(found.hits for found in each), failures)
+            raise ToolError(f"No catalogue answered. {' '.join(notes)} Try scope web or arxiv.")
+        return Results(merge(found.hits for found in each), notes)
 
     async def _ask(self, name: str, backend: Backend, query: str, page: int) -> Results:
         health = self._health.setdefault(name, _Health())

@@ -1,7 +1,7 @@
 """One wiki's API, and the addresses of its pages."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 from urllib.parse import parse_qs, quote, unquote, urlsplit
 
@@ -10,7 +10,7 @@ from gaia_agent.web import markup
 from gaia_agent.web.door import Ask, Door, Service
 from gaia_agent.web.loose import at, rows, words
 from gaia_agent.web.page import FetchError, Kind, Page
-from gaia_agent.web.search.hits import Hit
+from gaia_agent.web.search.hits import Hit, Results, counted
 
 _LANGUAGE = r"[a-z]{2,12}(?:-[a-z]{1,12}){0,2}"
 _WIKIPEDIA = re.compile(rf"(?:({_LANGUAGE})\.)?(?:m\.)?wikipedia\.org")
@@ -84,6 +84,8 @@ class Wiki:
             self.notes.append(f"The wiki in web.wikipedia_url has no separate {code} edition.")
         self.door = door
         self._service = Service("Wikipedia", url, door.settings.service_pace_seconds.wikipedia)
+        if not door.settings.contact:
+            self._service = replace(self._service, explain=_ask_for_contact)
 
     def address(self, title: str, revision: object = None) -> str:
         api = urlsplit(self._service.url)
@@ -99,22 +101,37 @@ class Wiki:
         return (await self.door.fetch(ask)).json()
 
 
-async def find(wiki: Wiki, query: str, page: int = 1) -> list[Hit]:
+async def find(wiki: Wiki, query: str, page: int = 1) -> Results:
     """Among articles and project pages."""
     count = wiki.door.settings.results
     offset = {"sroffset": (page - 1) * count} if page > 1 else {}
     reply = await wiki.call(
         "query", list="search", srsearch=query, srlimit=count, srnamespace="0|4", **offset
     )
-    return [
+    hits = [
         Hit(
             words(row, "title"),
             wiki.address(words(row, "title")),
-            markup.plain(words(row, "snippet")),
+            _fragment(markup.plain(words(row, "snippet"))),
             words(row, "timestamp")[:10],
         )
         for row in rows(reply, "query", "search")
     ]
+    total = at(reply, "query", "searchinfo", "totalhits")
+    return counted(hits, "Wikipedia", query, total, (page - 1) * count)
+
+
+def _fragment(snippet: str) -> str:
+    """MediaWiki cuts a snippet anywhere, and does not mark the cuts."""
+    before = "… " if snippet[:1].islower() else ""
+    after = "…" if snippet and not snippet.endswith((".", "!", "?", "。", "…")) else ""
+    return f"{before}{snippet}{after}"
+
+
+def _ask_for_contact(error: FetchError) -> FetchError:
+    if error.status in (403, 429):
+        error.args = (f"{error} It serves anonymous clients slowly; the user can set web.contact.",)
+    return error
 
 
 def _check(page: Page) -> None:

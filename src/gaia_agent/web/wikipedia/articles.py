@@ -26,7 +26,12 @@ class Article:
     title: str
     revision: str
     page: Page
-    notes: list[str]
+    remarks: list[str]
+    warning: str = ""  # of an old revision
+
+    @property
+    def notes(self) -> list[str]:
+        return [*self.remarks, self.warning] if self.warning else self.remarks
 
 
 async def article(wiki: Wiki, link: Link, as_of: datetime | None = None) -> Article:
@@ -53,11 +58,10 @@ async def article(wiki: Wiki, link: Link, as_of: datetime | None = None) -> Arti
     if is_listing(found):
         notes.append(f"For what this page lists, read {wiki.address(found)}")
     url = wiki.address(found, revision)
-    page, templates = await asyncio.to_thread(_page, url, found, _html(parsed), wikitext)
-    if revision:
-        notes.append(_warning([name for name in templates if name != found]))
+    page, warning = await asyncio.to_thread(_page, url, found, _html(parsed), wikitext)
     hops = tuple(wiki.address(name) for name in dict.fromkeys([title, found]) if name)
-    return Article(found, number, replace(page, hops=hops), [*notes, *wiki.notes])
+    page = replace(page, hops=hops)
+    return Article(found, number, page, [*notes, *wiki.notes], warning if revision else "")
 
 
 async def section(wiki: Wiki, whole: Article, wanted: str) -> Article:
@@ -68,11 +72,12 @@ async def section(wiki: Wiki, whole: Article, wanted: str) -> Article:
     (line, index), *others = _find(sections, wanted, whole.title)
     if not index.isdecimal():
         note = f"The section {line!r} comes from another page, so this is the whole article."
-        return replace(whole, notes=[*whole.notes, note])
+        return replace(whole, remarks=[*whole.remarks, note])
     parsed = at(await wiki.call("parse", prop="text|revid", section=index, **which), "parse")
-    page, _ = await asyncio.to_thread(_page, whole.page.url, whole.title, _html(parsed))
+    page, warning = await asyncio.to_thread(_page, whole.page.url, whole.title, _html(parsed))
     also = "".join(f" Section {number} is {heading!r}." for heading, number in others)
-    return replace(whole, page=page, notes=[*whole.notes, f"Section {line!r} only.{also}"])
+    remarks = [*whole.remarks, f"Section {line!r} only.{also}"]
+    return replace(whole, page=page, remarks=remarks, warning=whole.warning and warning)
 
 
 def _find(sections: list[Any], wanted: str, title: str) -> list[tuple[str, str]]:
@@ -120,17 +125,16 @@ def _html(parsed: Any) -> str:
     return text
 
 
-def _page(url: str, title: str, source: str, wikitext: str = "") -> tuple[Page, list[str]]:
-    """The page, and the templates that its navboxes name."""
+def _page(url: str, title: str, source: str, wikitext: str = "") -> tuple[Page, str]:
+    """The page, and the warning that it needs if it is an old revision."""
     root = markup.tree(source)
     content = root.find("body")
     if re.search(r"<body\b", source, re.I) and (inner := root.find_class("mw-parser-output")):
         content = max(inner, key=lambda element: len(element.text_content()))
-    inside, templates = "", []
+    inside = ""
     if content is not None:
         for link in content.find_class("mw-editsection"):
             link.drop_tree()
-        templates = content.xpath(".//*[contains(@class, 'nv-view')]//a/@title")
         content.tag, content.tail = "div", None
         inside = lxml.html.tostring(content, encoding="unicode")
     if wikitext:
@@ -143,10 +147,18 @@ def _page(url: str, title: str, source: str, wikitext: str = "") -> tuple[Page, 
     )
     filename = f"{title}.html".replace("/", "-")
     body = document.encode(errors="replace")
-    return Page(url, body, "text/html", "utf-8", filename), list(dict.fromkeys(templates))
+    return Page(url, body, "text/html", "utf-8", filename), _warning(
+        root if content is None else content, title
+    )
 
 
-def _warning(templates: list[str]) -> str:
+def _warning(content: Any, title: str) -> str:
+    """Short, unless the page shows something that may be another page's template."""
+    links = content.xpath(".//*[contains(@class, 'nv-view')]//a/@title")
+    templates = [name for name in dict.fromkeys(links) if name != title]
+    is_template = title in links or title.startswith("Template:")
+    if not templates and (is_template or not content.find_class("navbox")):
+        return "Warning: any templates used in it are today's."
     named = f" Its navboxes: {'; '.join(templates)}." if templates else ""
     return (
         "Warning: an old revision is rendered with today's templates and images, so navboxes and "
