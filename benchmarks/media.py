@@ -10,8 +10,10 @@ import re
 import tempfile
 import time
 from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import aclosing, contextmanager
 from difflib import SequenceMatcher
+from multiprocessing import get_context
 from pathlib import Path
 
 import numpy as np
@@ -91,9 +93,12 @@ async def ocr(services: Services) -> None:
 
 
 async def speech(services: Services, folder: Path, hour: bool) -> None:
-    recording(folder / "short.mp3", 1)
+    # Made elsewhere, so that the memory it takes is not counted here.
+    with ProcessPoolExecutor(1, get_context("spawn")) as maker:
+        maker.submit(recording, folder / "short.mp3", 1).result()
+        path = folder / "long.mp3"
+        truth, length = maker.submit(recording, path, 3600 if hour else 100).result()
     await services.media.transcript(folder / "short.mp3", Meter())
-    truth, length = recording(path := folder / "long.mp3", 3600 if hour else 100)
     memory: list[tuple[float, float]] = []
 
     def note_memory(event: Event) -> None:
