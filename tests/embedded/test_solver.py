@@ -173,9 +173,10 @@ async def test_without_python_a_table_is_read_as_text():
 
 
 async def test_a_users_own_tool_is_taught_and_a_repeat_of_it_becomes_an_answer():
-    talk = Talk("Is it raining in Oslo?", tools=["weather"])
+    talk = Talk("Is the weather wet in Oslo?", tools=["weather", "calculate"])
     await talk.reply('weather: {"city": "Oslo"}')
     assert "weather: {}  # Does it." in talk.shown
+    assert "calculate" not in talk.allowed
     assert talk.calls == [("weather", {"city": "Oslo"})]
     talk.results("rain")
     assert (await talk.reply('weather: {"city": "Oslo"}', "answer: yes")).text == "yes"

@@ -11,6 +11,7 @@ ANSWER = "answer: "
 NONE = "NONE"
 TAUGHT = ("calculate", "python", "search", "read")
 
+_COMMON = "about after answer before between first give given number their there these which whose"
 _CODE = r'"```python\n" ([^`\n] [^\n]* "\n"+)+ "```"'
 
 
@@ -55,6 +56,17 @@ def written(call: Call) -> str:
             return f"{call.name}: {line}"
         case _:
             return f"{call.name}: {json.dumps(call.arguments, ensure_ascii=False)}"
+
+
+def bears_on(tool: dict[str, Any], question: str) -> bool:
+    """Whether the question has a telling word of the tool's name or first line."""
+    purpose = tool.get("description", "").strip().partition("\n")[0]
+    return bool(_telling_words(f"{tool['name']} {purpose}") & _telling_words(question))
+
+
+def _telling_words(text: str) -> set[str]:
+    words = re.findall(r"[^\W\d_]{5,}", text.lower())
+    return {word.removesuffix("s") for word in words}.difference(_COMMON.split())
 
 
 def describe(tool: dict[str, Any]) -> str:

@@ -42,7 +42,8 @@ class EmbeddedModel:
             server = self._server = self._server or await self._fetch(meter)
             meter.notice(
                 f"Using a small local model, {self.name}. For a stronger one, put a key such as "
-                "GEMINI_API_KEY or GROQ_API_KEY in .env, or set LLM_API_BASE."
+                "GEMINI_API_KEY or GROQ_API_KEY in .env, or set LLM_API_BASE.",
+                warning=True,
             )
             exchange = Exchange(server, self.name, meter)
             return await exchange.reply(messages, tools or [], tool_choice)

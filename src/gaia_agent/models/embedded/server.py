@@ -66,10 +66,14 @@ class LlamaServer:
         )
 
     def close(self) -> None:
-        if self._process:
-            self._process.kill()
+        self._stop()
         self._resources.close()
         self._process, self._loaded_brief = None, ""
+
+    def _stop(self) -> None:
+        if self._process:
+            self._process.kill()
+            self._process.wait()
 
     async def _start(self) -> None:
         self.close()
@@ -83,6 +87,7 @@ class LlamaServer:
             "model": str(self.model),
             "states": str(self.states),
             "host": str(socket) if portless else "127.0.0.1",
+            "private": str(private),
             "key": self._key,
             "window": self.settings.window,
             "threads": self.settings.threads,
@@ -155,6 +160,7 @@ class LlamaServer:
             ) as client:
                 response = await client.post(path, json=body)
         except httpx.TransportError:
+            self._stop()  # it may be dying still, and the next request must start a new one
             raise ModelError(
                 f"The local model stopped ({self._last_words()}). "
                 "If memory ran out, lower embedded.window or change embedded.models."

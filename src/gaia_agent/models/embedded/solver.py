@@ -42,8 +42,9 @@ class Solver:
             pattern = query_grammar(self.tables.result, self.case.question)
             action = await write(Prompt(brief(self.kind), self._turns()[:1], pattern))
             return Move(calls=[self._adapted(actions.parse(action))])
-        choices = [actions.pattern(tool) for tool in self._usable_tools()]
-        if self._may_answer():
+        apt = self._apt_tools()
+        choices = [actions.pattern(tool) for tool in apt or self._usable_tools()]
+        if not apt and self._may_answer():
             choices.append(self._answer_pattern())
         if not choices:
             return Move(NO_ANSWER)
@@ -82,6 +83,13 @@ class Solver:
             hidden.add("search")
         hidden.update(self.settings.hidden_tools)
         return [tool for name, tool in self.tools.items() if name not in hidden]
+
+    def _apt_tools(self) -> list[dict[str, Any]]:
+        """The user's own tools that the question speaks of. With no example, they go unchosen."""
+        if self.own_steps or self.kind != "plain":
+            return []
+        own = [tool for tool in self._usable_tools() if tool["name"] not in actions.TAUGHT]
+        return [tool for tool in own if actions.bears_on(tool, self.case.question)]
 
     def _may_answer(self) -> bool:
         """Unless it is made to use a tool, the model does sums in its head, and wrongly."""

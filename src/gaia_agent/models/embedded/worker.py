@@ -7,6 +7,7 @@ input closes, so it cannot outlive its parent.
 import json
 import math
 import os
+import shutil
 import signal
 import sys
 from pathlib import Path
@@ -59,6 +60,7 @@ def main() -> None:
     server = xllamacpp.Server(params)
     print(f"address={server.listening_address}", flush=True)
     sys.stdin.read()
+    shutil.rmtree(options["private"], ignore_errors=True)  # the parent was killed
     os._exit(0)
 
 
