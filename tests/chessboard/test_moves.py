@@ -128,12 +128,36 @@ async def test_a_wrong_engine_path_is_named(ask, monkeypatch):
     assert "Qg8+" in reply
 
 
+def stand_in_engine(folder, body):
+    program = folder / "my engine"
+    program.write_text(f"#!{sys.executable}\n{body}\n")
+    program.chmod(0o755)
+    return program
+
+
+CUT_SHORT = """
+import sys
+said = {
+    "uci": "uciok",
+    "isready": "readyok",
+    "go": "info depth 9 score cp 30 pv e2e4 e7e5 g1f3\\n"
+    "info depth 10 score cp 5 upperbound pv e2e4\\nbestmove e2e4",
+}
+for line in sys.stdin:
+    print(said.get(line.split()[0], ""), flush=True)
+"""
+
+
+async def test_a_search_stopped_midway_gives_its_last_whole_line(ask, tmp_path):
+    settings = {"chess.engine_path": str(stand_in_engine(tmp_path, CUT_SHORT))}
+    reply = await ask(fen=rules.STARTING_FEN, settings=settings)
+    assert "+0.30 for White (the engine, depth 9)\nLine: 1. e4 e5 2. Nf3" in reply
+
+
 @pytest.mark.parametrize("body", ["raise SystemExit(1)", "import time; time.sleep(600)"])
 async def test_an_engine_that_dies_or_hangs_is_given_up(ask, tmp_path, monkeypatch, body):
     monkeypatch.setattr(engine, "_GRACE_SECONDS", 1)
-    program = tmp_path / "my engine"
-    program.write_text(f"#!{sys.executable}\n{body}\n")
-    program.chmod(0o755)
+    program = stand_in_engine(tmp_path, body)
     settings = {"chess.engine_path": str(program), "chess.seconds": 0.1}
     reply = await ask(fen=SMOTHERED, settings=settings)
     assert "my engine failed" in reply

@@ -73,9 +73,19 @@ async def _search(
     if "Threads" in engine.options:
         await engine.configure({"Threads": settings.threads})
     limit = chess.engine.Limit(depth=settings.depth, time=settings.seconds)
-    moves = settings.moves if "MultiPV" in engine.options else 1
-    found = await engine.analyse(board, limit, multipv=moves)
-    lines = [Line(f["pv"], f["score"].relative) for f in found if f.get("pv") and "score" in f]
-    if not lines:
+    wanted = min(settings.moves if "MultiPV" in engine.options else 1, board.legal_moves.count())
+    latest: dict[int, chess.engine.InfoDict] = {}
+    found: list[chess.engine.InfoDict] = []
+    with await engine.analysis(board, limit, multipv=wanted) as reports:
+        async for report in reports:
+            if not (report.get("pv") and "score" in report):
+                continue
+            latest[report.get("multipv", 1)] = report
+            # A search stopped in the middle of a move gives only a bound and a stump of a line.
+            exact = not any(r.get("lowerbound") or r.get("upperbound") for r in latest.values())
+            if exact and report.get("multipv", 1) == wanted:
+                found = list(latest.values())
+    if not found:
         raise chess.engine.EngineError("it gave no move")
+    lines = [Line(report["pv"], report["score"].relative) for report in found]
     return Analysis(lines, f"{engine.id.get('name', 'the engine')}, depth {found[0].get('depth')}")
