@@ -11,7 +11,7 @@ from gaia_agent.media.frames import choose, sample_frames
 from gaia_agent.media.probe import probe
 from gaia_agent.media.times import Span
 from gaia_agent.settings import Settings
-from tests.media.made import has_red, scene_with_event, write_video
+from tests.media.made import has_red, page, scene_with_event, write_video
 
 
 def sampled(path, span=None, reached=lambda time: None, **changes):
@@ -62,7 +62,15 @@ def test_a_still_picture_says_how_long_it_lasts(tmp_path):
     sample = sampled(write_video(tmp_path / "a.mp4", 60, draw))
     (event,) = [frame for frame in sample.frames if has_red(frame.image)]
     assert event.caption == "Frame at 0:41.00 (much the same from 0:41.0 to 0:42.0)"
+    assert len(sample.frames) == 3
     assert not sample.notes
+
+
+def test_a_frame_is_kept_for_one_small_digit(tmp_path):
+    def draw(time):
+        return page([f"Score {int(time // 2)}"], (768, 432), points=12)
+
+    assert len(sampled(write_video(tmp_path / "a.mp4", 6, draw, fps=2)).frames) == 3
 
 
 def test_frames_are_shown_as_a_player_would(tmp_path):

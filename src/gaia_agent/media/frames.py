@@ -11,7 +11,7 @@ from typing import Any
 import av
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageChops, ImageDraw, ImageFont
 
 from gaia_agent.media.probe import Decoder, damaged, moving_picture, opened, origin
 from gaia_agent.media.times import Span, clock
@@ -20,6 +20,7 @@ from gaia_agent.settings.media import VideoSettings
 Thumbnails = NDArray[np.uint8]  # one row of pixels for each moment
 
 _THUMBNAIL = (64, 36)
+_CODEC_NOISE = 32  # of 255
 _SEEK_AFTER = 10  # seconds; a nearer frame is reached sooner by decoding on
 _LONG = 120  # seconds; beyond this the scan leaves out frames that no other depends on
 
@@ -34,8 +35,12 @@ class Frame:
 
     @property
     def caption(self) -> str:
+        return f"Frame at {self.when}"
+
+    @property
+    def when(self) -> str:
         lasting = f" (much the same from {self.still})" if self.still.seconds > 0.5 else ""
-        return f"Frame at {clock(self.time, 2)}{lasting}"
+        return clock(self.time, 2) + lasting
 
     def stamped(self) -> Image.Image:
         """The time goes on a band below the picture, where it hides nothing."""
@@ -63,12 +68,14 @@ def sample_frames(
     threshold = settings.change_threshold * 255
     chosen, missed = choose(times, thumbnails, settings.frames, threshold)
     pixel_shape = _pixel_shape(path)
-    frames = []
+    frames: list[Frame] = []
     for index, image in zip(chosen, _images(path, [times[i] for i in chosen]), strict=False):
         reached(span.end)
         first, after = _still(thumbnails, index, threshold)
         still = Span(times[first], times[after] if after < len(times) else end)
-        frames.append(Frame(times[index], _upright(image, pixel_shape, settings.frame_side), still))
+        frame = Frame(times[index], _upright(image, pixel_shape, settings.frame_side), still)
+        if not frames or not _repeats(frame, frames[-1]):
+            frames.append(frame)
     notes = []
     if coarse:
         notes.append("Only key frames of so long a stretch were searched for changes.")
@@ -116,6 +123,14 @@ def _difference(many: Thumbnails, one: Thumbnails, threshold: float) -> NDArray[
     """Zero where no pixel differs by more than the threshold, which is above a codec's noise."""
     excess = np.maximum(np.abs(many.astype(np.int16) - one) - int(threshold), 0)
     return np.asarray(excess.sum(axis=-1), np.float64)
+
+
+def _repeats(frame: Frame, before: Frame) -> bool:
+    """Compared at half size, not as thumbnails, so that one changed digit keeps a frame."""
+    if frame.time >= before.still.end or frame.image.size != before.image.size:
+        return False
+    difference = ImageChops.difference(frame.image, before.image).reduce(2)
+    return bool(np.asarray(difference).max() < _CODEC_NOISE)
 
 
 def _still(thumbnails: Thumbnails, index: int, threshold: float) -> tuple[int, int]:

@@ -1,6 +1,7 @@
 """The one object through which the floors above see and hear."""
 
 import asyncio
+from dataclasses import replace
 from functools import cached_property
 from importlib import import_module
 from pathlib import Path
@@ -82,7 +83,7 @@ class Media:
         recording = await self.probe(path)
         speech = await self.speech(path, Span(), meter, patience)
         shown = " `watch` can tell what it shows." if recording.has_picture else ""
-        described = Transcript(speech.lines, [f"{recording}.{shown}", *speech.notes])
+        described = replace(speech, notes=[f"{recording}.{shown}", *speech.notes])
         return described.document(path.name, "video" if recording.has_picture else "audio")
 
     async def speech(
@@ -92,7 +93,7 @@ class Media:
         recording = await self.probe(path)
         span.within(recording.seconds, path.name)
         if not recording.has_sound:
-            return Transcript([], ["It has no sound track."])
+            return Transcript([], untimed="(no speech: it has no sound track)")
         require("media", "faster_whisper")
         module = await asyncio.to_thread(import_module, "gaia_agent.media.speech")
         self._transcriber = self._transcriber or module.Transcriber(self._settings, self._models)

@@ -41,7 +41,9 @@ class Transcriber:
         hosted = self._models.has("transcriber")
         key = await asyncio.to_thread(digest, path, self._recipe(hosted))
         async with self._lock(key):
-            if whole := self._recall(key):
+            # Whisper hears a short range afresh for nothing, and often differently.
+            afresh = not hosted and span.seconds <= self._speech.piece_seconds
+            if not afresh and (whole := self._recall(key)):
                 return whole.within(span)
             job = _Job(path, span.within(recording.seconds, path.name), meter, hosted)
             if job.span.seconds > self._speech.max_hours * 3600:
@@ -142,7 +144,10 @@ class Transcriber:
             return Transcript([])
         name, whisper = await self._loaded(meter)
         lines = await in_thread(lambda check: whisper.transcribe(piece, check), self._thread)
-        note = f"Transcribed by {name}; names and numbers may be misheard."
+        note = (
+            f"Transcribed by {name}, which can mishear any word. For a second hearing of an odd "
+            "one, `listen` to the seconds around it."
+        )
         return Transcript(lines, [note])
 
     async def _loaded(self, meter: Meter) -> tuple[str, Whisper]:

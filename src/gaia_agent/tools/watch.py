@@ -84,7 +84,7 @@ async def _from_frames(
     except ToolError as error:
         read = await _read_frames(context, sample.frames, began + (patience(context) or math.inf))
         answer = "\n".join([str(error), "So what the frames show could not be judged.", *read])
-    times = ", ".join(clock(frame.time, 2) for frame in sample.frames)
+    times = ", ".join(frame.when for frame in sample.frames)
     seen = " ".join([f"Frames of {span}: {times}.", *sample.notes, _CLOSER])
     return "\n\n".join([answer, seen, speech.shown])
 
