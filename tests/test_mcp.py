@@ -1,4 +1,5 @@
 import asyncio
+import json
 import os
 import socket
 import subprocess
@@ -136,3 +137,31 @@ def test_a_servers_keys_are_hidden_but_not_its_ordinary_variables():
     }
     redact = redactor(Settings.load({"mcp.servers": servers}))
     assert redact(f"/srv/tide-tables/a {'k' * 20} {'t' * 20}") == "/srv/tide-tables/a [key] [key]"
+
+
+def test_the_server_stops_on_a_signal_while_its_input_is_open(tmp_path):
+    (scratch := tmp_path / "scratch").mkdir()
+    with subprocess.Popen(
+        [sys.executable, "-m", "gaia_agent", "mcp"],
+        env=os.environ | {"TMPDIR": str(scratch)},
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        text=True,
+    ) as process:
+        ping = {"jsonrpc": "2.0", "id": 1, "method": "ping"}
+        print(json.dumps(ping), file=process.stdin, flush=True)
+        assert process.stdout.readline()
+        process.terminate()
+        assert process.wait(60) == 130
+    assert not list(scratch.iterdir())
+
+
+def test_a_server_that_died_is_back_for_the_next_question():
+    servers = {"tides": {"command": sys.executable, "args": [TIDES]}}
+    changes = {"mcp.servers": servers, "mcp.start_seconds": 120, "tools.disabled": ["tides_read"]}
+    steps = [call("sink"), "none", call("tide", port="Pell"), "4.2"]
+    with Scripted(*steps) as model, Agent(settings_for(model, changes)) as agent:
+        agent.ask("How low?")
+        agent.ask("How high?")
+    assert "4.2 m" in results(model.bodies[-2])[0]
+    assert "tides_read" not in offered(model.bodies[0])

@@ -71,3 +71,23 @@ def test_a_changed_copy_keeps_its_keys_hidden(monkeypatch):
 def test_the_later_of_two_values_wins_at_any_depth(path, earlier, later):
     key = ".".join(path)
     assert merge(nest({key: earlier}), nest({key: later})) == nest({key: later})
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("limits:\n  steps: 3\nlimits:\n  usd: 1\n", "line 3, .* limits is given twice"),
+        ("home: 2024-13-45\n", "impossible date"),
+        ("models:\n  groq.rpm: 3\n", "indented line"),
+    ],
+)
+def test_a_slip_in_the_file_is_named_rather_than_passed_over(tmp_path, text, cause):
+    (tmp_path / "config.yaml").write_text(text)
+    with pytest.raises(UsageError, match=cause):
+        Settings.load()
+
+
+def test_a_variable_with_one_underscore_too_few_is_named():
+    assert Settings.load(environ={"GAIA_DATASET_OF_ANOTHER_PROGRAM": "x"})
+    with pytest.raises(UsageError, match="GAIA_LIMITS__STEPS"):
+        Settings.load(environ={"GAIA_LIMITS_STEPS": "3"})

@@ -170,3 +170,9 @@ def test_warnings_and_crashes_are_logged_without_keys(scripted, caplog):
     assert "price is unknown" in caplog.text
     assert "ValueError: [key]" in caplog.text
     assert key not in caplog.text
+
+
+def test_a_misspelt_disabled_tool_is_pointed_out(scripted, caplog):
+    agent, _ = scripted("1", settings={"tools.disabled": ["pyhton"]})
+    agent.ask("Q?")
+    assert "no built-in tool: pyhton" in caplog.text

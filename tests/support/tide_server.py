@@ -22,6 +22,12 @@ def read() -> str:
     return "the gauge is read"
 
 
+@server.tool()
+def sink() -> str:
+    """Ends the server."""
+    os._exit(1)
+
+
 if len(sys.argv) > 1:
     server.run("streamable-http", host="127.0.0.1", port=int(sys.argv[1]))
 else:

@@ -78,7 +78,7 @@ class Engine:
                 watch(question.meter)
             names = [file.name for file in job.attachments]
             emit(Started(question=job.question, files=names, resumed=question.journal.resumed))
-            self._warn_of_no_sandbox(question)
+            self._warn_about_tools(question)
             try:
                 answer = await self._outcome(question)
             except asyncio.CancelledError:
@@ -157,7 +157,12 @@ class Engine:
                 tools += (tool for tool in served if tool.name not in self.settings.tools.disabled)
             yield Question(job, self.services, tools, folder, meter, journal, graph)
 
-    def _warn_of_no_sandbox(self, question: Question) -> None:
+    def _warn_about_tools(self, question: Question) -> None:
+        known = {"delegate", *(tool.name for tool in BUILT_IN)}
+        unknown = [name for name in self.settings.tools.disabled if name not in known]
+        if unknown and not self.settings.mcp.servers:
+            text = f"tools.disabled names no built-in tool: {', '.join(unknown)}. Check the name."
+            question.meter.notice(text, warning=True)
         names = {*(tool.name for tool in question.tools), *self.settings.tools.disabled}
         if "python" not in names:
             question.meter.notice(

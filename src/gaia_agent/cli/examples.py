@@ -54,7 +54,7 @@ def search(text: Annotated[str, typer.Argument(metavar="TEXT")], config: Config 
     with Terminal() as terminal:
         found = run(Retrieval(load_settings(config)).search(text, Meter(terminal), copies=True))
     for example in found:
-        lines = (f"{example.id} ({example.origin})", example.question, example.method)
+        lines = (f"{example.id} ({example.corpus})", example.question, example.method)
         print(*(one_line(line, None) for line in lines), sep="\n  ")
     if not found:
         print("No example is a good match.")
@@ -68,8 +68,9 @@ async def _index(settings: "Settings", corpus: "Corpus | None") -> None:
     retrieval = Retrieval(settings)
     if corpus:
         await retrieval.library.replace(corpus.origin, corpus.examples)
+        source = corpus.origin.partition(": ")[2]
         skipped = f" {corpus.skipped} tasks gave no method." if corpus.skipped else ""
-        print(f"Took {len(corpus.examples)} examples from {corpus.origin}.{skipped}")
+        print(f"Took {len(corpus.examples)} examples from {source}.{skipped}")
     with Terminal() as terminal:
         model = await retrieval.index(Meter(terminal))
     count = len(await retrieval.library.examples())

@@ -44,8 +44,27 @@ async def serve(settings: Settings, folders: Folders, emit: Listener) -> None:
             on_list_tools=desk.list_tools,
             on_call_tool=desk.call_tool,
         )
+        await _over_stdio(server)
+
+
+async def _over_stdio(server: Server[Any]) -> None:
+    """Ctrl-C waits for the calls to end, but not for the SDK's thread, which waits for input."""
+    calls_ended = asyncio.Event()
+
+    async def connection() -> None:
         async with stdio_server() as (incoming, outgoing):
-            await server.run(incoming, outgoing, server.create_initialization_options())
+            try:
+                await server.run(incoming, outgoing, server.create_initialization_options())
+            finally:
+                calls_ended.set()
+
+    task = asyncio.create_task(connection())
+    task.add_done_callback(lambda _: calls_ended.set())
+    try:
+        await asyncio.shield(task)
+    finally:
+        task.cancel()
+        await calls_ended.wait()
 
 
 class _Desk:

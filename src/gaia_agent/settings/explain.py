@@ -15,6 +15,8 @@ def explain(error: ValidationError, defaults: Mapping[str, Any]) -> UsageError:
     key = ".".join(str(step) for step in problem["loc"])
     if problem["type"] == "extra_forbidden":
         nearest = get_close_matches(key, list(_keys(defaults)), n=1, cutoff=0.5)
+        if nearest == [key]:
+            return UsageError(f"Write {key} with each of its parts on an indented line of its own.")
         advice = f"Did you mean {nearest[0]}?" if nearest else "See docs/settings.md."
         return UsageError(f"Unknown setting {key}. {advice}")
     if key == "format_version":

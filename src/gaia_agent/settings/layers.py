@@ -16,8 +16,19 @@ from gaia_agent.errors import UsageError
 
 Values = dict[str, Any]
 
-_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _SAVED = "choices.yaml"
+
+
+class _Loader(getattr(yaml, "CSafeLoader", yaml.SafeLoader)):  # type: ignore[misc]
+    """Refuses a key that is given twice, where PyYAML would silently drop the first."""
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> Any:
+        seen = set()
+        for key, _ in node.value:
+            if (name := str(key.value)) in seen:
+                raise yaml.MarkedYAMLError(None, None, f"{name} is given twice", key.start_mark)
+            seen.add(name)
+        return super().construct_mapping(node, deep)
 
 
 def gather(
@@ -96,7 +107,16 @@ def _from_variables(
         key = name.removeprefix("GAIA_").lower().replace("__", ".")
         if name.startswith("GAIA_") and ("." in key or key in sections):
             values[key] = _parsed(name, value)
+        elif name.startswith("GAIA_") and name not in variables:
+            _refuse_if_misspelt(name, *key.partition("_")[::2], sections)
     return nest(values)
+
+
+def _refuse_if_misspelt(name: str, section: str, key: str, sections: Collection[str]) -> None:
+    """Other programs have `GAIA_` variables too, so only a real setting counts."""
+    if section in sections and isinstance(keys := defaults().get(section), dict) and key in keys:
+        meant = f"GAIA_{section}__{key}".upper()
+        raise UsageError(f"Unknown setting {name}. Did you mean {meant}, with two underscores?")
 
 
 def _parsed(name: str, value: str) -> object:
@@ -111,12 +131,13 @@ def _parsed(name: str, value: str) -> object:
 
 
 def _read(path: Path) -> Values:
+    text = _text(path)
     try:
-        values = yaml.load(_text(path), _LOADER)
-    except yaml.YAMLError as error:
+        values = yaml.load(text, _Loader)
+    except (yaml.YAMLError, ValueError) as error:
         mark = getattr(error, "problem_mark", None)
         place = f"{path}, line {mark.line + 1}," if mark else path
-        problem = getattr(error, "problem", "it holds a control character")
+        problem = getattr(error, "problem", "it holds a control character or an impossible date")
         raise UsageError(f"{place} is not valid YAML: {problem}. Mend or remove it.") from None
     if values is not None and not isinstance(values, dict):
         raise UsageError(f"{path} must hold settings as `section:` with `key: value` lines below.")

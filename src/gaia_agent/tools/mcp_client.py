@@ -3,7 +3,6 @@
 import asyncio
 import base64
 import json
-import logging
 import mimetypes
 import os
 import re
@@ -20,25 +19,24 @@ from gaia_agent.tools.tool import Result, Tool
 if TYPE_CHECKING:
     from mcp import Client, types
 
-log = logging.getLogger(__name__)
-
 
 class McpServers:
-    """Started with the first question, and shared by the rest."""
+    """Started with the first question, and shared by the rest. One that died is started again."""
 
     def __init__(self, settings: McpSettings) -> None:
         self._settings = settings
-        self._links: list[_Link] = []
+        self._links: dict[str, _Link] = {}
+        self._opened: list[_Link] = []
 
     async def tools(self, taken: set[str], meter: Meter) -> list[Tool]:
         """A tool whose name is `taken` gets its server's name in front."""
-        self._links = self._links or [
-            _Link(name, server, self._settings.start_seconds)
-            for name, server in self._settings.servers.items()
-        ]
+        for name, server in self._settings.servers.items():
+            if name not in self._links or self._links[name].lost:
+                self._links[name] = link = _Link(name, server, self._settings.start_seconds)
+                self._opened.append(link)
         tools: dict[str, Tool] = {}
         redact = redactor(self._settings)
-        for link in self._links:
+        for link in list(self._links.values()):
             await link.settled.wait()
             if link.failure:
                 text = f"Going on without the MCP server {link.name}: {link.failure}"
@@ -50,7 +48,7 @@ class McpServers:
         return list(tools.values())
 
     async def aclose(self) -> None:
-        await asyncio.gather(*(link.aclose() for link in self._links))
+        await asyncio.gather(*(link.aclose() for link in self._opened))
 
 
 class _Link:
@@ -60,6 +58,7 @@ class _Link:
         self.name = name
         self.listed: list[types.Tool] = []
         self.failure = ""
+        self.lost = False
         self.settled = asyncio.Event()
         self._closing = asyncio.Event()
         self._task = asyncio.create_task(self._hold(server, start_seconds))
@@ -76,18 +75,18 @@ class _Link:
         except TimeoutError:
             self.failure = f"it did not start within {start_seconds:g} s."
         except Exception as error:
-            log.warning("The MCP server %s failed", self.name, exc_info=True)
             self.listed, self.failure = [], f"{_cause(error)}."
         finally:
             self.settled.set()
 
     def tool(self, name: str, listed: "types.Tool") -> Tool:
         async def run(context: ToolContext, arguments: dict[str, Any]) -> Result:
-            from mcp import MCPError
+            from mcp import MCPError, types
 
             try:
                 reply = await self._client.call_tool(listed.name, arguments)
             except MCPError as error:
+                self.lost |= error.code == types.CONNECTION_CLOSED
                 raise ToolError(f"The MCP server {self.name} answered: {error}") from None
             return _result(context, self.name, reply)
 
