@@ -83,7 +83,7 @@ class TestDoubtfulSquares:
         said = "d4: white queen\nh1: empty"
         reply, requests = await ask(draw(POSITION), first=[said], second=[said])
         assert "FEN: 6k1/8/8/8/3Q4/8/8/6K1 w" in reply
-        assert "agreed on h1, d4" in reply
+        assert "Vision settled h1, d4" in reply
         assert "in doubt" not in reply
         assert [asked(body) for body in requests] == ["h1, d4"] * 2
         assert shown(requests[0]).size == (480, 264)
@@ -111,9 +111,10 @@ class TestDoubtfulSquares:
             "in doubt: d4 (white queen, says the preferred vision model; the other, black" in reply
         )
 
-    async def test_one_model_is_not_two(self, ask):
+    async def test_a_lone_model_settles_only_what_the_network_also_read(self, ask):
         reply, _ = await ask(draw(POSITION), first=["d4: white queen\nh1: empty"])
-        assert "d4 (white queen, says one vision model)" in reply
+        assert "Vision settled h1." in reply
+        assert "in doubt: d4 (white queen, says one vision model)." in reply
 
     async def test_models_cannot_make_a_legal_position_illegal(self, ask):
         said = "d4: white king\nh1: empty\na1: white queen"

@@ -85,7 +85,7 @@ async def _some_squares(
 
     if not panel.models:
         return reading
-    verdict = await panel.read_squares(squares, show)
+    verdict = await panel.read_squares({at: reading.contents[at] for at in squares}, show)
     doubts = {at: why for at, why in reading.doubts.items() if at not in verdict.contents}
     reviewed = replace(
         reading,
@@ -101,7 +101,7 @@ async def _some_squares(
         kept = replace(reviewed, contents=reading.contents, doubts={**reviewed.doubts, **refused})
         return kept.noting("The vision models' changes would make the position illegal.")
     if agreed := [chess.square_name(at) for at in verdict.contents if at not in verdict.unsettled]:
-        return reviewed.noting(f"Two vision models agreed on {', '.join(agreed)}.")
+        return reviewed.noting(f"Vision settled {', '.join(agreed)}.")
     return reviewed
 
 

@@ -47,9 +47,15 @@ class Panel:
 
         return await self._settle(chess.SQUARES, boards, show)
 
-    async def read_squares(self, squares: Sequence[chess.Square], show: Show) -> Verdict:
+    async def read_squares(self, prior: Opinion, show: Show) -> Verdict:
+        """`prior` is the network's reading, which seconds a lone model that agrees with it."""
+        squares = list(prior)
         opinions = await self._poll(*await asyncio.to_thread(show, squares))
-        return await self._settle(squares, opinions, show)
+        verdict = await self._settle(squares, opinions, show)
+        for square in squares:
+            if {each[square] for each in opinions if square in each} == {prior[square]}:
+                verdict.unsettled.pop(square, None)
+        return verdict
 
     async def _settle(
         self, squares: Sequence[chess.Square], opinions: list[Opinion], show: Show
