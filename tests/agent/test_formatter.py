@@ -170,6 +170,8 @@ def test_evidence_holds_only_real_quotes(scripted, tmp_path):
         ("I added them up.\n\n**0.50**", "0.50"),
         ("The move mates.\nQh7#", "Qh7#"),
         ("```\nPell\n```", "Pell"),
+        ("It is Pell, I find.\n---", ""),
+        ("It is Pell, I find.\nhttps://example.org/pell", ""),
         ("They are:\npear\napple", ""),
         ("I ran this:\n```\nx = 1\n```", ""),
         ("I added them up.\nThat is all I can say.", ""),

@@ -7,7 +7,8 @@ from PIL import Image
 
 from gaia_agent import ToolError
 from tests.support.scripted import call, offered, results, text_of
-from tests.support.server import Reply
+from tests.support.server import Reply, Server
+from tests.support.web import OFFLINE
 
 
 def test_a_question_about_a_file_is_answered_by_code(scripted, sales):
@@ -213,3 +214,12 @@ def test_a_key_in_a_result_reaches_neither_model_nor_trace(scripted, monkeypatch
     trace = "".join(event.model_dump_json() for event in agent.stream("Q?"))
     assert "key=[key]" in trace
     assert key not in trace + json.dumps(server.bodies)
+
+
+def test_pages_that_code_fetched_are_not_listed_as_its_files(scripted):
+    with Server(lambda request: "<p>High tide is at noon.</p>") as site:
+        code = f"open('notes.txt', 'w').write(read('{site.url}/tides'))"
+        settings = OFFLINE | {"web.allow_hosts": ["127.0.0.1"]}
+        agent, server = scripted(call("python", code=code), "noon", settings=settings)
+        agent.ask("When?")
+    assert results(server.bodies[1])[0].endswith("[Files written: notes.txt]")

@@ -28,6 +28,7 @@ _DIAGNOSTIC = re.compile(
     |(?:insufficient|not[ ]enough)[ ]information""",
     re.IGNORECASE | re.VERBOSE,
 )
+_TRAILER = re.compile(r"\W*$|[<|]|https?://")
 _WORD = r"[^\W\d_][\w'#+-]*"
 _BARE_ITEM = re.compile(rf"{_NUMBER}|(?!(?i:the|an?|it|i) ){_WORD}(?: {_WORD}){{0,2}}")
 
@@ -63,14 +64,14 @@ def stated_in(reply: str) -> str:
         return label
     *before, last = tidy(reply).splitlines() or [""]
     last = tidy(last)
-    # The last line of a column of items is not the answer, only a part of it.
-    if before and _is_only_an_answer(tidy(before[-1])):
+    # A rule, a tag or a link may follow the answer, and the last of a column is only a part of it.
+    if before and (_TRAILER.match(last) or _is_only_an_answer(tidy(before[-1]))):
         return ""
     return last if _is_only_an_answer(last) else ""
 
 
 def _is_only_an_answer(line: str) -> bool:
-    is_one_token = len(line.split()) == 1 and not line.endswith((".", ":", "!", "?", "```", "$$"))
+    is_one_token = len(line.split()) == 1 and not line.endswith((".", ":", "!", "?"))
     return is_one_token or is_bare(line)
 
 

@@ -11,6 +11,7 @@ from typing import Annotated
 from gaia_agent.errors import ToolError
 from gaia_agent.sandbox import PICTURE_SUFFIXES, Function, Interpreter, Outcome, available
 from gaia_agent.tools.context import Services, ToolContext
+from gaia_agent.tools.sources import origin
 from gaia_agent.tools.tool import Result, tool
 
 _FENCED = re.compile(r"\s*```(?:py\w*)?[ \t]*\r?\n(.*)```\s*", re.DOTALL | re.IGNORECASE)
@@ -34,7 +35,9 @@ async def python(
     before = await asyncio.to_thread(context.workspace.versions)
     outcome = await _run(context, source, script)
     after = await asyncio.to_thread(context.workspace.versions)
-    written = [name for name, version in after.items() if before.get(name) != version]
+    changed = [name for name, version in after.items() if before.get(name) != version]
+    # What the code's calls of `read` fetched is not the code's own work.
+    written = await asyncio.to_thread(lambda: [n for n in changed if not origin(context, n)])
     output, files = outcome.output.rstrip("\n"), _listing(written)
     if outcome.error:
         raise ToolError(_joined(_fitted(context, output), files, outcome.error))
