@@ -54,3 +54,10 @@ async def test_read_about_searches_by_meaning_with_an_embedder(make_context, emb
     text = (await read.run(context, {"source": "diary.md", "about": "automobile"})).text
     assert "green car" in text
     assert "Rain" not in text
+
+
+def test_a_header_of_several_rows_stays_whole():
+    header = ["| Fleet | |", "|---|---|", "| Boat | Oars |", "| Boat | spare |"]
+    pieces = split([Part("", "\n".join(header + [f"| b{n} | {n} |" for n in range(40)]))], SMALL)
+    assert len(pieces) > 2
+    assert all(piece.text.splitlines()[:4] == header for piece in pieces)

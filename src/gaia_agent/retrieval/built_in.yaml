@@ -12,7 +12,7 @@
   method: Use history over exactly that date range and take its count, paging to the end if you need the users. Decide whether the last month is included. Times are in UTC. Tally users in code.
 - id: wiki-old-template
   question: Which teams did the navigation box at the foot of the league's Wikipedia article name in 2012?
-  method: An old revision is shown with today's templates. Find the navbox's template name and read the Template page itself as of the date, or read the article's address with as_of for an archive capture.
+  method: An old revision is shown with today's templates. Find the navbox's template name and read the Template page itself as of the date, or read an archive capture of the article at web.archive.org/web/YEAR/ADDRESS.
 - id: wiki-project-page
   question: Which editor reviewed the article when it was nominated for good article status on Wikipedia?
   method: Reviews and nominations live on talk and project pages, not in the article. Open the article's Talk page and follow its milestone links, or search with scope wikipedia. Tell the nominator, the reviewer and the closer apart by their signatures.

@@ -9,6 +9,8 @@ from gaia_agent.settings.retrieval import RetrievalSettings
 
 _HEADING = re.compile(r"(#{1,6}) +(\S.*)")
 _RULE = re.compile(r"\|[ :|-]+\|")
+_NUMBER_CELL = re.compile(r"\| *[-+$€£]?\d[\d ,.%/:-]*\|")
+_MORE_HEADER_ROWS = 3
 
 
 def split(parts: Iterable[Part], settings: RetrievalSettings) -> list[Part]:
@@ -51,11 +53,17 @@ def _by_structure(lines: list[str], header: str, size: int, overlap: int) -> Ite
         for is_table, group in groupby(lines, lambda line: line.startswith("|")):
             block = list(group)
             if is_table and len(block) > 2:
-                top = 2 if _RULE.fullmatch(block[1]) else 1
-                top += len([cell for cell in block[0].split("|") if cell.strip()]) < 2  # a title
+                top = _header_lines(block)
                 yield from _rows(block[top:], "\n".join(block[:top]), size)
             else:
                 yield from _by_size("\n".join(block), size, overlap)
+
+
+def _header_lines(table: list[str]) -> int:
+    """A header may have several rows: a title, groups, then the columns' own names."""
+    top = 2 if _RULE.fullmatch(table[1]) else 1
+    ahead = table[top : top + _MORE_HEADER_ROWS + 1]
+    return top + next((n for n, row in enumerate(ahead) if _NUMBER_CELL.search(row)), 0)
 
 
 def _rows(rows: list[str], header: str, size: int) -> Iterator[str]:
