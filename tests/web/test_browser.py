@@ -119,6 +119,12 @@ async def test_a_control_is_shown_alone_when_nothing_else_changed(context, site)
     assert "Preamble" in await do(context, "type", control=3, text="Something")
 
 
+async def test_a_list_that_takes_several_options_is_given_several(context, site):
+    site.pages["/"] = "<select name=years multiple><option>2018<option>2019<option>2020</select>"
+    assert "one or more of: 2018; 2019" in await do(context, "open", url=site.url)
+    assert '= "2018; 2020"' in await do(context, "select", control=1, text="2018; 2020")
+
+
 async def test_frames_shadow_trees_tabs_dialogs_scrolling_and_back(context, site):
     site.pages |= {
         "/": """<p hidden>Unseen</p><div id=host></div><a href=/tab target=_blank>Tab</a>

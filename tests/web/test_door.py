@@ -235,6 +235,11 @@ async def test_a_cache_that_cannot_be_written_loses_no_page(offline, site):
         ('<p>BODY<div class="g-recaptcha"></div>', "blocked"),
         ("<title>404 Not Found</title><p>BODY", "missing"),
         ("<title>Page not found | Shop</title><p>BODY", "missing"),
+        ("<title>Shop – Page not found</title><p>BODY", "missing"),
+        ("<title>Oops! That page can’t be found.</title><p>BODY", "missing"),
+        (f"<title>Page not found | Shop</title><nav>{'Menu ' * 400}</nav>BODY", "missing"),
+        ("<title>Site under maintenance</title><p>BODY", "unavailable"),
+        (Reply(b"Too Many Requests\n", headers={"Content-Type": "text/plain"}), "blocked"),
         (b"", "invalid"),
     ],
 )
@@ -250,6 +255,8 @@ async def test_a_refusal_is_neither_cached_nor_shown(offline, site, reply, kind)
     "source",
     [
         "<title>CAPTCHA</title><p>Sites ask you to verify you are human. " + "It is a test. " * 200,
+        "<title>Page not found | Essays</title><p>" + "On links that rot. " * 200,
+        "<title>Survey: ten species not found</title><p>Short.",
         "<title>Forbidden City</title><p>A palace in Beijing.",
         "<title>Access denied in 1954: a history</title><p>Short.",
         '<p>Write to us.<textarea></textarea><div class="g-recaptcha"></div>',

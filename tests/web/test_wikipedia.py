@@ -182,7 +182,7 @@ async def test_each_language_has_its_own_address(offline, wiki):
     assert wiki.requests[0].path == "/de/w/api.php"
     door = offline(wikipedia_url="https://en.wikipedia.org/w/api.php").services.web.door
     assert (
-        Client(door, "pt").address("Garça real?")
+        Client(door, "pt-BR").address("Garça real?")
         == "https://pt.wikipedia.org/wiki/Gar%C3%A7a_real%3F"
     )
 

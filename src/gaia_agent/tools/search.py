@@ -95,6 +95,8 @@ def _checked(queries: list[str], page: int, most: int) -> list[str]:
 def _next_try(services: Services, scope: str) -> str:
     grounded = services.settings.web.grounded and services.models.has("gemini")
     others = [name for name in _scopes(services) + ["grounded"] * grounded if name != scope]
+    if not services.web.searcher.backends(has_gemini=services.models.has("gemini")):
+        others = [name for name in others if name != "web"]
     advice = "Try fewer or other words, without quotation marks or filters"
     return advice + (f", or another scope: {', '.join(others)}." if others else ".")
 

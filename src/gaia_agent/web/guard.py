@@ -20,9 +20,8 @@ def parse(url: str) -> httpx.URL:
     try:
         address = httpx.URL(url.strip())
         if address.scheme not in ("http", "https"):
-            raise FetchError(
-                "forbidden", f"Only http and https addresses can be read, not {url[:200]!r}."
-            )
+            message = f"Only http and https addresses can be read, not {url[:200]!r}."
+            raise FetchError("forbidden", message + " Start it with https://." * ("://" not in url))
         if not address.host or "%" in address.host or not 0 < port_of(address) < 65536:
             raise ValueError("it needs a host, and a port from 1 to 65535")
         urlsplit(str(address))  # the stricter of the two parsers in use

@@ -12,6 +12,7 @@ from gaia_agent.web.search.hits import Results
 from gaia_agent.web.web import Web
 
 _QUERY = "wikipedia"
+_NO_CONTACT = "; set web.contact to your email for 200 requests a minute in place of 10"
 _FIXES = {
     "searxng": "check web.searxng_url, and that json is in the instance's search.formats",
     "tavily": "check TAVILY_API_KEY and its credits",
@@ -34,7 +35,8 @@ async def check(settings: Settings) -> list[Check]:
         names = web.searcher.backends(has_gemini=models.has("gemini"))
         checks = [_backend(web, name) for name in names]
         if settings.web.wikipedia_url:
-            checks.append(_asked("wikipedia", web.searcher.search(_QUERY, "wikipedia")))
+            remark = "" if settings.web.contact else _NO_CONTACT
+            checks.append(_asked("wikipedia", web.searcher.search(_QUERY, "wikipedia"), remark))
         rows = await asyncio.gather(*checks, _browser(web))
     if settings.web.search_backends and not names:
         fix = "add ddgs to web.search_backends, or set TAVILY_API_KEY or web.searxng_url"
@@ -48,9 +50,9 @@ async def _backend(web: Web, name: str) -> Check:
     return await _asked(name, web.searcher.backend(name)(_QUERY, 1))
 
 
-async def _asked(name: str, search: Awaitable[Results]) -> Check:
+async def _asked(name: str, search: Awaitable[Results], remark: str = "") -> Check:
     try:
-        return Check(f"search: {name}", True, f"{len((await search).hits)} results")
+        return Check(f"search: {name}", True, f"{len((await search).hits)} results{remark}")
     except GaiaError as error:
         return Check(f"search: {name}", False, str(error), _FIXES[name])
 

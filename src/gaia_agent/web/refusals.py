@@ -6,6 +6,7 @@ import time
 from contextlib import suppress
 from email.utils import parsedate_to_datetime
 from http.client import responses
+from typing import Any
 
 from gaia_agent.web import markup
 from gaia_agent.web.page import FetchError, Kind, Page
@@ -14,13 +15,14 @@ from gaia_agent.web.page import FetchError, Kind, Page
 _WALL_CHARS = 1200
 _WALL_BYTES = 500_000
 _SHELL_CHARS = 200
+_LINE_BYTES = 80
 
 _WALL_TITLE = re.compile(
     r"(just a moment|one moment, please|attention required|access (is )?denied"
     r"|access to this page has been denied|are you a (robot|human)|robot (check|or human)"
     r"|(human|bot|security) verification|pardon our interruption|client challenge|ddos-guard"
     r"|making sure you.re not a bot|request (rejected|blocked)|(403\W+)?forbidden"
-    r"|(429\W+)?too many requests)\W*($|[|–-] )",
+    r"|(429\W+)?too many requests|rate (limit )?exceeded)\W*($|[|–-] )",
     re.I,
 )
 _WALL_WORDS = re.compile(
@@ -34,11 +36,14 @@ _WALL_WORDS = re.compile(
 )
 _CAPTCHA_WIDGET = re.compile(r"g-recaptcha|h-captcha|cf-turnstile|px-captcha|captcha-delivery")
 _ERROR_TITLE = re.compile(
-    r"((error\W+)?(404\W+)?(page |file )?not found|error 404|404 error"
+    r"(?P<missing>(error\W+)?(404\W+)?(page |file )?not found|error 404|404 error"
+    r"|(oops\W+|sorry\W+)?(that|this|the) page (can.?t|cannot|could not) be found)"
     r"|(error\W+)?(5\d\d\W+)?(internal server error|bad gateway|gateway time-?out"
-    r"|service (temporarily )?unavailable))\W*($|[|–-] )",
+    r"|service (temporarily )?unavailable|(site )?(is )?(down for|under) maintenance)",
     re.I,
 )
+# A site's name stands before or after the page's own.
+_TITLE_PARTS = re.compile(r" (?:[|–—·•»-]|::) ")
 _WANTS_SCRIPT = re.compile(
     r"(enable|requires?|needs?|turn on) javascript|javascript (is|must be) (required|\w+abled)",
     re.I,
@@ -87,21 +92,34 @@ def expect_content(page: Page) -> None:
     """Raises for a captcha or an error page that came with a status of success."""
     if not page.body.strip():
         raise FetchError("invalid", f"{page.url} gave an empty reply.")
-    if not page.is_html or len(page.body) > _WALL_BYTES:
+    is_one_line = page.media_type == "text/plain" and len(page.body) < _LINE_BYTES
+    if not (page.is_html or is_one_line) or len(page.body) > _WALL_BYTES:
         return
     source = page.text
     root = markup.tree(source)
-    title = " ".join((root.findtext(".//title") or root.findtext(".//h1") or "").split())
-    text = markup.text_of(root)
-    if len(text) > _WALL_CHARS:
-        return
-    only_a_widget = _CAPTCHA_WIDGET.search(source) and len(text) < _SHELL_CHARS
+    title = root.findtext(".//title") or root.findtext(".//h1") or ""
+    title = " ".join((title if page.is_html else source).split())
+    if len(text := markup.text_of(root)) <= _WALL_CHARS:
+        _expect_no_wall(page, root, title, text)
+    parts = (part.rstrip(".! ") for part in _TITLE_PARTS.split(title))
+    error = next(filter(None, map(_ERROR_TITLE.fullmatch, parts)), None)
+    if error and len(_own_text(root)) <= _WALL_CHARS:
+        kind: Kind = "missing" if error["missing"] else "unavailable"
+        raise FetchError(kind, f"{page.url} gave an error page in place of the content.")
+
+
+def _own_text(element: Any) -> str:
+    """Without the menus that every page of the site has. They are dropped from the element."""
+    for frame in element.xpath(".//nav | .//header | .//footer"):
+        frame.drop_tree()
+    return markup.text_of(element)
+
+
+def _expect_no_wall(page: Page, root: Any, title: str, text: str) -> None:
+    only_a_widget = _CAPTCHA_WIDGET.search(page.text) and len(text) < _SHELL_CHARS
     has_fields = root.xpath("//textarea | //select | //input[@type='text' or not(@type)]")
     if _WALL_TITLE.match(title) or _WALL_WORDS.search(text) or (only_a_widget and not has_fields):
         raise FetchError("blocked", f"{page.url} is blocked by a captcha or bot check.")
-    if _ERROR_TITLE.match(title):
-        kind: Kind = "missing" if re.search("404|not found", title, re.I) else "unavailable"
-        raise FetchError(kind, f"{page.url} gave an error page in place of the content.")
 
 
 def is_wall(text: str) -> bool:
@@ -119,9 +137,7 @@ def is_shell(page: Page) -> bool:
     if body is None:
         return True
     asks = _WANTS_SCRIPT.search(" ".join(body.xpath(".//text()[not(parent::script)]")))
-    for frame in body.xpath(".//nav | .//header | .//footer"):
-        frame.drop_tree()
-    text = markup.text_of(body)
+    text = _own_text(body)
     unfilled = any(not (node.text or "").strip() for node in root.xpath(_MOUNT_POINT))
     if len(text) < _SHELL_CHARS:
         return bool(not text or asks or unfilled or _LOADING.search(text))

@@ -114,7 +114,7 @@ async def _live(web: "Web", url: str, screen: Screen) -> Found:
         return Found(page, page.url)
     for address in page.addresses:
         screen(address)
-    cause = "The page is an empty script shell."
+    cause = "The page looks like an empty script shell."
     if found := await _fall_back(web, url, cause, screen):
         return found
     return Found(page, page.url, [f"{cause} No fallback could render it; this is its bare HTML."])

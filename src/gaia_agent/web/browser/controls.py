@@ -53,6 +53,12 @@ async def choose(element: ElementHandle, wanted: str) -> None:
     options: list[list[str]] | None = await element.evaluate(_OPTIONS)
     if not options:
         raise ToolError("That control is not a drop-down list; click it, then click an option.")
+    several = await element.get_attribute("multiple") is not None
+    names = wanted.split(";") if several else [wanted]
+    await element.select_option(index=[_index(options, name) for name in names], force=True)
+
+
+def _index(options: list[list[str]], wanted: str) -> int:
     name = " ".join(wanted.split()).casefold()
     labels = [label.casefold() for label, _ in options]
     matches = (
@@ -63,7 +69,7 @@ async def choose(element: ElementHandle, wanted: str) -> None:
     if len({labels[index] for index in matches}) != 1:
         offered = "; ".join(options[index][0] for index in matches or range(len(options)))
         raise ToolError(f"{wanted!r} does not name one option. Options: {offered}")
-    await element.select_option(index=matches[0], force=True)
+    return matches[0]
 
 
 async def scroll(tab: Tab, direction: str) -> None:

@@ -57,8 +57,9 @@
     }
     const all = [...element.options].map((option) => tidy(option.label));
     const more = all.length > options ? ` and ${all.length - options} more` : "";
-    const chosen = [...element.selectedOptions].map((option) => option.label).join(", ");
-    return `select ${name} = ${quoted(chosen)} (options: ${all.slice(0, options).join("; ")}${more})`;
+    const chosen = [...element.selectedOptions].map((option) => option.label).join("; ");
+    const choice = element.multiple ? "one or more of" : "options";
+    return `select ${name} = ${quoted(chosen)} (${choice}: ${all.slice(0, options).join("; ")}${more})`;
   };
 
   const kindOf = (element, style, pointing) => {

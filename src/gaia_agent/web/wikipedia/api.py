@@ -13,6 +13,7 @@ from gaia_agent.web.page import FetchError, Kind, Page
 from gaia_agent.web.search.hits import Hit, Results, counted
 
 _LANGUAGE = r"[a-z]{2,12}(?:-[a-z]{1,12}){0,2}"
+_REGION = re.compile(r"(?<=^[a-z]{2})[-_][a-z]{2}$")  # pt-BR is served by pt
 _WIKIPEDIA = re.compile(rf"(?:({_LANGUAGE})\.)?(?:m\.)?wikipedia\.org")
 # The API renders these without what they list or show.
 _LISTINGS = ("special:", "category:", "file:")
@@ -68,7 +69,7 @@ class Wiki:
     def __init__(self, door: Door, language: str | None = None) -> None:
         if not (url := door.settings.wikipedia_url):
             raise ToolError("Wikipedia is off (web.wikipedia_url).")
-        code = (language or "en").strip().lower()
+        code = _REGION.sub("", (language or "en").strip().lower())
         if not re.fullmatch(_LANGUAGE, code) or (
             len(code) > 3 and "-" not in code and code != "simple"
         ):
