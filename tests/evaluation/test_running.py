@@ -113,6 +113,14 @@ async def test_the_dollar_cap_holds_over_resumes_and_wastes_no_call():
     assert score(last.run, settings_for()).usage.cost_usd == 15
 
 
+async def test_a_cap_that_cannot_count_a_model_says_so_once():
+    write_tasks(sums(2))
+    updates = []
+    with Scripted(always=adder) as model:
+        await run(settings_for(model, runs__usd=1), listener=updates.append)
+    assert sum("cap does not count" in str(update) for update in updates) == 1
+
+
 async def test_a_second_run_on_the_folder_is_refused_and_a_cancelled_one_resumes():
     write_tasks(sums(1))
     reached, released = threading.Event(), threading.Event()
@@ -190,6 +198,8 @@ async def test_the_manifest_has_the_setup_and_its_changes_but_no_secret(tmp_path
     write_tasks(sums(2, 0))
     secrets = {
         "models__custom__api_key": "sk-hush-1234567890",
+        "web__contact": "hush@mail.example",
+        "mcp__servers": {"notes": {"command": "absent", "args": ["--token", "hush", "--key=hush"]}},
         "course__url": "none://me:hush@host/?api_key=hush",
     }
     with Scripted(always=adder) as model:
@@ -220,6 +230,10 @@ async def test_a_folder_is_never_mixed_with_other_tasks():
         Path("mine/traces").mkdir(parents=True)
         with pytest.raises(UsageError, match="is not a run"):
             await run(settings_for(model), out="mine")
+        Path("site").mkdir()
+        Path("site/manifest.json").write_text('{"name": "A web app"}')
+        with pytest.raises(UsageError, match="is not a run"):
+            await run(settings_for(model), out="site", fresh=True)
         mended = await run(
             settings_for(model), write_tasks([sums(1, 0)[0] | {"Final answer": "1"}])
         )

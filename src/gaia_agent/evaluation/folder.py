@@ -7,7 +7,7 @@ import re
 import shutil
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import chain, count
@@ -68,7 +68,13 @@ class RunFolder:
 
     @property
     def holds_run(self) -> bool:
-        return (self.path / _MANIFEST).is_file()
+        """A damaged manifest is still a run's. Another program's file of that name is not."""
+        if not (path := self.path / _MANIFEST).is_file():
+            return False
+        with suppress(ValueError, OSError):
+            values = json.loads(path.read_bytes())
+            return isinstance(values, dict) and "format_version" in values
+        return True
 
     def trace(self, task_id: str) -> Trace:
         readable = re.sub(r"[^\w-]", "_", task_id, flags=re.ASCII)[:60]
@@ -147,7 +153,7 @@ class RunFolder:
         path = self.path / _MANIFEST
         if not self.holds_run:
             raise UsageError(
-                f"{self.path} is not a run: it has no {_MANIFEST}. Give a run's --out."
+                f"{self.path} is not a run: it has no run's {_MANIFEST}. Give a run's --out."
             )
         try:
             values = json.loads(path.read_bytes())
@@ -218,7 +224,7 @@ def open_run(path: str | Path) -> Run:
 def find_runs(root: Path) -> list[Path]:
     """The runs directly in a folder, newest first."""
     manifests = sorted(root.glob(f"*/{_MANIFEST}"), key=lambda p: p.stat().st_mtime, reverse=True)
-    return [path.parent for path in manifests]
+    return [path.parent for path in manifests if RunFolder(path.parent).holds_run]
 
 
 def set_aside(path: Path) -> Path | None:

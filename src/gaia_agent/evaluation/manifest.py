@@ -100,15 +100,22 @@ def now() -> str:
 
 
 def public_settings(settings: Settings) -> dict[str, Any]:
-    """Without secrets, and without the path that holds the user's name."""
-    return dict(_masked(settings.model_dump(mode="json", exclude={"home"})))
+    """Without secrets, and without the user's home path and contact address."""
+    values = settings.model_dump(mode="json", exclude={"home": True, "web": {"contact"}})
+    return dict(_masked(values))
 
 
 def _masked(value: Any, key: str = "") -> Any:
     if isinstance(value, dict):
         return {name: _masked(inner, name) for name, inner in value.items()}
     if isinstance(value, list):
-        return [_masked(inner, key) for inner in value]
+        # In a command line, `--token` names the word after it.
+        flags = [
+            word if str(word).startswith("-") and "=" not in str(word) else key for word in value
+        ]
+        return [
+            _masked(inner, str(name)) for inner, name in zip(value, [key, *flags], strict=False)
+        ]
     if isinstance(value, str):
         return _MASK if _SECRET_KEY.search(key) else _SECRET_IN_URL.sub(_MASK, value)
     return value

@@ -30,6 +30,11 @@ from gaia_agent.meter import Meter
 _log = logging.getLogger(__name__)
 _GO_ON = "Finished tasks are kept, and the same command goes on from here."
 
+_CAP_IS_BLIND = (
+    "A model's price is unknown, so the run's cap does not count its calls. "
+    "Set its provider's input_usd and output_usd under models."
+)
+
 
 @dataclass
 class _Try:
@@ -53,6 +58,7 @@ class Sitting:
         self._run = run
         self._recorded = recorded
         self._listener = listener
+        self._news = Meter(lambda event: listener(TaskEvent(None, event)))
         self._loop = asyncio.get_running_loop()
         self._waiting: deque[Task] = deque()
         self._running: dict[str, _Try] = {}
@@ -76,7 +82,7 @@ class Sitting:
     def standing(self) -> Standing:
         solved = sum(result.solved for result in self.results)
         left, seconds_left = len(self._waiting) + len(self._running) / 2, None
-        if self._durations:
+        if self._durations and not self.stop:
             at_once = min(self._settings.runs.workers, max(left, 1))
             seconds_left = sum(self._durations) / len(self._durations) * left / at_once
         return Standing(
@@ -154,16 +160,22 @@ class Sitting:
 
     def _stepped(self, this: _Try, checkpointed: bool) -> None:
         """Past the cap, a task is stopped where its last paid reply is already on disk."""
+        self._note_unpriced(bool(this.meter and this.meter.unpriced))
         self._listener(self.standing())
         if checkpointed and this.work and self._over_cap() and not this.work.cancelling():
             self._stopping()
             this.work.cancel()
 
+    def _note_unpriced(self, unpriced: bool) -> None:
+        self._unpriced |= unpriced
+        if unpriced and self._settings.runs.usd is not None and not self._recorded:
+            self._news.notice(_CAP_IS_BLIND, warning=True)
+
     async def _record(self, this: _Try, cancelled: Answer | None) -> None:
         assert this.work
         answer, task_id = cancelled or this.work.result(), this.task.task_id
         self._spent[task_id] = self._cost(this)
-        self._unpriced |= answer.usage.cost_usd is None
+        self._note_unpriced(answer.usage.cost_usd is None)
         result = Result(
             **dict(answer) | ({"usage": Usage()} if self._recorded else {}),
             task_id=task_id,
