@@ -23,6 +23,7 @@ from tests.support.scripted import Scripted
 from tests.support.server import Reply
 from tests.ui.serving import callers, until
 
+PRICES = {"models__custom__input_usd": 0, "models__custom__output_usd": 50_000}  # $1 a call
 LINK = "https://example.org/code"
 
 
@@ -39,7 +40,7 @@ def test_a_run_is_scored_compared_and_traced():
     with Scripted(always=failing(0, "7")) as model:
         asyncio.run(run(settings_for(model), out="runs/old"))
         model.always = failing(2, REFUSAL)
-        asyncio.run(run(settings_for(model), out="runs/new <i>"))
+        asyncio.run(run(settings_for(model, **PRICES), out="runs/new <i>"))
     open_run("runs/new <i>").folder.trace("t1").write(Withheld(url="a.test", reason="its id"))
     shutil.copytree("runs/old", "outside")
     Path("runs/broken").mkdir()
@@ -51,6 +52,8 @@ def test_a_run_is_scored_compared_and_traced():
         assert "new <i>" not in markup
         for fact in (
             "Score 66.7% 2 of 3",
+            "Cost $4.00",
+            "Costliest tasks t",
             "Level 1 1/1 = 100.0%",
             "Level 3 0/1 = 0.0%",
             "answered 2 failed 1 flagged 1",

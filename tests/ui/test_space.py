@@ -56,7 +56,7 @@ def test_a_static_space_only_shows_the_code():
     assert "class Engine:" in page
     assert page.count("<html") == 1  # the templates among the code are shown as text
     project = tomllib.loads((SPACE / "pyproject.toml").read_text())["project"]
-    assert "playwright" in project["optional-dependencies"]["all"]
+    assert "playwright" in " ".join(project["optional-dependencies"]["all"])
 
 
 def test_keys_settings_and_runs_left_among_the_code_are_not_copied():

@@ -20,7 +20,7 @@ EXAMPLES = (
         "According to the attached minutes, who will order the new ladders?",
         "minutes.txt",
     ),
-    Example("Calculate exactly", "What is 48271 * 16807 - 12345?"),
+    Example("Calculate exactly", "A crate holds 137 apples. How many apples are in 2846 crates?"),
 )
 
 

@@ -16,7 +16,7 @@ _PURPOSES = {"guess": "Best guess", "summarise": "Summary", "format": "Formatter
 class Fold:
     """`gist` shows while it is folded; `asked` and `text` when it is open."""
 
-    state: Literal["model", "running", "ok", "problem", "news"]
+    state: Literal["model", "running", "ok", "problem", "warning", "news"]
     title: str
     gist: str = ""
     asked: str = ""
@@ -62,7 +62,7 @@ def _others(event: events.Event) -> list[Fold]:
         case events.Started(resumed=True):
             return [Fold("news", "Resumed", "from the last checkpoint")]
         case events.Notice():
-            return [Fold("problem" if event.warning else "news", "Notice", event.text)]
+            return [Fold("warning" if event.warning else "news", "Notice", event.text)]
         case events.Withheld():
             return [Fold("problem", "Withheld", f"{event.url}: {event.reason}")]
         case events.Finished(answer=answer) if answer.answer is None:
