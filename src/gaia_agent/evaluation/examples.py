@@ -46,7 +46,12 @@ def from_file(path: Path, settings: Settings) -> Corpus:
         if method:
             task = row.task
             examples.append(
-                Example(origin, task.task_id, task.question, blank(method, row.expected))
+                Example(
+                    origin,
+                    task.task_id,
+                    task.question.replace("\0", ""),
+                    blank(method, row.expected),
+                )
             )
     if not examples:
         raise UsageError(f"{path} holds no methods. Give each line an id, a question and a method.")
