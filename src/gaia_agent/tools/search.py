@@ -48,7 +48,7 @@ async def search(
     queries: Annotated[list[str], BeforeValidator(_as_list), "Merged"],
     scope: Annotated[
         Scope,
-        'arxiv, scholar: an id, a DOI, or words with au:"Name" cat:cs.AI date:2019..2020. '
+        'arxiv, scholar: id, DOI or words with au:"Name" cat:cs.AI date:2019..2020. '
         "grounded: Gemini's cited answer",
     ] = "web",
     page: int = 1,
