@@ -16,6 +16,7 @@ from gaia_agent.errors import UsageError
 
 Values = dict[str, Any]
 
+DEFAULTS = Path(__file__).parents[1] / "defaults.yaml"
 _SAVED = "choices.yaml"
 
 
@@ -52,8 +53,7 @@ def gather(
 
 
 def defaults() -> Values:
-    parts = sorted(Path(__file__).with_name("parts").glob("*.yaml"))
-    return reduce(merge, map(_read, parts), {"format_version": 1})
+    return _read(DEFAULTS)
 
 
 def dotenv() -> dict[str, str]:
