@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from gaia_agent.models.embedded.excerpts import excerpt, quote
 from gaia_agent.models.embedded.queries import is_beside_the_point
 from gaia_agent.models.embedded.rounding import as_asked
-from gaia_agent.models.embedded.sums import as_expression
+from gaia_agent.models.embedded.sums import as_expression, turned_round, written_out
 from gaia_agent.models.embedded.worker import usable_cores
 
 
@@ -45,6 +45,8 @@ def test_a_result_worked_out_in_the_head_gives_way_to_its_sum():
     [
         ("Which town had the most rain? Give its name.", True),
         ("In the attached file, who sold the most?", True),
+        ("what year had the most rain", True),
+        ("Name the wettest town.", True),
         ("What is the most rain in towns which lie north?", False),
         ("How much did Ann, who joined late, sell?", False),
     ],
@@ -54,10 +56,70 @@ def test_an_amount_does_not_say_who(question, beside):
     assert not is_beside_the_point(question, "print(plain(df.loc[df['n'].idxmax(), 'year']))")
 
 
+@pytest.mark.parametrize(
+    ("code", "beside"),
+    [
+        ("print(plain(df['n'].idxmax()))", True),
+        ("df = pd.read_csv('t.csv')\nprint(plain(len(df)))", True),
+        ("print(plain(df.groupby('town')['n'].sum().idxmax()))", False),
+    ],
+)
+def test_a_row_number_or_a_table_loaded_anew_is_no_answer(code, beside):
+    assert is_beside_the_point("The wettest?", code) is beside
+
+
+@pytest.mark.parametrize(
+    ("question", "expression"),
+    [
+        ("What is 48271 * 16807 - 12345?", "48271 * 16807 - 12345"),
+        ("what's 987,654 divided by 18, to 2 decimal places", "987,654 / 18"),
+        ("Calculate 7 to the power of 9. Answer with just the number.", "7 ^ 9"),
+        ("Compute 12.5 percent of 3840.", "12.5 % * 3840"),
+        ("(3 + 4)x5 = ?", "(3 + 4)*5"),
+        ("What is 3 plus 4, times 5?", None),
+        ("What is 3 * 4? Give the last digit.", None),
+        ("What is 3 * 4? Round it, then add one.", None),
+        ("What is the root of 3 * 12?", None),
+        ("What is 42?", None),
+        ("Who won 3-1?", None),
+    ],
+)
+def test_only_a_question_that_is_all_sum_is_copied(question, expression):
+    assert written_out(question) == expression
+
+
+@pytest.mark.parametrize(
+    ("question", "result", "expression"),
+    [
+        ("How many seats are free?", "-5", "abs(4 - 9)"),
+        ("How much older is Ada?", "-5", "abs(4 - 9)"),
+        ("How many seats are free?", "5", None),
+        ("How much profit is made?", "-5", None),
+        ("It is -1 and gets 4 colder. How many degrees is it?", "-5", None),
+    ],
+)
+def test_a_count_is_never_below_zero(question, result, expression):
+    assert turned_round(question, "4 - 9", result) == expression
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_wrapped_prose_is_read_by_sentence(newline):
+    text = "Minutes\nThe gate is old and nobody likes it. Dr. Ann\nLee will mend it. Bo paints."
+    text = text.replace("\n", newline)
+    assert "Dr. Ann Lee will" in excerpt(text, "Who mends?", 500)
+    assert quote(text, "Ann Lee", "Who mends?") == "Dr. Ann Lee will mend it."
+
+
+@pytest.mark.parametrize("start", ["- ", "2. ", "| ", "Absent: ", "2024-05-01 "])
+def test_lists_and_logs_keep_their_lines(start):
+    text = f"{start}The gate is old, and nobody likes the look of it.\n" * 2
+    assert excerpt(text, "gate", 500) == text
+
+
 @given(st.text("ab .\n1", max_size=3000), st.text("ab 1", max_size=9))
 def test_excerpts_are_bounded_and_quotes_are_really_there(text, words):
     assert len(excerpt(text, words, 500)) < 1000
-    assert (quote(text, "a", words) or "") in text
+    assert " ".join((quote(text, "a", words) or "").split()) in " ".join(text.split())
 
 
 @pytest.mark.parametrize(

@@ -61,10 +61,10 @@ async def test_it_answers_callers_in_turn_quietly_and_with_no_port(make_model, e
 
 
 async def test_a_new_process_starts_from_the_saved_brief(make_model, monkeypatch):
-    first = await ask(make_model(), "What is 12 * 34?", [CALCULATE])
+    first = await ask(make_model(), "Multiply 12 by 34.", [CALCULATE])
 
     monkeypatch.delattr("gaia_agent.models.embedded.server.LlamaServer._save")
-    again = await ask(make_model(), "What is 12 * 34?", [CALCULATE])
+    again = await ask(make_model(), "Multiply 12 by 34.", [CALCULATE])
     assert again.tool_calls[0]["args"] == first.tool_calls[0]["args"]
     usage = again.usage_metadata
     assert usage["input_tokens"] - usage["input_token_details"]["cache_read"] < 40

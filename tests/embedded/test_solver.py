@@ -77,8 +77,38 @@ async def test_a_step_with_an_undefined_name_is_written_again():
     assert talk.calls == [("calculate", {"expression": "(3 * 9) + 2"})]
 
 
+async def test_a_written_out_sum_is_copied_by_code():
+    talk = Talk("What is 48271 times 16807?")
+    await talk.reply()
+    assert talk.calls == [("calculate", {"expression": "48271 * 16807"})]
+
+
+async def test_a_sum_done_in_the_head_is_written_again_from_the_given_numbers():
+    talk = Talk("Multiply 48,271 by 16807, then take off 15%.")
+    await talk.reply(
+        "calculate:\nresult = 790000007 * 0.85", "calculate:\nresult = 48271 * 16807 * 0.85"
+    )
+    assert '"48271"' in talk.allowed
+    assert "[0-9]" not in talk.allowed
+    assert talk.calls == [("calculate", {"expression": "48271 * 16807 * 0.85"})]
+
+
+async def test_a_known_factor_may_join_the_given_numbers():
+    talk = Talk("Turn 17 inches, less 15%, into cm, to 2 decimals.")
+    await talk.reply("calculate:\nresult = 17 * 0.85 * 2.54")
+    assert talk.calls == [("calculate", {"expression": "17 * 0.85 * 2.54"})]
+
+
+async def test_a_subtraction_the_wrong_way_round_is_turned():
+    talk = Talk("Of 90 seats, 40 are taken. How many are free?")
+    await talk.reply("calculate:\nresult = 40 - 90")
+    talk.results("-50")
+    await talk.reply()
+    assert talk.calls == [("calculate", {"expression": "abs(40 - 90)"})]
+
+
 async def test_failed_calls_end_in_no_answer_rather_than_an_invented_one():
-    talk = Talk("What is 1 / 0?")
+    talk = Talk("Share 1 cake among 0 people.")
     for _ in range(talk.settings.tool_calls):
         await talk.reply("calculate:\nresult = 1 / 0")
         talk.results("Error: Division by zero.")
@@ -190,7 +220,7 @@ async def test_inline_mode_ends_with_the_final_answer_tool():
 
 async def test_a_reply_that_never_ends_is_an_error_and_never_half_a_call():
     with pytest.raises(ModelError, match="reply_tokens"):
-        await Talk("What is 1 + 1?").reply("calculate:\nresult = 1 …", "calculate:\na = 1 …")
+        await Talk("Add 1 to 1.").reply("calculate:\nresult = 1 …", "calculate:\na = 1 …")
 
 
 @pytest.mark.parametrize(

@@ -35,6 +35,21 @@ def test_one_column_codes_blanks_and_twin_names(tmp_path):
     assert (table["n"].sum(), table["n 3"].sum()) == (-4, 3)
 
 
+@pytest.mark.parametrize(
+    ("data", "rows"),
+    [
+        (b"14\n27\n9\n", 3),
+        (b"Ann,8.5\nBo,9\n", 2),
+        (b"town,2019,2020\nAach,5,6\n", 1),
+        (b"0,1\n5,6\n", 1),
+        (b"name,town\nAnn,Aach\n", 1),
+        (b"name,n\n", 0),
+    ],
+)
+def test_a_first_row_of_numbers_is_data_and_not_a_header(tmp_path, data, rows):
+    assert len(opened(tmp_path, data)) == rows
+
+
 def test_a_stray_word_among_numbers_is_left_out_and_that_is_said(tmp_path, capsys):
     table = opened(tmp_path, b"item,kg\na,9\n  \nb,10\nc,unknown\nd,2\n")
     assert (len(table), table["kg"].max()) == (4, 10)

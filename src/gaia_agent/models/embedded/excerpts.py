@@ -7,12 +7,18 @@ from collections import Counter
 
 GAP = "[…]"
 _PIECE_CHARS = 300
+_PROSE = re.compile(r"[^\W\d_][.!?](?:\s|$)")
+# A full line, followed by one that is no list item, table row, tag, label or log entry.
+_WRAP = re.compile(
+    r"(?<=.{39}[^\s|>]) *\r?\n *(?![-*•#|<\[\s]|\d+[.)] |\d+[-:/]\d|[\w -]{1,20}: |\Z)"
+)
+_SENTENCE_END = re.compile(r"(?<=[.!?。])(?<!\b\w\.)(?<!\b[A-Z][a-z]\.)(?<!\bMrs\.)\s+(?![a-z])")
 
 
 def excerpt(text: str, question: str, chars: int) -> str:
     """About `chars` of the text, in its order, with every omission marked."""
     if len(text) <= chars:
-        return text
+        return _unwrapped(text)
     pieces = _pieces(text)
     scores = _scores(pieces, question)
     # A fact often stands next to the line that names its subject.
@@ -27,7 +33,7 @@ def excerpt(text: str, question: str, chars: int) -> str:
 
 
 def quote(text: str, answer: str, question: str) -> str | None:
-    """The line or sentence of the text that holds the answer and best fits the question."""
+    """The sentence that holds the answer and best fits the question. White space may differ."""
     pieces = _pieces(text)
     wanted = re.compile(rf"(?<!\w){re.escape(answer)}(?!\w)", re.IGNORECASE)
     scored = zip(_scores(pieces, question), pieces, strict=True)
@@ -38,10 +44,16 @@ def quote(text: str, answer: str, question: str) -> str | None:
 def _pieces(text: str) -> list[str]:
     return [
         piece
-        for line in text.splitlines()
-        for part in (re.split(r"(?<=[.!?。])\s+", line) if len(line) > _PIECE_CHARS else [line])
-        for piece in textwrap.wrap(part, _PIECE_CHARS, break_on_hyphens=False)
+        for line in _unwrapped(text).splitlines()
+        for sentence in _SENTENCE_END.split(line)
+        for piece in textwrap.wrap(sentence, _PIECE_CHARS, break_on_hyphens=False)
     ]
+
+
+def _unwrapped(text: str) -> str:
+    """A line break within a sentence parts a name from what is said of it."""
+    blocks = re.split(r"(\n\s*\n)", text)
+    return "".join(_WRAP.sub(" ", block) if _PROSE.search(block) else block for block in blocks)
 
 
 def _scores(pieces: list[str], question: str) -> list[float]:

@@ -7,7 +7,12 @@ from gaia_agent.models.embedded.grammar import either, literal
 _COLUMN = re.compile(r'^(".*?"): (number|datetime|text)(.*)', re.MULTILINE)
 _STRING = re.compile(r'"(?:[^"\\]|\\.)*"')
 _COMPARE = '" " ("==" | "!=" | ">" | ">=" | "<" | "<=") " "'
-_WHICH = re.compile(r"(?:^|[.?] +)(?:(?:In|On|At) which|Which|Who)\b|, (?:which|who) [^,.]*\?")
+_WHICH = re.compile(
+    r"(?:^|[.?:] +|, (?=[^,.]*\?))(?:(?:in|on|at|for) )?(?:which|who|what \w+ (?:has|had))\b"
+    r"|\b(?:name the|tell me (?:which|who)|(?:what|which) is the name of)\b",
+    re.IGNORECASE,
+)
+_ROW_NUMBER = re.compile(r"\A(?!.*(?:groupby|counts|index)).*\.(?:idx|arg)m..\(\)\)*\Z", re.DOTALL)
 _AGGREGATE = re.compile(r"\.(?:sum|mean|max|min)\(\)\)*$")
 _NAMING = [
     'frame ".loc[" rows "[" amount "]" where ", " column "]"',
@@ -25,7 +30,9 @@ _COUNTING = [
 
 
 def is_beside_the_point(question: str, code: str) -> bool:
-    """Whether the code gives the largest amount, say, when asked who has it."""
+    """Whether the code loads the untidy file anew, or gives a number when asked who has most."""
+    if "pd.read_" in code or _ROW_NUMBER.search(code):
+        return True
     return bool(_WHICH.search(question) and _AGGREGATE.search(code))
 
 

@@ -37,6 +37,8 @@ class Solver:
         if self.tools and self.case.files and self.kind == "plain":
             reasons = [_cause(step.result) for step in self.case.steps]
             return Move(" ".join([NO_ANSWER, "The attachment could not be read.", *reasons[-1:]]))
+        if "calculate" in self.tools and (expression := self._evident_sum()):
+            return Move(calls=[Call("calculate", {"expression": expression})])
         if self.tables and self._missed_once() and "python" in self.tools:
             # Shown its first try, the model would copy it.
             pattern = query_grammar(self.tables.result, self.case.question)
@@ -57,13 +59,22 @@ class Solver:
             only = grammar.grammar([actions.pattern(calculate)])
             action = await write(replace(prompt, grammar=only))
         if action.startswith(sums.OPENING):
-            action = await sums.with_known_names(action, prompt, write)
+            action = await sums.mended(action, prompt.turns[0]["content"], prompt, write)
         if not action.startswith(actions.ANSWER):
             call = self._adapted(actions.parse(action))
             if not any(step.call == call and not step.failed for step in self.own_steps):
                 return Move(calls=[call])
             action = await write(replace(prompt, grammar=grammar.grammar([self._answer_pattern()])))
         return self._conclusion(action.removeprefix(actions.ANSWER).strip())
+
+    def _evident_sum(self) -> str | None:
+        """A calculation that needs no model."""
+        match self.own_steps:
+            case [] if self.kind == "plain":
+                return sums.written_out(self.case.question)
+            case [Step(Call("calculate", {"expression": expression}), result, False)]:
+                return sums.turned_round(self.case.question, expression, result)
+        return None
 
     def _missed_once(self) -> bool:
         """Whether its one call so far gave an error, rows, or the wrong kind of value."""

@@ -14,6 +14,7 @@ from typing import Any
 import pandas as pd
 
 BLANKS = ["", "-", "n/a", "na", "nan", "null", "none", "#n/a"]
+COUNTING = [["0", "1"], ["1", "2"]]
 DATE_FORMS = ["ISO8601", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%d %b %Y", "%d %B %Y"]
 
 
@@ -65,9 +66,10 @@ def table(rows: list[list[str]]) -> tuple[Any, str]:
     cells = cells.loc[:, (cells != "").any()]
     filled = (cells != "").sum(axis=1)
     header = int((filled >= min(filled.max(), max(2, filled.median() / 2 + 0.1))).idxmax())
-    names = [
-        " ".join(name.split()) or f"column {n}" for n, name in enumerate(cells.iloc[header], 1)
-    ]
+    titles = list(cells.iloc[header])
+    if is_data(titles, cells.iloc[header + 1 :]):
+        titles, header = [""] * len(titles), header - 1
+    names = [" ".join(name.split()) or f"column {n}" for n, name in enumerate(titles, 1)]
     names = [f"{name} {n + 1}" if name in names[:n] else name for n, name in enumerate(names)]
     cells = cells.iloc[header + 1 :].set_axis(names, axis=1).reset_index(drop=True)
     left_out = ""
@@ -81,6 +83,17 @@ def table(rows: list[list[str]]) -> tuple[Any, str]:
     if strays := cells.to_numpy()[unread.to_numpy(bool)].tolist():
         left_out += f" (without {len(strays)} cells such as {quoted(strays[0][:40])})"
     return data, left_out
+
+
+def is_data(first: list[str], below: Any) -> bool:
+    """Whether the first row has a number above each column of numbers. Years and 1, 2 are names."""
+    tops = [top for top, name in zip(first, below, strict=True) if is_number(below[name])]
+    named = all(re.fullmatch(r"(19|20)\d\d", top) for top in tops) or tops[:2] in COUNTING
+    return not named and all(is_number(pd.Series([top])) for top in tops)
+
+
+def is_number(cells: Any) -> bool:
+    return numbers(cells[cells != ""], european=False) is not None
 
 
 def typed(column: Any, european: bool = False) -> Any:
