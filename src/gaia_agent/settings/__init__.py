@@ -22,6 +22,7 @@ from gaia_agent.settings import (
     ui,
     web,
 )
+from gaia_agent.settings.embedded import WeightsSettings
 from gaia_agent.settings.explain import explain
 from gaia_agent.settings.section import Section
 
@@ -46,7 +47,7 @@ class Settings(Section):
     specialists: agent.SpecialistsSettings
     models: models.ModelsSettings
     embedded: embedded.EmbeddedSettings
-    weights: embedded.WeightsSettings
+    weights: WeightsSettings
     sandbox: sandbox.SandboxSettings
     readers: readers.ReadersSettings
     web: web.WebSettings

@@ -107,9 +107,8 @@ def works(world: World, site: str, query: Query, doi: str) -> dict[str, Any] | N
     ]
     if doi:
         return next(({"message": item} for item in items if item["DOI"] == doi), None)
-    return {
-        "message": {"items": items[int(query.get("offset", 0)) :][: int(query.get("rows", 20))]}
-    }
+    shown = items[int(query.get("offset", 0)) :][: int(query.get("rows", 20))]
+    return {"message": {"items": shown, "total-results": len(items)}}
 
 
 def _papers(world: World, words: str, authors: str, first: str, last: str) -> list[Paper]:

@@ -28,9 +28,10 @@ def live_page(world: World, name: str) -> str | None:
 
 def _search(world: World, query: Query) -> dict[str, Any]:
     texts = {title: f"{title} {plain(each[-1].html)}" for title, each in world.wiki.items()}
-    found = matching(query.get("srsearch", ""), texts)[int(query.get("sroffset", 0)) :]
+    found = matching(query.get("srsearch", ""), texts)
     rows = [{"title": title, "snippet": texts[title][len(title) :][:60]} for title in found]
-    return {"query": {"search": rows[: int(query.get("srlimit", 10))]}}
+    shown = rows[int(query.get("sroffset", 0)) :][: int(query.get("srlimit", 10))]
+    return {"query": {"search": shown, "searchinfo": {"totalhits": len(rows)}}}
 
 
 def _parse(world: World, query: Query) -> dict[str, Any]:
