@@ -20,7 +20,10 @@ async def test_every_fact_that_needs_no_ocr_or_speech(make_context, corpus):
 
 def test_no_two_cells_of_a_rotated_table_run_together(shelf, corpus):
     text = shelf.text("a.pdf", (corpus / "nics-background-checks-2015-11-rotated.pdf").read_bytes())
-    rows = [line.split("|")[2:-1] for line in text.splitlines() if line.startswith("| ")][2:]
+    lines = [line[2:-2].split(" | ")[1:] for line in text.splitlines() if line.startswith("| ")]
+    _, groups, names, *rows = lines
+    assert groups[6:10] == ["Pre-Pawn", "Pre-Pawn", "Pre-Pawn", "Redemption"]
+    assert names[6:10] == ["Handgun", "Long Gun", "*Other", "Handgun"]
     assert len(rows) == 56
     for row in rows:
         *counts, total = (int("".join(filter(str.isdigit, cell)) or 0) for cell in row)

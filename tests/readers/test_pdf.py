@@ -150,3 +150,54 @@ def test_passwords(shelf):
         shelf.text("a.pdf", locked)
     with pytest.raises(ToolError, match="password is wrong"):
         shelf.text("a.pdf", locked, password="gull")
+
+
+@pytest.mark.parametrize("turn", [0, 90])
+def test_raised_digits_do_not_join_their_number(shelf, turn):
+    marked = "10<super>6</super> l of H<sub>2</sub>O in 1998<super>3</super>, 101<sub>2</sub>"
+    cell = Paragraph(f"{marked} on the 4<super>th</super>", getSampleStyleSheet()["Normal"])
+    text = shelf.text("a.pdf", pdf(table([[cell]], turn=turn, colWidths=350)))
+    assert "10^6 l of H2O in 1998^3, 101_2 on the 4th" in text
+
+
+def test_a_heading_merged_across_is_over_each_column(shelf):
+    rows = [["Port", "2019", ""], ["", "In", "Out"], ["Quay", "15", ""], ["Bay", "1", "2"]]
+    spans = [("SPAN", (1, row), (2, row)) for row in (0, 2)]
+    text = shelf.text("a.pdf", pdf(table(rows, GRID + spans, colWidths=60)))
+    assert "| Port | 2019 | 2019 |" in text
+    assert "| Quay | 15 |  |" in text
+
+
+@pytest.mark.parametrize("alignment", ["TOP", "MIDDLE", "BOTTOM"])
+def test_wrapped_names_stay_in_their_rows_without_rules(shelf, alignment):
+    rows = [
+        ["Title", "Author", "Year"],
+        ["The Long\nVoyage\nNorth", "Maria\nvan der\nBerg", "1990"],
+        ["Salt", "Ian Po", "2001"],
+        ["Tar", "Al Ek", "2004"],
+        ["Rope In\nEleven\nTowns", "Li Wei", "2011"],
+    ]
+    style = [("VALIGN", (0, 0), (-1, -1), alignment)]
+    text = shelf.text("a.pdf", pdf(table(rows, style, colWidths=100)))
+    assert "| The Long Voyage North | Maria van der Berg | 1990 |" in text
+    assert "| Rope In Eleven Towns | Li Wei | 2011 |\n\nAfter the table" in text
+
+
+def test_form_fields_are_told_by_what_is_printed(shelf):
+    def draw(canvas):
+        form = canvas.acroForm
+        canvas.drawString(50, 700, "Surname")
+        form.textfield(name="f1", value="Berg", x=120, y=695, height=18)
+        for n, label in enumerate(["Deck", "Cabin"], 1):
+            form.radio(name="c1", value=str(n), selected=n == 2, x=100 * n, y=645, size=14)
+            canvas.drawString(100 * n + 20, 648, label)
+        form.choice(name="flag", value="NO", options=[("Norway", "NO"), ("Chile", "CL")], y=400)
+        form.listbox(name="bags", value=["a", "c"], options=[*"abc"], fieldFlags="multiSelect")
+
+    assert shelf.text("a.pdf", pdf(draw)).splitlines()[-5:] == [
+        'Form field f1: Berg {beside "Surname"}',
+        'Form field c1: not ticked {beside "Deck"}',
+        'Form field c1: ticked (2) {beside "Cabin"}',
+        "Form field flag: Norway",
+        "Form field bags: a, c",
+    ]

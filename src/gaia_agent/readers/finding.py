@@ -52,7 +52,7 @@ def _pattern(text: str, *, loose: bool = False) -> re.Pattern[str]:
             f"[{re.escape(alike[c.lower()])}]" if c.lower() in alike else re.escape(c) for c in word
         ]
         joint = (
-            rf"(?:{_LINK_TARGET}|[\[*\xad]|(?<=[^\W\d])-\n?(?=[^\W\d])|(?<=\d)[, ](?=\d\d\d))*+"
+            rf"(?:{_LINK_TARGET}|[\[*^\xad]|(?<=[^\W\d])-\n?(?=[^\W\d])|(?<=\d)[, ](?=\d\d\d))*+"
             if loose
             else ""
         )

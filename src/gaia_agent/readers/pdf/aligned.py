@@ -13,6 +13,7 @@ Row = list[Box]
 Span = tuple[float, float]
 
 _MARKER = re.compile(r"\W|o|\(?(\d{1,3}|[a-z]|[ivx]+)[.)]|\[\w+]|\d+(\.\d+)+")
+_CLOSER = 0.2  # of a line's height: a line that much nearer than the rows are continues its row
 
 
 def text_of(rows: list[Row]) -> Iterator[str]:
@@ -70,18 +71,35 @@ def _has_cells(row: Row) -> bool:
     return len(row) > 2 or (len(row) == 2 and not _MARKER.fullmatch(row[0].text))
 
 
+def _gap(above: Row, row: Row) -> float:
+    """In heights of a line."""
+    return (row[0].top - above[0].bottom) / max(row[0].height, 1)
+
+
+def _spacing(rows: list[Row]) -> float:
+    """The least gap between two rows, judged by the lines that fill every column."""
+    most = max(map(len, rows))
+    full = [index for index, row in enumerate(rows) if len(row) == most]
+    # Between two such lines may lie wrapped ones. The widest gap there parts the rows.
+    gaps = (max(map(_gap, rows[a:b], rows[a + 1 : b + 1])) for a, b in pairwise(full))
+    return min(gaps) if len(full) > 2 else -1
+
+
 def _table_end(rows: list[Row], start: int) -> int:
     end = start + 1
     if not _has_cells(rows[start]):
         return end
     for index in range(start + 1, len(rows)):
         row, above = rows[index], rows[index - 1]
-        gap = (row[0].top - above[0].bottom) / max(row[0].height, 1)
-        cells = [(box.left, box.right) for box in rows[end - 1] if len(rows[end - 1]) > 1]
+        gap = _gap(above, row)
+        last = next(row for row in reversed(rows[start:end]) if len(row) > 1)
+        cells = [(box.left, box.right) for box in last]
         if gap > 2.2 or index - end > 4 or (len(row) == 1 and _crossed(row[0], cells) > 1):
             break
-        wraps = cells and index == end and gap < 0.4 and row[0].left > cells[0][1]
-        if _has_cells(row) or wraps:
+        wraps = index == end and gap < 0.4
+        if _has_cells(row) or (
+            wraps and (row[0].left > cells[0][1] or gap < _spacing(rows[start:end]) - _CLOSER)
+        ):
             end = index + 1
     return end
 
@@ -96,9 +114,11 @@ def _table(rows: list[Row]) -> str:
     if _is_justified_prose(celled, columns):
         return ""
     grid: list[list[str]] = []
+    spacing = _spacing(rows)
     for above, row in zip([rows[0], *rows], rows, strict=False):
-        cells = fill(row, columns)
-        if grid and row[0].top - above[0].bottom < 0.4 * row[0].height and _continues(cells):
+        cells, gap = fill(row, columns), _gap(above, row)
+        near = gap < spacing - _CLOSER
+        if grid and gap < 0.4 and (_continues(cells) or (near and _fits(grid[-1], cells))):
             grid[-1] = [unbroken(pair) for pair in zip(grid[-1], cells, strict=True)]
         else:
             grid.append(cells)
@@ -110,6 +130,12 @@ def _is_justified_prose(rows: list[Row], columns: list[Span]) -> bool:
     gaps = ((b.left - a.right) / max(a.height, 1) for row in rows for a, b in pairwise(row))
     regular = sum(len(row) == len(columns) for row in rows)
     return max(gaps) < 2 and (regular < 3 or regular * 2 < len(rows))
+
+
+def _fits(above: list[str], cells: list[str]) -> bool:
+    """Whether two lines can be one row: no number would join another."""
+    pairs = zip(above, cells, strict=True)
+    return not any(a and b and not re.search(r"[^\W\d]", a + b) for a, b in pairs)
 
 
 def _continues(cells: list[str]) -> bool:

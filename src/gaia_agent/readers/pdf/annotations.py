@@ -1,13 +1,14 @@
 """What lies over a page: links, form values and comments."""
 
 import ctypes
+import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
 import pypdfium2.raw as raw
 
 from gaia_agent.readers.pdf.content import Content
-from gaia_agent.readers.pdf.geometry import Box
+from gaia_agent.readers.pdf.geometry import Box, phrases
 
 _MARKINGS = {
     raw.FPDF_ANNOT_HIGHLIGHT: "Highlighted",
@@ -16,6 +17,7 @@ _MARKINGS = {
     raw.FPDF_ANNOT_STRIKEOUT: "Struck through",
 }
 _TICKED = (raw.FPDF_FORMFIELD_CHECKBOX, raw.FPDF_FORMFIELD_RADIOBUTTON)
+_LISTS = (raw.FPDF_FORMFIELD_COMBOBOX, raw.FPDF_FORMFIELD_LISTBOX)
 
 
 def annotations(page: Any, content: Content, words: list[Box]) -> list[str]:
@@ -30,10 +32,11 @@ def annotations(page: Any, content: Content, words: list[Box]) -> list[str]:
 
 
 def _described(pdf: Any, annotation: Any, content: Content, words: list[Box]) -> Iterator[str]:
+    edge = raw.FS_RECTF()
+    raw.FPDFAnnot_GetRect(annotation, edge)
+    area = content.box(edge.left, edge.bottom, edge.right, edge.top)
+
     def covered() -> str:
-        edge = raw.FS_RECTF()
-        raw.FPDFAnnot_GetRect(annotation, edge)
-        area = content.box(edge.left, edge.bottom, edge.right, edge.top)
         return " ".join(word.text for word in words if area.holds(word))
 
     kind = raw.FPDFAnnot_GetSubtype(annotation)
@@ -44,7 +47,7 @@ def _described(pdf: Any, annotation: Any, content: Content, words: list[Box]) ->
         ):
             yield f"Link: [{covered()}]({address})"
     elif kind == raw.FPDF_ANNOT_WIDGET:
-        yield from _field(pdf.formenv, annotation)
+        yield from _field(pdf.formenv, annotation, area, words)
     elif kind != raw.FPDF_ANNOT_POPUP:
         if kind in _MARKINGS:
             yield f"{_MARKINGS[kind]}: {covered()}"
@@ -53,7 +56,7 @@ def _described(pdf: Any, annotation: Any, content: Content, words: list[Box]) ->
             yield f"Comment{f' by {author}' if author else ''}: {comment}"
 
 
-def _field(form: Any, annotation: Any) -> Iterator[str]:
+def _field(form: Any, annotation: Any, area: Box, words: list[Box]) -> Iterator[str]:
     kind = raw.FPDFAnnot_GetFormFieldType(form, annotation) if form else -1
     if kind < 0:  # the file has lost its list of fields, as merged files do
         name, value = _entry(annotation, b"T"), _entry(annotation, b"V")
@@ -61,11 +64,32 @@ def _field(form: Any, annotation: Any) -> Iterator[str]:
         name = _string(raw.FPDFAnnot_GetFormFieldName, form, annotation)
         value = _string(raw.FPDFAnnot_GetFormFieldValue, form, annotation)
     if kind in _TICKED:
-        value = "not ticked" if value in ("", "Off") else f"ticked ({value})"
+        # The value is the whole group's; each box has a state of its own.
+        state = _entry(annotation, b"AS") or value
+        value = "not ticked" if state in ("", "Off") else f"ticked ({value or state})"
+    elif kind in _LISTS:
+        value = ", ".join(_chosen(form, annotation)) or value
     if (label := _entry(annotation, b"TU")) and label != name:
         name += f" ({label})"
     if name and kind != raw.FPDF_FORMFIELD_PUSHBUTTON:
-        yield f"Form field {name}: {value or '(blank)'}"
+        printed = "" if label else _printed_label(area, words, after=kind in _TICKED)
+        beside = f' {{beside "{printed}"}}' if printed and printed.rstrip(":") != name else ""
+        yield f"Form field {name}: {value or '(blank)'}{beside}"
+
+
+def _chosen(form: Any, annotation: Any) -> Iterator[str]:
+    """By the words that the list shows; its value may be a code, or only the first choice."""
+    for index in range(raw.FPDFAnnot_GetOptionCount(form, annotation)):
+        if raw.FPDFAnnot_IsOptionSelected(form, annotation, index):
+            yield _string(raw.FPDFAnnot_GetOptionLabel, form, annotation, index)
+
+
+def _printed_label(area: Box, words: list[Box], *, after: bool) -> str:
+    """The nearest words on the field's line, since a name such as `f1_01` says nothing."""
+    line = phrases(w for w in words if w.level_with(area) and re.search(r"\w", w.text))
+    before = sorted((box for box in line if box.x < area.left), key=lambda box: -box.right)
+    close = (box for box in line if -1 < box.left - area.right < 2 * box.height)
+    return next((box.text for box in [*(close if after else ()), *before]), "")
 
 
 def _entry(annotation: Any, key: bytes) -> str:

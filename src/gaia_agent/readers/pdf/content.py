@@ -4,6 +4,7 @@ import ctypes
 import itertools
 import math
 import re
+from bisect import bisect
 from collections import Counter
 from collections.abc import Iterator
 from typing import Any
@@ -12,6 +13,7 @@ import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
 from gaia_agent.readers.pdf.geometry import HYPHEN, Box, turned
+from gaia_agent.readers.pdf.scripts import script_marks
 
 _WORD = re.compile(rf"[^\s{HYPHEN}]+{HYPHEN}?")
 _LAST_ALPHABET = "\u2e7f"  # the scripts after it may be written downwards
@@ -28,6 +30,8 @@ class Content:
         self._ends = raw.FS_RECTF(), raw.FS_RECTF()
         self.text = self._characters()
         self.quarters = self._turn()
+        self._marks = dict(script_marks(self._text_page.raw, self.text, self.quarters))
+        self._marked = sorted(self._marks)
         self.rules: list[Box] = []
         self.pictures: list[tuple[Box, Any]] = []
         self.segments = 0
@@ -69,6 +73,8 @@ class Content:
             self.quarters,
         )
         word.text, word.order = self.text[start:end], start
+        if bisect(self._marked, start - 1) < bisect(self._marked, end - 1):
+            word.text = "".join(self._marks.get(i, "") + self.text[i] for i in range(start, end))
         return word
 
     def _split(self, start: int, end: int) -> list[Box]:

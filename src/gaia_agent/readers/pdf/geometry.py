@@ -66,21 +66,13 @@ def phrases(words: Iterable[Box]) -> list[Box]:
         if last and last.upright == word.upright and (not word.upright or _follows(last, word)):
             # pdfium breaks the line around a raised or lowered letter.
             touches = abs(word.left - last.right) < 0.1 * word.height
-            last.text += word.text if touches and word.order - end > 1 else f" {word.text}"
+            joined = touches and (word.order - end > 1 or word.text[0] == "^")
+            last.text += word.text if joined else f" {word.text}"
             last.left, last.right = min(last.left, word.left), max(last.right, word.right)
         else:
-            found.append(
-                Box(
-                    word.left,
-                    word.top,
-                    word.right,
-                    word.bottom,
-                    word.text,
-                    word.order,
-                    word.upright,
-                )
-            )
-        end = word.order + len(word.text)
+            edges = word.left, word.top, word.right, word.bottom
+            found.append(Box(*edges, word.text, word.order, word.upright))
+        end = word.order + len(word.text) - word.text.count("^")  # the mark is not on the page
     return found
 
 

@@ -15,6 +15,9 @@ from gaia_agent.readers.pdf.prose import unbroken
 _NEAR = 3  # points within which two rules meet
 _MOST_RULES = 600
 _NUMBER = re.compile(r"\W*\d[\d\W]*")
+_YEAR = re.compile(r"(1[89]|20)\d\d([-–/]\d+)?")
+
+Place = tuple[int, int]  # row, column
 
 
 def take_tables(words: list[Box], rules: list[Box]) -> tuple[list[Box], list[Box]]:
@@ -73,7 +76,7 @@ class _Grid:
         self.area = around([*flat, *(Box(p.top, p.left, p.top, p.right) for p in upright)])
         self._flat, self._upright = flat, upright
         self._xs = _stops(self.area.left, self.area.right, upright)
-        self._ys = _stops(self.area.top, self.area.bottom, flat)
+        self._ys = _stops(self.area.top, self.area.bottom, [*flat, *_tiers(flat, upright)])
 
     def table(self, words: list[Box]) -> str:
         """Empty if the rules are rather a frame or a chart's grid."""
@@ -84,7 +87,7 @@ class _Grid:
             for row in range(len(self._ys))
             for column in range(len(self._xs))
         }
-        cells: dict[tuple[int, int], list[Box]] = defaultdict(list)
+        cells: dict[Place, list[Box]] = defaultdict(list)
         for word in words:
             cells[homes[bisect(self._ys, word.y) - 1, bisect(self._xs, word.x) - 1]].append(word)
         used = sorted({column for _, column in cells})
@@ -92,13 +95,12 @@ class _Grid:
             return ""
         rows = []
         for row in range(len(self._ys)):
-            # A cell merged downwards is repeated; one merged across is not.
-            own = [homes[row, c] if homes[row, c][1] == c else (-1, -1) for c in used]
+            own = [homes[row, column] for column in used]
             if any(home[0] == row and home in cells for home in own):
-                rows += _records([cells.get(home, []) for home in own])
+                rows += _records(_row(own, cells))
         return tables.table(_split_columns(rows)) if len(rows) > 1 else ""
 
-    def _home(self, row: int, column: int) -> tuple[int, int]:
+    def _home(self, row: int, column: int) -> Place:
         """The top left place of the merged cell that covers this place."""
         first, end = self._span(row, column)
         x = (self._xs[first] + [*self._xs, self.area.right][first + 1]) / 2
@@ -130,16 +132,34 @@ def _stops(start: float, end: float, rules: list[Box]) -> list[float]:
     return [start, *sorted({r.top for r in rules if start + _NEAR < r.top < end - _NEAR})]
 
 
+def _tiers(flat: list[Box], upright: list[Box]) -> list[Box]:
+    """Levels with no rule at which columns begin, as below a heading that spans them."""
+    starts = _joined(Box(0, post.left, 0, post.left) for post in upright)
+    return [start for start in starts if all(abs(start.top - r.top) > _NEAR for r in flat)]
+
+
+def _row(homes: list[Place], cells: dict[Place, list[Box]]) -> list[list[Box]]:
+    """Each cell's phrases. A label merged across is repeated, but no banner or amount."""
+    row: list[list[Box]] = []
+    for before, home in zip([None, *homes], homes, strict=False):
+        lines = rows_of(phrases(cells.get(home, [])))
+        text = unbroken(box.text for line in lines for box in line)
+        amount = _NUMBER.fullmatch(text) and not _YEAR.fullmatch(text)
+        label = len(text) <= 40 and not amount and all(len(line) == 1 for line in lines)
+        shown = home != before or (label and len(set(homes)) > 1)
+        row.append(list(itertools.chain(*lines)) if shown else [])
+    return row
+
+
 def _drawn(rules: list[Box], level: float, at: float) -> bool:
     return any(rule.top == level and rule.left <= at <= rule.right for rule in rules)
 
 
-def _records(cells: list[list[Box]]) -> list[list[list[Box]]]:
+def _records(pieces: list[list[Box]]) -> list[list[list[Box]]]:
     """One row with wrapped cells, or several rows that have no rule between them."""
-    pieces = [list(itertools.chain(*rows_of(phrases(cell)))) for cell in cells]
     lines = rows_of(itertools.chain(*pieces))
     numeric = [line for line in lines if any(_NUMBER.fullmatch(box.text) for box in line)]
-    full = [line for line in lines if len(line) > 1 and len(line) * 2 > sum(map(bool, cells))]
+    full = [line for line in lines if len(line) > 1 and len(line) * 2 > sum(map(bool, pieces))]
     capitals = not any(box.text[0].islower() for line in lines for box in line)
     if len(full) < 2 or (len(numeric) < 2 and not (len(full) == len(lines) > 3 and capitals)):
         return [pieces]
@@ -159,8 +179,14 @@ def _split_columns(rows: list[list[list[Box]]]) -> list[list[str]]:
         several = len(side_by_side) > 2 and len(side_by_side) * 2 > len(column)
         inner = columns_of(side_by_side) if several else []
         for row, cell in zip(texts, column, strict=True):
-            row += _divided(cell, inner) if len(inner) > 1 else [unbroken(box.text for box in cell)]
+            row += _divided(cell, inner) if len(inner) > 1 else [_cell_text(cell)]
     return texts
+
+
+def _cell_text(cell: list[Box]) -> str:
+    """Wrapped words run on; two numbers keep their lines, or they would read as one."""
+    text = "\n".join(unbroken(box.text for box in line) for line in rows_of(cell))
+    return re.sub(r"(?<!\d)\n|\n(?![-−(]?\d)", " ", text)
 
 
 def _divided(cell: list[Box], columns: list[Span]) -> list[str]:
