@@ -8,6 +8,7 @@ import openpyxl
 import pptx
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
+from docx.shared import RGBColor
 from openpyxl.comments import Comment
 from openpyxl.drawing.image import Image as SheetImage
 from openpyxl.styles import Color, Font, PatternFill
@@ -89,6 +90,7 @@ def sales_book():
     sheet["E4"].fill = PatternFill("solid", fgColor=Color(indexed=13))
     sheet.merge_cells("A1:C1")
     sheet.row_dimensions[5].hidden = True
+    sheet.column_dimensions["K"].fill = PatternFill("solid", fgColor="00FF00")
     sheet.add_image(SheetImage(io.BytesIO(picture())), "G2")
     secret = book.create_sheet("Margins")
     secret.sheet_state = "hidden"
@@ -108,6 +110,12 @@ def report():
     table = document.add_table(2, 3)
     for cell, text in zip(table._cells, ["Keeper", "Since", "Pay", "Ottar", "", "40"], strict=True):
         cell.text = text
+    _add_signs(document)
+    spans = document.add_table(3, 3)
+    spans.cell(0, 0).merge(spans.cell(0, 1)).text = "Oil"
+    spans.cell(1, 0).merge(spans.cell(2, 0)).text = "May"
+    for row, text in enumerate(["Wicks", "5", "6"]):
+        spans.cell(row, 2).text = text
     who = 'w:author="Bo" w:date="2020-01-01T00:00:00Z"'
     document.element.body.insert(
         2,
@@ -132,6 +140,17 @@ def report():
         mark = f'<w:r {nsdecls("w")}><w:{kind}Reference w:id="2"/></w:r>'
         lamp._p.append(parse_xml(mark))
     return _with_notes(saved(document), footnote="Since 1903.", endnote="See the log.")
+
+
+def _add_signs(document):
+    signs = document.add_paragraph("It gives 10")
+    signs.add_run("6").font.superscript = True
+    signs.add_run(" candles through 5 ")
+    signs.add_run("\uf06d").font.name = "Symbol"
+    signs.add_run("m of ")
+    signs.add_run("soot", style="Strong")
+    signs.add_run(" by ")
+    signs.add_run("night").font.color.rgb = RGBColor(255, 0, 0)
 
 
 def _with_notes(content, **notes):

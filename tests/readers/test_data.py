@@ -155,3 +155,19 @@ def test_mail_and_its_attachment(shelf):
     parsed = shelf.parse("a.eml", mail.as_bytes())
     assert "Subject: Fähre\n\nSails at nine" in parsed.parts[0].text
     assert parsed.members == ["a_files/times.csv"]
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("姓名,年龄\n张三,30\n李四,25", "gbk"),
+        ("姓名,年齡\n張三,30\n李四,25", "big5"),
+        ("도시,인구\n서울,970\n부산,340", "cp949"),
+    ],
+)
+def test_short_east_asian_texts_are_told_apart(shelf, text, encoding):
+    assert shelf.text("a.md", text.encode(encoding)).endswith(text)
+
+
+def test_one_stray_nul_does_not_make_a_short_text_binary(shelf):
+    assert shelf.text("a.txt", "The keeper\0 lit the lamp.") == "The keeper lit the lamp."

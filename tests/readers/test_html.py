@@ -22,11 +22,31 @@ STORY = "<p>" + "The ferry sails daily. " * 20 + "</p>"
         ("<ol start=4><li>a<ul><li>b</ul><li value=9>c</ol>", "4. a\n  - b\n9. c"),
         ("<pre>if x:\n    y\n\n\nz</pre>", "```\nif x:\n    y\n\n\nz\n```"),
         ("10<sup>3</sup> <del>gone</del>", "10^3 ~~gone~~"),
+        ("<title>T</title><header>No body tag</header><main>Kept</main>", "No body tag\n\nKept"),
+        ("<ol type=a start=2><li>x</ol><ol type=I><li>y</ol>", "b. x\n\nI. y"),
+        ("<select><option>tea<option selected>rye</select>", "tea; rye [x];"),
+        ("2<sup>n</sup> <math><mfrac><mn>1</mn><mn>2</mn></mfrac></math>", "2^n (1)/(2)"),
         ("<html><body>in</body></html> and after", "in and after"),
     ],
 )
 def test_markdown(html, expected):
     assert html_to_markdown(html, URL) == expected
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        "<script>sort()</script><tr><th>a<th>b<th>c<tr><td>1<td><td>3",
+        "stray<tr><th>a<th>b<th>c<tr><td>1<td><td>3",
+        "<tr><th>a<th>b<th>c<tr><form><td>1</td><td></td><td>3</td></form>",
+        "<thead><th>a</th><th>b</th><th>c</th></thead><tr><td>1<td><td>3",
+        "<thead><tr><th rowspan=2>a<th>b<th>c</thead><tbody><tr><td>1<td><td>3",
+    ],
+)
+def test_a_careless_table_keeps_its_columns(html):
+    text = html_to_markdown(f"<table>{html}</table>")
+    assert text.endswith("| a | b | c |\n|---|---|---|\n| 1 | | 3 |")
+    assert ("stray" in text) == ("stray" in html)
 
 
 def test_spans_leave_every_row_complete():

@@ -1,12 +1,18 @@
 """One report, one deck and one workbook, as each office format saves them."""
 
 import asyncio
+import re
 import subprocess
 from functools import cache
 
 import docx
+import pptx
 import psutil
 import pytest
+from docx.oxml import parse_xml
+from docx.oxml.ns import nsdecls
+from pptx.chart.data import CategoryChartData
+from pptx.enum.chart import XL_CHART_TYPE
 
 from gaia_agent.errors import ToolError
 from gaia_agent.tools.sources import open_document
@@ -59,6 +65,9 @@ async def test_a_report_loses_nothing(read_as, kind):
         "2. Wind the clock",
         "| Keeper | Since | Pay |\n|---|---|---|\n| Ottar |  | 40 |",
         'The tower is forty metres high. {deleted by Bo: "thirty"; inserted by Bo: "forty"}',
+        "It gives 10^6 candles through 5 μm of soot by night",
+        '{bold: "soot"; colour #FF0000 (red): "night"}',
+        "| Oil | Oil | Wicks |\n|---|---|---|\n| May |  | 5 |\n| May |  | 6 |",
         "Is that still so?",
         "[^1]: Since 1903.",
         "See the log.",
@@ -176,3 +185,39 @@ async def test_cancelling_ends_libreoffice(make_context, old_file):
     await asyncio.gather(task, return_exceptions=True)
     assert not any(process.is_running() for process in started)
     assert not list(context.workspace.private.glob("tmp*"))
+
+
+@pytest.mark.parametrize("kind", kinds("xlsx", "xls", "ods"))
+async def test_a_whole_column_keeps_its_fill(read_as, kind):
+    document, _ = await read_as("xlsx", kind)
+    assert re.search(r"Fill #00FF00 \(green\): (whole columns K:K|K1:K\d+)", document.text)
+
+
+def test_symbols_and_emoji_as_word_stores_them(shelf):
+    document = docx.Document()
+    run = (
+        f'<w:r {nsdecls("w")} xmlns:mc="urn:mc" xmlns:se="urn:se">'
+        '<w:sym w:font="Symbol" w:char="F0B1"/><w:sym w:font="Wingdings" w:char="F0FC"/>'
+        '<w:sym w:font="Webdings" w:char="F021"/><mc:AlternateContent><mc:Choice><se:symEx/>'
+        "</mc:Choice><mc:Fallback><w:t>🦆</w:t></mc:Fallback></mc:AlternateContent></w:r>"
+    )
+    document.add_paragraph()._p.append(parse_xml(run))
+    assert shelf.text("a.docx", samples.saved(document)) == "±✓[Webdings symbol F021]🦆"
+
+
+def test_a_slide_keeps_exponents_and_the_groups_of_a_chart(shelf):
+    deck = pptx.Presentation()
+    shapes = deck.slides.add_slide(deck.slide_layouts[5]).shapes
+    shapes.title.text = "10"
+    power = shapes.title.text_frame.paragraphs[0].add_run()
+    power.text = "6"
+    power.font._element.set("baseline", "30000")
+    data = CategoryChartData()
+    north = data.add_category("North")
+    for port in ("Quay", "Bay"):
+        north.add_sub_category(port)
+    data.add_series("Boats", (1, 2))
+    shapes.add_chart(XL_CHART_TYPE.BAR_CLUSTERED, 0, 0, 10**6, 10**6, data)
+    text = shelf.text("a.pptx", samples.saved(deck))
+    assert "# 10^6" in text
+    assert "| North Quay | 1 |\n| North Bay | 2 |" in text

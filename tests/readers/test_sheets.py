@@ -7,6 +7,8 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from openpyxl.cell.rich_text import CellRichText, TextBlock
+from openpyxl.cell.text import InlineFont
 from openpyxl.formatting.rule import CellIsRule
 from openpyxl.formula.translate import Translator
 from openpyxl.styles import Color, PatternFill
@@ -19,7 +21,7 @@ from gaia_agent.readers.sheets import addresses
 from gaia_agent.readers.sheets.colours import described
 from gaia_agent.readers.sheets.values import formatter
 from gaia_agent.readers.view import show
-from tests.readers.samples import sales_book, saved, sheet_of, unzipped, zipped
+from tests.readers.samples import picture, sales_book, saved, sheet_of, unzipped, zipped
 
 CLEAN = "item,price,origin\ntea,12.5,NA\ncafé,1204.75,\nrye,3,Åland\n"
 TABLE = """| item | price | origin |
@@ -219,3 +221,38 @@ def test_listed_addresses_cover_exactly_their_cells(cells, inverted):
     listed = addresses.listed((y, x, y, x) for y, x in cells).split(", ")
     covered = [cell for span in listed for row in rows_from_range(span) for cell in row]
     assert sorted(covered) == sorted(f"{get_column_letter(x)}{y}" for y, x in cells)
+
+
+def test_points_beside_decimal_commas_group_thousands(shelf, tmp_path, monkeypatch):
+    content = "day;boats;fee\n" + "31.01.2024;1.234;2,5\n" * 300
+    text = shelf.text("a.csv", content)
+    assert "| 2 | 31.01.2024 | 1234 | 2.5 |" in text
+    (tmp_path / "a.csv").write_text(content)
+    monkeypatch.chdir(tmp_path)
+    exec(re.search("Load it with: (.*)", text)[1], loaded := {})
+    assert loaded["df"].iloc[0].tolist() == ["31.01.2024", 1234, 2.5]
+
+
+@pytest.mark.parametrize(
+    ("code", "days", "shown"),
+    [("mm:ss.00", 63.45 / 86400, "00:01:03.45"), ("h:mm", 1.25, "30:00:00")],
+)
+def test_lap_times_and_sums_of_hours(code, days, shown):
+    assert formatter(code)(days) == shown
+
+
+def test_a_footnote_mark_does_not_join_a_cells_number(shelf):
+    cell = CellRichText("2019", TextBlock(InlineFont(vertAlign="superscript"), "1"))
+    assert "| 1 | 2019^1 |" in shelf.text("a.xlsx", saved(sheet_of([[cell]])))
+
+
+def test_a_picture_placed_in_a_cell_is_saved(shelf):
+    parts = unzipped(saved(sheet_of([["#VALUE!"]])))
+    link = '<Relationship Id="p" Type="urn:office/{}" Target="{}"/></Relationships>'
+    own = "xl/_rels/workbook.xml.rels"
+    store = link.format("richValueRel", "richData/rel.xml")
+    parts[own] = parts[own].decode().replace("</Relationships>", store)
+    parts["xl/richData/rel.xml"] = "<richValueRels/>"
+    parts["xl/richData/_rels/rel.xml.rels"] = "<Relationships>" + link.format("image", "a.png")
+    parts["xl/richData/a.png"] = picture()
+    assert "[picture a_files/a.png]" in shelf.text("a.xlsx", zipped(parts))

@@ -35,6 +35,13 @@ _ALPHABETS = {
 }
 _OTHER_SCRIPTS = ["cp932", "euc_jp", "gb18030", "big5", "cp949", "cp1251", "koi8_r", "cp866"]
 _OTHER_SCRIPTS += ["iso8859_5", "cp1253", "cp1255", "cp1256", "cp874"]
+# The first bytes of the commonest characters, which each national standard sets apart.
+_EVERYDAY = {
+    "cp949": ("euc_kr", rb"[\xa3\xb0-\xc8]"),
+    "gb18030": ("gb2312", rb"[\xa3\xb0-\xd7]"),
+    "big5": ("big5", rb"[\xa2\xa4-\xc6]"),
+    "euc_jp": ("euc_jp", rb"[\xa1\xa3-\xa5\xb0-\xcf]"),
+}
 _SAMPLE_BYTES = 65536
 
 
@@ -56,7 +63,7 @@ def is_text(head: bytes) -> bool:
     if _unicode_form(head):
         return True
     controls = len(re.findall(rb"[\x00-\x08\x0e-\x19\x1c]", head))
-    return controls <= len(head) // 100
+    return controls <= (len(head) + 80) // 100  # a stray one, even in a short text
 
 
 def decode(data: bytes, declared: str | None = None) -> Decoded:
@@ -115,13 +122,26 @@ def _guess(sample: bytes) -> str:
     if in_latin_words and (latin := next(spelled, None)):
         return latin
     high = len(re.findall(rb"[\x80-\xff]", sample))
-    in_runs = sum(map(len, re.findall(rb"[\x80-\xff]{3,}|(?:[\x81-\x9f][@-~]){3,}", sample)))
+    # In Big5 and Shift JIS, a character's second byte may be an ASCII letter.
+    runs = rb"(?:[\xa4-\xc6][@-~\xa1-\xfe]){2,}|[\x80-\xff]{3,}|(?:[\x81-\x9f][@-~]){3,}"
+    in_runs = sum(map(len, re.findall(runs, sample)))
     if in_runs * 3 > high:
         from charset_normalizer import from_bytes
 
-        if best := from_bytes(sample, cp_isolation=_OTHER_SCRIPTS, threshold=0.5).best():
+        plausible = [name for name in _OTHER_SCRIPTS if not _is_rare(sample, name)]
+        if best := from_bytes(sample, cp_isolation=plausible, threshold=0.5).best():
             return best.encoding
     return next(spelled, "cp1252")
+
+
+def _is_rare(sample: bytes, encoding: str) -> bool:
+    """East Asian encodings accept each other's bytes, but then spell characters few would use."""
+    if encoding not in _EVERYDAY:
+        return False
+    codec, everyday = _EVERYDAY[encoding]
+    letters = re.findall(r"[^\W\0-\u2fff]", sample[:4096].decode(encoding, "replace"))
+    usual = sum(bool(re.match(everyday, letter.encode(codec, "ignore"))) for letter in letters)
+    return usual < 0.7 * len(letters)
 
 
 def _spells_a_language(sample: bytes, encoding: str) -> bool:

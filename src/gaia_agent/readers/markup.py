@@ -1,7 +1,8 @@
 """HTML to Markdown. Emphasis is left out of running text, so that quotes match the page."""
 
 import re
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import TypeAlias
 from urllib.parse import urljoin
@@ -9,12 +10,15 @@ from urllib.parse import urljoin
 from lxml import etree
 
 from gaia_agent.readers import tables
+from gaia_agent.readers.office.equations import from_mathml
+from gaia_agent.readers.office.paragraph import numeral
 
 Element: TypeAlias = etree._Element
 # Given a picture's address and description: the words to stand for it, if it could be saved.
 SavePicture = Callable[[str, str], str | None]
 
-_SILENT = {"script", "style", "head", "template", "link", "meta", "title", "rp", "annotation"}
+# Not `head` itself: where a page leaves out `<body>`, libxml2 puts its content there.
+_SILENT = {"script", "style", "template", "link", "meta", "title", "rp", "annotation"}
 _BLOCKS = {"p", "div", "section", "article", "main", "header", "footer", "nav", "aside", "figure"}
 _BLOCKS |= {"figcaption", "form", "fieldset", "legend", "address", "details", "summary", "center"}
 _BLOCKS |= {"dl", "dt", "dd", "body", "html", "caption", "hr", "li", "tr", "noscript", "hgroup"}
@@ -55,14 +59,15 @@ class Markdown:
             "pre": self._code,
             "blockquote": self._quote,
             "input": self._input,
-            "math": self._math,
+            "option": self._option,
+            **dict.fromkeys(("math", "mml:math"), self._math),
             "sup": self._raised,
             "br": lambda element: "\n",
             **dict.fromkeys(("ul", "ol", "menu"), self._list),
             **dict.fromkeys(("b", "strong"), self._bold),
             **dict.fromkeys(("s", "del", "strike"), lambda element: self._marked(element, "~~")),
             **dict.fromkeys(("iframe", "video", "audio", "source", "frame"), self._embed),
-            **dict.fromkeys(("td", "th", "option", "button", "label", "text"), self._spaced),
+            **dict.fromkeys(("td", "th", "button", "label", "text"), self._spaced),
             **dict.fromkeys(_HEADINGS, self._heading),
         }
 
@@ -95,6 +100,9 @@ class Markdown:
     def _spaced(self, element: Element) -> str:
         return f" {self._inside(element)} "
 
+    def _option(self, element: Element) -> str:
+        return f" {self._inside(element)}{' [x]' * (element.get('selected') is not None)};"
+
     def _heading(self, element: Element) -> str:
         text = " ".join(self._inside(element).split())
         return f"\n\n{'#' * _HEADINGS[element.tag]} {text}\n\n" if text else ""
@@ -109,10 +117,10 @@ class Markdown:
 
     def _raised(self, element: Element) -> str:
         text = self._inside(element)
-        return f"^{text}" if re.fullmatch(r"[-−+]?\d+", text.strip()) else text
+        return f"^{text}" if re.fullmatch(r"[-−–+]?(\d+([./]\d+)?|[a-z])", text.strip()) else text
 
     def _math(self, element: Element) -> str:
-        return f" {element.get('alttext') or self._inside(element)} "
+        return f" {element.get('alttext') or from_mathml(element)} "
 
     def _address(self, reference: str) -> str:
         reference = reference.strip()
@@ -169,11 +177,12 @@ class Markdown:
     def _list(self, element: Element) -> str:
         step = -1 if element.get("reversed") is not None else 1
         number = _number(element.get("start"), len(element.findall("li")) if step < 0 else 1)
+        series = element.get("type", "1")[:1]
         lines = [element.text or ""]
         for item in element:
             if item.tag == "li":
                 number = _number(item.get("value"), number)
-                marker = f"{number}." if element.tag == "ol" else "-"
+                marker = f"{numeral(number, series)}." if element.tag == "ol" else "-"
                 number += step
                 text = _tidy(self._inside(item)).replace("\n\n", "\n")
                 lines += [f"{marker} {text}".replace("\n", "\n" + _KEPT_SPACE * 2)] if text else []
@@ -183,22 +192,22 @@ class Markdown:
         return "\n\n" + "\n".join(line.strip(" \n\t") for line in lines if line.strip()) + "\n\n"
 
     def _table(self, element: Element) -> str:
-        rows = [row for row in element.iter("tr") if next(row.iterancestors("table")) is element]
-        cells = [row.findall("td") + row.findall("th") for row in rows]
-        held = sum(_length(cell) for row in cells for cell in row)
-        captions = element.findall("caption")
-        loose = _length(element) - held - sum(map(_length, captions))
-        if loose > 0 or max(map(len, cells), default=0) < 2 or _frames_a_table(element, held):
+        rows: dict[Element, list[Element]] = {}
+        loose = list(_sort_out(element, element, rows))
+        if max(map(len, rows.values()), default=0) < 2 or _frames_a_table(element):
             return f"\n\n{self._inside(element)}\n\n"
-        grid = tables.spread(
-            [[self._cell(c) for c in row if c.tag in ("td", "th")] for row in rows]
-        )
-        title = "".join(map(self._inside, captions))
+        left = Counter(row.getparent() for row in rows)  # a span ends with its group of rows
+        cells = []
+        for row, own in rows.items():
+            cells.append([self._cell(cell, left[row.getparent()]) for cell in own])
+            left[row.getparent()] -= 1
+        grid = tables.spread(cells)
+        title = " ".join(item if isinstance(item, str) else self._element(item) for item in loose)
         if self._in_cell:
             return "\n".join(["", title, *("; ".join(filter(None, row)) for row in grid), ""])
         return f"\n\n{title}\n\n{tables.table(grid)}\n\n"
 
-    def _cell(self, element: Element) -> tables.Cell:
+    def _cell(self, element: Element, rows_left: int) -> tables.Cell:
         self._in_cell += 1
         text = _tidy(self._inside(element))
         self._in_cell -= 1
@@ -207,15 +216,32 @@ class Markdown:
             colour = _background(element) or (_background(row) if row[0] is element else "")
             text += f" {{background {colour}}}" if colour else ""
         across = min(max(_number(element.get("colspan"), 1), 1), _WIDEST_SPAN)
-        return tables.Cell(text, across, _number(element.get("rowspan"), 1) or _WIDEST_SPAN)
+        down = min(_number(element.get("rowspan"), 1) or rows_left, rows_left)
+        return tables.Cell(text, across, down)
 
 
-def _frames_a_table(element: Element, length: int) -> bool:
+def _sort_out(
+    parent: Element, row: Element, rows: dict[Element, list[Element]]
+) -> Iterator[str | Element]:
+    """Files a table's cells under their rows, and gives what lies outside any: a caption, say."""
+    yield (parent.text or "").strip()
+    for child in parent:
+        if child.tag in ("td", "th"):
+            rows.setdefault(row, []).append(child)
+        elif child.tag == "tr":
+            rows[child] = []
+            yield from _sort_out(child, child, rows)
+        elif child.tag in ("table", "caption") or next(child.iter("td", "th"), None) is None:
+            yield child
+        else:  # a form, or a group of rows, whose cells may lack a row
+            yield from _sort_out(child, row if row.tag == "tr" else child, rows)
+        yield (child.tail or "").strip()
+
+
+def _frames_a_table(element: Element) -> bool:
     """Whether a table only lays out the page, around the table that matters."""
-    return any(
-        len(inner.findall(".//tr")) > 2 and _length(inner) * 2 > length
-        for inner in element.iterdescendants("table")
-    )
+    inner = [table for table in element.iterdescendants("table") if len(table.findall(".//tr")) > 2]
+    return bool(inner) and max(map(_length, inner)) * 2 > _length(element)
 
 
 def _length(element: Element) -> int:

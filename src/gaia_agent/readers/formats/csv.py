@@ -17,6 +17,7 @@ _SEPARATORS = "\t;|,"  # the rarer in ordinary text wins a tie
 _SAMPLE_ROWS = 200
 _NUMBER = re.compile(r"-?\d[\d.,]*")
 _COMMA_NUMBER = re.compile(r"([^\w,.]{0,3})(\d{1,3}(?:[.\s]\d{3})+|\d+)(?:,(\d+))?([^\w,.]{0,3})")
+_GROUPED = re.compile(r"-?(\d+|[1-9]\d{0,2}(\.\d{3}){1,2})")
 
 Row = tuple[int, list[str]]
 
@@ -71,7 +72,8 @@ def read(source: Source) -> Parsed:
         return Parsed([Part("", "(Every cell is empty.)")])
     top = header_index([cells for _, cells in start[:_SAMPLE_ROWS]])
     header_row, names = start[top]
-    commas = _decimal_comma_columns([cells for _, cells in start[top + 1 :]], dialect)
+    sample = [cells for _, cells in start[top + 1 :]]
+    commas = _decimal_comma_columns(sample, dialect)
     big = len(start) - top - 1 > limits.big_rows
     # Rows need their numbers unless counting from the header gives them.
     numbered = big or start[-1][0] != len(start) - top
@@ -85,12 +87,18 @@ def read(source: Source) -> Parsed:
         head.append(f"The header holds numbers. If it is data, there are {body.count + 1:,} rows.")
     head += [f"Row {n}, above the header: {', '.join(filter(None, c))}" for n, c in start[:top]]
     if big:
+        dotted = {
+            n for row in sample for n, cell in enumerate(row) if re.fullmatch(r"[^.]+\.\d.*", cell)
+        }
+        grouped = bool(dotted & {*commas}) or bool(commas and re.search(r"\d\.\d{3},\d", text))
         options = {
             "sep": dialect.separator != "," and dialect.separator,
             "encoding": decoded.encoding != "utf-8" and decoded.encoding,
             "skiprows": header_row - 1 + skipped,
             "decimal": bool(commas) and ",",
-            "thousands": bool(commas and re.search(r"\d\.\d{3},\d", text)) and ".",
+            "thousands": grouped and ".",
+            # Else pandas takes the points out of 31.01.2024 too.
+            "dtype": grouped and dict.fromkeys(sorted(dotted - {*commas}), "str"),
             "quoting": not dialect.quoting and csv.QUOTE_NONE,
         }
         head.append(_load(source.name, options))
@@ -150,7 +158,14 @@ def _decimal_comma_columns(rows: list[list[str]], dialect: _Dialect) -> list[int
             if dialect.separator != "," or prices:
                 numeric.append(index)
                 sure |= own
+        elif dialect.separator != "," and _are_grouped(filled):
+            numeric.append(index)
     return numeric if sure else []
+
+
+def _are_grouped(cells: list[str]) -> bool:
+    """Beside decimal commas, `1.234` is a whole number."""
+    return "." in "".join(cells) and all(map(_GROUPED.fullmatch, cells))
 
 
 class _Body:

@@ -1,12 +1,12 @@
 """Word documents."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 
 from gaia_agent.document import Part
 from gaia_agent.readers import tables
-from gaia_agent.readers.office import drawing
+from gaia_agent.readers.office import drawing, signs
 from gaia_agent.readers.office.equations import linear
 from gaia_agent.readers.office.numbering import Numbering
 from gaia_agent.readers.office.package import (
@@ -32,15 +32,6 @@ _SIGNS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-
 _NOTES = {"footnote": "^", "endnote": "^e", "comment": "comment "}
 _MOST_COLUMNS = 63  # in Word
 _PAGES = {"first": "first-page ", "even": "even-page "}
-_SYMBOLS = {
-    "F0FC": "✓",
-    "F0FB": "✗",
-    "F0FE": "☑",
-    "F0FD": "☒",
-    "F0A8": "☐",
-    "F06F": "☐",
-    "F0B7": "•",
-}
 
 
 def read(source: Source) -> Parsed:
@@ -156,7 +147,7 @@ class _Word:
         for element in parent:
             tag = str(element.tag)
             if tag == "r":
-                self._run(element, paragraph, _look(element.find("rPr")), change)
+                self._run(element, paragraph, self._run_look(element.find("rPr")), change)
             elif tag in _CHANGES:
                 self.remarks[:] = ["Tracked changes are applied, and listed in {braces}."]
                 by = element.get("author") or "someone"
@@ -170,7 +161,17 @@ class _Word:
             elif tag not in ("pPr", "sdtPr", "Fallback"):
                 self._inline(element, paragraph, change)
                 if address := self._package.target(self._part, element.get("r_id")):
-                    paragraph.after.append(f"Link: [{text_in(element).strip()}]({address})")
+                    label = "".join(map(text_in, element.iter("t"))).strip()
+                    paragraph.after.append(f"Link: [{label}]({address})")
+
+    def _run_look(self, own: Element | None) -> list[str]:
+        """With that of its character style, such as Strong. A link's blue says nothing."""
+        if own is None:
+            return []
+        styles = self._inherited(attribute(own, "rStyle"))
+        styles = [style for style in styles if "link" not in attribute(style, "name").lower()]
+        layers = [*(style.iterfind("rPr/*") for style in reversed(styles)), own]
+        return _look({item.tag: item for layer in layers for item in layer}.values())
 
     def _run(self, run: Element, paragraph: Paragraph, look: list[str], change: str) -> None:
         for element in run:
@@ -179,12 +180,13 @@ class _Word:
                 text = element.text or ""
                 for comment in self._open_comments:
                     self._commented.setdefault(comment, []).append(text)
-                raised = text.isdigit() and attribute(run, "rPr/vertAlign") == "superscript"
-                paragraph.add("^" * raised + text, look, change)
+                paragraph.add(text, look, change)
             elif tag in _SIGNS:
                 paragraph.add(_SIGNS[tag], look, change)
             elif (kind := tag.removesuffix("Reference")) in _NOTES:
                 paragraph.add(self._mark(kind, element), (), change)
+            elif tag == "AlternateContent" and element.find("Choice/symEx") is not None:
+                paragraph.add(element.findtext("Fallback/t", ""), look, change)  # an emoji
             elif tag in ("drawing", "pict", "object", "AlternateContent"):
                 paragraph.after += self._drawn(element)
             elif tag == "ruby":
@@ -194,7 +196,7 @@ class _Word:
                     f"Link: {url}" for url in re.findall(r'HYPERLINK\s+"(.+?)"', element.text or "")
                 )
             elif tag != "rPr":
-                paragraph.add(_sign(element), look, change)
+                paragraph.add(_sign(element), (), change)
 
     def _mark(self, kind: str, element: Element) -> str:
         numbers = self._numbers[kind]
@@ -220,9 +222,9 @@ def _own(parent: Element, tag: str) -> Iterator[Element]:
         yield from [child] if child.tag == tag else _own(child, tag)
 
 
-def _look(properties: Element | None) -> list[str]:
+def _look(properties: Iterable[Element]) -> list[str]:
     look = []
-    for item in () if properties is None else properties:
+    for item in properties:
         value = item.get("val", "")
         if item.tag in _LOOKS and value not in ("0", "false", "none"):
             look.append(_LOOKS[str(item.tag)])
@@ -230,14 +232,17 @@ def _look(properties: Element | None) -> list[str]:
             look += coloured(value)
         elif item.tag == "highlight" and value not in ("none", "white"):
             look.append(f"highlighted {value}")
+        elif item.tag == "vertAlign" and value in signs.SCRIPTS:
+            look.append(signs.SCRIPTS[value])
+        elif item.tag == "rFonts" and item.get("ascii") == signs.SYMBOL_FONT:
+            look.append(signs.SYMBOL_FONT)
     return look
 
 
 def _sign(element: Element) -> str:
     """A symbol, or the state of a form field."""
     if element.tag == "sym":
-        code = element.get("char", "FFFD").upper()
-        return _SYMBOLS.get(code) or f"[{element.get('font')} symbol {code}]"
+        return signs.symbol(element.get("font", ""), element.get("char") or "FFFD")
     if (box := element.find("ffData/checkBox")) is not None:
         state = attribute(box, "default", default="0")
         if box.find("checked") is not None:

@@ -35,6 +35,7 @@ class _Book:
         self.sheets: list[Sheet] = []
         self._table: Element | None = None
         self._defaults: dict[int, str | None] = {}  # the style of each column
+        self._filled: dict[int, list[str]] = {}  # the columns among them that have a fill
         self._next_row = 1
 
     def _resolved(self, name: str | None) -> Style:
@@ -54,6 +55,8 @@ class _Book:
             columns = _repeats(element, "columns", len(self._defaults) + 1, _COLUMNS)
             self._defaults |= dict.fromkeys(columns, element.get("default-cell-style-name"))
             sheet.hidden_columns += columns if hidden else ()
+            if columns and (fill := self._style(self._defaults[columns[0]]).background):
+                self._filled |= dict.fromkeys(columns[:_PADDING], fill)
         elif tag == "table-row" and (rows := _repeats(element, "rows", self._next_row, _ROWS)):
             self._next_row = rows.stop
             sheet.hidden_rows += rows if hidden else ()
@@ -65,7 +68,7 @@ class _Book:
         facts = {str(key).rpartition("}")[2]: str(value) for key, value in table.items()}
         shown = self._document.inherited(facts.get("style-name"), "table-properties", "display")
         self.sheets.append(Sheet(self._source, facts.get("name", ""), hidden=shown == "false"))
-        self._table, self._defaults, self._next_row = table, {}, 1
+        self._table, self._defaults, self._filled, self._next_row = table, {}, {}, 1
 
     def _add(self, sheet: Sheet, rows: range, row: Element) -> None:
         texts: dict[int, str] = {}
@@ -82,6 +85,10 @@ class _Book:
             if not text and len(columns) >= _PADDING:
                 area = span(rows[0], columns[0], rows[-1], columns[-1])
                 sheet.remarks += (f"{fill}: {area}" for fill in self._style(own).background)
+                for column, fill in self._filled.items():
+                    sheet.mark(
+                        fill if column in columns and not own else (), rows[0], column, rows[-1]
+                    )
             self._extras(sheet, cell, rows[0], columns[0])
         for number in rows if texts else ():
             sheet.add_row(number, texts)

@@ -1,10 +1,11 @@
 """PowerPoint slides."""
 
+import re
 from collections.abc import Iterator
 
 from gaia_agent.document import Part
 from gaia_agent.readers import tables
-from gaia_agent.readers.office import drawing
+from gaia_agent.readers.office import drawing, signs
 from gaia_agent.readers.office.equations import linear
 from gaia_agent.readers.office.package import Element, Package, attribute, text_in
 from gaia_agent.readers.office.paragraph import Paragraph, coloured, filled, numeral
@@ -106,7 +107,7 @@ class _Slide:
             paragraph = Paragraph()
             for run in element:
                 if run.tag in ("r", "fld"):
-                    paragraph.add(text_in(run.find("t")), _look(run.find("rPr")))
+                    paragraph.add(_letters(run), _look(run.find("rPr")))
                 else:
                     paragraph.add("\n" if run.tag == "br" else linear(run))
             if paragraph.text():
@@ -138,9 +139,17 @@ def _marker(paragraph: Element, counts: dict[int, int]) -> str:
     return f"{'  ' * depth}{numeral(counts[depth], _SERIES.get(scheme[:7], '1'))}. "
 
 
+def _letters(run: Element) -> str:
+    """A run names a font of its own for the symbols in it."""
+    font, text = attribute(run, "rPr/sym", "typeface"), text_in(run.find("t"))
+    return re.sub("[\uf020-\uf0ff]", lambda code: signs.symbol(font, f"{ord(code[0]):X}"), text)
+
+
 def _look(properties: Element | None) -> list[str]:
     if properties is None:
         return []
     off = ("0", "false", "none", "noStrike")
     marks = [word for key, word in _LOOKS.items() if properties.get(key, "0") not in off]
+    if (rise := properties.get("baseline", "0")).strip("0%"):
+        marks.append(signs.LOWERED if rise.startswith("-") else signs.RAISED)
     return marks + coloured(attribute(properties, "solidFill/srgbClr"))

@@ -7,19 +7,23 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from gaia_agent.document import Part
-from gaia_agent.readers import tables
-from gaia_agent.readers.office.paragraph import Paragraph
+from gaia_agent.readers.office import rtf_table, signs
+from gaia_agent.readers.office.paragraph import Paragraph, coloured
 from gaia_agent.readers.source import Parsed, Source
 
 _TOKEN = re.compile(
     rb"\\([a-zA-Z]+)(-?\d+)? ?|((?:\\'[0-9a-fA-F]{2}|\\[\\{}]|[^\\{}]++)++)|\\(.)|([{}])", re.S
 )
 _HEADING_STYLE = re.compile(rb"\\s(\d+)[^{};]{0,1000}? [Hh]eading (\d);")
+_SYMBOL_FONT = re.compile(rb"\\f(\d+)\\[\\\w]{0,80}(?: ?\{[^{}]{0,80}\} ?| )Symbol[;{]")
 _ESCAPE = re.compile(rb"\\'([0-9a-fA-F]{2})|\\(.)|[\r\n]")
 _SIGNS = {"tab": "\t", "line": "\n", "emdash": "—", "endash": "–", "bullet": "•", "~": " "}
 _SIGNS |= {"lquote": "‘", "rquote": "’", "ldblquote": "“", "rdblquote": "”", "_": "-"}
 _SIGNS |= {"nestcell": "; ", "nestrow": "\n", "emspace": " ", "enspace": " "}
 _LOOKS = {"b": "bold", "i": "italic", "ul": "underlined", "strike": "struck through", "v": "hidden"}
+_LOOKS |= {"super": signs.RAISED, "sub": signs.LOWERED}
+_ENDS = {"ulnone": ("underlined",), "nosupersub": (signs.RAISED, signs.LOWERED)}
+_COLOURS = {"cf": "colour", "highlight": "highlighted"}
 _NOTES = {
     "footnote": ("footnotes", "^"),
     "endnote": ("endnotes", "^e"),
@@ -48,8 +52,7 @@ class _Flow:
     heading: int = 0
     in_table: bool = False
     cell: list[str] = field(default_factory=list)
-    row: list[str] = field(default_factory=list)
-    rows: list[list[str]] = field(default_factory=list)
+    table: rtf_table.RtfTable = field(default_factory=rtf_table.RtfTable)
 
     def end_paragraph(self) -> None:
         text = self.paragraph.text("#" * self.heading + " " * bool(self.heading) + self.marker)
@@ -57,22 +60,17 @@ class _Flow:
         if self.in_table:
             self.cell.append(text)
         else:
-            self.blocks += filter(None, (tables.table(self.rows), text))
-            self.rows = []
+            self.blocks += filter(None, (self.table.take(), text))
 
     def end_cell(self) -> None:
         self.in_table = True
         self.end_paragraph()
-        self.row.append("\n".join(self.cell))
+        self.table.cells.append("\n".join(self.cell).strip())
         self.cell = []
-
-    def end_row(self) -> None:
-        self.rows.append(self.row)
-        self.row = []
 
     def text(self, joint: str) -> str:
         self.in_table = False
-        self.end_row()
+        self.table.end_row()
         self.end_paragraph()
         return joint.join(filter(None, [*self.blocks, *self.cell]))
 
@@ -89,6 +87,7 @@ class _State:
     fallback: int = 1  # how many characters stand in for a Unicode one
     skipped: bool = False
     optional: bool = False
+    nested: bool = False  # in the layout of a table inside a cell
 
 
 def read(source: Source) -> Parsed:
@@ -99,6 +98,13 @@ def read(source: Source) -> Parsed:
     return Parsed([Part("", body), *notes])
 
 
+def _palette(data: bytes) -> list[str]:
+    table = re.search(rb"\\colortbl([^}]*)", data)
+    entries = table[1].split(b";") if table else []
+    parts = (re.findall(rb"\\(?:red|green|blue)(\d+)", entry) for entry in entries)
+    return ["".join(f"{int(part):02X}" for part in rgb) for rgb in parts]
+
+
 class _Reader:
     def __init__(self, source: Source) -> None:
         self._source = source
@@ -107,6 +113,8 @@ class _Reader:
         self._encodings: dict[int | None, str] = {None: "cp1252"}
         self._authors: list[str] = []
         self._headings: dict[int, int] = {}
+        self._colours: dict[int | None, str] = {}
+        self._symbol_fonts: list[int] = []
         self._commenter = ""
         self._picture_suffix = ""
         self._to_skip = 0
@@ -115,6 +123,8 @@ class _Reader:
 
     def read(self, data: bytes) -> str:
         self._headings = {int(style): int(level) for style, level in _HEADING_STYLE.findall(data)}
+        self._colours = dict(enumerate(_palette(data)))
+        self._symbol_fonts = [int(font) for font in _SYMBOL_FONT.findall(data)]
         body, position = self._state.flow, data.find(b"{")
         while token := _TOKEN.match(data, position):
             position = token.end()
@@ -149,7 +159,8 @@ class _Reader:
             state.flow.paragraph.add(text)
             return
         author = "".join(self._authors[state.author : state.author + 1]) or "someone"
-        state.flow.paragraph.add(text, state.look, state.change and f"{state.change} by {author}")
+        look = state.look + (signs.SYMBOL_FONT,) * (state.font in self._symbol_fonts)
+        state.flow.paragraph.add(text, look, state.change and f"{state.change} by {author}")
 
     def _word(self, word: str, number: int | None) -> None:
         state = self._state
@@ -164,7 +175,7 @@ class _Reader:
         elif word == "*":
             self._set(optional=True)
         elif word in _SEEN_THROUGH:
-            self._set(optional=False)
+            self._set(optional=False, nested=word == "nesttableprops")
         elif word in _SKIPPED or state.optional:
             self._set(skipped=True)
         elif not self._character(word, number) and not self._structure(word, number):
@@ -198,7 +209,9 @@ class _Reader:
         elif word == "cell":
             flow.end_cell()
         elif word == "row":
-            flow.end_row()
+            flow.table.end_row()
+        elif word in rtf_table.WORDS and not self._state.nested:
+            flow.table.define(word, number or 0)
         elif word == "pard":
             flow.in_table, flow.heading = False, 0
         elif word == "intbl":
@@ -214,12 +227,20 @@ class _Reader:
         return True
 
     def _style(self, word: str, number: int | None) -> None:
-        if word in _LOOKS or word == "ulnone":
-            name = _LOOKS.get(word, "underlined")
-            others = tuple(look for look in self._state.look if look != name)
-            self._set(look=others if number == 0 or word == "ulnone" else (*others, name))
+        def restyle(ended: str | tuple[str, ...], *begun: str) -> None:
+            self._set(
+                look=(*(old for old in self._state.look if not old.startswith(ended)), *begun)
+            )
+
+        if word in _LOOKS:
+            restyle(_LOOKS[word], *[_LOOKS[word]] * (number != 0))
+        elif word in _ENDS:
+            restyle(_ENDS[word])
+        elif word in _COLOURS:
+            restyle(_COLOURS[word], *coloured(self._colours.get(number, ""), _COLOURS[word]))
         elif word == "plain":
-            self._set(look=(), change="")
+            symbols = self._state.font in self._symbol_fonts
+            self._set(look=(), change="", font=None if symbols else self._state.font)
         elif word in ("revised", "deleted"):
             self._set(change="" if number == 0 else word.replace("revised", "inserted"))
         elif word in ("revauth", "revauthdel"):

@@ -85,6 +85,13 @@ def _sheet(source: Source, book: Any, index: int, styles: list[Style]) -> Sheet:
     )
     sheet.hidden_rows += (row + 1 for row, info in own.rowinfo_map.items() if info.hidden)
     sheet.hidden_columns += (column + 1 for column, info in own.colinfo_map.items() if info.hidden)
+    for row, info in own.rowinfo_map.items():
+        if info.has_default_xf_index and info.xf_index < len(styles):
+            sheet.fill_row(styles[info.xf_index], row + 1)
+    for info, run in itertools.groupby(sorted(own.colinfo_map), own.colinfo_map.get):
+        if info.xf_index < len(styles):
+            columns = list(run)
+            sheet.fill_columns(styles[info.xf_index], columns[0] + 1, columns[-1] + 1)
     for (row, column), note in own.cell_note_map.items():
         sheet.comment(f"{letters(column + 1)}{row + 1}", note.author, note.text)
     for (row, column), link in own.hyperlink_map.items():
@@ -123,7 +130,12 @@ def _formulas(book: Any, records: list[Record]) -> Iterator[tuple[tuple[int, int
             kind, tokens = FMLA_TYPE_SHARED, shared.get(struct.unpack_from("<HH", tokens, 1), b"")
         with suppress(Exception):  # it does not know every token
             text = decompile_formula(book, tokens, len(tokens), kind, browx=row, bcolx=column)
-        yield (row, column), text or "a formula that cannot be spelled out"
+        yield (row, column), _as_typed(text) if text else "a formula that cannot be spelled out"
+
+
+def _as_typed(formula: str) -> str:
+    formula = re.sub(r"CALL_ADDIN\((?:_xlfn\.)?([\w.]+),?", r"\1(", formula)
+    return re.sub(r'("[^"]*")|(?<=\d)\.0\b', r"\1", formula)
 
 
 def _drawn(records: list[Record]) -> Iterator[str]:

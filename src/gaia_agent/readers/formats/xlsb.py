@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from python_calamine import CalamineWorkbook, SheetVisibleEnum
+from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from gaia_agent.readers.office.package import Package
 from gaia_agent.readers.sheets.grid import Sheet, workbook
@@ -16,6 +16,9 @@ def read(source: Source) -> Parsed:
     sheets = []
     for entry in book.sheets_metadata:
         sheets.append(Sheet(source, entry.name, hidden=entry.visible != SheetVisibleEnum.Visible))
+        if entry.typ != SheetTypeEnum.WorkSheet:
+            sheets[-1].remarks.append("This is a chart or a macro sheet, which is not read.")
+            continue
         rows = book.get_sheet_by_name(entry.name).to_python(skip_empty_area=False)
         for number, row in enumerate(rows, 1):
             sheets[-1].add_row(number, {n: _text(v) for n, v in enumerate(row, 1) if v != ""})

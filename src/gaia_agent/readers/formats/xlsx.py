@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 
 from gaia_agent.document import Part
-from gaia_agent.readers.office import drawing
+from gaia_agent.readers.office import drawing, signs
 from gaia_agent.readers.office.package import (
     Element,
     Package,
@@ -28,8 +28,11 @@ def read(source: Source) -> Parsed:
         book = _Book(package)
         sheets = [book.sheet(entry) for entry in book.root.iterfind("sheets/sheet")]
         names = [f"{name.get('name')} = {name.text}" for name in book.root.iter("definedName")]
+        stores = package.linked(book.part, "richValueRel")
+        placed = [package.picture(name) for s in stores for name in package.linked(s, "image")]
     own = "\n".join(name for name in names if not name.startswith("_xl"))
-    return workbook(sheets, [Part("named ranges", own)])
+    in_cells = Part("pictures placed in cells, which show as #VALUE!", "\n".join(placed))
+    return workbook(sheets, [Part("named ranges", own), in_cells])
 
 
 class _Book:
@@ -58,7 +61,10 @@ class _Book:
         if len(item) == 1 and not len(item[0]):
             return _unescaped(item[0].text or "")
         runs = [(run.findtext("t", ""), run) for run in plain_names(item).iterfind("r")]
-        text = item.findtext("t", "") + "".join(words for words, _ in runs)
+        text, script = item.findtext("t", ""), ""
+        for words, run in runs:
+            before, script = script, signs.SCRIPTS.get(attribute(run, "rPr/vertAlign"), "")
+            text += signs.script_mark(text, words, script) * (script != before) + words
         looks = [(words, self.styles.style(run.find("rPr")).traits) for words, run in runs]
         noted = [
             f'{", ".join(look)}: "{words.strip()}"'
@@ -93,9 +99,7 @@ class _Book:
             first, last = int(column.get("min", 1)), min(int(column.get("max", 1)), 16384)
             if column.get("hidden") in _YES:
                 sheet.hidden_columns += range(first, last + 1)
-            for fill in self.formats.get(column.get("style", ""), _UNSTYLED)[0].background:
-                span = f"{addresses.letters(first)}:{addresses.letters(last)}"
-                sheet.remarks.append(f"{fill}: whole columns {span}")
+            sheet.fill_columns(self.formats.get(column.get("style", ""), _UNSTYLED)[0], first, last)
         for link in root.iter("hyperlink"):
             target = self.package.target(part, link.get("r_id")) or link.get("location")
             sheet.remarks.append(f"Link in {link.get('ref')}: {target}")
@@ -159,8 +163,7 @@ class _Cells:
         if row.get("hidden") in _YES:
             sheet.hidden_rows.append(number)
         if row.get("customFormat") in _YES:
-            for fill in formats.get(row.get("s", ""), _UNSTYLED)[0].background:
-                sheet.remarks.append(f"{fill}: whole row {number}")
+            sheet.fill_row(formats.get(row.get("s", ""), _UNSTYLED)[0], number)
         texts, column = {}, 0
         for cell in row:
             address = cell.get("r")

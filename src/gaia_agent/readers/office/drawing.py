@@ -72,11 +72,18 @@ def _points(element: Element | None) -> list[str]:
         return []
     code = element.findtext(".//formatCode", "")
     points: dict[int, str] = {}
-    for point in element.iter("pt"):
+    for point in next(element.iter("lvl"), element).iter("pt"):
         index, value = int(point.get("idx", 0)), point.findtext("v", "")
         if code and value.lstrip("-").replace(".", "", 1).isdigit():
             value = formatter(code)(float(value))
-        points[index] = f"{value} {points.get(index, '')}".strip()
+        points[index] = value
     if not points:
         return [text for text in (element.findtext("v"), element.findtext(".//f")) if text]
-    return [points.get(index, "") for index in range(min(max(points) + 1, 2**20))]
+    labels = [points.get(index, "") for index in range(min(max(points) + 1, 2**20))]
+    for level in list(element.iter("lvl"))[1:]:  # a group's name is stored at its first member
+        starts = {int(point.get("idx", 0)): point.findtext("v", "") for point in level}
+        group = ""
+        for index, label in enumerate(labels):
+            group = starts.get(index, group)
+            labels[index] = f"{group} {label}".strip()
+    return labels

@@ -1,4 +1,4 @@
-"""Office's equations on one line."""
+"""Office's equations, and MathML, on one line."""
 
 from gaia_agent.readers.office.package import Element, attribute
 
@@ -13,6 +13,25 @@ _FORMS = {
     "limLow": "{e}_({lim})",
 }
 _SLOTS = ("num", "den", "e", "sup", "sub", "deg", "fName", "lim")
+_MATHML = {
+    "mfrac": "({})/({})",
+    "msup": "{}^({})",
+    "msub": "{}_({})",
+    "munder": "{}_({})",
+    "msubsup": "{}_({})^({})",
+    "munderover": "{}_({})^({})",
+    "mroot": "root({1})({0})",
+}
+
+
+def from_mathml(element: Element) -> str:
+    tag = str(element.tag).rpartition(":")[2]
+    inner = [from_mathml(child) for child in element if "annotation" not in str(child.tag)]
+    if (form := _MATHML.get(tag)) and len(inner) == form.count("{"):
+        return form.format(*inner)
+    joint = {"mtable": "; ", "mtr": ", ", "mfenced": ", "}.get(tag, "")
+    text = (element.text or "").strip() + joint.join(inner)
+    return {"msqrt": f"sqrt({text})", "mfenced": f"({text})"}.get(tag, text)
 
 
 def linear(element: Element | None) -> str:

@@ -4,11 +4,14 @@ import base64
 import itertools
 import zipfile
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import cache
 from typing import IO
 
 from gaia_agent.readers import tables
+from gaia_agent.readers.office import signs
+from gaia_agent.readers.office.equations import from_mathml
 from gaia_agent.readers.office.package import (
     Element,
     Package,
@@ -16,7 +19,7 @@ from gaia_agent.readers.office.package import (
     plain_names,
     text_in,
 )
-from gaia_agent.readers.office.paragraph import Paragraph, coloured, numeral
+from gaia_agent.readers.office.paragraph import Paragraph, coloured, filled, numeral
 from gaia_agent.readers.source import Source, Unreadable
 
 _LOOKS = {
@@ -25,6 +28,7 @@ _LOOKS = {
     "text-underline-style": "underlined",
     "text-line-through-style": "struck through",
 }
+_OFF = ("", "normal", "none")
 _DRAWN = {"frame", "custom-shape", "g", "rect", "ellipse", "connector", "line", "polygon"}
 _SILENT = {"tracked-changes", "forms", "notes", "annotation", "table-of-content-source", "number"}
 
@@ -58,11 +62,14 @@ class OpenDocument:
         self.styles = {
             e.get("name", ""): e for e in entries if e.get("name") and e not in self.masters
         }
+        automatic = (e for s in sections if s.tag == "automatic-styles" for e in s)
+        self._automatic = {e.get("name") for e in automatic if e.get("name")}
         self.notes: dict[str, list[str]] = defaultdict(list)
         self._source, self._package = source, package
         self._changes = {
             region.get("id"): region for region in root.iterfind("body/*/*/changed-region")
         }
+        self._look = cache(self._text_look)
         self._change = ""
         self._counts: dict[str, list[int]] = {}
         self._outline: list[int] = []
@@ -78,7 +85,22 @@ class OpenDocument:
 
     def look(self, style: str | None) -> list[str]:
         own = {key: self.inherited(style, "text-properties", key) for key in _LOOKS}
-        return [word for key, word in _LOOKS.items() if own[key] not in ("", "normal", "none")]
+        return [word for key, word in _LOOKS.items() if own[key] not in _OFF]
+
+    def _text_look(self, styles: Sequence[str]) -> list[str]:
+        """Of text inside all of these, the innermost first."""
+
+        def setting(name: str) -> str:
+            found = (self.inherited(style, "text-properties", name) for style in styles)
+            return next(filter(None, found), "")
+
+        look = [word for key, word in _LOOKS.items() if setting(key) not in _OFF]
+        look += coloured(setting("color")) + coloured(setting("background-color"), "highlighted")
+        if (rise := setting("text-position").partition(" ")[0]).strip("0%"):
+            look.append(signs.LOWERED if rise.startswith(("sub", "-")) else signs.RAISED)
+        return look + [signs.SYMBOL_FONT] * (
+            setting("font-name").rstrip("123") == signs.SYMBOL_FONT
+        )
 
     def blocks(self, parent: Element) -> Iterator[str]:
         return filter(None, (text for element in parent for text in self.block(element)))
@@ -102,8 +124,11 @@ class OpenDocument:
 
     def _paragraph(self, element: Element, prefix: str = "") -> str:
         paragraph = Paragraph()
-        self._inline(element, paragraph, [])
-        return paragraph.text(prefix)
+        # Emphasis on a whole paragraph is stored as a style that was made for it alone.
+        own = (name := element.get("style-name", "")) in self._automatic
+        self._inline(element, paragraph, (name,) * own)
+        named = self.styles[name].get("parent-style-name") if own else name
+        return paragraph.text(prefix or "# " * (named == "Title"))
 
     def _heading(self, element: Element, marker: str = "") -> str:
         level = min(int(element.get("outline-level", 1)), 10)
@@ -152,18 +177,24 @@ class OpenDocument:
             if row.tag != "table-row":
                 yield from self._rows(row)
                 continue
-            cells = []
+            cells, fills = [], []
             for cell in row.iterfind("table-cell"):
                 across, down, times = (
                     min(int(cell.get(f"number-{key}", 1)), 1000)
                     for key in ("columns-spanned", "rows-spanned", "columns-repeated")
                 )
                 cells += [tables.Cell("\n".join(self.blocks(cell)), across, down)] * times
-            yield cells
+                style = cell.get("style-name")
+                fills += [
+                    self.inherited(style, "table-cell-properties", "background-color")
+                ] * times
+            texts = filled([cell.text for cell in cells], fills)
+            yield [cell._replace(text=text) for cell, text in zip(cells, texts, strict=True)]
 
-    def _inline(self, parent: Element, paragraph: Paragraph, look: list[str]) -> None:
-        if style := parent.get("style-name") if parent.tag == "span" else None:
-            look = [*self.look(style), *coloured(self.inherited(style, "text-properties", "color"))]
+    def _inline(self, parent: Element, paragraph: Paragraph, styles: tuple[str, ...]) -> None:
+        if parent.tag == "span":
+            styles = (parent.get("style-name", ""), *styles)
+        look = self._look(styles)
         paragraph.add((parent.text or "").replace("\n", " "), look, self._change)
         for element in parent:
             tag = str(element.tag)
@@ -177,7 +208,7 @@ class OpenDocument:
                 boxed = element.find("text-box") is not None or tag != "frame"
                 paragraph.after += (f"[text box: {t}]" if boxed else t for t in self.block(element))
             else:
-                self._inline(element, paragraph, look)
+                self._inline(element, paragraph, styles)
                 if tag == "a" and not element.get("href", "#").startswith("#"):
                     paragraph.after.append(f"Link: [{text_in(element)}]({element.get('href')})")
             paragraph.add((element.tail or "").replace("\n", " "), look, self._change)
@@ -220,7 +251,7 @@ class OpenDocument:
                 yield "\n".join(
                     [
                         "[chart or object]",
-                        *(self.blocks(body) if body is not None else [text_in(inner)]),
+                        *(self.blocks(body) if body is not None else [from_mathml(inner)]),
                     ]
                 )
             elif child.tag == "image" and (inline := child.findtext("binary-data")):

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from gaia_agent.readers.office import signs
 from gaia_agent.readers.sheets.colours import described
 
 _ROMAN = {1000: "m", 900: "cm", 500: "d", 400: "cd", 100: "c", 90: "xc", 50: "l", 40: "xl"}
@@ -12,12 +13,22 @@ class Paragraph:
     def __init__(self) -> None:
         self._runs: list[tuple[str, str, list[str]]] = []
         self.after: list[str] = []  # what is anchored here, such as a text box
+        self._script = ""
 
     def add(self, text: str, look: Sequence[str] = (), change: str = "") -> None:
-        """`change` is a tracked change, such as `deleted by Ann`."""
+        """`change` is a tracked change, such as `deleted by Ann`. `look` may hold `signs`."""
+        if not text:
+            return
+        if signs.SYMBOL_FONT in look:
+            text = signs.from_symbol_font(text)
+        script = next((mark for mark in look if mark in (signs.RAISED, signs.LOWERED)), "")
+        if script != self._script and self._runs:
+            text = signs.script_mark(self._runs[-1][2][-1], text, script) + text
+        self._script = script
+        look = [mark for mark in dict.fromkeys(look) if mark not in (script, signs.SYMBOL_FONT)]
         if self._runs and self._runs[-1][:2] == (", ".join(look), change):
             self._runs[-1][2].append(text)
-        elif text:
+        else:
             self._runs.append((", ".join(look), change, [text]))
 
     def text(self, prefix: str = "") -> str:

@@ -81,6 +81,13 @@ class Sheet:
             else:
                 ends += (row, last_row or row)
 
+    def fill_columns(self, style: Style, first: int, last: int) -> None:
+        span = f"{letters(first)}:{letters(last)}"
+        self.remarks += (f"{fill}: whole columns {span}" for fill in style.background)
+
+    def fill_row(self, style: Style, number: int) -> None:
+        self.remarks += (f"{fill}: whole row {number}" for fill in style.background)
+
     def comment(self, address: str, author: str, text: str) -> None:
         by = f" by {author}" if author else ""
         self.remarks.append(f"Comment on {address}{by}: {' '.join(text.split())}")

@@ -31,8 +31,9 @@ def formatter(code: str, *, from_1904: bool = False) -> Callable[[float], str]:
 
 
 def duration(days: float) -> str:
-    minutes, seconds = divmod(round(abs(days) * 86400), 60)
-    return f"{'-' * (days < 0)}{minutes // 60}:{minutes % 60:02}:{seconds:02}"
+    minutes, thousandths = divmod(round(abs(days) * 86_400_000), 60_000)
+    seconds = f"{thousandths / 1000:06.3f}".rstrip("0").rstrip(".")
+    return f"{'-' * (days < 0)}{minutes // 60}:{minutes % 60:02}:{seconds}"
 
 
 def iso(moment: datetime) -> str:
@@ -43,8 +44,8 @@ def iso(moment: datetime) -> str:
 def _moment(number: float, bare: str, from_1904: bool) -> str:
     if not 0 <= number < 2_957_000:
         return plain(number)
-    if not re.search("[yd]|mmm", bare) and number < 1:
-        return duration(number).zfill(8)
+    if not re.search("[yd]|mmm", bare) and number < 366:  # a time, or a sum of times
+        return "0" * (number < 10 / 24) + duration(number)
     # The 1900 system counts a 29 February that never was.
     epoch = datetime(1904, 1, 1) if from_1904 else datetime(1899, 12, 31 if number < 60 else 30)
     return iso(epoch + timedelta(milliseconds=round(number * 86_400_000)))

@@ -1,0 +1,41 @@
+"""What only a font or a position says: without it 10⁶ would read as 106, and 5 μm as 5 m."""
+
+import re
+import string
+
+RAISED, LOWERED, SYMBOL_FONT = "^", "_", "Symbol"
+SCRIPTS = {"superscript": RAISED, "subscript": LOWERED}
+
+_SYMBOLS = dict(
+    zip(
+        string.ascii_letters + "-£¥¬®±³´·¸¹»Ö¢",
+        "αβχδεφγηιϕκλμνοπθρστυϖωξψζΑΒΧΔΕΦΓΗΙϑΚΛΜΝΟΠΘΡΣΤΥςΩΞΨΖ−≤∞←→±≥×•÷≠≈√′",
+        strict=True,
+    )
+)
+_SYMBOLS |= {sign: sign for sign in "0123456789 !#%&()+,./:;<=>?[]°"}
+_WINGDINGS = {"\uf0fc": "✓", "\uf0fb": "✗", "\uf0fe": "☑", "\uf0fd": "☒"}
+_WINGDINGS |= {"\uf0a8": "☐", "\uf06f": "☐"}
+
+
+def script_mark(before: str, text: str, script: str) -> str:
+    """`^` or `_` where raised or lowered text would be misread; `4th` and `H2O` need none."""
+    after_digit = before[-1:].isdigit() and not re.match(r"\W*$|(st|nd|rd|th)\b", text, re.I)
+    return script if after_digit or (script == RAISED and re.match(r"[-−–+]?\d", text)) else ""
+
+
+def from_symbol_font(text: str) -> str:
+    """The font's codes are stored as they are, or from U+F000 on."""
+    return "".join(
+        _SYMBOLS.get(chr(ord(c) - 0xF000) if "\uf000" < c < "\uf100" else c, c) for c in text
+    )
+
+
+def symbol(font: str, code: str) -> str:
+    sign = chr(int(code, 16))
+    known = from_symbol_font(sign) if font == SYMBOL_FONT else _WINGDINGS.get(sign, sign)
+    return (
+        known
+        if known.isprintable() and (known != sign or sign > "\xff")
+        else f"[{font} symbol {code}]"
+    )
