@@ -201,3 +201,14 @@ def test_form_fields_are_told_by_what_is_printed(shelf):
         "Form field flag: Norway",
         "Form field bags: a, c",
     ]
+
+
+def test_cells_centred_beside_two_lines_are_one_row(shelf):
+    rows = [
+        ["Title", "Year", "Price"],
+        ["Long\nVoyage", "1990", "4"],
+        ["Rope In\nTowns", "2011", "5"],
+    ]
+    style = [("VALIGN", (0, 0), (-1, -1), "MIDDLE"), ("LEADING", (0, 0), (-1, -1), 14)]
+    text = shelf.text("a.pdf", pdf(table(rows, style, colWidths=100)))
+    assert "| Long Voyage | 1990 | 4 |\n| Rope In Towns | 2011 | 5 |" in text

@@ -76,6 +76,12 @@ def _gap(above: Row, row: Row) -> float:
     return (row[0].top - above[0].bottom) / max(row[0].height, 1)
 
 
+def _interlocks(above: Row, row: Row) -> bool:
+    """Whether two lines are half a line apart, as where a row's cells are centred in its height."""
+    spans = [(box.left, box.right) for box in above]
+    return _gap(above, row) < -0.2 and not any(_crossed(box, spans) for box in row)
+
+
 def _spacing(rows: list[Row]) -> float:
     """The least gap between two rows, judged by the lines that fill every column."""
     most = max(map(len, rows))
@@ -97,9 +103,8 @@ def _table_end(rows: list[Row], start: int) -> int:
         if gap > 2.2 or index - end > 4 or (len(row) == 1 and _crossed(row[0], cells) > 1):
             break
         wraps = index == end and gap < 0.4
-        if _has_cells(row) or (
-            wraps and (row[0].left > cells[0][1] or gap < _spacing(rows[start:end]) - _CLOSER)
-        ):
+        wraps = wraps and (row[0].left > cells[0][1] or gap < _spacing(rows[start:end]) - _CLOSER)
+        if _has_cells(row) or wraps or _interlocks(above, row):
             end = index + 1
     return end
 
@@ -117,7 +122,7 @@ def _table(rows: list[Row]) -> str:
     spacing = _spacing(rows)
     for above, row in zip([rows[0], *rows], rows, strict=False):
         cells, gap = fill(row, columns), _gap(above, row)
-        near = gap < spacing - _CLOSER
+        near = gap < spacing - _CLOSER or _interlocks(above, row)
         if grid and gap < 0.4 and (_continues(cells) or (near and _fits(grid[-1], cells))):
             grid[-1] = [unbroken(pair) for pair in zip(grid[-1], cells, strict=True)]
         else:
