@@ -1,6 +1,8 @@
 """The real OCR models, which come with their package."""
 
 import json
+from concurrent.futures import CancelledError
+from itertools import count
 
 import pytest
 from PIL import Image, ImageOps
@@ -56,6 +58,18 @@ def test_a_long_screenshot_keeps_every_line_once():
     engine = Ocr(Settings.load({"media.ocr.max_side": 400}).media.ocr)
     lines = [f"Entry {number}" for number in range(100, 130)]
     assert engine.read(page(lines, (200, 1100)), lambda: None).splitlines() == lines
+
+
+def test_a_page_that_nobody_awaits_is_given_up_between_its_lines():
+    calls = count()
+
+    def checkpoint():
+        if next(calls):  # the first comes before the lines are found
+            raise CancelledError
+
+    image = page([(20, 20 + 50 * row, line) for row, line in enumerate(LINES)], (800, 140))
+    with pytest.raises(CancelledError):
+        Ocr(Settings.load(environ={}).media.ocr).read(image, checkpoint)
 
 
 def test_a_tight_crop_of_light_text_is_read(ocr):

@@ -2,6 +2,7 @@
 
 import math
 import os
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import cv2
@@ -36,18 +37,10 @@ class Ocr:
 
     def __init__(self, settings: OcrSettings) -> None:
         self._settings = settings
-        self._engine = RapidOCR(
-            params={
-                "Global.log_level": "critical",
-                "Global.use_preprocess_img": False,
-                "Global.use_vertical_padding": False,
-                "EngineConfig.onnxruntime.intra_op_num_threads": usable_cores(os.cpu_count() or 1),
-                "Det.limit_type": "max",
-                "Det.limit_side_len": 100_000,  # scaling is done here
-                "Det.max_candidates": 10_000,
-                "Rec.rec_batch_num": 1,  # on a CPU, batches only add padding
-            }
-        )
+        self._cores = usable_cores(os.cpu_count() or 1)
+        self._detector = _engine(self._cores)
+        # Threads that share one short line mostly wait for each other, so each takes its own.
+        self._recogniser = _engine(1)
 
     def read(self, image: Image.Image, checkpoint: Checkpoint) -> str:
         image = flattened(image)
@@ -59,10 +52,16 @@ class Ocr:
             image = image.rotate(90 * quarters, expand=True)
             pixels, quads = _bgr(image), self._find_lines(image, checkpoint)
             turn -= quarters * math.pi / 2
-        boxes, illegible = [], 0
-        for quad in (piece for line in quads for piece in split_at_gutters(pixels, line, turn)):
+        quads = [piece for line in quads for piece in split_at_gutters(pixels, line, turn)]
+
+        def read_line(quad: Quad) -> Reading:
             checkpoint()
-            text, confidence = self._read_line(cut_out(pixels, quad, turn))
+            return self._read_line(cut_out(pixels, quad, turn))
+
+        with ThreadPoolExecutor(self._cores, "ocr-line") as pool:
+            readings = list(pool.map(read_line, quads))
+        boxes, illegible = [], 0
+        for quad, (text, confidence) in zip(quads, readings, strict=True):
             if text and confidence >= self._settings.min_confidence:
                 boxes.append(Box(text, *bounds(quad, turn)))
             else:
@@ -92,7 +91,7 @@ class Ocr:
         rim = np.concatenate([pixels[0], pixels[-1], pixels[:, 0], pixels[:, -1]])
         paper = np.median(rim, axis=0).tolist()
         framed = cv2.copyMakeBorder(pixels, *[_MARGIN] * 4, cv2.BORDER_CONSTANT, value=paper)  # type: ignore[call-overload]
-        found = self._engine(framed, use_det=True, use_cls=False, use_rec=False)
+        found = self._detector(framed, use_det=True, use_cls=False, use_rec=False)
         quads = getattr(found, "boxes", None)
         return [] if quads is None else list(np.asarray(quads, np.float32) - _MARGIN)
 
@@ -123,8 +122,24 @@ class Ocr:
         return reading
 
     def _recognise(self, line: Pixels) -> Reading:
-        result: Any = self._engine.recognize_txt([np.ascontiguousarray(line)])
+        result: Any = self._recogniser.recognize_txt([np.ascontiguousarray(line)])
         return result.txts[0].strip(), float(result.scores[0])
+
+
+def _engine(threads: int) -> RapidOCR:
+    """It loads each of its models only on first use."""
+    return RapidOCR(
+        params={
+            "Global.log_level": "critical",
+            "Global.use_preprocess_img": False,
+            "Global.use_vertical_padding": False,
+            "EngineConfig.onnxruntime.intra_op_num_threads": threads,
+            "Det.limit_type": "max",
+            "Det.limit_side_len": 100_000,  # scaling is done here
+            "Det.max_candidates": 10_000,
+            "Rec.rec_batch_num": 1,  # on a CPU, batches only add padding
+        }
+    )
 
 
 def _bgr(image: Image.Image) -> Pixels:
