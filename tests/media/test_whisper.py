@@ -1,12 +1,14 @@
 """The real whisper-base, converted from the hub's safetensors."""
 
 import re
+import threading
 
 import numpy as np
 import pytest
 
 from gaia_agent.errors import ToolError
 from gaia_agent.events import Progress
+from gaia_agent.media import speech
 from gaia_agent.media.times import Span, parse_time
 from gaia_agent.tools.read import read
 from tests.media.made import RATE, silence, spoken, tone, write_sound
@@ -82,6 +84,16 @@ async def test_no_words_are_invented(configured, tmp_path, kind):
     document = await transcript(configured(), write_sound(tmp_path / "a.wav", sound))
     assert document.text == "(no speech)"
     assert ("There is sound" in document.notes[-1]) == (kind != "silence")
+
+
+async def test_the_voice_detector_keeps_to_one_thread(configured, tmp_path, monkeypatch):
+    """Memory crept up over a long recording, as one thread after another ran it."""
+    threads = set()
+    monkeypatch.setattr(
+        speech, "find_voice", lambda *_: threads.add(threading.current_thread().name) or []
+    )
+    await transcript(configured(), write_sound(tmp_path / "a.wav", tone(2, 120)))
+    assert threads == {"whisper_0"}
 
 
 async def test_limits_and_missing_models_are_named(configured, tmp_path):

@@ -31,7 +31,9 @@ class Transcriber:
         self._speech = settings.media.speech
         self._models = models
         self._cache = Cache(settings.home / "media" / "speech", enabled=settings.media.cache)
-        self._thread = ThreadPoolExecutor(1, "whisper")  # the model itself uses every core
+        # The model itself uses every core. The voice detector runs here too, because each thread
+        # that has run it keeps the memory it took.
+        self._thread = ThreadPoolExecutor(1, "whisper")
         self._whisper: tuple[str, Whisper] | None = None
         self._locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
@@ -116,7 +118,7 @@ class Transcriber:
         key = await asyncio.to_thread(digest, piece.samples.tobytes(), self._recipe(hosted))
         if not (heard := self._recall(key)):
             alone = replace(piece, start=0.0)
-            voiced = await asyncio.to_thread(find_voice, alone, self._speech)
+            voiced = await in_thread(lambda _: find_voice(alone, self._speech), self._thread)
             heard = await route(alone, voiced, meter)
             self._cache.put(key, [heard.lines, heard.notes])
         lines = [Line(a + piece.start, b + piece.start, text) for a, b, text in heard.lines]
