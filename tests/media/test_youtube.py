@@ -166,6 +166,8 @@ def test_any_text_is_a_video_or_none(start, rest):
         ("[youtube] x: Video unavailable. This video has been removed by the uploader", "removed"),
         ("Video unavailable. The uploader has not made it available in your country", "restricted"),
         ("Unable to download webpage: HTTP Error 503: Service Unavailable", "failed"),
+        ("Unsupported URL: https://example.org/members/country-music", "failed"),
+        ("[generic] why-captcha-works: Unable to download webpage: HTTP Error 404", "removed"),
     ],
 )
 def test_the_downloaders_reasons_are_told_apart(reason, fault):

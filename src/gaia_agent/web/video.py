@@ -39,6 +39,8 @@ _MESSAGES: dict[Fault, str] = {
     "or a transcript. The user can set media.youtube.cookies or media.youtube.proxy",
     "failed": "The video could not be fetched. Try `read` on a page about it",
 }
+# Addresses and "[site] video-name:" can hold any word, such as "country".
+_NAMES = re.compile(r"https?://\S+|^\[[^\]]+\] \S+:")
 _SIGNS: dict[Fault, str] = {
     "bot check": r"not a bot|captcha|http error 429|too many requests|try again later",
     "restricted": r"confirm your age|age.restricted|inappropriate for|members|country|geo.restrict",
@@ -57,7 +59,8 @@ class VideoError(ToolError):
     @classmethod
     def from_reason(cls, reason: str) -> "VideoError":
         """Sites and libraries give their reasons only as prose."""
-        faults = (fault for fault, sign in _SIGNS.items() if re.search(sign, reason, re.I))
+        prose = _NAMES.sub("", reason)
+        faults = (fault for fault, sign in _SIGNS.items() if re.search(sign, prose, re.I))
         fault: Fault = next(faults, "failed")
         return cls(fault, reason if fault == "failed" else "")
 
