@@ -1,6 +1,6 @@
 """Easy questions put to the embedded model through `Agent`, with real tools. It takes minutes.
 
-python -m benchmarks.embedded [held_out|development] [WORD ...]; words select questions.
+python -m benchmarks.embedded [NUMBER ...]; numbers select questions, counting from 1.
 """
 
 import sys
@@ -24,9 +24,9 @@ def is_right(given: str | None, expected: str) -> bool:
         return (given or "").casefold() == expected.casefold()
 
 
-def main(part: str = "held_out", *words: str) -> None:
-    chosen = yaml.safe_load(QUESTIONS.read_bytes())[part]
-    questions = [one for one in chosen["questions"] if all(word in one[0] for word in words)]
+def main(*numbers: str) -> None:
+    chosen = yaml.safe_load(QUESTIONS.read_bytes())
+    questions = [chosen["questions"][int(n) - 1] for n in numbers] or chosen["questions"]
     # No keys, so the embedded model serves; no search, so only local tools are measured.
     usual = Settings.load()
     local = {"home": usual.home, "embedded": usual.embedded.model_dump()}

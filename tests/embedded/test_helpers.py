@@ -38,6 +38,8 @@ def test_named_steps_mean_what_they_mean_in_python(steps):
 def test_a_result_worked_out_in_the_head_gives_way_to_its_sum():
     assert as_expression("distance = 84 * 2.5\nresult = 200") == "84 * 2.5"
     assert as_expression("m = 3 * 9\nm = 28\nresult = m + 9") == "(3 * 9) + 9"
+    assert as_expression("result = 97 * 89 - 5\nresult = 8000 - 5") == "97 * 89 - 5"
+    assert as_expression("result = 97\nresult = 97 * 2") == "97 * 2"
 
 
 @pytest.mark.parametrize(

@@ -85,12 +85,10 @@ async def test_a_written_out_sum_is_copied_by_code():
 
 async def test_a_sum_done_in_the_head_is_written_again_from_the_given_numbers():
     talk = Talk("Multiply 48,271 by 16807, then take off 15%.")
-    await talk.reply(
-        "calculate:\nresult = 790000007 * 0.85", "calculate:\nresult = 48271 * 16807 * 0.85"
-    )
+    await talk.reply("calculate:\nresult = 790000007 * 0.85", " 48271 * 16807 * (1 - 15 / 100)")
     assert '"48271"' in talk.allowed
     assert "[0-9]" not in talk.allowed
-    assert talk.calls == [("calculate", {"expression": "48271 * 16807 * 0.85"})]
+    assert talk.calls == [("calculate", {"expression": "48271 * 16807 * (1 - 15 / 100)"})]
 
 
 async def test_a_known_factor_may_join_the_given_numbers():
@@ -178,7 +176,7 @@ async def test_a_table_is_opened_queried_and_reopened_after_a_resume(tmp_path, c
     await talk.reply()
     interpreter.clear()
     run()
-    await talk.reply('```python\ntotal = df["a"].sum()\n```')
+    await talk.reply('```python\ndf = pd.read_csv("x.csv")\ntotal = df["a"].sum()\n```')
     run()
     await talk.reply("answer: 0.3")
     assert talk.shown.endswith("Result: 0.3")
@@ -194,6 +192,17 @@ async def test_a_query_that_gives_no_value_is_asked_afresh_within_the_tables_own
     assert "```" not in talk.shown
     assert "yes" in talk.prompts[-1].grammar
     assert talk.calls == [("python", {"code": "print(plain(len(df[df['remote'] == 'yes'])))"})]
+
+
+async def test_a_row_number_is_asked_afresh_as_who_has_most():
+    talk = Talk("What month had the most rain?", "t.csv")
+    await talk.reply()
+    talk.results('df is t.csv, with 2 rows. Columns:\n"month": text, such as "May"\n"mm": number')
+    await talk.reply('```python\ndf["mm"].idxmax()\n```')
+    talk.results("1")
+    await talk.reply('```python\ndf.loc[df["mm"].idxmax(), "month"]\n```')
+    assert ".loc[" in talk.prompts[-1].grammar
+    assert "value_counts" not in talk.prompts[-1].grammar
 
 
 async def test_without_python_a_table_is_read_as_text():
@@ -246,3 +255,21 @@ async def test_the_formatter_keeps_what_is_already_bare(reply, script, answer):
     await talk.reply(*script, choice="emit_final_answer")
     quotes = ['He said "St. Louis".'] if "Evidence" in reply else []
     assert talk.calls == [("emit_final_answer", {"answer": answer, "quotes": quotes})]
+
+
+@pytest.mark.parametrize(
+    ("question", "reply", "script", "answer"),
+    [
+        ("What is the rent?", "46 pounds", [], "46"),
+        ("How many units were sold?", "46 units", [], "46"),
+        ("What is its height in metres?", "46 metres", [], "46"),
+        ("How far? Include the unit.", "46 km", ["answer: 46 km"], "46 km"),
+        ("When does it open?", "7 pm", ["answer: 7 pm"], "7 pm"),
+    ],
+)
+async def test_a_unit_is_dropped_where_it_is_understood(question, reply, script, answer):
+    talk = Talk(
+        f"<question>{question}</question>\n<reply>{reply}</reply>", tools=["emit_final_answer"]
+    )
+    await talk.reply(*script, choice="emit_final_answer")
+    assert talk.calls == [("emit_final_answer", {"answer": answer, "quotes": []})]

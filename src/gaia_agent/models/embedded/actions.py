@@ -19,7 +19,7 @@ def pattern(tool: dict[str, Any]) -> str:
     """The grammar of a call to this tool."""
     match name := tool["name"]:
         case "calculate":
-            return f"{grammar.literal(sums.OPENING)} {sums.steps()}"
+            return f"{grammar.literal(sums.OPENING)} {sums.STEPS}"
         case "python":
             return _CODE
         case "search" | "read":

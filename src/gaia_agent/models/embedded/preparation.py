@@ -10,6 +10,7 @@ from gaia_agent.models.embedded.case import Call, Case, Step
 _TABLES = (".csv", ".tsv", ".parquet", ".xlsx", ".xlsm", ".xls", ".ods")
 _LINK = re.compile(r"https?://[^\s<>\"]*[^\s<>\".,;:!?']")
 _ABOUT_RUNNING = re.compile(r"\b(output|print|run|result|return|execut)", re.IGNORECASE)
+_RELOADING = re.compile(r"^df\d* = pd\.read_\w+\([^()\n]*\)\n", re.MULTILINE)
 _LOST = "NameError: name 'plain'"
 _MANY_PAGES = re.compile(r"\[(?:Shown: |The start of |A summary\. ).*\]\s*(?:</material>)?\Z")
 
@@ -43,7 +44,8 @@ def prepares(case: Case, call: Call) -> bool:
 
 
 def shown_plainly(code: str) -> str:
-    """The code, changed to print its last value through `tables.plain`."""
+    """The code, changed to keep the open tables and to print through `tables.plain`."""
+    code = _RELOADING.sub("", code)
     try:
         *earlier, last = ast.parse(code).body
     except (SyntaxError, ValueError):

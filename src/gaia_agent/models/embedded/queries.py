@@ -14,9 +14,14 @@ _WHICH = re.compile(
 )
 _ROW_NUMBER = re.compile(r"\A(?!.*(?:groupby|counts|index)).*\.(?:idx|arg)m..\(\)\)*\Z", re.DOTALL)
 _AGGREGATE = re.compile(r"\.(?:sum|mean|max|min)\(\)\)*$")
-_NAMING = [
+_EXTREME = re.compile(r"\]\.(?:idx|arg)?m(?:ax|in)\(\)\)*$")
+_HAVING_MOST = [
     'frame ".loc[" rows "[" amount "]" where ", " column "]"',
-    'rows ".groupby(" column ")[" amount "]" total where',
+    'frame ".groupby(" column ")[" amount "]" total where',
+]
+_NAMING = [
+    *_HAVING_MOST,
+    'filtered ".groupby(" column ")[" amount "]" total where',
     'rows "[" column "].value_counts()" where',
     'filtered "[" column "].tolist()"',
 ]
@@ -31,18 +36,23 @@ _COUNTING = [
 
 def is_beside_the_point(question: str, code: str) -> bool:
     """Whether the code loads the untidy file anew, or gives a number when asked who has most."""
-    if "pd.read_" in code or _ROW_NUMBER.search(code):
-        return True
-    return bool(_WHICH.search(question) and _AGGREGATE.search(code))
+    return "pd.read_" in code or _gives_no_name(question, code)
 
 
-def query_grammar(description: str, question: str) -> str:
+def _gives_no_name(question: str, code: str) -> bool:
+    return bool(_ROW_NUMBER.search(code) or (_WHICH.search(question) and _AGGREGATE.search(code)))
+
+
+def query_grammar(description: str, question: str, first_try: str) -> str:
     """Only real columns and values fit it. `description` is what `tables.open_tables` printed."""
     columns = _COLUMN.findall(description)
     frames = re.findall(r"^(df\d*) is ", description, re.MULTILINE)
     ordered = [name for name, kind, _ in columns if kind != "text"]
+    queries = _NAMING if _WHICH.search(question) else _NAMING + _COUNTING
+    if _EXTREME.search(first_try) and _gives_no_name(question, first_try):
+        queries = _HAVING_MOST
     return rf"""root ::= "```python\n" query "\n```"
-query ::= {either(_NAMING if _WHICH.search(question) else _NAMING + _COUNTING)}
+query ::= {either(queries)}
 rows ::= frame | filtered
 filtered ::= frame "[" (test | "(" test (") " [&|] " (" test)+ ")") "]"
 test ::= frame "[" {either(_test(*column) for column in columns)}

@@ -41,7 +41,8 @@ class Solver:
             return Move(calls=[Call("calculate", {"expression": expression})])
         if self.tables and self._missed_once() and "python" in self.tools:
             # Shown its first try, the model would copy it.
-            pattern = query_grammar(self.tables.result, self.case.question)
+            first_try = self.own_steps[0].call.arguments.get("code", "")
+            pattern = query_grammar(self.tables.result, self.case.question, first_try)
             action = await write(Prompt(brief(self.kind), self._turns()[:1], pattern))
             return Move(calls=[self._adapted(actions.parse(action))])
         apt = self._apt_tools()

@@ -58,15 +58,14 @@ def turned_round(question: str, expression: str, result: str) -> str | None:
     return None
 
 
-def _sum(name: str, number: str = _ANY_NUMBER) -> str:
+def _sum(operand: str, more: str = "*") -> str:
     function = either(map(literal, _FUNCTIONS))
-    term = f'("(" | "-" | {function} "(")* ({number} | {name}) "!"? ")"*'
-    return f'{term} ((" "? ([-+*/%^] | "**" | "//") " "? | ", ") {term})*'
+    term = f'("-"? ("(" | {function} "(")){{0,4}} "-"? ({operand}) "!"? ")"{{0,4}}'
+    return f'{term} ((" "? ([-+*/%^] | "**" | "//") " "? | ", ") {term}){more}'
 
 
-def steps(number: str = _ANY_NUMBER) -> str:
-    value = _sum(_ANY_NAME, number)
-    return rf'({_ANY_NAME} " = " {value} "\n")* "result = " {value}'
+_ANY_SUM = _sum(f"{_ANY_NUMBER} | {_ANY_NAME}")
+STEPS = rf'({_ANY_NAME} " = " {_ANY_SUM} "\n")* "result = " {_ANY_SUM}'
 
 
 async def mended(action: str, given: str, prompt: Prompt, write: Write) -> str:
@@ -78,12 +77,13 @@ async def mended(action: str, given: str, prompt: Prompt, write: Write) -> str:
     numbers = [float(one) for one in figures if _FIGURE.fullmatch(one)]
     used = {float(one) for one in _FIGURE.findall(as_expression(action.removeprefix(OPENING)))}
     dropped = any(one not in _EVERYDAY and not used & _forms(one) for one in numbers)
-    number = _ANY_NUMBER
     if dropped and used.difference(_EVERYDAY, *map(_forms, numbers)):
         number = either(literal(str(one)) for one in dict.fromkeys([*figures, *_EVERYDAY]))
-        only = grammar([f"{literal(OPENING)} {steps(number)}"])
-        action = await write(replace(prompt, grammar=only))
-    return await _with_known_names(action, number, prompt, write)
+        # One short line, since a model that is denied its number may ramble.
+        line = _sum(f'{number} | "pi"', f"{{0,{min(len(figures), 12) + 3}}}")
+        only = grammar([f'" " {line}'])
+        return await write(replace(prompt, begun=f"{OPENING}result =", grammar=only))
+    return await _with_known_names(action, prompt, write)
 
 
 def _plain(number: str) -> str:
@@ -97,7 +97,7 @@ def _forms(number: float) -> set[float]:
     return {number, *(round(one, 9) for one in (share, 1 - share, 1 + share, *scaled))}
 
 
-async def _with_known_names(action: str, number: str, prompt: Prompt, write: Write) -> str:
+async def _with_known_names(action: str, prompt: Prompt, write: Write) -> str:
     """Has the model go on afresh from any step that uses a name it never defined."""
     for _ in range(_REPAIRS):
         known, begun = [*_CONSTANTS], OPENING
@@ -109,8 +109,8 @@ async def _with_known_names(action: str, number: str, prompt: Prompt, write: Wri
             begun += f"{line}\n"
         else:
             break
-        rest = f'" " {_sum(either(map(literal, known)), number)}'
-        rest += "" if name == "result" else rf' "\n" {steps(number)}'
+        rest = '" " ' + _sum(either([_ANY_NUMBER, *map(literal, known)]))
+        rest += "" if name == "result" else rf' "\n" {STEPS}'
         action = await write(replace(prompt, begun=f"{begun}{name} =", grammar=grammar([rest])))
     return action
 
@@ -122,7 +122,8 @@ def as_expression(program: str) -> str:
     for line in program.strip().splitlines():
         name, _, value = line.partition(" = ")
         is_number = re.fullmatch(r"[\d.]+", value)
-        if is_number and expression and name in ("result", *known):
+        is_redone = known.get(name, "").startswith("(") and not _NAME_USED.search(value)
+        if is_redone or (is_number and expression and name in ("result", *known)):
             continue  # the model has worked out an earlier step in its head
         expression = _NAME_USED.sub(lambda used: known.get(used[0], used[0]), value)
         known[name] = expression if is_number else f"({expression})"
