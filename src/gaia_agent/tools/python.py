@@ -30,7 +30,7 @@ async def python(
 ) -> Result:
     """Run Python; shows what it prints and the last expression's value. Variables persist.
     Attachments are in the working folder. Has pandas, polars, numpy, scipy, sympy, matplotlib,
-    openpyxl, Bio. No network."""
+    openpyxl, PIL, Bio. No network."""
     source, script = await _source(context, code or "", file)
     before = await asyncio.to_thread(context.workspace.versions)
     outcome = await _run(context, source, script)
