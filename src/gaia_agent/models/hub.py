@@ -23,7 +23,8 @@ class Repository:
     def __init__(self, settings: WeightsSettings, name: str) -> None:
         self.settings, self.name = settings, name
         # None lets the hub's client use a saved login, and False sends no token.
-        self._token: str | bool | None = settings.token and settings.token.get_secret_value()
+        token = settings.token
+        self._token: str | bool | None = token.get_secret_value() if token else None
         self._revision: str | None = None
         self._offline = False
 
@@ -82,6 +83,7 @@ def _bar(label: str, report: Callable[[Progress], None]) -> Any:
     class Bar(tqdm):  # type: ignore[misc]
         monitor_interval = 0
         arrived = written = 0
+        n: int
 
         def __init__(self, total: int | None = None, initial: int = 0, **_: object) -> None:
             super().__init__(total=total, disable=True)
