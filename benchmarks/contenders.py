@@ -53,7 +53,8 @@ def many_questions():
             if number in (100, 500, 1000):
                 gc.collect()
                 counts = me.num_fds(), me.num_threads(), len(me.children(recursive=True))
-                print(f"| {number} | {me.memory_info().rss / 1e6:.0f} |", *counts, "", sep=" | ")
+                cells = number, round(me.memory_info().rss / 1e6), *counts
+                print(f"| {' | '.join(map(str, cells))} |")
     print(f"\nChild processes after closing: {len(me.children(recursive=True))}")
 
 

@@ -32,13 +32,14 @@ def help_seconds():
     return time.perf_counter() - server.began
 
 
-def step_ms(words):
-    """From one reply's leaving the server to the next request's arrival."""
-    gaps = []
-    for _ in range(ROUNDS):
-        server = play(words, reading(20, 200))
-        gaps += [server.arrivals[n + 1] - server.departures[n] for n in range(20)]
-    return 1000 * median(gaps)
+def step_ms(*contenders):
+    """From one reply's leaving the server to the next request's arrival. They take turns."""
+    gaps = [[] for _ in contenders]
+    for _ in range(2 * ROUNDS):
+        for words, own in zip(contenders, gaps, strict=True):
+            server = play(words, reading(20, 200))
+            own += [server.arrivals[n + 1] - server.departures[n] for n in range(20)]
+    return [1000 * median(own) for own in gaps]
 
 
 def first_prompt(words, tokenizer):
@@ -59,7 +60,7 @@ def main():
 
     def row(name, ours, theirs, shape):
         cells = name, shape.format(ours), shape.format(theirs), f"{ours / theirs:.2f}"
-        print("", *cells, "", sep=" | ", flush=True)
+        print(f"| {' | '.join(cells)} |", flush=True)
 
     theirs = cold_start(PEER)
     row("Cold start, examples off", cold_start(ASK), theirs, "{:.2f} s")
@@ -69,7 +70,7 @@ def main():
         play(["-m", "gaia_agent", "examples", "index"], None, home, **WITH_MODELS)
         by_models = cold_start(ASK, home=home, **WITH_MODELS)
     row("Cold start, examples by the MiniLM models", by_models, theirs, "{:.2f} s")
-    row("Own time per step, ours with checkpoints", step_ms(OURS), step_ms(PEER), "{:.1f} ms")
+    row("Own time per step, ours with checkpoints", *step_ms(OURS, PEER), "{:.1f} ms")
     file = hf_hub_download("HuggingFaceTB/SmolLM2-135M-Instruct", "tokenizer.json")
     tokenizer = Tokenizer.from_file(file)
     (size, tools), (peers, _) = (first_prompt(words, tokenizer) for words in (ASK, CODE_PEER))
@@ -77,7 +78,7 @@ def main():
     print(f"\n`gaia --help`: {median(help_seconds() for _ in range(ROUNDS)):.2f} s\n")
 
     print("| Questions | MB | Open files | Threads | Child processes |\n|---|---|---|---|---|")
-    print(play(["-m", "benchmarks.contenders", "many"], one_call).output.replace("| | ", "| "))
+    print(play(["-m", "benchmarks.contenders", "many"], one_call).output)
 
 
 if __name__ == "__main__":

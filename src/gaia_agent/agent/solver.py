@@ -10,9 +10,10 @@ from gaia_agent.agent.lane import Lane, Purpose
 from gaia_agent.agent.messages import digest
 from gaia_agent.agent.prompts import prompt
 from gaia_agent.agent.state import State
-from gaia_agent.agent.window import CHARS_PER_TOKEN, estimate_tokens
+from gaia_agent.agent.window import CHARS_PER_TOKEN
 from gaia_agent.errors import ModelError, PromptTooLong
 from gaia_agent.meter import OutOfTime
+from gaia_agent.models.conversation import estimate_tokens
 
 _SHRINK = 0.8
 _EXAMPLES_SHARE = 8  # they are left out rather than fill more than an eighth of a small window
@@ -86,12 +87,12 @@ class _Turn:
                 keep_turns=lane.settings.context.keep_turns,
                 summarise=self._summarise,
             )
-            size = overhead + estimate_tokens(shown)
-            if refused and size >= refused[0]:
+            if refused and overhead + estimate_tokens(shown) >= refused[0]:
                 raise refused[1]
             try:
                 return await lane.send([system, *shown], tools, choice=choice)
             except PromptTooLong as error:
+                size = overhead + estimate_tokens(shown)
                 refused = size, error
                 lane.window.lower(min(error.window or size, int(size * _SHRINK)))
 

@@ -1,21 +1,12 @@
 """How much a prompt may hold."""
 
-from collections.abc import Callable, Iterable
-from typing import Any
+from collections.abc import Callable
 
-from langchain_core.messages import BaseMessage
-
-from gaia_agent.models.conversation import Conversation
 from gaia_agent.settings import Settings
 
 # A little under what `estimate_tokens` assumes, to leave room for a page's framing.
 CHARS_PER_TOKEN = 3.7
 _SMALLEST_PAGE = 2000
-
-
-def estimate_tokens(messages: Iterable[BaseMessage], tools: Iterable[dict[str, Any]] = ()) -> int:
-    """In the pool's own unit, in which it also states its windows."""
-    return Conversation.of(messages, tools).tokens
 
 
 class Window:

@@ -133,6 +133,18 @@ class Conversation:
         return replace(self, turns=turns)
 
 
+def estimate_tokens(messages: Iterable["BaseMessage"], tools: Sequence[Json] = ()) -> int:
+    """Much as `Conversation.tokens`, without the cost of rebuilding the history."""
+    total = _tokens(json.dumps(tools)) if tools else 0
+    for message in messages:
+        total += _TURN_TOKENS
+        for part in _parts(message.content):
+            total += _tokens(part) if isinstance(part, str) else _MEDIA_TOKENS
+        for call in message.tool_calls if message.type == "ai" else ():  # type: ignore[attr-defined]
+            total += _TURN_TOKENS + _tokens(call["name"] + _ENCODER.encode(call["args"]))
+    return total
+
+
 def _tokens(text: str) -> int:
     return (len(text) if text.isascii() else len(text.encode(errors="replace"))) // 4
 
