@@ -97,7 +97,7 @@ async def speech(services: Services, folder: Path, hour: bool) -> None:
     with ProcessPoolExecutor(1, get_context("spawn")) as maker:
         maker.submit(recording, folder / "short.mp3", 1).result()
         path = folder / "long.mp3"
-        truth, length = maker.submit(recording, path, 3600 if hour else 100).result()
+        truth, length = maker.submit(recording, path, 3600 if hour else 220).result()
     await services.media.transcript(folder / "short.mp3", Meter())
     memory: list[tuple[float, float]] = []
 

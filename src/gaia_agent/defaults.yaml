@@ -535,6 +535,8 @@ media:
     device: cpu
     # Threads for local Whisper; 0 for one a usable core.
     threads: 0
+    # Pieces of a long recording that local Whisper hears side by side, sharing those threads.
+    pieces_at_once: 2
     # Readings that local Whisper weighs at once; 1 is a little faster and mishears more.
     beam_size: 5
     # How sure the voice detector must be before sound is transcribed.

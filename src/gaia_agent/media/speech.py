@@ -1,9 +1,10 @@
 """Transcripts: from a hosted transcriber where one answers, else from Whisper on this machine."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 from weakref import WeakValueDictionary
@@ -31,9 +32,9 @@ class Transcriber:
         self._speech = settings.media.speech
         self._models = models
         self._cache = Cache(settings.home / "media" / "speech", enabled=settings.media.cache)
-        # The model itself uses every core. The voice detector runs here too, because each thread
+        # Between them these use every core. The voice detector runs here too, because each thread
         # that has run it keeps the memory it took.
-        self._thread = ThreadPoolExecutor(1, "whisper")
+        self._threads = ThreadPoolExecutor(settings.media.speech.pieces_at_once, "whisper")
         self._whisper: tuple[str, Whisper] | None = None
         self._locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
@@ -59,7 +60,7 @@ class Transcriber:
             return transcript
 
     def close(self) -> None:
-        self._thread.shutdown(wait=False, cancel_futures=True)
+        self._threads.shutdown(wait=False, cancel_futures=True)
         self._whisper = None
 
     async def _run(self, job: "_Job", soundtrack: Soundtrack, patience: float | None) -> Transcript:
@@ -69,17 +70,17 @@ class Transcriber:
         began = job.meter.worked
         job.report(job.span.start)
         try:
-            while piece := await asyncio.to_thread(next, pieces, None):
+            while batch := await asyncio.to_thread(self._next_batch, pieces, job):
                 worked = job.meter.worked - began
-                if patience and heard and worked * (1 + 1 / len(heard)) > patience:
+                if patience and heard and worked * (1 + len(batch) / len(heard)) > patience:
                     notes.append(
-                        f"Time ran short, so this stops at {clock(piece.start)} of "
+                        f"Time ran short, so this stops at {clock(batch[0].start)} of "
                         f"{clock(job.span.end)}. `listen` from that start gives the rest."
                     )
                     break
-                job.has_noise |= not is_silent(piece)
-                heard.append(await self._hear(piece, job))
-                job.report(piece.end)
+                job.has_noise |= not all(map(is_silent, batch))
+                heard += await asyncio.gather(*(self._hear(piece, job) for piece in batch))
+                job.report(batch[-1].end)
             else:
                 job.finished = True
         finally:
@@ -91,6 +92,10 @@ class Transcriber:
             notes.append(ONLY_NOISE)
         sources = dict.fromkeys(note for part in heard for note in part.notes)
         return Transcript(lines, [*sources, *notes])
+
+    def _next_batch(self, pieces: Iterator[Piece], job: "_Job") -> list[Piece]:
+        """Whisper gains little from more threads on one piece, and much from hearing several."""
+        return list(islice(pieces, 1 if job.hosted else self._speech.pieces_at_once))
 
     async def _hear(self, piece: Piece, job: "_Job") -> Transcript:
         if job.hosted:
@@ -118,7 +123,7 @@ class Transcriber:
         key = await asyncio.to_thread(digest, piece.samples.tobytes(), self._recipe(hosted))
         if not (heard := self._recall(key)):
             alone = replace(piece, start=0.0)
-            voiced = await in_thread(lambda _: find_voice(alone, self._speech), self._thread)
+            voiced = await in_thread(lambda _: find_voice(alone, self._speech), self._threads)
             heard = await route(alone, voiced, meter)
             self._cache.put(key, [heard.lines, heard.notes])
         lines = [Line(a + piece.start, b + piece.start, text) for a, b, text in heard.lines]
@@ -145,7 +150,7 @@ class Transcriber:
         if not voiced:
             return Transcript([])
         name, whisper = await self._loaded(meter)
-        lines = await in_thread(lambda check: whisper.transcribe(piece, check), self._thread)
+        lines = await in_thread(lambda check: whisper.transcribe(piece, check), self._threads)
         note = (
             f"Transcribed by {name}, which can mishear any word. For a second hearing of an odd "
             "one, `listen` to the seconds around it."

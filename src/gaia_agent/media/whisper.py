@@ -45,7 +45,11 @@ class Whisper:
         threads = settings.threads or usable_cores(os.cpu_count() or 1)
         try:
             self._model = WhisperModel(
-                str(folder), settings.device, compute_type="int8", cpu_threads=threads
+                str(folder),
+                settings.device,
+                compute_type="int8",
+                cpu_threads=max(threads // settings.pieces_at_once, 1),
+                num_workers=settings.pieces_at_once,
             )
         except (RuntimeError, ValueError) as error:
             raise ToolError(

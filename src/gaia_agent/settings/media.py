@@ -33,6 +33,7 @@ class SpeechSettings(Section):
     language: str | None
     device: str
     threads: NonNegativeInt
+    pieces_at_once: PositiveInt
     beam_size: PositiveInt
     voice_threshold: Share
     piece_seconds: Annotated[float, Field(ge=5)]
