@@ -106,7 +106,8 @@ async def speech(services: Services, folder: Path, hour: bool) -> None:
             memory.append((event.done, psutil.Process().memory_info().rss / 1e6))
 
     def row(name: str, text: str, wall: float, cpu: float) -> None:
-        print(f"| {name} | {length / wall:.1f} | {length / cpu:.1f} | {words_right(text, truth)} |")
+        right = "" if hour else words_right(text, truth)  # aligning an hour's words takes minutes
+        print(f"| {name} | {length / wall:.1f} | {length / cpu:.1f} | {right} |")
 
     print(f"| Speech, {length:.0f} s | Times real time | Seconds a CPU second | Words right |")
     print("|---|---:|---:|---:|")
