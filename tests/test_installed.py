@@ -2,21 +2,14 @@
 
 import os
 import re
-import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
-from tests.support.needs import PROJECT
+from tests.support.needs import PROJECT, uv
 from tests.support.scripted import Scripted, call, offered, results
-
-UV = shutil.which("uv") or PROJECT / ".tools" / "uv" / "bin" / "uv"
-
-
-def uv(*words, cwd=None):
-    subprocess.run([UV, "--quiet", *words], check=True, cwd=cwd)
 
 
 @pytest.fixture(scope="module")

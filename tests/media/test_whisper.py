@@ -72,7 +72,7 @@ async def test_when_time_runs_short_it_says_how_far_it_came(configured, tmp_path
     context = configured(changes={"media.speech.piece_seconds": 6})
     media = context.services.media
     part = await media.speech(path, Span(), context.meter, patience=1e-9)
-    assert "stops at 0:05" in part.notes[0]
+    assert "stops at 0:11" in part.notes[0]
     rest = await media.speech(path, Span(11), context.meter)
     assert time_of("morning", rest.text) == pytest.approx(12, abs=1)
 

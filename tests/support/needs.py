@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -10,6 +11,14 @@ PROJECT = Path(__file__).parents[2]
 CORPUS = PROJECT.parent / "shared" / "corpus"
 # Converted weights take a while to make, so tests of real models share them.
 WEIGHTS = PROJECT / ".tools" / "weights"
+
+
+def uv(*words, cwd=None):
+    """Runs the uv that `make` uses, and gives its output."""
+    program = shutil.which("uv") or PROJECT / ".tools" / "uv" / "bin" / "uv"
+    done = subprocess.run([program, "--quiet", *words], capture_output=True, text=True, cwd=cwd)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
 
 
 def needs_program(name, package=None):

@@ -19,7 +19,7 @@ from gaia_agent.errors import UsageError
 from gaia_agent.ui.space import write_space
 from gaia_agent.ui.space.project import PACKAGE, source_files
 from tests.evaluation.helpers import environ_for
-from tests.support.needs import PROJECT, needs_program
+from tests.support.needs import PROJECT, uv
 from tests.support.scripted import Scripted, call, results
 from tests.ui.serving import Caller
 
@@ -28,11 +28,6 @@ SPACE = Path("space")
 
 def front_matter():
     return yaml.safe_load((SPACE / "README.md").read_text(encoding="utf-8").split("---")[1])
-
-
-def uv(*words):
-    done = subprocess.run(["uv", "--quiet", *map(str, words)], capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
 
 
 def test_a_space_holds_the_real_code_and_what_it_needs():
@@ -83,7 +78,6 @@ def test_no_file_of_the_users_is_lost_or_published():
     assert (SPACE / "app.py").read_text() == "mine"
 
 
-@needs_program("uv")
 def test_a_wheel_writes_the_same_space_as_a_checkout():
     uv("build", "--wheel", "--out-dir", "dist", PROJECT)
     zipfile.ZipFile(next(Path("dist").glob("*.whl"))).extractall("site")
@@ -102,7 +96,6 @@ def test_a_wheel_writes_the_same_space_as_a_checkout():
     assert facts(Path("from-wheel")) == facts(SPACE)
 
 
-@needs_program("uv")
 def test_a_space_installs_into_a_new_environment_and_serves_the_page(tmp_path):
     write_space(SPACE)
     python = tmp_path / "new" / "bin" / "python"
