@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Sequence
 
+from gaia_agent.agent.evidence import cited
 from gaia_agent.agent.formatter import NoAnswer, emit_final_answer
 from gaia_agent.agent.lane import Brief, Lane
 from gaia_agent.agent.question import Question
@@ -88,7 +89,7 @@ async def _judged(question: Question, answers: Sequence[Answer]) -> Answer:
 
 def _case(number: int, answer: Answer) -> str:
     lines = [f"Answer: {answer.answer}", f"Reasoning: {answer.reasoning}"]
-    lines += (f'Checked in {found.source}: "{found.quote}"' for found in answer.evidence)
+    lines += cited(answer.evidence)
     return "\n".join(
         [f'<attempt number="{number}" status="{answer.status}">', *lines, "</attempt>"]
     )

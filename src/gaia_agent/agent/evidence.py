@@ -17,6 +17,11 @@ def quoted_in(reply: str) -> list[str]:
     return ["".join(groups) for groups in _QUOTED.findall(reply)]
 
 
+def cited(evidence: Iterable[Evidence]) -> list[str]:
+    """As another model is shown it."""
+    return [f'Checked in {found.source}: "{found.quote}"' for found in evidence]
+
+
 def find_quote(quote: str, text: str) -> str | None:
     """The quote as the text has it. Only white space and the style of marks may differ."""
     words = quote.split()

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Literal
 
+from gaia_agent.agent.evidence import cited
 from gaia_agent.agent.formatter import NoAnswer
 from gaia_agent.agent.lane import Brief, Lane
 from gaia_agent.agent.question import Question
@@ -69,7 +70,7 @@ def _brief(question: Question, name: str, specialist: str, task: str) -> Brief:
 
 def _written_up(report: Answer) -> str:
     lines = [report.reasoning]
-    lines += (f'Checked in {found.source}: "{found.quote}"' for found in report.evidence)
+    lines += cited(report.evidence)
     if report.status == "guessed":
         lines.append("The specialist reached a limit before it had finished.")
     return "\n".join(lines)

@@ -9,9 +9,8 @@ from typing import Any
 
 from gaia_agent.errors import UsageError
 from gaia_agent.evaluation.folder import Run
-from gaia_agent.evaluation.records import read_records
 from gaia_agent.evaluation.scoring import verdicts
-from gaia_agent.evaluation.task_files import checked_rows, find_task_file
+from gaia_agent.evaluation.task_files import checked_rows, find_task_file, letters, task_records
 from gaia_agent.events import Replied
 from gaia_agent.retrieval.example import Example, origin_of
 from gaia_agent.settings import Settings
@@ -35,9 +34,7 @@ def from_file(path: Path, settings: Settings) -> Corpus:
     path = find_task_file(path.expanduser(), most_mb)
     if not path.is_file():
         raise UsageError(f"There is no file {path}. Check the path.")
-    if path.stat().st_size > most_mb * 1e6:
-        raise UsageError(f"{path} is over {most_mb:g} MB; split it or raise runs.task_file_mb.")
-    records = list(read_records(path.read_bytes(), str(path), _is_header))
+    records = list(task_records(path, most_mb))
     path = path.resolve()
     name = path.parent.name if path.parent.name in ("validation", "test") else path.name
     origin, examples = origin_of(name, path), []
@@ -123,17 +120,8 @@ def _shown(arguments: dict[str, Any] | str) -> str:
 
 
 def _method(record: dict[str, Any], place: str) -> str:
-    given = next((value for key, value in record.items() if _plain(key) == "method"), None)
+    given = next((value for key, value in record.items() if letters(key) == "method"), None)
     if isinstance(given, dict):
         raise UsageError(f"{place}: the method must be text, or a list of steps.")
     text = "\n".join(map(str, given)) if isinstance(given, list) else str(given or "")
     return text.replace("\r\n", "\n").replace("\0", "").strip()
-
-
-def _is_header(cells: list[str]) -> bool:
-    headings = set(map(_plain, cells))
-    return "question" in headings and bool(headings & {"id", "taskid"})
-
-
-def _plain(heading: object) -> str:
-    return re.sub("[^a-z]", "", str(heading).lower())

@@ -3,7 +3,7 @@
 import json
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath, PureWindowsPath
@@ -39,10 +39,14 @@ class Row:
 
 
 def read_task_file(path: Path, most_mb: float) -> list[Row]:
+    return checked_rows(task_records(path, most_mb), str(path))
+
+
+def task_records(path: Path, most_mb: float) -> Iterator[Record]:
     try:
         if path.stat().st_size > most_mb * 1e6:
             raise UsageError(f"{path} is over {most_mb:g} MB; split it or raise runs.task_file_mb.")
-        return parse_tasks(path.read_bytes(), str(path))
+        return read_records(path.read_bytes(), str(path), _is_header)
     except OSError as error:
         raise UsageError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
 
@@ -111,19 +115,19 @@ def _holds_tasks(path: Path, most_mb: float) -> bool:
     return False
 
 
-def _letters(heading: object) -> str:
+def letters(heading: object) -> str:
     return re.sub("[^a-z]", "", str(heading).lower())
 
 
 def _is_header(cells: list[str]) -> bool:
-    headings = set(map(_letters, cells))
+    headings = set(map(letters, cells))
     return all(headings.intersection(_HEADINGS[needed]) for needed in ("task_id", "Question"))
 
 
 def _row(place: str, record: Any) -> Row:
     if not isinstance(record, dict):
         raise UsageError(f'{place}: not a task. Write {{"task_id": "…", "Question": "…"}}.')
-    given = {_letters(heading): value for heading, value in record.items()}
+    given = {letters(heading): value for heading, value in record.items()}
     values = {
         column: next((given[name] for name in names if name in given), None)
         for column, names in _HEADINGS.items()

@@ -26,7 +26,7 @@ from gaia_agent.settings.embedded import WeightsSettings
 from gaia_agent.settings.explain import explain
 from gaia_agent.settings.section import Section
 
-_WITH_VARIABLES = (models, embedded, sandbox, readers, web, media, chess, evaluation, ui)
+_WITH_VARIABLES = (models, embedded, sandbox, web, chess, evaluation, ui)
 
 # Variables that users know from other programs, and the keys that each sets. Later ones win.
 VARIABLES = {

@@ -7,8 +7,6 @@ from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt, SecretSt
 
 from gaia_agent.settings.section import Names, Section
 
-VARIABLES: dict[str, str] = {}
-
 Share = Annotated[float, Field(ge=0, le=1)]
 
 

@@ -4,8 +4,6 @@ from pydantic import NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveIn
 
 from gaia_agent.settings.section import Section
 
-VARIABLES: dict[str, str] = {}
-
 
 class ReadersSettings(Section):
     file_mb: PositiveFloat
