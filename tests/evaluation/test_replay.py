@@ -54,6 +54,17 @@ async def test_a_run_whose_solver_was_shown_a_picture_replays():
     assert (result.answer, result.departure) == ("red", None)
 
 
+@pytest.mark.parametrize("profile", ["full", "compact"])
+async def test_a_task_with_many_files_replays_whichever_profile_recorded_it(profile):
+    names = [f"note{number}.txt" for number in range(14)]
+    for name in names:
+        Path(name).write_text(name)
+    rows = [task("t0", "How many notes?", file_name=names)]
+    await record("14", rows=rows, models__custom__profile=profile)
+    [result] = (await replay()).results
+    assert (result.answer, result.departure) == ("14", None)
+
+
 async def test_the_score_of_a_replay_says_what_it_is():
     await record(adder, adder, adder)
     scored = score((await replay()).run, settings_for())

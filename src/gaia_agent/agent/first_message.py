@@ -27,15 +27,16 @@ _MOST_LISTED = 100
 
 
 async def first_message(run: AgentRun) -> tuple[HumanMessage, dict[str, str]]:
-    """The message, and the preview of each attachment by its name."""
+    """The message, and the preview of each attachment by its name.
+
+    Its text must not depend on the model's profile, which a replay does not know.
+    """
     workspace = run.context.workspace
     names = workspace.names() if run.spec.is_specialist else await attach(run)
     lines = [run.spec.task, *(["", prompt("follow_up")] if run.earlier.messages else [])]
     lines += ["", "Attachments in the workspace:"] if names else []
     previews, pictures = {}, []
     if len(names) > _MOST_PREVIEWED:
-        if not run.replay:
-            await run.models.prepare(run.spec.role, run.meter)  # which decides its profile
         lines += _listing(run, names)
         names = []
     for name in names:
@@ -80,7 +81,7 @@ async def attach(run: AgentRun) -> list[str]:
 
 def _listing(run: AgentRun, names: Sequence[str]) -> list[str]:
     entries = [_entry(run, name) for name in names]
-    shown = entries[: _MOST_PREVIEWED if run.is_compact else _MOST_LISTED]
+    shown = entries[:_MOST_LISTED]
     if len(shown) == len(entries):
         return [*shown, f"These {len(names)} files are too many to preview."]
     run.context.handles.put(handle := handle_of(run.key(0, "files")), "\n".join(entries))
