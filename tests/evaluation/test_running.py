@@ -301,8 +301,11 @@ def test_a_run_killed_at_random_moments_answers_each_task_once_and_replays(comma
     assert {line["task_id"]: line["answer"] for line in lines("again/results.jsonl")} == wanted
 
 
-@pytest.mark.parametrize("enabled", [True, False])
-async def test_retrieval_is_prepared_once_when_examples_are_on(monkeypatch, enabled):
+@pytest.mark.parametrize(
+    ("changes", "times"),
+    [({}, 1), ({"examples__enabled": False}, 0), ({"models__custom__profile": "compact"}, 0)],
+)
+async def test_retrieval_is_prepared_once_if_examples_will_be_used(monkeypatch, changes, times):
     prepared = []
 
     async def prepare(retrieval, meter):
@@ -310,10 +313,10 @@ async def test_retrieval_is_prepared_once_when_examples_are_on(monkeypatch, enab
 
     monkeypatch.setattr("gaia_agent.retrieval.Retrieval.prepare", prepare)
     write_tasks(sums(2, 0))
-    with Scripted(adder, adder) as model:
+    with Scripted("100", "101") as model:
         lexical = {"retrieval__dense": False, "retrieval__rerank": False}
-        await run(settings_for(model, examples__enabled=enabled, **lexical))
-    assert len(prepared) == enabled
+        await run(settings_for(model, **{"examples__enabled": True} | lexical | changes))
+    assert len(prepared) == times
 
 
 async def test_a_resumed_task_is_told_of_its_lost_variables_and_still_replays():

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Sequence
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, suppress
 from dataclasses import dataclass, field
 from importlib.metadata import version
 from pathlib import Path
@@ -203,4 +203,8 @@ async def _prepare(engine: "Engine", source: TaskSource, meter: Meter) -> None:
     if contact.is_missing(settings.web):
         meter.notice(contact.ADVICE, warning=True)
     if settings.examples.enabled and settings.effort.default != "quick":
-        await engine.services.retrieval.prepare(meter)
+        models = engine.services.models
+        with suppress(GaiaError):  # each task will report it
+            await models.prepare("solver", meter)
+        if not models.is_compact("solver"):  # which has example turns instead
+            await engine.services.retrieval.prepare(meter)
