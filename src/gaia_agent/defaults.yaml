@@ -37,8 +37,8 @@ history:
 formatter:
   # `always`; `auto` skips the call when the answer is already bare; `inline` gives the solver the tool.
   mode: always
-  # Whether `auto` applies when the solver has a daily allowance. Setting `mode` turns this off.
-  saves_quota: true
+  # Whether `auto` applies to a compact solver, or one with a daily allowance. Setting `mode` ends this.
+  saves_calls: true
   # How long an attachment may be searched for a quote that no tool result holds.
   evidence_seconds: 5
 

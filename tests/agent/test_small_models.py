@@ -66,24 +66,33 @@ def test_at_first_and_after_a_failure_only_a_call_fits_and_at_the_limit_only_an_
         decoded(**calculating("4 -")),
         decoded(**calculating("4 +")),
         decoded(**finish),
-        decoded(answer="7"),
         settings=COMPACT | CONSTRAINED | {"compact.steps": 2, "models.custom.forced_tools": False},
     )
     assert agent.ask(COLD).status == "guessed"
 
-    solver = server.bodies[:3]
+    solver = server.bodies
     assert [fits(body, finish) for body in solver] == [False, False, True]
     assert [fits(body, calculating("1")) for body in solver] == [True, True, False]
     assert len({text_of(body["messages"][0]) for body in solver}) == 1  # so the cache holds
 
 
 def test_after_a_call_that_worked_an_answer_fits_but_no_endless_thought(scripted):
-    steps = decoded(**calculating("4 - 9")), decoded(thought="", answer="-5"), decoded(answer="-5")
+    steps = decoded(**calculating("4 - 9")), decoded(thought="", answer="-5")
     agent, server = scripted(*steps, settings=COMPACT | CONSTRAINED)
     assert agent.ask(COLD).answer == "-5"
     for reply in (calculating("1"), {"thought": "", "answer": "-5"}):
         assert fits(server.bodies[1], reply)
         assert not fits(server.bodies[1], reply | {"thought": "and so " * 100})
+
+
+@pytest.mark.parametrize(
+    ("settings", "reply", "requests"),
+    [({}, "-5", 1), ({}, "It is -5 degrees now", 2), ({"formatter.mode": "always"}, "-5", 2)],
+)
+def test_a_compact_solvers_bare_answer_is_not_formatted(scripted, settings, reply, requests):
+    agent, server = scripted(reply, settings=COMPACT | settings)
+    agent.ask(COLD)
+    assert len(server.bodies) == requests
 
 
 def test_thorough_asks_for_more_reasoning_in_the_constrained_dialect_too(scripted):
@@ -118,7 +127,6 @@ def test_a_users_tool_with_nested_arguments_is_in_the_schema(scripted):
     agent, server = scripted(
         decoded(**sending),
         decoded(thought="", answer="2"),
-        decoded(answer="2"),
         settings=COMPACT | CONSTRAINED,
         tools=[postage],
     )

@@ -64,7 +64,7 @@ async def test_a_question_reads_a_long_page_and_looks_at_a_picture(
         ("openai", {}, "42", True),
     ],
 )
-async def test_a_bare_answer_skips_the_formatter_only_to_save_a_daily_allowance(
+async def test_a_bare_answer_skips_the_formatter_to_save_a_daily_allowance(
     provider, changes, reply, is_formatted, settings_for
 ):
     with StandIn(provider, reply) as server:

@@ -75,11 +75,11 @@ async def find_answer(run: AgentRun, step: int, reply: BaseMessage) -> Extracted
 
 def _skips_bare(run: AgentRun, step: int) -> bool:
     own = run.settings.formatter
-    if own.mode == "auto" or not own.saves_quota:
+    if own.mode == "auto" or not own.saves_calls:
         return own.mode == "auto"
     if run.replay:  # it has no endpoints, so the recording shows what was decided
         return not run.replay.has_reply(run.key(step, "format"))
-    return run.models.is_rationed(run.spec.role)
+    return run.is_compact or run.models.is_rationed(run.spec.role)
 
 
 async def _ask_formatter(run: AgentRun, step: int, reply: str) -> Extracted | None:

@@ -39,7 +39,7 @@ class LimitsSettings(Section):
 
 class FormatterSettings(Section):
     mode: Literal["always", "auto", "inline"]
-    saves_quota: bool
+    saves_calls: bool
     evidence_seconds: PositiveFloat
 
 

@@ -11,7 +11,7 @@ def with_implied(values: Mapping[str, Any], path: tuple[str, ...] = ()) -> dict[
     implied: dict[str, Any] = {}
     match path:
         case ("formatter",) if "mode" in values:
-            implied = {"saves_quota": False}
+            implied = {"saves_calls": False}
         case ("models", _) if "models" in values:
             implied = {"preferred": []}
         case ("models", _, "catalog", _) if _PRICES & values.keys():
