@@ -1,266 +1,312 @@
 # Model-written, without sight of the prompts. Do not tune prompts on these.
-- kind: word problem
-  question: There were 23 people on the bus. At the next stop 8 got off and 5 got on. How many are on it now?
-  answer: '20'
-- kind: word problem
-  question: A jacket is marked 80 dollars and the sign says 35% off. How many dollars will I pay?
-  answer: '52'
-- kind: word problem
-  question: My pancake recipe uses 300 ml of milk for 4 people, but there'll be 7 of us. How much milk do I need, in ml?
-  answer: '525'
-- kind: word problem
-  question: Dinner came to 145 and we want to add a 20% tip, then split it evenly between the five of us. What does each person owe?
-  answer: '34.80'
-- kind: word problem
-  question: I earn 18 an hour for the first 40 hours of the week and time and a half after that. Last week I worked 46 hours. If 20% of my pay is withheld for tax, how much do I take home for that week?
-  answer: '705.60'
-- kind: word problem
-  question: We're driving to my sister's, 270 km each way, and back again. The car uses 6.5 litres per 100 km and petrol is 1.80 a litre. There's also a toll of 7.50 in each direction. Three of us are sharing the petrol and tolls equally. How much is my share?
-  answer: '26.06'
-
+- kind: word
+  question: >-
+    I'm making 45 party bags with 4 stickers in each. I already have 23 stickers, and the shop
+    sells them in sheets of 12. How many sheets do I need to buy?
+  answer: "14"
 - kind: date
-  question: What day of the week is 14 February 2027?
-  answer: Sunday
-- kind: date
-  question: I bought some shoes on March 18, 2025 and can return them up to 30 days after that. What's the last day I can take them back? Write it as YYYY-MM-DD.
-  answer: '2025-04-17'
-- kind: date
-  question: We check in to the cottage on 27 July 2026 and check out on 9 August 2026. How many nights is that?
-  answer: '13'
-- kind: date
-  question: Grandpa was born on 21 November 1948. How old was he at our wedding on 6 June 2021, in whole years?
-  answer: '72'
-- kind: date
-  question: Our book club meets on the third Thursday of every month, and I send the reminder five days before. On what date do I send the reminder for the October 2026 meeting? Use YYYY-MM-DD.
-  answer: '2026-10-10'
-- kind: date
-  question: I work Monday to Friday and want to be away from 21 December 2026 through 6 January 2027, both days included. The office is closed on 25 December, 28 December and 1 January, so those don't come out of my leave. How many days of leave do I have to book?
-  answer: '10'
-
+  question: >-
+    My library books were due on 19 February 2024 and I returned them on 11 March 2024. How many
+    days late were they?
+  answer: "21"
 - kind: string
-  question: How many letters are in the word "congratulations"?
-  answer: '15'
-- kind: string
-  question: 'The form wants my phone number with digits only. Can you strip everything else out of this: (415) 555-0172'
-  answer: '4155550172'
-- kind: string
-  question: 'Give me a word count for this sentence: "Thank you all for coming tonight and for making our first year in the village so happy."'
-  answer: '17'
-- kind: string
-  question: 'If I put these surnames in alphabetical order, which comes third? Morgan, Mitchell, Marsh, Murphy, Meyer, Martin, Moore'
-  answer: Meyer
-- kind: string
-  question: Usernames at work are the first letter of your first name, then the first five letters of your surname, then the last two digits of the year you joined, all in lower case with no spaces. What would it be for Helena Kowalczyk, who joined in 2019?
-  answer: hkowal19
-- kind: string
-  question: 'I''m having a bench plaque engraved with "For Rosa, who loved this garden." The shop charges for each letter, but spaces and punctuation are free. The first 15 letters are included in the 20 dollar base price and each letter after that is 0.75. What is the total in dollars?'
-  answer: '27.50'
-
+  question: >-
+    I'm putting "Congratulations on your retirement Antoinette" on a letter board. How many T
+    tiles do I need, counting upper and lower case together?
+  answer: "7"
 - kind: table
-  question: Who on this list is free on Saturday and has a car? Just the name, please.
-  answer: Imran
+  question: >-
+    In the attached list of vet visits, how much did I spend in total on Biscuit's visits that
+    weren't covered by insurance? Give the amount with two decimals and no currency sign.
+  answer: "164.75"
   files:
-    volunteers.csv: |
-      name,free_on,has_car
-      Beth,Saturday,no
-      Carlos,Sunday,yes
-      Dina,Friday,yes
-      Ewan,Saturday,no
-      Freya,Sunday,no
-      Imran,Saturday,yes
-      Jo,Friday,no
-      Kemi,Sunday,yes
-- kind: table
-  question: How many of the guests who said yes are having the vegetarian meal?
-  answer: '4'
+    vet_visits.csv: |
+      date,pet,reason,cost,covered
+      2024-01-12,Biscuit,vaccination,58.00,no
+      2024-02-03,Mabel,dental cleaning,210.00,yes
+      2024-03-19,Biscuit,ear infection,96.40,yes
+      2024-04-08,Mabel,vaccination,52.00,no
+      2024-05-27,Biscuit,nail trim,18.50,no
+      2024-06-14,Otto,checkup,45.00,no
+      2024-07-30,Biscuit,x-ray,185.00,yes
+      2024-09-05,Biscuit,flea treatment,41.25,no
+      2024-10-21,Otto,stitches,160.00,yes
+      2024-12-02,Biscuit,checkup,47.00,no
+- kind: correction
+  question: >-
+    According to the attached minutes, who is bringing the gazebo to the plant sale? First name
+    only.
+  answer: "Farida"
   files:
-    guests.csv: |
-      guest,rsvp,meal
-      Alice Dunn,yes,chicken
-      Ben Ortiz,yes,vegetarian
-      Chloe Park,no,vegetarian
-      Dev Shah,yes,fish
-      Erin Walsh,yes,vegetarian
-      Frank Lowe,no,chicken
-      Gita Rao,yes,vegetarian
-      Hugo Blanc,yes,chicken
-      Ines Costa,maybe,vegetarian
-      Jack Reid,yes,fish
-      Kira Novak,yes,vegetarian
-      Liam Ford,maybe,fish
+    allotment_minutes.txt: |
+      Allotment society meeting, 9 April
+      Present: Gwen, Tobias, Farida, Colm, Ines
+
+      1. Plant sale. Tobias will bring the gazebo and Colm the trestle tables.
+         Gwen will look after the cash box.
+      2. Water. The tap by plot 14 is still leaking. Farida will call the plumber.
+      3. Compost. Ines has ordered two tonnes for the end of the month.
+      4. Other business. Tobias realised he is away on the day of the sale, so Farida
+         will bring what he was down for in item 1. Ines will call the plumber instead.
+- kind: word
+  question: >-
+    Dinner for five of us came to $168 before the tip. We have a $30 voucher that comes off the
+    bill, but we want to tip 20% on the full original amount. If we split what we pay equally,
+    how many dollars does each of us owe? Give two decimals.
+  answer: "34.32"
+- kind: date
+  question: >-
+    The lamb needs 2 hours 50 minutes in the oven and then 25 minutes to rest. The oven takes 15
+    minutes to heat up first. When should I switch it on to serve at 13:15? Answer as 24-hour
+    HH:MM.
+  answer: "09:45"
+- kind: string
+  question: >-
+    How many words are in this caption? "After three rainy days in a very small tent we finally
+    saw the sun come up over the lake and it was worth every soggy sock"
+  answer: "26"
 - kind: table
-  question: Here's our household spending. What did Sam spend on groceries altogether?
-  answer: '148.35'
-  files:
-    spending.csv: |
-      date,paid_by,category,amount
-      2025-05-02,Sam,groceries,42.10
-      2025-05-03,Nina,fuel,55.00
-      2025-05-05,Nina,groceries,63.45
-      2025-05-07,Sam,eating out,28.50
-      2025-05-10,Sam,groceries,18.75
-      2025-05-12,Nina,pharmacy,12.99
-      2025-05-14,Sam,fuel,48.20
-      2025-05-17,Nina,groceries,37.80
-      2025-05-19,Sam,groceries,56.30
-      2025-05-22,Nina,eating out,44.00
-      2025-05-25,Sam,pharmacy,8.49
-      2025-05-27,Sam,groceries,31.20
-      2025-05-30,Nina,groceries,25.60
-- kind: table
-  question: I need a flat with at least two bedrooms that allows pets. Which street is the cheapest one on? Give the street as it's written in the file.
-  answer: Quarry Lane
+  question: >-
+    From the attached flats, which is the cheapest one that has at least two bedrooms and allows
+    pets? Give the street name exactly as it appears in the file.
+  answer: "Tanner Row"
   files:
     flats.csv: |
-      street,bedrooms,pets_allowed,monthly_rent
-      Albion Road,2,yes,1250
-      Brook Street,1,yes,875
-      Castle Way,2,no,990
-      Dover Place,3,yes,1480
-      Elm Grove,1,no,820
-      Ferry Road,2,yes,1195
-      Glebe Close,3,no,1100
-      Quarry Lane,3,yes,1160
-      Harbour View,2,yes,1340
-      Ivy Court,1,yes,940
-      Kiln Street,2,no,1075
-      Mill Row,4,yes,1720
-      North Parade,2,yes,1210
-      Orchard End,1,no,795
-- kind: table
-  question: Looking at my exercise log, what was the average distance of my runs in April? In km, to one decimal place.
-  answer: '6.9'
-  files:
-    exercise.csv: |
-      date,activity,distance_km,minutes
-      2025-03-22,run,5.0,31
-      2025-03-25,cycle,18.4,55
-      2025-03-28,run,4.2,26
-      2025-03-30,walk,6.5,80
-      2025-04-01,run,5.5,33
-      2025-04-04,cycle,22.0,64
-      2025-04-06,run,8.2,51
-      2025-04-09,walk,4.0,48
-      2025-04-12,run,6.0,36
-      2025-04-15,cycle,15.6,47
-      2025-04-19,run,10.1,64
-      2025-04-23,walk,7.3,92
-      2025-04-27,run,4.8,29
-      2025-05-01,run,7.5,45
-      2025-05-03,cycle,25.2,73
-      2025-05-06,run,9.0,55
-      2025-05-09,walk,3.8,44
-- kind: table
-  question: These are my tutoring sessions. Counting only the maths sessions that haven't been paid for, which student owes me the most money? Each session costs its hours times its hourly rate.
-  answer: Tara
-  files:
-    sessions.csv: |
-      date,student,subject,hours,hourly_rate,paid
-      2025-09-01,Omar,maths,2,30,yes
-      2025-09-02,Tara,maths,1.5,40,no
-      2025-09-03,Lucy,physics,2,35,no
-      2025-09-04,Pete,maths,1,28,no
-      2025-09-08,Omar,maths,2,30,yes
-      2025-09-09,Tara,physics,1,40,yes
-      2025-09-10,Lucy,maths,2,35,no
-      2025-09-11,Pete,maths,1,28,no
-      2025-09-15,Omar,maths,1.5,30,no
-      2025-09-16,Tara,maths,1,40,yes
-      2025-09-17,Lucy,physics,1.5,35,no
-      2025-09-18,Pete,maths,1.5,28,no
-      2025-09-22,Omar,maths,2,30,no
-      2025-09-23,Tara,maths,1.5,40,no
-      2025-09-24,Lucy,maths,1,35,yes
-      2025-09-25,Pete,physics,1,28,yes
-      2025-09-26,Omar,physics,1,30,no
-      2025-09-29,Lucy,maths,1,35,no
-      2025-09-30,Pete,maths,1,28,yes
-
+      street,bedrooms,monthly_rent,pets_allowed,floor
+      Alder Close,1,840,yes,2
+      Brewery Lane,2,1090,no,1
+      Canal Walk,3,1380,yes,3
+      Dove Street,2,1215,yes,0
+      Elm Parade,2,995,no,4
+      Foundry Yard,1,910,no,1
+      Tanner Row,3,1175,yes,2
+      Harbour View,2,1190,yes,5
+      Ivy Terrace,3,1140,no,0
+      Juniper Court,1,1020,yes,3
+      Kiln Road,2,1260,yes,1
 - kind: correction
-  question: Which room is the parents' evening in? Just the number.
-  answer: '21'
+  question: >-
+    Going by the attached email, how many lunches should I order altogether for the workshop?
+  answer: "37"
   files:
-    school_note.txt: |
-      Dear parents,
+    lunch_email.txt: |
+      From: Renata
+      To: Office team
+      Subject: Lunches for the workshop
 
-      Parents' evening is this Wednesday at 6 pm in room 14. Please use the main entrance.
+      Hi,
 
-      P.S. Sorry, room 14 is being painted, so we will be in room 21 instead.
-- kind: correction
-  question: Who's picking Mum up from the station? First name only.
-  answer: Rachel
-  files:
-    family_chat.txt: |
-      Tom: Mum's train gets in at 3 on Friday. I'll pick her up.
-      Anita: Great, I'll cook dinner.
-      Rachel: I can get the cake.
-      Tom: Just found out I'm working Friday afternoon, so I can't do the station after all.
-      Rachel: No problem, I'll fetch her. Tom, can you get the cake then?
-      Tom: Will do.
-- kind: correction
-  question: What time is my dentist appointment? Answer in 24-hour HH:MM.
-  answer: '14:45'
-  files:
-    dentist_emails.txt: |
-      From: Parkside Dental
-      Sent: Monday 3 March, 09:12
-
-      Dear Mr Adeyemi,
-      Your check-up with Dr Lind is booked for Thursday 13 March at 11:30 am.
-
-      From: Parkside Dental
-      Sent: Monday 3 March, 10:05
-
-      Dear Mr Adeyemi,
-      We gave you the wrong time earlier. Your check-up is at 2:45 pm, on the same day.
-      Please note that reception is closed for lunch from 1 pm to 2 pm.
-      With apologies,
-      Carol
-- kind: correction
-  question: Going by these minutes, how much will it cost to renew three plots for next year?
-  answer: '144'
-  files:
-    minutes.txt: |
-      Riverside Allotment Society, minutes of 8 October
-
-      1. Present: J. Hale (chair), M. Osei (treasurer), P. Grant and eleven members.
-      2. The treasurer said that next year's renewal fee will be 42 pounds per plot.
-      3. A skip has been hired for the autumn tidy-up at a cost of 180 pounds.
-      4. Replacement gate keys are available for 5 pounds each.
-      5. Other business: the treasurer corrected item 2. She had read out this year's fee by
-         mistake. Next year's fee is 48 pounds per plot.
-- kind: correction
-  question: Can you work out from the plumber's email how much I still have to pay?
-  answer: '233'
-  files:
-    plumber.txt: |
-      Hi Mrs Chen,
-
-      Here's the bill for the kitchen job:
-      Labour: 4 hours at $55 an hour
-      New tap: $96
-      Pipe and fittings: $22
-
-      You've already paid a $50 deposit, which comes off the total. All prices include tax.
-
-      One correction before I send this: I've just checked my diary and I was there for
-      3 hours, not 4. Everything else stands.
+      Could you order 18 chicken, 11 vegetarian and 4 vegan lunches for the workshop?
+      Delivery should go to reception by 12:15. We already have 40 bottles of water.
 
       Thanks,
-      Gary
-- kind: correction
-  question: I'm booking the minibuses for the choir trip. According to this thread, how many do I need to book?
-  answer: '5'
+      Renata
+
+      P.S. I just rechecked the sign-up sheet. Vegetarian should be 15, not what I wrote
+      above. The others are right.
+- kind: word
+  question: >-
+    My car uses 6.5 litres of fuel per 100 km, and fuel costs 1.80 euros a litre. My sister lives
+    240 km away. What will the fuel cost for the drive there and back, in euros to two decimals?
+  answer: "56.16"
+- kind: date
+  question: >-
+    I bought a mattress that arrived on 23 September 2025 with a 100-day trial. If the delivery
+    day counts as day 1, what date is the last day of the trial? Use YYYY-MM-DD.
+  answer: "2025-12-31"
+- kind: string
+  question: >-
+    I make passphrase hints from the first letter of each word. What do I get from "my aunt keeps
+    seven noisy geese behind her old blue garden shed"? Write it in lowercase with no spaces.
+  answer: "maksngbhobgs"
+- kind: table
+  question: >-
+    Here's my exercise log. How many of my runs were longer than 6 km?
+  answer: "4"
   files:
-    choir_trip.txt: |
-      Monday, from Helen:
-      Numbers for the festival trip: 26 junior singers, 19 senior singers and 6 adult helpers.
-      Everyone travels by minibus. Each one takes 16 passengers and comes with its own driver.
+    exercise_log.csv: |
+      date,activity,distance_km,minutes
+      2025-05-01,run,5.2,31
+      2025-05-03,cycle,22.0,64
+      2025-05-04,run,8.1,49
+      2025-05-06,walk,6.8,82
+      2025-05-08,run,4.5,26
+      2025-05-10,run,10.3,63
+      2025-05-12,cycle,15.4,45
+      2025-05-14,run,6.4,38
+      2025-05-16,walk,3.9,47
+      2025-05-18,run,5.8,34
+      2025-05-20,walk,7.5,90
+      2025-05-22,run,7.2,43
+      2025-05-24,run,3.6,20
+- kind: correction
+  question: >-
+    Based on the attached note from the school, what time does the coach leave for the aquarium?
+    Answer as 24-hour HH:MM.
+  answer: "08:25"
+  files:
+    trip_note.txt: |
+      Dear parents,
 
-      Tuesday, from Marcus:
-      Thanks Helen. We leave from the church hall at 8:15. Packed lunches, please.
+      Year 4 will visit the aquarium on Thursday. Children should be in class by 08:10.
+      The coach leaves school at 08:45 and will be back at 15:20.
+      Please send a packed lunch and a waterproof coat.
 
-      Wednesday, from Helen:
-      Two corrections to my Monday message. There are 29 junior singers, as I missed three
-      forms. And the hire firm says each minibus takes 12 passengers, not 16.
-      The senior and helper numbers are unchanged.
+      Update: because of roadworks, the coach will set off 20 minutes earlier than
+      stated above. The time to be in class and the return time have not changed.
+
+      Mr Okafor
+- kind: word
+  question: >-
+    Jonas earns $22 an hour for his first 38 hours each week and time and a half after that. Last
+    week he worked 45 hours. How many dollars did he earn before tax?
+  answer: "1067"
+- kind: date
+  question: >-
+    Our pottery class meets every Wednesday from 4 March 2026 through 27 May 2026, both dates
+    included, except on 8 April and 15 April. How many classes is that?
+  answer: "11"
+- kind: string
+  question: >-
+    If I sort these surnames alphabetically for the place cards, which comes fourth? Marsh,
+    Maddox, Mercer, Malik, Marlowe, McBride, Mahoney, Martens
+  answer: "Marlowe"
+- kind: table
+  question: >-
+    I need a volunteer who is free on Sunday and has first aid training. Among those in the
+    attached sheet, who lives closest? Just the name, please.
+  answer: "Yusuf"
+  files:
+    volunteers.csv: |
+      name,free_day,first_aid,distance_km
+      Anneke,Saturday,yes,1.1
+      Bruno,Sunday,no,0.8
+      Celeste,Sunday,yes,4.6
+      Dmitri,Saturday,no,2.3
+      Esme,Sunday,yes,3.4
+      Yusuf,Sunday,yes,2.9
+      Greta,Sunday,no,1.9
+      Hiro,Saturday,yes,2.5
+      Imogen,Sunday,yes,11.2
+- kind: correction
+  question: >-
+    What's the total I'll owe the decorator once the job is done, after taking off the deposit
+    I've paid? See the attached message. Give a whole number of pounds.
+  answer: "715"
+  files:
+    decorator_message.txt: |
+      Hello Mrs Lindqvist,
+
+      Here are the prices for the job, paint and tax included:
+      Hallway: 320 pounds
+      Main bedroom: 410 pounds
+      Front door: 95 pounds
+      Thanks for the 150 pound deposit, which arrived this morning.
+
+      Sorry, one fix before I send this: I priced the hallway without the ceiling.
+      With the ceiling, as you asked, it is 360 pounds. Everything else stands.
+
+      Best,
+      Declan
+- kind: word
+  question: >-
+    A swim at our pool costs $7.50. A yearly membership is $140 and brings that down to $2.25 a
+    swim. If I go 48 times in a year, how many dollars do I save with the membership? Give a
+    whole number.
+  answer: "112"
+- kind: date
+  question: >-
+    My night shift started at 21:40 and ended at 06:15 the next morning, with a 45-minute unpaid
+    break. The clocks didn't change that night. How many paid minutes did I work?
+  answer: "470"
+- kind: string
+  question: >-
+    An engraver charges per letter and spaces are free. How many letters are there in "For
+    Marguerite with love through every season"?
+  answer: "39"
+- kind: table
+  question: >-
+    Using the attached orders from my market stall, how many candles did I sell online? I mean
+    the total quantity across those orders.
+  answer: "19"
+  files:
+    orders.csv: |
+      order_id,product,channel,quantity
+      301,candle,online,3
+      302,soap,stall,6
+      303,candle,stall,2
+      304,lip balm,online,5
+      305,candle,online,8
+      306,soap,online,4
+      307,candle,stall,5
+      308,candle,online,1
+      309,lip balm,stall,2
+      310,soap,online,10
+      311,candle,online,7
+      312,candle,stall,4
+- kind: correction
+  question: >-
+    Which room is the Tuesday afternoon interview in, according to the attached notes? Give the
+    one-word room name.
+  answer: "Larch"
+  files:
+    interview_notes.txt: |
+      Interview plan for the bookkeeper role
+
+      Monday 10:00 - Ms Adeyemi - Willow room
+      Tuesday 09:30 - Mr Castellano - Birch room
+      Tuesday 14:00 - Ms Novak - Cedar room
+      Wednesday 15:00 - Mr Pham - Cedar room
+
+      Print four copies of the scoring sheet and tell reception the names.
+      Correction from facilities: Ms Novak's room was double-booked, so she is now in Larch.
+      Mr Castellano has asked for a parking space.
+- kind: word
+  question: >-
+    We picked 14 kg of plums and gave a quarter of them to the neighbours. The rest goes into
+    jam, and each jar takes 400 g of plums. How many full jars can we make?
+  answer: "26"
+- kind: date
+  question: >-
+    My grandparents married on 17 August 1977. What day of the week will their 50th wedding
+    anniversary fall on? Give the full weekday name.
+  answer: "Tuesday"
+- kind: string
+  question: >-
+    My daughter has to underline every word with six or more letters in "The little rabbit hopped
+    across the frosty field to find some carrots before dawn". How many words should she
+    underline?
+  answer: "7"
+- kind: table
+  question: >-
+    What's the average rating of the mystery books I've finished, going by the attached reading
+    list? Give one decimal place.
+  answer: "3.8"
+  files:
+    reading_list.csv: |
+      title,genre,status,rating
+      The Salt Ledger,mystery,finished,4.5
+      Orchard of Glass,fantasy,finished,3.0
+      A Key Under the Quay,mystery,finished,3.0
+      Nine Wet Footprints,mystery,abandoned,1.5
+      The Long Thaw,history,finished,4.0
+      Last Tram to Fenwick,mystery,finished,4.0
+      Copper Wings,fantasy,abandoned,2.0
+      The Verger's Alibi,mystery,finished,2.5
+      Maps and Mills,history,finished,3.5
+      Silence at Pier Six,mystery,abandoned,2.0
+      The Borrowed Coat,mystery,finished,5.0
+      Ember Road,fantasy,finished,4.5
+- kind: correction
+  question: >-
+    From the attached messages, how many nights are we staying at the cottage?
+  answer: "6"
+  files:
+    cottage_chat.txt: |
+      Noor: Cottage is booked! We check in on 12 July and check out on 16 July.
+      Felix: Great. How many bedrooms?
+      Noor: Three, and it sleeps 7. Parking for two cars.
+      Felix: I'll book the kayaks for the 14th then.
+      Noor: Hang on, I was reading the old quote. The confirmation says check-out is 18 July.
+      Felix: Same check-in?
+      Noor: Yes, same check-in.
