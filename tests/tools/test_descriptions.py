@@ -18,6 +18,8 @@ NAMES = [tool.name for tool in BUILT_IN]
 
 
 def requests(*steps, settings=None, question="What is 6 times 7?", files=()):
+    """The solver's requests, without the formatter's."""
+    settings = {"formatter.mode": "always", **(settings or {})}
     with Scripted(*steps, "42") as server, Agent(settings_for(server, settings)) as agent:
         agent.ask(question, files)
     return server.bodies[:-1]
