@@ -310,3 +310,332 @@
       Noor: Hang on, I was reading the old quote. The confirmation says check-out is 18 July.
       Felix: Same check-in?
       Noor: Yes, same check-in.
+- kind: word
+  question: >-
+    I'm making party bags for 17 children and want 4 stickers in each bag. Stickers come in packs
+    of 12, and I already have 9 loose ones at home. How many packs do I need to buy?
+  answer: "5"
+
+- kind: date
+  question: >-
+    The roast needs 2 hours 40 minutes in the oven and then 25 minutes to rest. We want to eat at
+    18:15. What time should it go in? Answer as HH:MM on the 24-hour clock.
+  answer: "15:10"
+
+- kind: string
+  question: >-
+    An engraver charges by the letter, and spaces and punctuation are free. How many letters will
+    I pay for in "Happy retirement, Marguerite!"?
+  answer: "25"
+
+- kind: table
+  question: >-
+    My spending is in spending.csv. How many dollars did I spend on groceries using the credit
+    card? Give just the number, with two decimal places.
+  answer: "167.45"
+  files:
+    spending.csv: |
+      date,category,paid_with,dollars
+      2024-09-02,groceries,credit card,54.20
+      2024-09-03,fuel,credit card,41.00
+      2024-09-05,groceries,cash,12.75
+      2024-09-08,eating out,debit card,33.50
+      2024-09-10,groceries,credit card,67.85
+      2024-09-13,pharmacy,cash,8.99
+      2024-09-16,groceries,debit card,48.10
+      2024-09-19,eating out,credit card,26.40
+      2024-09-22,groceries,credit card,29.95
+      2024-09-25,fuel,debit card,38.60
+      2024-09-28,groceries,credit card,15.45
+
+- kind: correction
+  question: >-
+    Going by the messages in choir.txt, which room should I go to for Thursday's rehearsal? Give
+    the room's name as one word.
+  answer: "Willow"
+  files:
+    choir.txt: |
+      Mon 09:12, Ines: This week we rehearse on Tuesday in Cedar and on Thursday in Maple.
+      Mon 10:40, Tom: Thanks. Is the concert still in Oak?
+      Mon 11:05, Ines: Yes, on Saturday. Bring your black folders.
+      Tue 08:30, Ines: I misread the booking. Our second rehearsal this week is in Willow.
+      Tue 08:31, Ines: Tonight's is where I said it was.
+      Tue 12:15, Bea: I left a scarf in Maple last week, if anyone sees it.
+
+- kind: word
+  question: >-
+    A coat is priced at $140 and is 35% off in the sale. I have a $10 voucher that comes off after
+    the discount, and then 8% sales tax is added to what is left. How many dollars do I pay? Give
+    just the number, with two decimal places.
+  answer: "87.48"
+
+- kind: date
+  question: >-
+    I bought a blender on 19 November 2024. The shop takes returns for 45 days, counting the day
+    after the purchase as day 1. What is the last date I can return it? Answer as YYYY-MM-DD.
+  answer: "2025-01-03"
+
+- kind: string
+  question: >-
+    I'm putting name cards in alphabetical order: Marlowe, Madsen, Marchetti, Malik, Markham,
+    Mahoney, Martens. Which name comes fifth?
+  answer: "Markham"
+
+- kind: table
+  question: >-
+    We're looking at the apartments in apartments.csv. Which is the cheapest one that allows pets
+    and has at least 2 bedrooms? Give only the street name as it appears in the file.
+  answer: "Foundry"
+  files:
+    apartments.csv: |
+      street,bedrooms,pets_allowed,monthly_rent
+      Alder,2,yes,1480
+      Bridge,1,yes,1090
+      Canal,2,no,1240
+      Dover,3,yes,1720
+      Elm,2,yes,1425
+      Foundry,3,yes,1395
+      Garden,1,no,980
+      Harbor,3,no,1360
+      Ivy,2,yes,1510
+      Juniper,1,yes,1175
+
+- kind: correction
+  question: >-
+    The garage's notes on my car are in garage.txt. What should the whole bill come to, in
+    dollars? Give just the number.
+  answer: "361"
+  files:
+    garage.txt: |
+      Estimate for the blue hatchback. All prices include tax.
+      Oil change: $58
+      Front brake pads: $145
+      Wiper blades: $24
+      Labor: 2 hours at $80 an hour
+
+      Added at 3 pm: we quoted the brake pads for the wrong model. The right ones cost $119.
+      Everything else is as estimated. The car will be ready at 5 pm.
+
+- kind: word
+  question: >-
+    My pancake recipe uses 450 ml of milk for 6 people. How much milk do I need for 14 people?
+    Give just the number of milliliters.
+  answer: "1050"
+
+- kind: date
+  question: >-
+    My flight leaves at 21:50 local time and takes 9 hours 35 minutes. The clocks where I land are
+    6 hours ahead of those where I leave. What is the local time when I land? Answer as HH:MM on
+    the 24-hour clock.
+  answer: "13:25"
+
+- kind: string
+  question: >-
+    I want a reminder code made from the first letter of each word in "Our first dog Biscuit slept
+    under the kitchen table every night". What is it? Use lowercase letters with no spaces.
+  answer: "ofdbsutkten"
+
+- kind: table
+  question: >-
+    Our wedding replies are in replies.csv, and each row is one household. How many people in all
+    are coming and need the shuttle bus? Give just the number.
+  answer: "14"
+  files:
+    replies.csv: |
+      household,people,coming,needs_shuttle
+      Abbott,2,yes,yes
+      Bianchi,4,yes,no
+      Chowdhury,3,no,no
+      Delgado,5,yes,yes
+      Eriksen,1,yes,yes
+      Farouk,2,undecided,yes
+      Greene,2,yes,no
+      Huang,4,yes,yes
+      Ivanov,3,undecided,yes
+      Joseph,1,no,no
+      Kowalski,2,yes,yes
+      Lindqvist,3,yes,no
+
+- kind: correction
+  question: >-
+    Using the school's emails in trip.txt, what time does my daughter need to be at school for the
+    museum trip? Answer as HH:MM on the 24-hour clock.
+  answer: "07:50"
+  files:
+    trip.txt: |
+      Email of 6 May
+      The museum trip is on 17 May. The bus leaves school at 08:45, and children must be at
+      school 20 minutes before it leaves. Please pack a lunch. We will be back at 15:30.
+
+      Email of 9 May
+      Our last email gave the wrong departure time. The bus leaves at 08:10. The other
+      arrangements still stand. The school office is open from 07:30 if you have questions.
+
+- kind: word
+  question: >-
+    Three of us went away for the weekend and agreed to split all costs evenly. I paid $96 for
+    fuel, Noor paid $315 for the cabin and Felix paid $138 for food. If Felix and I both settle up
+    with Noor, how many dollars do I owe her? Give just the number.
+  answer: "87"
+
+- kind: date
+  question: >-
+    I water my fern every 9 days. I watered it on Monday 3 March 2025. On what day of the week
+    will the fourth watering after that one fall? Give the day's full name.
+  answer: "Tuesday"
+
+- kind: string
+  question: >-
+    I'm buying letter balloons to spell "WELCOME HOME GENEVIEVE". How many E balloons do I need?
+    Answer in digits.
+  answer: "7"
+
+- kind: table
+  question: >-
+    My exercise log is in exercise.csv. What was the average length, in minutes, of my runs in
+    April? Give just the number.
+  answer: "38"
+  files:
+    exercise.csv: |
+      date,activity,minutes
+      2025-03-24,run,30
+      2025-03-27,swim,40
+      2025-03-30,run,55
+      2025-04-02,run,32
+      2025-04-05,bike,75
+      2025-04-09,run,41
+      2025-04-12,swim,35
+      2025-04-16,run,28
+      2025-04-20,bike,90
+      2025-04-26,run,51
+      2025-05-01,run,44
+      2025-05-04,swim,45
+      2025-05-07,run,36
+
+- kind: correction
+  question: >-
+    According to picnic.txt, who is bringing the dessert? Give just the first name.
+  answer: "Hana"
+  files:
+    picnic.txt: |
+      Street picnic, Sunday at noon
+      Sandwiches: Owen
+      Salad: Lucia
+      Drinks: Hana
+      Dessert: Dmitri
+      Plates and cups: Yusuf
+
+      Wednesday: I mixed up Hana's and Dmitri's jobs in the list. They should be the other way
+      around.
+      Friday: Lucia can't come, so Owen will bring the salad too.
+
+- kind: word
+  question: >-
+    At my pool a single swim costs $7.50. A monthly membership costs $38, and members pay $2 a
+    swim. What is the smallest number of swims in a month that makes the membership cheaper than
+    paying for single swims? Answer in digits.
+  answer: "7"
+
+- kind: date
+  question: >-
+    We check in to a holiday cottage on 26 July 2025 and check out on 12 August 2025. How many
+    nights are we staying? Give just the number.
+  answer: "17"
+
+- kind: string
+  question: >-
+    My parcel's tracking number is RK48207713596NL. The pickup locker asks for its last six
+    digits, ignoring any letters. What do I type in?
+  answer: "713596"
+
+- kind: table
+  question: >-
+    The train times are in trains.csv. I need a train with no changes that arrives by 10:30. What
+    is the latest departure I can take? Answer as HH:MM on the 24-hour clock.
+  answer: "08:22"
+  files:
+    trains.csv: |
+      departs,arrives,changes,fare
+      06:48,08:35,0,42.00
+      07:15,09:28,1,31.50
+      07:52,09:41,0,46.00
+      08:05,10:34,2,24.00
+      08:22,10:14,0,44.50
+      08:31,10:27,1,35.00
+      08:47,10:36,0,39.00
+      09:10,11:22,1,27.50
+      09:35,11:24,0,29.00
+
+- kind: correction
+  question: >-
+    My notes from the bake sale are in bakesale.txt. How many dollars did we make after paying our
+    costs? Give just the number.
+  answer: "197"
+  files:
+    bakesale.txt: |
+      Saturday
+      Sold 46 cupcakes at $2 each, 28 brownies at $3 each and 7 pies at $9 each.
+      Our costs were $41 for ingredients and $15 to rent the table.
+
+      Sunday
+      Went over the tally sheet again. It was 36 brownies; I missed a row yesterday.
+      I also got the table rent wrong. The receipt says $25.
+      Remember to return Paula's cake stand.
+
+- kind: word
+  question: >-
+    I'm painting two walls that are each 4.5 m long and two that are each 3.5 m long. All are
+    2.5 m high. The door and window take up 5 square meters in all and won't be painted. I want
+    two coats, and a liter of paint covers 10 square meters. The paint comes in 2-liter cans. How
+    many cans do I need to buy? Answer in digits.
+  answer: "4"
+
+- kind: date
+  question: >-
+    On Friday I worked from 08:40 to 17:15 with a 45-minute unpaid lunch. On Saturday I worked
+    from 09:30 to 13:50 with no break. How much paid time is that in total? Answer in hours and
+    minutes as H:MM, for example 14:05.
+  answer: "12:10"
+
+- kind: string
+  question: >-
+    My ad has a word limit. How many words are in this text? "Solid pine bookcase for sale, five
+    shelves, a few light scratches on one side, buyer must collect before the end of the month."
+    Give just the number.
+  answer: "23"
+
+- kind: table
+  question: >-
+    My reading list is in books.csv. How many of the books I haven't finished are under 300 pages
+    long? Answer in digits.
+  answer: "5"
+  files:
+    books.csv: |
+      title,pages,finished
+      The Salt Orchard,284,no
+      A Winter in Tarn,412,no
+      Paper Harbors,196,yes
+      The Ninth Ferry,305,no
+      Small Repairs,228,no
+      Under the Pear Tree,267,yes
+      The Clockmender,531,yes
+      Letters to Odile,174,no
+      North of the Weir,298,no
+      The Borrowed Field,346,no
+      Tea at Low Tide,152,yes
+      A Map of Attics,389,yes
+      The Quiet Tenant Upstairs,241,no
+      Lantern Street,320,no
+
+- kind: correction
+  question: >-
+    I'm staying at a friend's place, and her messages are in stay.txt. What code opens the key
+    box? Give just the digits.
+  answer: "5836"
+  files:
+    stay.txt: |
+      14:02 Hi! The code for the front gate is 2741. The key box by the door opens with 5863.
+      14:03 The bike shed is 9015 if you want to borrow a bike.
+      14:20 Towels are in the hall cupboard. Help yourself to anything in the fridge.
+      16:45 Oops, I typed the last two digits of the key box code the wrong way around.
+      16:46 The other two codes are right. See you on Sunday!
