@@ -639,3 +639,306 @@
       14:20 Towels are in the hall cupboard. Help yourself to anything in the fridge.
       16:45 Oops, I typed the last two digits of the key box code the wrong way around.
       16:46 The other two codes are right. See you on Sunday!
+- kind: word
+  question: >-
+    My pancake recipe uses 450 ml of milk to make 12 pancakes. I want to make 32 and have 700 ml
+    of milk in the fridge. How many more millilitres do I need? Answer with just the number.
+  answer: "500"
+- kind: date
+  question: >-
+    I want to serve a roast at 6:15 pm. It needs 1 hour 50 minutes in the oven and then 25 minutes
+    to rest, and the oven takes 12 minutes to heat up first. What is the latest time I can switch
+    the oven on? Answer in 24-hour time as HH:MM.
+  answer: "15:48"
+- kind: string
+  question: >-
+    I'm selling a bookcase online and the site limits the length of the title. How many characters
+    are in "Solid oak bookcase with five shelves", counting spaces but not the quotation marks?
+    Answer with just the number.
+  answer: "36"
+- kind: table
+  question: >-
+    My exercise log is attached. How many kilometres did I cycle in April altogether? Answer with
+    just the number, to one decimal place.
+  answer: "67.1"
+  files:
+    exercise.csv: |
+      date,activity,km
+      2025-03-24,cycle,16.0
+      2025-03-29,run,5.2
+      2025-04-02,cycle,12.4
+      2025-04-05,walk,7.5
+      2025-04-09,run,6.1
+      2025-04-13,cycle,23.8
+      2025-04-18,cycle,9.6
+      2025-04-21,run,4.8
+      2025-04-27,cycle,21.3
+      2025-05-01,walk,3.9
+      2025-05-04,cycle,18.7
+- kind: correction
+  question: >-
+    Going by the attached messages, which room is Thursday's choir rehearsal in? Answer with just
+    the room's one-word name.
+  answer: "Cedar"
+  files:
+    choir.txt: |
+      Mon 09:10, Helen: This week we rehearse on Thursday at 7 pm in the Willow room. Saturday's
+      warm-up is in the Birch room.
+      Mon 12:45, Tunde: Do we need the blue folders?
+      Mon 13:02, Helen: Yes please, and a pencil.
+      Tue 17:30, Helen: Sorry, I misread the booking for the rehearsal. It's Cedar. Same time.
+      Tue 18:05, Tunde: Thanks. Is Saturday still Birch?
+      Tue 18:09, Helen: It is.
+
+- kind: word
+  question: >-
+    A winter coat is marked $140 and the shop is taking 35% off. I also have a $15 voucher that
+    comes off after the discount. Delivery is $6 and there is no tax to add. How many dollars will
+    I pay? Answer with just the number.
+  answer: "82"
+- kind: date
+  question: >-
+    I sowed tomato seeds on 19 March 2026. The packet says to move them outside 54 days after
+    sowing. What date is that? Answer as YYYY-MM-DD.
+  answer: "2026-05-12"
+- kind: string
+  question: >-
+    I'm putting name cards in alphabetical order by surname. The names are Rosa Marsh, Ian
+    Mallory, Priya Menon, Tom Maddox, Lena Marlow and Omar Mansour. Whose card comes fourth?
+    Answer with just the surname.
+  answer: "Marlow"
+- kind: table
+  question: >-
+    I've attached the flats I'm thinking of renting. I need at least two bedrooms and they must
+    allow pets. Which is the cheapest one that suits me? Answer with just the street, as written
+    in the file.
+  answer: "Quarry Road"
+  files:
+    flats.csv: |
+      street,bedrooms,pets_allowed,monthly_rent
+      Mill Lane,1,yes,820
+      Harbour Street,2,no,940
+      Elm Grove,2,yes,1125
+      Castle Row,3,no,1040
+      Quarry Road,3,yes,1085
+      Bridge End,1,no,760
+      Orchard Way,2,yes,1095
+      Chapel Walk,3,yes,1340
+      Foundry Close,1,yes,905
+      Park Terrace,2,no,995
+- kind: correction
+  question: >-
+    From my attached notes, how many units of electricity did we use between the January and
+    February readings? Answer with just the number.
+  answer: "327"
+  files:
+    meters.txt: |
+      1 January: electricity 24,518, gas 7,204.
+      1 February: electricity 24,485, gas 7,361.
+      3 February: sent both readings to the supplier.
+      6 February: the supplier queried the electricity figure. I checked the photo I took on
+      1 February and I had swapped two digits. It shows 24,845. The gas figure was right.
+
+- kind: word
+  question: >-
+    I'm knitting 3 scarves that take 340 metres of yarn each and 2 hats that take 130 metres each,
+    all in the same yarn. It comes in 175-metre balls and I already have 2 full ones. Leftovers
+    from one item can go into the next. How many more balls must I buy? Answer with just the number.
+  answer: "6"
+- kind: date
+  question: >-
+    My sister's clock is 9 hours ahead of mine. She wants me to ring at 7:30 on Sunday morning,
+    her time. What time will that be for me? Give only the time, in 24-hour form as HH:MM.
+  answer: "22:30"
+- kind: string
+  question: >-
+    Our quiz team is called "Seven Tired Parents And One Very Clever Grandmother", but the
+    scoreboard only has room for initials. What is the first letter of every word, in order?
+    Answer in capitals with no spaces or dots.
+  answer: "STPAOVCG"
+- kind: table
+  question: >-
+    Here is the list for the class museum visit. How many children have handed in their consent
+    form but have not paid yet? Answer with just the number.
+  answer: "5"
+  files:
+    museum_visit.csv: |
+      child,consent_form,paid
+      Amara,yes,yes
+      Ben,yes,no
+      Chloe,no,no
+      Dev,yes,yes
+      Elsie,yes,no
+      Farid,no,yes
+      Grace,yes,no
+      Hugo,yes,yes
+      Isla,no,no
+      Jonah,yes,no
+      Keiko,yes,yes
+      Luca,no,yes
+      Mina,yes,no
+      Noor,yes,yes
+- kind: correction
+  question: >-
+    According to the attached emails, on what date will my sofa be delivered? Answer as
+    YYYY-MM-DD.
+  answer: "2026-10-21"
+  files:
+    furniture.txt: |
+      2 October 2026, from Hartley Furniture
+      Thank you for your order. Your sofa will arrive on 12 October and your footstool on
+      26 October.
+
+      5 October 2026, from Hartley Furniture
+      There was a typing error in our last email. The first delivery date should have read
+      21 October. The second is unchanged. If you would like us to take away your old sofa,
+      please tell us by 16 October.
+
+- kind: word
+  question: >-
+    I earn $18 an hour for the first 38 hours each week and one and a half times that for any
+    hours beyond. Last week I worked 44 hours. What was my pay in dollars before tax? Answer with
+    just the number.
+  answer: "846"
+- kind: date
+  question: >-
+    My grandparents' anniversary is on 23 August 2027 and I'd like to book a restaurant. What day
+    of the week is that? Answer with the full name of the day.
+  answer: "Monday"
+- kind: string
+  question: >-
+    My entry for a slogan contest is "Fresh bread from our oven to your table every morning, baked
+    by people who know your name and remember your favourite loaf". The form asks for a word
+    count. How many words is it? Answer with just the number.
+  answer: "22"
+- kind: table
+  question: >-
+    I keep the attached list of the books I start. What is my average rating for the mysteries
+    that I finished? Answer with just the number, to one decimal place.
+  answer: "7.4"
+  files:
+    books.csv: |
+      title,genre,finished,rating
+      The Locked Boathouse,mystery,yes,8
+      Salt and Empire,history,yes,7
+      A Stranger at Supper,mystery,no,3
+      Summer on Wren Hill,romance,yes,6
+      The Ninth Lodger,mystery,yes,9
+      Footprints in Flour,mystery,yes,5
+      The Canal Builders,history,no,4
+      Last Ferry to Skelby,mystery,yes,7
+      Letters to Odile,romance,yes,9
+      The Silent Auctioneer,mystery,no,4
+      Ink on the Stairs,mystery,yes,8
+      Kings of the Marsh,history,yes,10
+- kind: correction
+  question: >-
+    I'm collecting our office lunch order, and the messages are attached. How many sandwiches
+    should I order in total? Answer with just the number.
+  answer: "16"
+  files:
+    lunch.txt: |
+      10:02 Maya: Sales would like 6 sandwiches and 2 soups.
+      10:09 Colin: 4 sandwiches for Accounts, please.
+      10:15 Zofia: Design needs 5 sandwiches and a salad.
+      10:31 Maya: I miscounted, sorry. Make that 8 sandwiches for us. Soups as before.
+      10:44 Zofia: One of our sandwiches should have been a salad, so two salads in all.
+
+- kind: word
+  question: >-
+    I'm saving for a $1,150 laptop and have $285 so far. If I put away $65 at the end of each
+    week, how many weeks will it take until I have enough? Answer with a whole number.
+  answer: "14"
+- kind: date
+  question: >-
+    I started a night shift at 9:40 pm and finished at 6:25 the next morning, with one unpaid
+    break of 45 minutes and another of 20. The clocks didn't change that night. How many minutes
+    of paid time is that? Answer with just the number.
+  answer: "460"
+- kind: string
+  question: >-
+    I want to rename a photo called "Beach Day With Aunt Rosa.JPG". Make everything lower case,
+    replace the spaces with hyphens, and add "-2024" just before the dot. What is the new file
+    name? Answer with just the name, including its extension.
+  answer: "beach-day-with-aunt-rosa-2024.jpg"
+- kind: table
+  question: >-
+    My freezer list is attached. How many portions of vegetarian food did I freeze before
+    1 September 2025? Answer with just the number.
+  answer: "14"
+  files:
+    freezer.csv: |
+      dish,vegetarian,frozen_on,portions
+      lentil soup,yes,2025-07-14,4
+      beef stew,no,2025-08-03,3
+      mushroom risotto,yes,2025-09-09,2
+      bean chilli,yes,2025-08-27,5
+      fish pie,no,2025-06-30,2
+      spinach lasagne,yes,2025-10-05,6
+      chicken curry,no,2025-09-18,4
+      ratatouille,yes,2025-06-21,2
+      pork dumplings,no,2025-07-25,5
+      chickpea curry,yes,2025-08-11,3
+      pumpkin soup,yes,2025-10-19,4
+      lamb meatballs,no,2025-10-02,3
+- kind: correction
+  question: >-
+    The scores from our family card game are attached. The highest total over the three rounds
+    wins. Who won? Answer with just the name.
+  answer: "Nadia"
+  files:
+    scores.txt: |
+      Round 1: Arthur 24, Nadia 18, Joel 21
+      Round 2: Arthur 19, Nadia 13, Joel 26
+      Round 3: Arthur 27, Nadia 25, Joel 20
+      Checked the score pad afterwards: Nadia got 31 in round 2, I copied it down backwards.
+      All the other scores match.
+
+- kind: word
+  question: >-
+    The plant food label says to use 15 ml for every 2 litres of water. How many millilitres do I
+    need for 9 litres of water? Answer with just the number, without rounding.
+  answer: "67.5"
+- kind: date
+  question: >-
+    My pottery class meets once a week for 10 lessons, and the first is on 15 September 2026. We
+    skip one week at the end of October, which doesn't count as a lesson. What is the date of the
+    last lesson? Answer as YYYY-MM-DD.
+  answer: "2026-11-24"
+- kind: string
+  question: >-
+    I copied these ingredients from three recipes: onion, garlic, rice, carrots, butter, onion,
+    leeks, rice, thyme, garlic, lemon, butter, onion, peas. How many different ingredients are
+    there once the repeats are removed? Answer with just the number.
+  answer: "9"
+- kind: table
+  question: >-
+    I've attached the household's subscriptions. How many dollars would we save over 12 months by
+    cancelling all the video ones that we no longer use? Answer with just the number.
+  answer: "354"
+  files:
+    subscriptions.csv: |
+      service,type,still_used,dollars_per_month
+      Reelbox,video,yes,14.00
+      Tunewell,music,yes,11.00
+      Cinemora,video,no,9.50
+      Morning Ledger,news,no,8.00
+      Toonshelf,video,no,6.00
+      Photoloft,storage,yes,3.00
+      Docuvale,video,yes,7.50
+      Beatgarden,music,no,10.50
+      Matchday Live,video,no,14.00
+- kind: correction
+  question: >-
+    Using the attached notes, how many square metres of carpet do I need to cover the bedroom and
+    the study, with nothing extra for waste? Answer with just the number, to one decimal place.
+  answer: "22.2"
+  files:
+    rooms.txt: |
+      Measured on Saturday. All the rooms are plain rectangles.
+      Bedroom: 4.0 m long, 3.2 m wide
+      Study: 3.0 m long, 2.6 m wide
+      Hall: 5.0 m long, 1.2 m wide (keeping the tiles here)
+
+      Sunday: moved the wardrobe and found I had only measured up to its doors. The bedroom is
+      really 4.5 m long. Its width was right, and so were the other rooms.
