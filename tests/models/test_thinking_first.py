@@ -1,8 +1,9 @@
-"""A small model is made to think before a required call."""
+"""A small model is made to think before its first required call."""
 
 import json
 
 import pytest
+from langchain_core.messages import AIMessage, HumanMessage, ToolMessage
 
 from tests.support.scripted import Scripted
 from tests.support.server import Reply
@@ -14,13 +15,13 @@ ENDLESS = {"role": "assistant", "content": "", "reasoning_content": "Okay, wait,
 
 @pytest.fixture
 def requests_for(connect, ask, meter):
-    async def send(choice, *steps, can_think=True):
+    async def send(choice, *steps, can_think=True, earlier=()):
         with Scripted(*steps) as server:
             models = connect(server, {"models.custom.dialect": "constrained"})
             await models.prepare("solver", meter)
             [endpoint] = models.roles.endpoints
             endpoint.can_think = can_think
-            reply = await ask(models, tools=[NOTE], choice=choice)
+            reply = await ask(models, [HumanMessage("Note it."), *earlier], [NOTE], choice)
         assert [call["name"] for call in reply.tool_calls] == ["note"]
         return [(is_switched_on(body), is_started(body)) for body in server.bodies]
 
@@ -54,3 +55,11 @@ async def test_other_endpoints_get_neither_field(requests_for):
 async def test_thinking_that_is_cut_off_is_not_started_again(requests_for):
     cut_off = Reply({"choices": [{"finish_reason": "length", "message": ENDLESS}]})
     assert await requests_for("required", cut_off, NOTING) == [(True, True), (True, False)]
+
+
+async def test_thinking_is_not_started_after_a_failed_call(requests_for):
+    failed = [
+        AIMessage("", tool_calls=[{"id": "1", "name": "note", "args": {}}]),
+        ToolMessage("No room.", tool_call_id="1", status="error"),
+    ]
+    assert await requests_for("required", NOTING, earlier=failed) == [(True, False)]
