@@ -425,8 +425,6 @@ embedded:
   window: 8192
   # The most tokens in one reply.
   reply_tokens: 600
-  # Further tokens, for a model in the constrained dialect to think first; 0 turns thinking off.
-  thinking_tokens: 400
   # As in `models.assumed`; null is `full` if the model's chat template has tool calls, else `compact`.
   profile: null
   # As in `models.assumed`; null is `native` for such a model, else `constrained`.

@@ -127,22 +127,6 @@ async def test_a_model_whose_template_has_calls_gets_them_natively(
     assert chosen.is_compact("solver")
 
 
-async def test_thinking_needs_a_switch_in_the_template_and_tokens_of_its_own(
-    local, meter, monkeypatch, tmp_path
-):
-    async def started(*folder, **embedded):
-        models = await local(*folder, dialect="constrained", **embedded)
-        await models.prepare("solver", meter)
-        [endpoint] = models.roles.endpoints
-        return endpoint.can_think, endpoint.traits.output_tokens
-
-    assert await started(thinking_tokens=40) == (False, 60)
-    switch = "{%- if enable_thinking %}Think first.{% endif %}"
-    monkeypatch.setattr(convert, "_chat_template", lambda _: switch + TOOL_TEMPLATE)
-    assert await started(tmp_path / "weights", thinking_tokens=40) == (True, 100)
-    assert await started(tmp_path / "weights", thinking_tokens=0) == (False, 60)
-
-
 async def test_it_goes_on_after_a_long_prompt_a_cancellation_and_a_crash(local, ask):
     models = await local()
     assert "Paris" in (await ask(models, FRANCE, [])).text
@@ -183,10 +167,7 @@ def test_the_demo_question_is_answered_by_running_code():
     settings = {"embedded.models": fallback, "limits.closing_seconds": 600}  # other tests slow it
     with Agent(settings | {"weights.folder": WEIGHTS}) as agent:
         question = "How many crates of Bramley were picked in total?"
-        events = list(agent.stream(question, [PROJECT / "samples" / "orchard.csv"]))
+        answer = agent.ask(question, [PROJECT / "samples" / "orchard.csv"])
 
-    thinking = next(event.thinking for event in events if getattr(event, "thinking", ""))
-    assert "Bramley" in thinking
-    answer = events[-1].answer
     assert (answer.answer, answer.status) == ("214", "answered")
     assert ("python", "214") in [(one.source, one.quote) for one in answer.evidence]

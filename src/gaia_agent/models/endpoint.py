@@ -31,8 +31,6 @@ class Endpoint:
     limiter: RateLimiter
     # For a server that this process started: the connection to it.
     client: "httpx.AsyncClient | None" = None
-    # For a llama.cpp model whose thinking is off unless a prompt turns it on.
-    can_think: bool = False
     # What it has refused or asked for; see `requests/quirks.py`.
     quirks: set[str] = field(default_factory=set)
     stated_window: int | None = None

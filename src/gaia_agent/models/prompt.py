@@ -88,7 +88,6 @@ class Prompt:
     tools: Sequence[Json] = ()
     choice: str | None = None
     reply_schema: Json | None = None  # the JSON schema that the reply is decoded under
-    thinking: Literal["allowed", "required"] | None = None  # for an endpoint that `can_think`
     harder: bool = False  # whether to ask for the endpoint's `thorough_effort` of reasoning
 
     @classmethod

@@ -15,7 +15,6 @@ class EmbeddedSettings(Section):
     models: Annotated[Names, Field(min_length=1)]
     window: Annotated[int, Field(ge=2048)]
     reply_tokens: Annotated[int, Field(ge=16)]
-    thinking_tokens: NonNegativeInt
     profile: Profile | None
     dialect: Dialect | None
     saved_prompts: NonNegativeInt

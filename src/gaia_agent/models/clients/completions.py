@@ -17,8 +17,6 @@ from gaia_agent.models.prompt import Call, Json, MediaPart, Prompt, Turn
 _PLACEHOLDER = {"google": {"thought_signature": "skip_thought_signature_validator"}}
 _STANDARD_CALL_KEYS = {"id", "type", "function", "index", "name", "arguments"}
 _SIGNED_KEYS = ("reasoning_details", "thinking_blocks", "extra_content")
-# A small model skips thinking, as its example turns do, unless the first word is written for it.
-_STARTED_THINKING = {"role": "assistant", "content": "", "reasoning_content": "Okay,"}
 REASONING_KEYS = ("reasoning_content", "reasoning")
 ROUTE = "/chat/completions"
 
@@ -36,12 +34,6 @@ def build_body(endpoint: Endpoint, prompt: Prompt, cap: int | None) -> Json:
     if prompt.reply_schema:
         named_schema = {"name": "reply", "schema": prompt.reply_schema}
         body["response_format"] = {"type": "json_schema", "json_schema": named_schema}
-    if prompt.thinking and endpoint.can_think:
-        # No `reasoning_budget_tokens`: it can miss the thinking's end, and write that tag in code.
-        body["chat_template_kwargs"] = {"enable_thinking": True}
-        if prompt.thinking == "required":
-            body["messages"].append(_STARTED_THINKING)
-            body |= {"continue_final_message": "reasoning_content", "add_generation_prompt": False}
     if cap:
         newer = endpoint.provider in (*OPENAI, "groq") or "max_tokens" in endpoint.quirks
         older = "max_completion_tokens" in endpoint.quirks

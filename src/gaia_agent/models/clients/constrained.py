@@ -21,7 +21,7 @@ _REPLY_FORMS = (
 )
 
 
-def constrain(prompt: Prompt, *, was_cut_off: bool = False) -> Prompt:
+def constrain(prompt: Prompt) -> Prompt:
     """The same prompt with no tools, and with the schema of its reply."""
     if not prompt.tools:
         return prompt
@@ -36,10 +36,6 @@ def constrain(prompt: Prompt, *, was_cut_off: bool = False) -> Prompt:
         ]
         answer = [] if prompt.forced else [_object(thought=_LAST_THOUGHT, answer=_TEXT)]
         schema = {"anyOf": forms + answer}
-        # Thinking about a failed call tends to run to the token limit.
-        must_think = prompt.forced and not (was_cut_off or prompt.turns[-1].failed)
-        # Turning thinking off would change the prompt's start, which the server has cached.
-        prompt = replace(prompt, thinking="required" if must_think else "allowed")
     # References in a tool's parameters point to the root of the schema.
     shared = {k: v for tool in prompt.tools for k, v in _parameters(tool).get("$defs", {}).items()}
     schema |= {"$defs": shared} if shared else {}

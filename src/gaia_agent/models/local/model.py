@@ -80,10 +80,6 @@ class LocalModel:
         profile, dialect = ("full", "native") if server.calls_tools else ("compact", "constrained")
         chosen = {"profile": embedded.profile or profile, "dialect": embedded.dialect or dialect}
         endpoint.traits = endpoint.traits.model_copy(update=chosen)
-        if server.can_think and endpoint.is_constrained and embedded.thinking_tokens:
-            endpoint.can_think = True
-            longer = {"output_tokens": embedded.reply_tokens + embedded.thinking_tokens}
-            endpoint.traits = endpoint.traits.model_copy(update=longer)
 
 
 async def fetch_weights(settings: Settings, meter: Meter) -> Weights:

@@ -25,7 +25,6 @@ _LONGEST_SOCKET_PATH = 100
 class LlamaServer:
     client: httpx.AsyncClient
     calls_tools: bool  # whether the model's chat template has a form for tool calls
-    can_think: bool  # whether that template has a switch for thinking
     _process: subprocess.Popen[bytes]
     _resources: AsyncExitStack
 
@@ -65,10 +64,8 @@ class LlamaServer:
                 trust_env=False,
             )
             stack.push_async_callback(client.aclose)
-            props = (await client.get("/props")).json()
-            calls_tools = props["chat_template_caps"]["supports_tool_calls"]
-            can_think = "enable_thinking" in props["chat_template"]
-            return cls(client, calls_tools, can_think, process, stack.pop_all())
+            template = (await client.get("/props")).json()["chat_template_caps"]
+            return cls(client, template["supports_tool_calls"], process, stack.pop_all())
 
     @property
     def is_running(self) -> bool:

@@ -32,7 +32,7 @@ def main() -> None:
     params.n_batch = params.n_ubatch = _BATCH
     params.n_parallel = 1
     params.cache_ram_mib = _CACHE_MIB
-    params.default_template_kwargs = {"enable_thinking": "false"}  # a request may turn it on
+    params.default_template_kwargs = {"enable_thinking": "false"}  # too slow on a processor
     params.warmup = params.ui = False
     params.verbosity = 1
     for cpu in (params.cpuparams, params.cpuparams_batch):

@@ -203,7 +203,7 @@ class ChatRequest(ModelRequest[ChatResponse]):
             )
             prompt = replace(prompt, choice=None).then(Turn("user", [reminder]))
         if endpoint.is_constrained:
-            prompt = constrained.constrain(prompt, was_cut_off=bool(earlier and earlier.cut_off))
+            prompt = constrained.constrain(prompt)
         if endpoint.traits.forced_tools is False and prompt.forced:
             prompt = replace(prompt, choice=None)
         # Leaving the tools out is the one way to forbid calls that every server knows.
