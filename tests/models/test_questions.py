@@ -128,8 +128,12 @@ async def test_200_questions_survive_30_percent_of_requests_failing(settings_for
                     return await engine.answer(Job(f"Double {n}."))
 
             answers = await asyncio.gather(*map(answer, range(200)))
-    assert [(a.status, a.answer) for a in answers] == [("answered", str(2 * n)) for n in range(200)]
-    assert ran == dict.fromkeys(range(200), 1)
+            # How many requests reach a failing endpoint between its pauses depends on timing.
+            while counts["failed"] <= 100 and len(answers) < 400:
+                answers.append(await answer(len(answers)))
+    asked = range(len(answers))
+    assert [(a.status, a.answer) for a in answers] == [("answered", str(2 * n)) for n in asked]
+    assert ran == dict.fromkeys(asked, 1)
     assert counts["failed"] > 100
     assert [server.refusals for server in servers] == [[]] * 3
     print(f"{counts['failed']} of {counts['sent']} requests to the two endpoints failed")
