@@ -461,6 +461,10 @@ sandbox:
   threads: 4
   # The largest file that code may write.
   file_mb: 1024
+  # The most files and folders that code may make in one question.
+  files: 2000
+  # The most disk that they may take together.
+  disk_mb: 4000
   # Output kept from one run. Past this, the middle is dropped and the result says so.
   output_kb: 1000
   # The largest arguments that code may pass to a tool.

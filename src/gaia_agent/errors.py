@@ -31,6 +31,10 @@ class PromptTooLong(ModelError):
         self.window = window
 
 
+class OverBudget(ModelError):
+    """A paid call was not made, since it could cost more than is left under the cap."""
+
+
 class OutOfQuota(GaiaError):
     """No endpoint is usable within the allowed wait."""
 

@@ -19,6 +19,8 @@ class SandboxSettings(Section):
     processes: PositiveInt
     threads: PositiveInt
     file_mb: PositiveInt
+    files: PositiveInt
+    disk_mb: PositiveInt
     output_kb: PositiveInt
     message_mb: PositiveInt
     pictures: NonNegativeInt
