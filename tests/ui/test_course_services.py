@@ -13,6 +13,7 @@ from gaia_agent.project.new import write_project
 from gaia_agent.settings import Settings
 from gaia_agent.settings.layers import dotenv
 from gaia_agent.ui import rendering
+from gaia_agent.ui.submitting import Form, save_form, saved_form
 from tests.evaluation.helpers import DOLLAR_A_CALL, adder, environ_for, settings_for, sums
 from tests.support.course import TOKEN, CourseStandIn, DatasetStandIn, task
 from tests.support.scripted import Scripted, call, offered, results
@@ -193,3 +194,13 @@ def test_a_tool_keeps_its_own_key_and_follows_changes_to_it(monkeypatch):
                 Path(".env").write_text(line)
                 ada.ask(f"With {line}?")
     assert seen == ["old", "new", "none", "added"]
+
+
+def test_the_form_is_not_saved_over_a_file_of_the_users():
+    (mine := Path("submit-form.json")).write_text("my notes")
+    save_form(Path(), Form("ada", LINK))
+    assert mine.read_text() == "my notes"
+    mine.unlink()
+    for name in ("ada", "bea"):
+        save_form(Path(), Form(name, LINK))
+        assert saved_form(Path()) == Form(name, LINK)

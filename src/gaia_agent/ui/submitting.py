@@ -1,16 +1,15 @@
 """A submission made in the web UI: its form, its sending, and the receipts on disk."""
 
-import json
-from contextlib import suppress
+import os
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from gaia_agent.atomic import write_atomically
 from gaia_agent.evaluation import Submission, send_submission
 from gaia_agent.evaluation.results.submit import Receipt, score_in
 from gaia_agent.evaluation.storage.folder import RunFolder
 from gaia_agent.settings import Settings
+from gaia_agent.state_files import read_state, write_state
 from gaia_agent.ui.background import ServerTask
 
 _SAVED_FORM = "submit-form.json"
@@ -25,17 +24,14 @@ class Form:
 
 def save_form(runs: Path, form: Form) -> None:
     """Keeps the name and the link. Losing them costs only some typing."""
-    saved = {"format_version": 1, "username": form.username, "code_url": form.code_url}
-    with suppress(OSError):
-        write_atomically(runs / _SAVED_FORM, json.dumps(saved).encode(), durable=False)
+    path = runs / _SAVED_FORM
+    if read_state(path) or not os.path.lexists(path):  # any other file of that name is the user's
+        write_state(path, username=form.username, code_url=form.code_url)
 
 
 def saved_form(runs: Path) -> Form:
-    with suppress(OSError, ValueError, LookupError, TypeError):
-        saved = json.loads((runs / _SAVED_FORM).read_bytes())
-        if saved["format_version"] == 1:
-            return Form(str(saved["username"]), str(saved["code_url"]))
-    return Form()
+    saved = read_state(runs / _SAVED_FORM)
+    return Form(str(saved.get("username", "")), str(saved.get("code_url", "")))
 
 
 class Sending(ServerTask):

@@ -16,6 +16,7 @@ from gaia_agent.evaluation.results.score import grading_notes, redo_notes
 from gaia_agent.evaluation.results.scorers import Rule
 from gaia_agent.evaluation.results.verdicts import Verdict, verdicts_by_task
 from gaia_agent.evaluation.storage.experiment import Experiment, runs_of
+from gaia_agent.evaluation.storage.outputs import write_output
 from gaia_agent.evaluation.storage.run import Run
 from gaia_agent.evaluation.tasks import listing
 from gaia_agent.json_lines import json_line
@@ -51,9 +52,8 @@ def export(run: Run, settings: Settings, path: Path | None = None) -> Export:
         }
         for result in results
     ]
-    path = run.folder.write_output(
-        path or run.folder.path / "leaderboard.jsonl", b"".join(map(json_line, rows))
-    )
+    path = run.folder.output_path(path, "leaderboard.jsonl")
+    write_output(path, b"".join(map(json_line, rows)), settings.home)
     warnings = [*run.warnings, *redo_notes(run, "leaderboard")]
     if failed := [result.task_id for result in results if not result.solved]:
         warnings.append(f"Written as unknown, for lack of an answer: {listing(failed)}.")
@@ -85,7 +85,8 @@ def export_details(
         warnings.append(f"{old} conversations were recorded without their system prompt and tools.")
     data = b"".join(map(json_line, rows)) if form == "messages" else _csv(rows)
     name = "messages.jsonl" if form == "messages" else "tasks.csv"
-    path = results.folder.write_output(path or results.folder.path / name, data)
+    path = results.folder.output_path(path, name)
+    write_output(path, data, settings.home)
     return Export(path, len(rows), [], warnings)
 
 

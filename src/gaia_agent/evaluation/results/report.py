@@ -16,6 +16,7 @@ from gaia_agent.evaluation.results.score import run_notes, score
 from gaia_agent.evaluation.results.scorers import Rule
 from gaia_agent.evaluation.results.verdicts import HiddenAnswers, total_usage
 from gaia_agent.evaluation.storage.experiment import Experiment
+from gaia_agent.evaluation.storage.outputs import write_output
 from gaia_agent.evaluation.storage.run import Run
 from gaia_agent.settings import Settings
 
@@ -48,8 +49,9 @@ def write_report(
     page = environment.get_template(template).render(
         values, name=results.name, warning=DO_NOT_PUBLISH
     )
-    target = path or results.folder.path / "report.html"
-    return results.folder.write_output(target, page.encode(errors="backslashreplace"))
+    path = results.folder.output_path(path, "report.html")
+    write_output(path, page.encode(errors="backslashreplace"), settings.home)
+    return path
 
 
 def run_overview(run: Run, settings: Settings, rule: Rule) -> dict[str, Any]:

@@ -27,8 +27,9 @@ class Member(BaseModel, frozen=True):
 class ExperimentIndex(BaseModel, frozen=True):
     """The content of `experiment.json`: every run that was asked for, started or not."""
 
-    format_version: Literal[1] = 1
-    runs: list[Member] = []
+    # Both are required, or another program's experiment.json would pass for an empty index.
+    format_version: Literal[1]
+    runs: list[Member]
 
     def including(self, models: Sequence[str], repeats: int) -> "ExperimentIndex":
         runs = list(self.runs)
@@ -39,7 +40,7 @@ class ExperimentIndex(BaseModel, frozen=True):
             known = {one.repeat for one in runs if one.model == model}
             wanted = (repeat for repeat in range(1, repeats + 1) if repeat not in known)
             runs += [Member(folder=f"{stem}-r{n}", model=model, repeat=n) for n in wanted]
-        return ExperimentIndex(runs=runs)
+        return ExperimentIndex(format_version=1, runs=runs)
 
     def save(self, path: Path) -> None:
         write_atomically(path / EXPERIMENT, f"{self.model_dump_json(indent=2)}\n".encode())
@@ -77,13 +78,13 @@ def is_experiment(path: Path) -> bool:
 
 def read_index(path: Path) -> ExperimentIndex:
     if not is_experiment(path):
-        return ExperimentIndex()
+        return ExperimentIndex(format_version=1, runs=[])
     try:
         return ExperimentIndex.model_validate_json((path / EXPERIMENT).read_bytes())
     except (ValueError, OSError):
         raise UsageError(
-            f"{path / EXPERIMENT} is damaged, or of a newer gaia-agent. Upgrade, or delete it and "
-            "repeat the gaia run command."
+            f"{path / EXPERIMENT} is another program's, damaged, or of a newer gaia-agent. Give "
+            "another folder, upgrade, or move it away and repeat the gaia run command."
         ) from None
 
 

@@ -3,6 +3,7 @@
 import gzip
 import hashlib
 import json
+import os
 import re
 import shutil
 import zlib
@@ -102,7 +103,8 @@ class RunFolder:
         """Locks the folder. The system frees the lock when the process dies."""
         if self.path.is_file():
             raise UsageError(f"{self.path} is a file. Give --out a folder.")
-        if not self.is_run and (taken := [n for n in _ENTRIES if (self.path / n).exists()]):
+        taken = [name for name in _ENTRIES if os.path.lexists(self.path / name)]
+        if taken and not self.is_run:
             raise UsageError(f"{self.path} is not a run, yet holds {taken[0]}. Give a new --out.")
         lock = FileLock(self.path / _LOCK, thread_local=False)
         try:
@@ -142,16 +144,12 @@ class RunFolder:
         for name, values in ((_EXPECTED, expected), (_COLUMNS, columns)):
             write_atomically(self.path / name, gzip.compress(json_line(dict(values)), mtime=0))
 
-    def write_output(self, path: Path, data: bytes) -> Path:
-        """Writes a report or an export, refusing to overwrite the run's own files."""
-        path = path.expanduser()
-        if path.resolve() in (self.path.resolve() / name for name in (*_ENTRIES, EXPERIMENT)):
+    def output_path(self, given: Path | None, default_name: str) -> Path:
+        """Where a report or an export goes. The run's own names are refused, even while unused."""
+        path = given.expanduser() if given else self.path / default_name
+        own = [self.path.resolve() / name for name in (*_ENTRIES, EXPERIMENT)]
+        if Path(os.path.realpath(path)) in own:
             raise UsageError(f"{path} is part of the run. Give another --out.")
-        try:
-            write_atomically(path, data)
-        except (OSError, ValueError) as error:
-            cause = getattr(error, "strerror", "it is a folder")
-            raise UsageError(f"Cannot write {path}: {cause}. Give --out a file's name.") from None
         return path
 
     def manifest(self) -> Manifest:

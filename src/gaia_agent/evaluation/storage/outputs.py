@@ -1,0 +1,46 @@
+"""Writes reports and exports, and never over a file that something else made or edited."""
+
+import hashlib
+import os
+from pathlib import Path
+
+from gaia_agent.atomic import write_atomically
+from gaia_agent.errors import UsageError
+from gaia_agent.state_files import read_state, write_state
+
+# Enough to pass a format's fixed heading, and reach the run's name or its first task.
+_OPENING_BYTES = 300
+
+
+def write_output(path: Path, data: bytes, home: Path) -> None:
+    """Writes the file, and notes its hash under `home` so that the next call can replace it."""
+    target = Path(os.path.realpath(path))  # a link stays a link
+    record = home / "outputs" / f"{_digest(os.fsencode(target))}.json"
+    try:
+        if path.is_dir():
+            raise UsageError(f"Cannot write {path}: it is a folder. Give --out a file's name.")
+        if path.exists() and not _is_replaceable(target, data, read_state(record).get("sha256")):
+            raise UsageError(
+                f"{path} was not written by gaia, or has been edited since. Give another --out, "
+                "or remove the file."
+            )
+        write_atomically(target, data)
+    except OSError as error:
+        raise UsageError(f"Cannot write {path}: {error.strerror}. Give another --out.") from None
+    write_state(record, sha256=_digest(data))
+
+
+def _is_replaceable(path: Path, data: bytes, noted: str | None) -> bool:
+    if not path.is_file():
+        return False
+    if not path.stat().st_size:
+        return True
+    with path.open("rb") as file:
+        if noted:
+            return hashlib.file_digest(file, "sha256").hexdigest() in (noted, _digest(data))
+        # An earlier version or another machine left no hash, but its output starts as this does.
+        return data.startswith(file.read(_OPENING_BYTES))
+
+
+def _digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
