@@ -12,7 +12,6 @@ from tests.evaluation.helpers import (
     adder,
     environ_for,
     lines,
-    stored_run,
     sums,
     write_tasks,
 )
@@ -80,15 +79,6 @@ def test_a_run_of_the_released_version_is_exported(command):
     ]
     assert "without their system prompt" in command("export", "run", "--format", "messages")[2]
     assert [row["correct"] for row in exported(command, "csv")].count("True") == 2
-
-
-def test_no_cell_is_a_formula(command):
-    risky = ["=1+1", "+1+1", "-2+3", "@SUM(A1)", " =A1", "\t=A1"]
-    plain = ["-5.5", 'Où, "x"\ny']
-    stored_run("run", {f"={n}": answer for n, answer in enumerate(risky + plain)})
-    rows = exported(command, "csv")
-    assert [row["answer"] for row in rows] == [f"'{text}" for text in risky] + plain
-    assert rows[0]["task_id"] == "'=0"
 
 
 @pytest.mark.parametrize(

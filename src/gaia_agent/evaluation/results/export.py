@@ -1,7 +1,5 @@
 """Writes a run for other tools: the GAIA leaderboard, fine-tuning, or a spreadsheet."""
 
-import csv
-import io
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -14,6 +12,7 @@ from gaia_agent.evaluation.results.conversations import conversation_lines
 from gaia_agent.evaluation.results.failures import failures
 from gaia_agent.evaluation.results.score import grading_notes, redo_notes
 from gaia_agent.evaluation.results.scorers import Rule
+from gaia_agent.evaluation.results.spreadsheet import csv_bytes
 from gaia_agent.evaluation.results.verdicts import Verdict, verdicts_by_task
 from gaia_agent.evaluation.storage.experiment import Experiment, runs_of
 from gaia_agent.evaluation.storage.outputs import write_output
@@ -26,8 +25,6 @@ UPLOAD_RULES = (
     "The leaderboard takes one upload a day, from a Hugging Face account at least 60 days old, and "
     "each pair of organisation and model name once."
 )
-_FORMULA = re.compile(r"[\t\r]|\s*[=+\-@\uff1d\uff0b\uff0d\uff20]")
-_NEGATIVE = re.compile(r"-[0-9]+(\.[0-9]+)?")
 _MARKER = re.compile(r"^\W*final answer\W*?:[\s*]*", re.IGNORECASE)
 
 
@@ -122,20 +119,8 @@ def _table_rows(
 
 
 def _csv(rows: Sequence[dict[str, Any]]) -> bytes:
-    """With a byte-order mark, by which Excel knows UTF-8."""
     headings = list(dict.fromkeys(key for row in rows for key in row))
-    table: list[Sequence[object]] = [
-        headings,
-        *([row.get(heading) for heading in headings] for row in rows),
-    ]
-    csv.writer(text := io.StringIO()).writerows(map(_as_text, cells) for cells in table)
-    return text.getvalue().encode("utf-8-sig", errors="replace")
-
-
-def _as_text(value: object) -> str:
-    """A spreadsheet would run a cell that starts like a formula, unless an apostrophe leads."""
-    text = "" if value is None else str(value).replace("\0", "")
-    return f"'{text}" if _FORMULA.match(text) and not _NEGATIVE.fullmatch(text) else text
+    return csv_bytes([headings, *([row.get(heading) for heading in headings] for row in rows)])
 
 
 def _problems(run: Run, settings: Settings) -> Iterator[str]:
