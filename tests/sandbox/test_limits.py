@@ -94,7 +94,7 @@ async def test_a_closed_session_leaves_nothing(make_session, any_kind, tmp_path,
     me = psutil.Process()
     before = me.num_fds(), set(me.children())
     session = make_session(any_kind)
-    await session.run(SLEEPERS + "import os, tempfile; os.chmod(tempfile.mkdtemp(), 0)")
+    await session.run(SLEEPERS + "import os, tempfile; os.chmod(tempfile.mkdtemp(), 0o500)")
     await until(lambda: len(sleepers(session)) == 2)
     assert list(temporary.iterdir())
     await session.context.resources.aclose()

@@ -2,6 +2,7 @@
 
 import asyncio
 import signal
+import time
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -10,11 +11,14 @@ from gaia_agent.errors import ToolError
 from gaia_agent.meter import Meter, OutOfTime
 from gaia_agent.sandbox import kinds, launch
 from gaia_agent.sandbox.child.protocol import OUT_OF_MEMORY, SIGNALLED, TOO_MANY_PROCESSES, Function
+from gaia_agent.sandbox.disk import DiskQuota
 from gaia_agent.sandbox.process import CallTool, Message, Process
 from gaia_agent.settings import Settings
+from gaia_agent.threads import uninterrupted
 from gaia_agent.workspace import Workspace
 
 _LOST = "Its variables and imports are lost; files in the workspace remain."
+_WATCH_SECONDS = 0.1
 
 
 @dataclass(frozen=True)
@@ -30,6 +34,10 @@ class Interpreter:
         self._process: Process | None = None
         self._restart_unreported = False
         self._lock = asyncio.Lock()
+        self._quota: DiskQuota | None = None
+        self._quota_lock = asyncio.Lock()
+        self._watcher: asyncio.Task[None] | None = None
+        self._overflow = ""  # what the model has yet to be told of a stop for files or disk
 
     async def run(
         self,
@@ -50,8 +58,14 @@ class Interpreter:
         async with self._lock:
             try:
                 process = await self._running()
+                self._quota = await self._new_quota()
                 process.begin(request, call_tool)
                 error = await self._wait(process, meter)
+                await self._enforce_quota(process)
+                self._quota = None
+                if self._overflow:
+                    await self.aclose()
+                    error, self._overflow = self._overflow, ""
             except asyncio.CancelledError:
                 self._restart_unreported = True
                 await self.aclose()
@@ -67,8 +81,11 @@ class Interpreter:
 
     async def aclose(self) -> None:
         if self._process:
-            await self._process.aclose()
-            self._process = None
+            process, self._process = self._process, None
+            await process.aclose()
+            await self._enforce_quota(process)
+        if self._watcher:
+            self._watcher.cancel()
 
     async def _running(self) -> Process:
         if self._process and self._process.exit_code is None:
@@ -85,7 +102,31 @@ class Interpreter:
             cause = process.output.take().strip().rpartition("\n")[2] or self._exit_reason(process)
             raise ToolError(f"The interpreter did not start ({kind}): {cause}")
         process.output.take()
+        self._watcher = asyncio.create_task(self._watch_disk(process))
         return process
+
+    async def _new_quota(self) -> DiskQuota:
+        return await asyncio.to_thread(DiskQuota, self._settings.sandbox, self._workspace)
+
+    async def _watch_disk(self, process: Process) -> None:
+        while process.exit_code is None:
+            began = time.monotonic()
+            await self._enforce_quota(process)
+            # A check costs more in a workspace with many files; spend at most a tenth of the time.
+            await asyncio.sleep(max(_WATCH_SECONDS, 10 * (time.monotonic() - began)))
+
+    async def _enforce_quota(self, process: Process) -> None:
+        """Kills code that has filled too much, and removes what it added."""
+        async with self._quota_lock:
+            if not (quota := self._quota):
+                return
+            if excess := await asyncio.to_thread(quota.find_excess, process.scratch, process.pid):
+                await process.aclose()
+                removed = await uninterrupted(quota.roll_back)
+                self._overflow = (
+                    f"The code was stopped: {excess} {removed} Its variables and imports are lost."
+                )
+                self._quota = None
 
     async def _wait(self, process: Process, meter: Meter) -> str:
         """Waits for a run to end, and returns its error text, if any."""

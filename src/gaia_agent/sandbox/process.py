@@ -5,6 +5,7 @@ import json
 from asyncio.subprocess import PIPE
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from pathlib import Path
 from typing import Any, Self
 
 from gaia_agent.errors import ToolError
@@ -20,10 +21,14 @@ _EXIT_SECONDS = 10
 
 
 class Process:
-    def __init__(self, supervisor: asyncio.subprocess.Process, limits: SandboxSettings) -> None:
+    def __init__(
+        self, supervisor: asyncio.subprocess.Process, scratch: Path, limits: SandboxSettings
+    ) -> None:
         assert supervisor.stdin
         assert supervisor.stdout
         assert supervisor.stderr
+        self.pid = supervisor.pid
+        self.scratch = scratch
         self.output = Output(limits.output_kb * 1000)
         self.failure: Exception | None = None
         self._supervisor = supervisor
@@ -44,7 +49,7 @@ class Process:
             limit=limits.message_mb << 20,
             start_new_session=True,  # Ctrl-C is the host's to handle
         )
-        process = cls(supervisor, limits)
+        process = cls(supervisor, Path(launch.spec["scratch"]), limits)
         process._send(b"", {**launch.spec, "mark": process.output.mark})
         return process
 

@@ -1,0 +1,163 @@
+"""Holds code to the files and disk of one question, in its workspace and its temporary folder."""
+
+import os
+import stat
+from contextlib import suppress
+from pathlib import Path, PurePosixPath
+from typing import NamedTuple
+
+from gaia_agent.settings.sandbox import SandboxSettings
+from gaia_agent.workspace import Workspace, remove_folder
+
+_NAMES_SHOWN = 10
+
+
+class _DiskEntry(NamedTuple):
+    size: int
+    identity: tuple[int, int]  # the same after a rename
+
+
+class _DiskListing(NamedTuple):
+    entries: dict[str, _DiskEntry]  # files, folders and links, each folder before what it holds
+    closed: set[str]  # the folders that could not be listed
+
+
+class _DiskUse(NamedTuple):
+    files: int
+    size: int
+
+
+class DiskQuota:
+    """The limits, and the workspace's present state to go back to if code passes them.
+
+    What the host saved there, such as attachments, is not charged to the code.
+    """
+
+    def __init__(self, limits: SandboxSettings, workspace: Workspace) -> None:
+        self._limits = limits
+        self._workspace = workspace
+        self._accepted = _scan(workspace.root)
+        self._given = self._not_made()
+        # A workspace that is over the limits already must not keep code from reading it.
+        start = self._charged(self._accepted)
+        self._most = _DiskUse(max(limits.files, start.files), max(limits.disk_mb << 20, start.size))
+
+    def find_excess(self, scratch: Path, supervisor: int) -> str:
+        """Which limit the code has passed, in words for the model; empty if none."""
+        listing, temporary = _scan(self._workspace.root), _scan(scratch)
+        charged = self._charged(listing)
+        sizes = [entry.size for entry in temporary.entries.values()]
+        if charged.files + len(sizes) > self._most.files:
+            return (
+                f"it made more than {self._limits.files:,} files and folders in this question, "
+                "temporary ones included (sandbox.files). Put the data in fewer files; "
+                "what `read` unpacks from an archive does not count."
+            )
+        if charged.size + sum(sizes) + _deleted_but_open(supervisor) > self._most.size:
+            return (
+                f"its files took more than {self._limits.disk_mb:,} MB in this question, "
+                "temporary ones included (sandbox.disk_mb). Write less, or delete as you go."
+            )
+        if temporary.closed or listing.closed - self._accepted.closed:
+            return "it made a folder that cannot be listed, so its files cannot be counted."
+        return ""
+
+    def roll_back(self) -> str:
+        """Removes what the code has added, once it is dead, and says so."""
+        listing, before = _scan(self._workspace.root), self._accepted.entries
+        kept = before.keys() | {name for name, _ in self._given} | self._given_folders()
+        moved = {entry.identity for entry in before.values()}
+        for name, entry in reversed(listing.entries.items()):
+            if name not in kept and entry.identity not in moved:
+                self._remove(name, whole=name in listing.closed)
+        told = "The files that it had just made were removed"
+        if not (enlarged := self._remove_enlarged()):
+            return f"{told}; earlier ones remain."
+        more = " and more" if len(enlarged) > _NAMES_SHOWN else ""
+        return (
+            f"{told}, as were these that it enlarged: {', '.join(enlarged[:_NAMES_SHOWN])}{more}."
+        )
+
+    def _remove_enlarged(self) -> list[str]:
+        """Only as many as it takes to get under the limit, beginning with what grew most."""
+        listing, before = _scan(self._workspace.root), self._accepted.entries
+        sizes = dict(self._given) | {name: entry.size for name, entry in before.items()}
+        growth = {
+            name: now.size - sizes.get(name, now.size) for name, now in listing.entries.items()
+        }
+        excess, removed = self._charged(listing).size - self._most.size, []
+        for name in sorted(growth, key=lambda name: -growth[name]):
+            if excess <= 0 or growth[name] <= 0:
+                break
+            self._remove(name)
+            removed.append(name)
+            excess -= listing.entries[name].size
+        return removed
+
+    def _remove(self, name: str, *, whole: bool = False) -> None:
+        path = self._workspace.root / name
+        with suppress(OSError, RecursionError):
+            if path.parent.resolve() != path.parent:  # never through a link
+                return
+            if not os.access(path.parent, os.W_OK):
+                path.parent.chmod(0o700)
+            if not stat.S_ISDIR(path.lstat().st_mode):
+                path.unlink()
+            elif whole:
+                path.chmod(0o700)
+                remove_folder(path)
+            else:
+                path.rmdir()  # which fails if an earlier file was moved into it
+
+    def _charged(self, listing: _DiskListing) -> _DiskUse:
+        """By totals and not by names, so that code may rename and sort what it was given."""
+        files = len(listing.entries) - len(self._given) - len(self._given_folders())
+        size = sum(entry.size for entry in listing.entries.values())
+        return _DiskUse(files, size - sum(size for _, size in self._given))
+
+    def _given_folders(self) -> set[str]:
+        parents = {name.rpartition("/")[0] for name, _ in self._given}
+        paths = [PurePosixPath(parent) for parent in parents if parent]
+        return {str(folder) for path in paths for folder in (path, *path.parents[:-1])}
+
+    def _not_made(self) -> list[tuple[str, int]]:
+        made, versions = set(self._workspace.made()), self._workspace.versions()
+        return [(name, size) for name, (size, _) in versions.items() if name not in made]
+
+
+def _scan(root: Path) -> _DiskListing:
+    listing, folders = _DiskListing({}, set()), [""]
+    while folders:
+        folder = folders.pop()
+        try:
+            with os.scandir(root / folder) as entries:
+                for entry in entries:
+                    # Running code may remove a file or a folder at any moment.
+                    with suppress(FileNotFoundError):
+                        name = f"{folder}/{entry.name}" if folder else entry.name
+                        facts = entry.stat(follow_symlinks=False)
+                        size = facts.st_size if stat.S_ISREG(facts.st_mode) else 0
+                        listing.entries[name] = _DiskEntry(size, (entry.inode(), facts.st_mtime_ns))
+                        if stat.S_ISDIR(facts.st_mode):
+                            folders.append(name)
+        except (FileNotFoundError, NotADirectoryError):
+            pass
+        except OSError:
+            listing.closed.add(folder)
+    return listing
+
+
+def _deleted_but_open(supervisor: int) -> int:
+    """The bytes of files that have no name, as a `TemporaryFile` has not. Only Linux tells."""
+    import psutil
+
+    sizes = {}
+    with suppress(psutil.Error):
+        for process in psutil.Process(supervisor).children(recursive=True):
+            with suppress(OSError):
+                for descriptor in Path(f"/proc/{process.pid}/fd").iterdir():
+                    with suppress(OSError):
+                        facts = descriptor.stat()
+                        if stat.S_ISREG(facts.st_mode) and not facts.st_nlink:
+                            sizes[facts.st_dev, facts.st_ino] = facts.st_size
+    return sum(sizes.values())
