@@ -49,6 +49,7 @@ class Usage(BaseModel, frozen=True):
     input_tokens: int = 0
     output_tokens: int = 0
     cost_usd: float | None = 0.0
+    paid_searches: int = 0
     seconds: float = 0.0
 
 

@@ -17,7 +17,7 @@ limits:
   steps: 40
   # Working time for one question. Waits for quota and first downloads do not count.
   seconds: 1200
-  # Dollars for one question; null for no limit. Models of unknown price count as nothing.
+  # Dollars for one question; null for no limit. Under one, models of unknown price are left out.
   usd: null
   # Working time for one tool call, `delegate` excepted.
   tool_seconds: 180
@@ -822,7 +822,7 @@ dataset:
 runs:
   # Tasks in progress at once.
   workers: 4
-  # Dollars for a whole run, resumes included; null for no cap. Unknown prices count as nothing.
+  # Dollars for a whole run, resumes included; null for no cap. Under one, models of unknown price are left out.
   usd: null
   # Whether `grounded` search stays on in a run. Its results cannot be checked for leaked answers.
   grounded: false

@@ -41,6 +41,10 @@ class OutOfQuota(GaiaError):
     exit_code = 3
 
 
+class CapReached(OutOfQuota):
+    """The next paid call could take a run past its cap, so the task pauses before it."""
+
+
 class ModelsUnusable(OutOfQuota):
     """No endpoint is usable, for a cause that no wait would fix, such as a refused key."""
 

@@ -7,7 +7,7 @@ from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager
 
 from gaia_agent.answer import Usage
-from gaia_agent.errors import ToolError
+from gaia_agent.cap import Cap
 from gaia_agent.events import Listener, Notice, ignore
 
 
@@ -18,9 +18,18 @@ class OutOfTime(TimeoutError):
 class Meter:
     """Passed to whatever spends, waits or has news for the user. Safe to use from threads."""
 
-    def __init__(self, emit: Listener = ignore, *, usd_limit: float | None = None) -> None:
+    def __init__(
+        self,
+        emit: Listener = ignore,
+        *,
+        usd_limit: float | None = None,
+        shared_cap: Cap | None = None,
+    ) -> None:
+        """`shared_cap` is a run's, which the meters of all its tasks and graders count toward."""
         self.emit = emit
-        self.usd_limit = usd_limit
+        self._own_cap = None if usd_limit is None else Cap(usd_limit)
+        self.caps = [cap for cap in (self._own_cap, shared_cap) if cap]
+        self.paid_searches = 0
         self.input_tokens = 0
         self.output_tokens = 0
         self.known_usd = 0.0
@@ -38,20 +47,20 @@ class Meter:
             self.input_tokens += input_tokens
             self.output_tokens += output_tokens
             self.known_usd += usd or 0.0
+            for cap in self.caps:
+                cap.spent += usd or 0.0
             self.unpriced |= usd is None
             if model not in self.models:
                 self.models.append(model)
 
-    @property
-    def out_of_money(self) -> bool:
-        return self.usd_limit is not None and self.known_usd >= self.usd_limit
+    def keep_for_closing(self, run_name: str, usd: float) -> None:
+        """Sets money aside for an agent run's last calls. No other call may spend it."""
+        if self._own_cap:
+            self._own_cap.kept[run_name] = usd
 
-    def check_money(self) -> None:
-        """For tools to call before they spend."""
-        if self.out_of_money:
-            raise ToolError(
-                "This question's budget (limits.usd) is spent; answer with what you have."
-            )
+    @property
+    def kept_usd(self) -> float:
+        return sum(self._own_cap.kept.values()) if self._own_cap else 0.0
 
     def notice(self, text: str, *, warning: bool = False) -> None:
         """Tells the user something, once a question."""
@@ -105,7 +114,10 @@ class Meter:
         """Takes up the count of an earlier process's work on the same question."""
         self.input_tokens += earlier.input_tokens
         self.output_tokens += earlier.output_tokens
+        self.paid_searches += earlier.paid_searches
         self.known_usd += known_usd
+        if self._own_cap:
+            self._own_cap.spent += known_usd
         self.unpriced |= earlier.cost_usd is None
         self._began -= earlier.seconds
         self._worked += worked
@@ -116,5 +128,6 @@ class Meter:
             input_tokens=self.input_tokens,
             output_tokens=self.output_tokens,
             cost_usd=None if self.unpriced else round(self.known_usd, 8),
+            paid_searches=self.paid_searches,
             seconds=round(time.monotonic() - self._began, 3),
         )

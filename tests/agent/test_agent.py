@@ -169,18 +169,12 @@ def test_warnings_and_crashes_are_logged_without_keys(scripted, caplog):
     def leaky() -> str:
         raise ValueError(key)
 
-    settings = {"models.custom.api_key": key, "limits.usd": 1}
+    settings = {"models.custom.api_key": key, "tools.disabled": ["pyhton"]}
     agent, _ = scripted(call("leaky"), "1", tools=[leaky], settings=settings)
     agent.ask("Q?")
-    assert "price is unknown" in caplog.text
+    assert "no built-in tool: pyhton" in caplog.text
     assert "ValueError: [key]" in caplog.text
     assert key not in caplog.text
-
-
-def test_a_misspelt_disabled_tool_is_pointed_out(scripted, caplog):
-    agent, _ = scripted("1", settings={"tools.disabled": ["pyhton"]})
-    agent.ask("Q?")
-    assert "no built-in tool: pyhton" in caplog.text
 
 
 @pytest.mark.slow

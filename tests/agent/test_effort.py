@@ -144,7 +144,7 @@ def test_a_judge_that_only_guessed_overrules_nobody(scripted):
     assert agent.ask("How many?").answer == "12"
 
 
-@pytest.mark.parametrize(("limit", "answer"), [(20, "13"), (0, "12")])
+@pytest.mark.parametrize(("limit", "answer"), [(20, "13"), (2.2, "12")])
 def test_attempts_leave_the_judge_money_and_one_with_none_is_not_asked(scripted, limit, answer):
     def model(body):
         if "the judge" in system_of(body):
@@ -154,6 +154,7 @@ def test_attempts_leave_the_judge_money_and_one_with_none_is_not_asked(scripted,
         return call("calculate", expression=f"{len(results(body))}+1")
 
     prices = {"models.custom.input_usd": 0, "models.custom.output_usd": 20_000}  # $0.40 a call
+    prices |= {"models.custom.output_tokens": 20}
     settings = THOROUGH | prices | {"models.custom.models": ["a", "b", "c"], "limits.usd": limit}
     agent, _ = scripted(always=model, settings=settings | {"formatter.mode": "auto"})
     assert agent.ask("How many?").answer == answer

@@ -23,7 +23,7 @@ def warnings_in(body):
 
 def test_the_model_is_told_once_when_steps_and_money_run_low(scripted):
     prices = {"models.custom.input_usd": 0, "models.custom.output_usd": 5000}  # $0.10 a call
-    settings = prices | {"limits.steps": 15, "limits.usd": 1.6}
+    settings = prices | {"models.custom.output_tokens": 20, "limits.steps": 15, "limits.usd": 1.85}
     agent, server = scripted(always=until_told("limit is reached"), settings=settings)
     assert agent.ask("Q?").steps == 16
     assert warnings_in(server.bodies[-2]) == [

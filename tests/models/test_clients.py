@@ -128,13 +128,6 @@ async def test_cost(provider, overrides, usd, connect, ask, meter):
     assert meter.usage.cost_usd == pytest.approx(usd)
 
 
-async def test_a_dollar_limit_that_cannot_be_kept_is_pointed_out(connect, ask, meter, notices):
-    meter.usd_limit = 1
-    with StandIn("custom", "a") as server:
-        await ask(connect(server))
-    assert "price is unknown" in notices()
-
-
 async def test_an_unusable_proxy_variable_gets_one_line(connect, ask, monkeypatch):
     monkeypatch.setenv("https_proxy", "gopher://127.0.0.1:1")
     monkeypatch.delenv("no_proxy", raising=False)
@@ -212,7 +205,7 @@ def test_vertex_addresses(location, host, settings_for):
     assert addresses.route(settings, "vertex", "/x") == (
         f"https://{host}/v1beta1/{place}/endpoints/openapi/x"
     )
-    assert addresses.generate_content(settings, "vertex", "google/m") == (
+    assert addresses.gemini_method(settings, "vertex", "google/m", "generateContent") == (
         f"https://{host}/v1/{place}/publishers/google/models/m:generateContent"
     )
 

@@ -167,8 +167,8 @@ async def test_a_tiny_budget_is_enough_to_read_a_long_text(provider, settings_fo
 
 async def test_the_dollar_limit_ends_in_a_guess(settings_for, double):
     with StandIn("custom", call("double", n=1), "2") as server:
-        prices = {"input_usd": 1000, "output_usd": 1000}
-        settings = settings_for(server, {"limits.usd": 0.01, "models.custom": prices})
+        prices = {"input_usd": 0, "output_usd": 1000, "output_tokens": 20}
+        settings = settings_for(server, {"limits.usd": 0.07, "models.custom": prices})
         async with Engine(settings, tools=[double]) as engine:
             answer = await engine.answer(Job("Double 1."))
     assert (answer.status, answer.answer) == ("guessed", "2")

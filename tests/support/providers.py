@@ -47,6 +47,7 @@ class StandIn(Scripted):
         self.kind = kind
         self.refusals = []
         self.listed = []
+        self.counted_tokens = 1000
         self.signatures = []
         self.tokens = []
         self.token_seconds = token_seconds
@@ -105,6 +106,8 @@ class StandIn(Scripted):
             rf"{_NATIVE[self.kind]}[\w.-]+:generateContent", path
         ):
             return self._generate
+        if self.kind in _NATIVE and re.fullmatch(rf"{_NATIVE[self.kind]}[\w.-]+:countTokens", path):
+            return self._count
         if self.kind == "huggingface" and path.startswith("/hf-inference/models/"):
             return self._raw_speech
         routes = {"/chat/completions": self._chat}
@@ -123,7 +126,7 @@ class StandIn(Scripted):
             return headers["x-api-key"] == KEY and headers["anthropic-version"]
         if self.kind == "azure":
             return headers["api-key"] == KEY
-        if self.kind == "gemini" and request.path.endswith(":generateContent"):
+        if self.kind == "gemini" and request.path.startswith(_NATIVE["gemini"]):
             return headers["x-goog-api-key"] == KEY
         keys = self.tokens[-1:] if self.kind == "vertex" else [KEY]
         return self.kind == "ollama" or headers["Authorization"] in [f"Bearer {k}" for k in keys]
@@ -135,6 +138,10 @@ class StandIn(Scripted):
             assert self.always or self.steps, f"unexpected request: {str(body)[-300:]}"
             step = self.always or self.steps.pop(0)
         return step(body) if callable(step) else step
+
+    def _count(self, request):
+        assert set(request.json) == {"contents"}
+        return {"totalTokens": self.counted_tokens}
 
     def _models(self, request):
         assert request.method == "GET"

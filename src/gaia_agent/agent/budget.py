@@ -51,4 +51,5 @@ class Budget:
         """`time` or `money`, if it is gone."""
         if meter.worked >= self.seconds:
             return "time"
-        return "money" if meter.known_usd >= self.usd else None
+        # A limit of 0 still allows free models.
+        return "money" if meter.known_usd and meter.known_usd >= self.usd else None

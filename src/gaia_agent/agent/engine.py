@@ -80,9 +80,11 @@ class Engine:
     ) -> Answer:
         """Raises only for bad input and on cancellation; any other failure is a status."""
         job.check(self.settings)
+        meter = Meter(emit, usd_limit=self.settings.limits.usd, shared_cap=job.shared_cap)
         if not job.replay:
             self.services.models.pool.begin_question()
-        meter = Meter(emit, usd_limit=self.settings.limits.usd)
+            for cap in meter.caps:
+                self.services.models.check_priced("solver", cap.setting)
         attachments = [await downloaded(file, self.services) for file in job.attachments]
         text = job.question.strip().encode(errors="replace").decode()
         job = replace(job, question=text, attachments=attachments)

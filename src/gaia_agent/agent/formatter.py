@@ -140,6 +140,7 @@ async def _call(
     if replayed := call.replayed():
         return call.record(*replayed)
     model = chat_model(run, [offered], offered.name, role="formatter")
+    run.meter.keep_for_closing(run.name, 0.0)
     try:
         async with run.meter.time_limit(run.settings.limits.closing_seconds):
             said = await model.ainvoke(request)

@@ -42,7 +42,10 @@ async def run_agent(question: QuestionContext, spec: AgentSpec) -> Answer:
     run = AgentRun(question, spec)
     async with aclosing(run.context.resources):
         # A task of its own, since a specialist must not pass for its caller's subgraph.
-        return await asyncio.create_task(_invoke(run))
+        try:
+            return await asyncio.create_task(_invoke(run))
+        finally:
+            run.meter.keep_for_closing(run.name, 0.0)
 
 
 async def _invoke(run: AgentRun) -> Answer:

@@ -8,6 +8,7 @@ from typing import Protocol, get_args
 from gaia_agent.agent.attachments import Attachment
 from gaia_agent.agent.follow_ups import EarlierTurns
 from gaia_agent.agent.output import OutputSchema
+from gaia_agent.cap import Cap
 from gaia_agent.errors import UsageError
 from gaia_agent.events import Recalled, Replied, ToolCall, ToolFinished
 from gaia_agent.history.folder import ConversationFolder
@@ -46,6 +47,7 @@ class Job:
     earlier: EarlierTurns = field(default_factory=EarlierTurns)
     only_resumes: bool = False  # it is refused if the conversation's last question has ended
     out: Path | None = None  # where the files that the model makes are copied to
+    shared_cap: Cap | None = None  # a run's; at it the job ends as `out_of_quota`, and can resume
 
     @property
     def task(self) -> str:

@@ -66,8 +66,9 @@ def _running_low(run: AgentRun, state: State) -> Iterator[tuple[str, str]]:
         yield "steps", str(left)
     if meter.worked >= budget.seconds * _LOW:
         yield "time", f"{budget.seconds - meter.worked:.0f} seconds"
-    if meter.known_usd >= budget.usd * _LOW:
-        yield "money", f"{1 - meter.known_usd / budget.usd:.0%} of the budget"
+    used = meter.known_usd + meter.kept_usd
+    if used > budget.usd * _LOW > 0:
+        yield "money", f"{max(1 - used / budget.usd, 0):.0%} of the budget"
 
 
 def _repeats(history: Sequence[BaseMessage]) -> int:

@@ -16,14 +16,17 @@ from gaia_agent.agent.pictures import with_pictures
 from gaia_agent.agent.profiles import Preamble, playbook, preamble, question_again
 from gaia_agent.agent.prompts import prompt
 from gaia_agent.agent.run import AgentRun
+from gaia_agent.agent.shortening import shortened
 from gaia_agent.agent.state import UNFOLDED, State
-from gaia_agent.errors import ModelError, PromptTooLong
+from gaia_agent.errors import ModelError, OverBudget, PromptTooLong
 from gaia_agent.meter import OutOfTime
 from gaia_agent.models.prompt import estimate_tokens
+from gaia_agent.models.spending import SHORT_REPLY
 
 _SHRINK = 0.8
 # The estimated window shifts with every reply, but past this size it changes no preamble.
 _AMPLE_TOKENS = 64_000
+_FORMATTER_TOKENS = 1500  # its instructions, the question and a reply
 
 
 class _WindowLowered(Exception):
@@ -65,6 +68,7 @@ class _SolverStep:
         if run.lost_state:
             self.reminders.append(HumanMessage(run.prompt("restarted")))
         self._preamble: Preamble | None = None
+        self._is_last = False
         self._refused: tuple[int, PromptTooLong] | None = None  # the last prompt found too long
 
     @property
@@ -96,6 +100,9 @@ class _SolverStep:
                     return await self._send(self._tool_choice()), "think"
             except OutOfTime:
                 limit = "time"
+            except OverBudget:
+                limit = "money"
+        self._is_last = True
         run.meter.notice(f"The {limit} limit is reached; asking for the best answer so far.")
         self.reminders.append(HumanMessage(prompt("guess").format(limit=limit)))
         try:
@@ -126,11 +133,35 @@ class _SolverStep:
             with suppress(_WindowLowered):
                 folding = self._foldings[run.name]
                 shown, self._foldings[run.name] = await fit(self.history, folding, space, notes)
-                return await self._invoke(start, [*shown, *self.reminders], choice)
+                return await self._invoke_within_cap(start, [*shown, *self.reminders], choice)
+
+    async def _invoke_within_cap(
+        self, start: Preamble, shown: Messages, choice: str | None
+    ) -> AIMessage:
+        """The last results came after money was kept for the guess, so they may have to be cut."""
+        while True:
+            try:
+                return await self._invoke(start, shown, choice)
+            except OverBudget:
+                size = estimate_tokens(shown)
+                if not self._is_last:
+                    raise
+                shown = shortened(shown, int(size * _SHRINK))
+                if estimate_tokens(shown) >= size:
+                    raise
+
+    def _keep_money_for_closing(self, prompt_tokens: int) -> None:
+        run = self.run
+        guess = run.models.short_call_usd(run.spec.role, prompt_tokens + SHORT_REPLY)
+        formatter = run.models.short_call_usd("formatter", _FORMATTER_TOKENS)
+        usd = 0.0 if self._is_last else guess
+        run.meter.keep_for_closing(run.name, usd if run.spec.is_specialist else usd + formatter)
 
     async def _invoke(self, start: Preamble, shown: Messages, choice: str | None) -> AIMessage:
         if self._refused and start.tokens + estimate_tokens(shown) >= self._refused[0]:
             raise self._refused[1]
+        if self.run.meter.caps:
+            self._keep_money_for_closing(start.tokens + estimate_tokens(shown))
         try:
             key = ("model", choice, *(tool.name for tool in start.tools))
             model = self.run.cached(key, partial(chat_model, self.run, start.tools, choice))

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from gaia_agent.errors import ModelError, OutOfQuota, ToolError
+from gaia_agent.errors import ModelError, OutOfQuota, OverBudget, ToolError
 from gaia_agent.meter import Meter
 from gaia_agent.models import Models, gemini_text
 
@@ -14,7 +14,7 @@ class MediaRefused(ToolError):
 
     def __init__(self, who: str, cause: ModelError | OutOfQuota) -> None:
         super().__init__(f"{who} did not answer: {cause}")
-        self.for_quota = isinstance(cause, OutOfQuota)
+        self.for_quota = isinstance(cause, OutOfQuota | OverBudget)
 
 
 def text_block(text: str) -> ContentBlock:
@@ -27,7 +27,6 @@ async def ask(
     """A failure is a `ToolError`, so that the solver can try another way."""
     from langchain_core.messages import HumanMessage
 
-    meter.check_money()
     try:
         reply = await models.chat(role, meter, start=start).ainvoke([HumanMessage([*blocks])])
     except (ModelError, OutOfQuota) as error:
@@ -38,7 +37,6 @@ async def ask(
 
 
 async def ask_gemini(models: Models, parts: list[ContentBlock], meter: Meter) -> str:
-    meter.check_money()
     try:
         reply = await models.gemini({"contents": [{"role": "user", "parts": parts}]}, meter)
     except (ModelError, OutOfQuota) as error:

@@ -17,6 +17,8 @@ OPENAI = ("openai", "azure")
 
 _REPLY_SHARE = 5  # a fifth of a small window is kept for the reply
 _USUAL_REPLY = 8000
+# What is asked for under a spending cap, where the service would set no limit itself.
+_BILLED_REPLY, _LONG_BILLED_REPLY = 16_000, 64_000
 _SHORTEST_REPLY = 256
 _SMALLEST_WINDOW = 2048
 _DENSEST = 3.0
@@ -122,6 +124,14 @@ class Endpoint:
         if not self.traits.output_tokens:
             return None if self.reply_limit == _UNLIMITED else self.reply_limit
         wanted = self.traits.output_tokens if generous else self._reply_room
+        return self._reply_within(wanted, size)
+
+    def billed_reply_cap(self, size: int, *, generous: bool = False) -> int:
+        """A call can be priced beforehand only if its reply has a limit."""
+        usual = self._reply_within(_LONG_BILLED_REPLY if generous else _BILLED_REPLY, size)
+        return self.reply_cap(size, generous=generous) or usual
+
+    def _reply_within(self, wanted: int, size: int) -> int:
         left = self._limit - math.ceil(size * self.density * 1.05)
         return min(wanted, self.reply_limit, max(left, _SHORTEST_REPLY))
 

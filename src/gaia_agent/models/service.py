@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
-from gaia_agent.errors import ModelError
+from gaia_agent.errors import ModelError, UsageError
 from gaia_agent.meter import Meter
 from gaia_agent.models.allowances import estimate
 from gaia_agent.models.endpoint import EMBEDDED, Endpoint
@@ -14,11 +14,13 @@ from gaia_agent.models.failover.pool import EndpointPool
 from gaia_agent.models.failover.retirement import Retirement, remembered_replacements
 from gaia_agent.models.failures import Failure
 from gaia_agent.models.local import LocalModel
+from gaia_agent.models.prices import Tokens
 from gaia_agent.models.prompt import Json, Prompt, Turn
 from gaia_agent.models.requests.chat import Backends, ChatRequest
 from gaia_agent.models.requests.gemini import GeminiRequest
 from gaia_agent.models.requests.speech import Transcription, TranscriptionRequest, upload_limit
 from gaia_agent.models.roles import Roles
+from gaia_agent.models.spending import SHORT_REPLY, most_usd, unknown_price
 from gaia_agent.models.trial import TRIAL
 from gaia_agent.settings import Settings
 
@@ -77,6 +79,21 @@ class Models:
 
     def estimate(self, tasks: int) -> str:
         return estimate(self.settings, self._needed("solver"), tasks)
+
+    def check_priced(self, role: str, cap_setting: str) -> None:
+        """Refuses to start under a cap that would leave the role without a model."""
+        endpoints = self._needed(role)
+        if all(most_usd(Tokens(), endpoint) is None for endpoint in endpoints):
+            raise UsageError(unknown_price(endpoints[0], cap_setting))
+
+    def short_call_usd(self, role: str, prompt_tokens: int) -> float:
+        """The most that a short reply to such a prompt costs, from the model that would answer."""
+        for endpoint in self._reachable(role):
+            reply = min(SHORT_REPLY, endpoint.billed_reply_cap(prompt_tokens))
+            tokens = Tokens(int(prompt_tokens * endpoint.density), reply)
+            if (usd := most_usd(tokens, endpoint)) is not None:
+                return usd
+        return 0.0
 
     def variety(self, role: str) -> int:
         """How many different models could each give an opinion."""

@@ -55,7 +55,6 @@ async def select(
             )
         try:
             async with turn:
-                meter.check_money()
                 reply = await models.ask_now("reader", _INSTRUCTIONS, _request(batch, about), meter)
         except GaiaError as error:
             return ChosenPassages(unread=batch, causes=[str(error)])

@@ -143,7 +143,6 @@ class Transcriber:
         """Loud sound is sent even with no voice in it, because the detector misses singing."""
         if not voiced and is_faint(piece):
             return Transcript([])
-        meter.check_money()
         data = await asyncio.to_thread(piece.mp3)
         result = await self._models.transcribe(data, "speech.mp3", piece.seconds, meter)
         timed = [segment for segment in result.segments if segment.text.strip()]

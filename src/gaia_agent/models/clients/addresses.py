@@ -38,7 +38,7 @@ def may_lack_v1(settings: ModelsSettings, provider: str) -> bool:
     return provider == "custom" and not _base_path(_address(settings, provider))
 
 
-def generate_content(settings: ModelsSettings, provider: str, model: str) -> str:
+def gemini_method(settings: ModelsSettings, provider: str, model: str, method: str) -> str:
     address = _address(settings, provider)
     base = _base_path(address)
     model = model.removeprefix("google/").removeprefix("models/")
@@ -47,7 +47,7 @@ def generate_content(settings: ModelsSettings, provider: str, model: str) -> str
         base = f"{root}/v1/{_place(settings.vertex)}/publishers/google"
     else:
         base = base.removesuffix("/openai") or "/v1beta"
-    return _with_path(address, f"{base}/models/{model}:generateContent")
+    return _with_path(address, f"{base}/models/{model}:{method}")
 
 
 def beside_v1(settings: ModelsSettings, provider: str, path: str) -> str:

@@ -148,7 +148,7 @@ class Http:
             return headers | ({"anthropic-workspace-id": workspace} if workspace else {})
         if provider == "azure":
             return {"api-key": key}
-        native_gemini = provider == "gemini" and ":generateContent" in url
+        native_gemini = provider == "gemini" and re.search(":generateContent|:countTokens", url)
         if native_gemini or (provider == "vertex" and key.startswith(("AIza", "AQ."))):
             return {"x-goog-api-key": key}
         return {"Authorization": f"Bearer {key}"}

@@ -19,6 +19,7 @@ from gaia_agent.models.failover.cooldowns import Cooldowns
 from gaia_agent.models.failover.retirement import Retirement
 from gaia_agent.models.failures import Failure, FailureKind
 from gaia_agent.models.prices import Tokens, price
+from gaia_agent.models.spending import Allowance, allowance, holding, keep_priced, most_usd
 from gaia_agent.settings.models import ModelsSettings
 
 T = TypeVar("T")
@@ -32,6 +33,16 @@ _LARGE_PROMPT_TOKENS = 4096
 
 class ModelRequest(ABC, Generic[T]):
     """A request that any of several endpoints could answer."""
+
+    paid_reply_tokens: int | None = None  # under a cap, the longest reply that `send` may ask for
+
+    @abstractmethod
+    def most_tokens(self, endpoint: Endpoint) -> Tokens:
+        """The most that it can be billed for, if `paid_reply_tokens` is that `output`."""
+
+    async def measure(self, endpoint: Endpoint) -> None:
+        """Finds out what `most_tokens` needs to know. Called only under a cap."""
+        return
 
     @abstractmethod
     async def send(self, endpoint: Endpoint) -> tuple[T | None, Tokens]:
@@ -113,8 +124,14 @@ class EndpointPool:
         await self._retirement.replace_retired(endpoints(), meter)
         while True:
             tried = endpoints()
+            if meter.caps:
+                unpriced = [e for e in tried if most_usd(request.most_tokens(e), e) is None]
+                usable = keep_priced(tried, unpriced, meter)
+                await request.measure(usable[0])
+            else:
+                usable = tried
             try:
-                return await self._fail_over(request, tried, meter, wait)
+                return await self._fail_over(request, usable, meter, wait)
             except GaiaError as error:
                 any_gone = await self._retirement.replace_retired(tried, meter)
                 if not any_gone or set(endpoints()) <= set(tried):
@@ -128,6 +145,9 @@ class EndpointPool:
         tries = _Tries(allowed if wait else min(allowed, _SHORT_WAIT_SECONDS), self.clock.now())
         while True:
             endpoint = await self._next(request, endpoints, tries, meter)
+            if not self._allowance(request, endpoint, meter):
+                await self._wait_for_money(meter)
+                continue
             if endpoint is not (preferred := endpoints[0]):
                 why = self._why_not(preferred, request, tries)
                 meter.notice(f"Switched from {preferred.name} to {endpoint.name}: {why}.")
@@ -142,6 +162,25 @@ class EndpointPool:
 
     async def send(self, request: ModelRequest[T], endpoint: Endpoint, meter: Meter) -> T | None:
         """One request, whatever the endpoint's state."""
+        while not (allowed := self._allowance(request, endpoint, meter)):
+            await self._wait_for_money(meter)
+        request.paid_reply_tokens = allowed.reply_tokens
+        with holding(allowed.usd, meter.caps):
+            return await self._send(request, endpoint, meter)
+
+    def _allowance(
+        self, request: ModelRequest[Any], endpoint: Endpoint, meter: Meter
+    ) -> Allowance | None:
+        if not meter.caps:
+            return Allowance()
+        return allowance(request.most_tokens(endpoint), endpoint, meter.caps)
+
+    async def _wait_for_money(self, meter: Meter) -> None:
+        """Calls in flight mostly cost far less than they hold."""
+        with meter.waiting():
+            await self.clock.sleep(_POLL_SECONDS)
+
+    async def _send(self, request: ModelRequest[T], endpoint: Endpoint, meter: Meter) -> T | None:
         began = self.clock.now()
         reservation = endpoint.limiter.reserve(began, _token_demand(request, endpoint))
         tokens: Tokens | None = None
@@ -159,7 +198,8 @@ class EndpointPool:
             endpoint.in_flight -= 1
             if tokens:
                 reservation.tokens = tokens.input + tokens.output
-                _spend(tokens, endpoint, meter)
+                usd = price(tokens, endpoint.model, endpoint.traits)
+                meter.spend(endpoint.model, tokens.input, tokens.output, usd)
         self._cooldowns.answered(endpoint, began, self.clock.now())
         return result
 
@@ -299,16 +339,6 @@ class EndpointPool:
 def _report_slow_reply(endpoint: Endpoint, meter: Meter) -> None:
     if endpoint.provider != EMBEDDED and (limit := endpoint.traits.timeout_seconds):
         meter.notice(f"Waiting for {endpoint.name} to reply, for up to {in_words(limit)}.")
-
-
-def _spend(tokens: Tokens, endpoint: Endpoint, meter: Meter) -> None:
-    usd = price(tokens, endpoint.model, endpoint.traits)
-    meter.spend(endpoint.model, tokens.input, tokens.output, usd)
-    if usd is None and meter.usd_limit is not None:
-        meter.notice(
-            f"limits.usd cannot count {endpoint.name}: its price is unknown (docs/providers.md).",
-            warning=True,
-        )
 
 
 def _token_demand(request: ModelRequest[Any], endpoint: Endpoint) -> int:

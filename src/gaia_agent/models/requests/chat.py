@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 
     from gaia_agent.models.clients.http import Http
 
+_SOUND_CHARS_PER_TOKEN = 250  # of base64, for MP3 at 48 kbit/s and 32 tokens a second
+
 
 @dataclass(frozen=True)
 class ChatResponse:
@@ -64,6 +66,16 @@ class ChatRequest(ModelRequest[ChatResponse]):
         size = self._sizes[endpoint.sees]
         return size + self._with_reasoning(endpoint, self._prompt, size)[1]
 
+    def most_tokens(self, endpoint: Endpoint) -> Tokens:
+        size = self.prompt_tokens(endpoint)
+        sounds = (m for turn in self._prompt.turns for m in turn.media if m.kind == "audio")
+        heard = sum(len(sound.base64) for sound in sounds) // _SOUND_CHARS_PER_TOKEN
+        reply = endpoint.billed_reply_cap(size, generous=self._was_cut_off(endpoint))
+        return Tokens(int(size * endpoint.density) + heard, reply)
+
+    def _was_cut_off(self, endpoint: Endpoint) -> bool:
+        return endpoint in self._asked_again and self._asked_again[endpoint].cut_off
+
     def _with_reasoning(self, endpoint: Endpoint, prompt: Prompt, size: int) -> tuple[Prompt, int]:
         """The graph fits a prompt without its reasoning, which gets the room that is left."""
         return signatures.with_reasoning_within(prompt, endpoint.name, endpoint.window - size)
@@ -77,7 +89,8 @@ class ChatRequest(ModelRequest[ChatResponse]):
         earlier = self._asked_again.get(endpoint)
         size = self.prompt_tokens(endpoint)
         self._sent = sent = self._fitted(endpoint, self._prompt)
-        self._cap = cap = endpoint.reply_cap(size, generous=bool(earlier and earlier.cut_off))
+        usual_cap = endpoint.reply_cap(size, generous=self._was_cut_off(endpoint))
+        self._cap = cap = self.paid_reply_tokens or usual_cap
         reply = replies.from_reasoning(
             await self._reply(endpoint, cap), endpoint, self._prompt, earlier
         )

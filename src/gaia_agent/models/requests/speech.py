@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from gaia_agent.models.clients.http import Http
 
 _MEDIA_TYPES = {"mp3": "mpeg", "mpga": "mpeg", "m4a": "mp4", "oga": "ogg", "opus": "ogg"}
+_GEMINI_TOKENS_A_SECOND = 32
 _NO_SPEECH = "[no speech]"
 _INSTRUCTION = (
     "Transcribe the speech in this recording word for word, in its own language. Start each "
@@ -54,6 +55,13 @@ class TranscriptionRequest(ModelRequest[Transcription]):
         self._media_type = f"audio/{_MEDIA_TYPES.get(self._extension, self._extension)}"
         self._plain: set[Endpoint] = set()
 
+    def most_tokens(self, endpoint: Endpoint) -> Tokens:
+        if endpoint.provider in GOOGLE:
+            size = int(self._seconds * _GEMINI_TOKENS_A_SECOND) + len(_INSTRUCTION)
+            return Tokens(size, endpoint.billed_reply_cap(size))
+        rate = endpoint.traits.minute_usd
+        return Tokens(usd=None if rate is None else rate * self._seconds / 60)
+
     async def send(self, endpoint: Endpoint) -> tuple[Transcription | None, Tokens]:
         if len(self._data) > upload_limit(endpoint):
             raise Failure(FailureKind.TOO_BIG, f"it takes {endpoint.traits.upload_mb:g} MB at most")
@@ -68,8 +76,7 @@ class TranscriptionRequest(ModelRequest[Transcription]):
             result = Transcription(reply["text"].strip(), segments, endpoint.model)
         except (KeyError, TypeError, AttributeError, ValueError):
             raise Failure(FailureKind.MALFORMED, "the reply holds no transcript") from None
-        rate = endpoint.traits.minute_usd
-        return result, Tokens(usd=None if rate is None else rate * self._seconds / 60)
+        return result, self.most_tokens(endpoint)
 
     def adapt(self, endpoint: Endpoint, failure: Failure) -> bool:
         """Times come only in the verbose format, which some models refuse."""
@@ -95,9 +102,11 @@ class TranscriptionRequest(ModelRequest[Transcription]):
     async def _by_gemini(self, endpoint: Endpoint) -> tuple[Transcription, Tokens]:
         sound = {"mimeType": self._media_type, "data": base64.b64encode(self._data).decode()}
         body = {"contents": [{"parts": [{"text": _INSTRUCTION}, {"inlineData": sound}]}]}
-        reply, tokens = await GeminiRequest(self._http, body).send(endpoint)
+        request = GeminiRequest(self._http, body)
+        request.paid_reply_tokens = self.paid_reply_tokens
+        reply, tokens = await request.send(endpoint)
         if reply is None or reply["candidates"][0].get("finishReason", "STOP") != "STOP":
-            raise Failure(FailureKind.REFUSED, "the transcript broke off")
+            raise Failure(FailureKind.REFUSED, "the transcript broke off", paid=tokens)
         text = gemini_text(reply).replace(_NO_SPEECH, "").strip()
         segments = _stamped(text, self._seconds)
         text = " ".join(segment.text for segment in segments) if segments else text

@@ -108,10 +108,9 @@ def _gemini(context: ToolContext, *, wait: bool) -> "Gemini | None":
     models = context.services.models
 
     async def generate(body: dict[str, Any]) -> dict[str, Any]:
-        context.meter.check_money()
         return await models.gemini(body, context.meter, wait=wait)
 
-    return generate if models.has("gemini") and not context.meter.out_of_money else None
+    return generate if models.has("gemini") else None
 
 
 def _screened(context: ToolContext, found: list[Results]) -> tuple[list[Results], int]:
