@@ -71,7 +71,7 @@ async def test_an_interrupted_redo_resumes_and_pays_for_no_third_try():
         settings = settings_for(model, runs__workers=1)
         await run(settings)
         stopped = await run(settings, redo=ids)
-    assert answers(stopped) == {"t0": "100", "t1": None, "t2": "c", "t3": "d"}
+    assert answers(stopped) == {"t0": "100", "t1": "b", "t2": "c", "t3": "d"}
     restore_try(Path("run"), "t3")
     with Scripted(adder, adder) as model:
         outcome = await run(settings_for(model), redo=ids[:3])

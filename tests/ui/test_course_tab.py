@@ -94,6 +94,28 @@ def test_an_answered_task_runs_again_and_the_old_answer_can_come_back(visit):
         expect(page.locator("#receipt")).to_contain_text("Score: 100%")
 
 
+def test_a_new_try_that_fails_leaves_the_answer_on_both_tabs(visit):
+    with Scripted(always=adder) as model, CourseStandIn(sums(1, steps=0)) as course:
+        page = visit(model, course, ui__course_first=True)
+        run_all(page, "1 of 1 answered")
+        model.always = lambda _: REFUSAL
+        press(page, "t0")
+        press(page, "Run again")
+        expect(page.locator("#course-trace .verdict")).to_contain_text("No answer")
+        expect(page.locator("#course-status h2")).to_have_text("1 of 1 answered")
+        expect(page.locator("#course-status")).to_contain_text("The earlier answer counts")
+        expect(page.locator("#course-table .given")).to_have_text(["100"])
+        submit(page, "ada")
+        press(page, "Send")
+        expect(page.locator("#receipt")).to_contain_text("Score: 100%")
+
+        page.get_by_role("tab", name="Runs").click()
+        expect(page.locator("#run-tasks .given")).to_have_text(["100"])
+        page.get_by_role("tab", name="Course").click()
+        press(page, "Keep this answer")
+        expect(page.locator("#course-status")).not_to_contain_text("The earlier answer counts")
+
+
 def test_an_open_trace_follows_its_task(visit):
     go_on = threading.Event()
 

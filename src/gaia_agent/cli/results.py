@@ -204,13 +204,16 @@ def _prepared_rule(
     """Under `judge`, this first gets the verdicts that are not saved yet."""
     from gaia_agent.cli.terminal import Terminal
     from gaia_agent.evaluation import grade, runs_of
+    from gaia_agent.evaluation.results.scorer_verdicts import remember_rule
     from gaia_agent.evaluation.results.scorers import choose_rule
+
+    rule, runs = choose_rule(name, scorer), [run for each in results for run in runs_of(each)]
 
     async def graded() -> None:
         with Terminal(steps=False) as terminal:
-            runs = [run for each in results for run in runs_of(each)]
             await grade(runs, load_settings(config), terminal)
 
-    if (rule := choose_rule(name, scorer)) == "judge":
+    remember_rule(runs, rule)
+    if rule == "judge":
         complete(graded())
     return rule

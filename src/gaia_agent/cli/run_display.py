@@ -53,6 +53,8 @@ def summary(outcome: RunOutcome) -> str:
     if not progress.total:
         return "There is no task to run."
     answered = f"{progress.solved} of {progress.total} tasks have an answer"
+    if outcome.run.redoing:
+        answered += " from their latest try"
     if not outcome.run.manifest.replay_of:
         return f"{answered}; {_cost(progress)}."
     departures = [f"{one.task_id}: {one.departure}" for one in outcome.results if one.departure]

@@ -3,7 +3,7 @@
 import shlex
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -42,6 +42,13 @@ def run(
         str | None,
         typer.Option(metavar="A,B|wrong", help="Run only these again, and keep the earlier tries."),
     ] = None,
+    rule: Annotated[
+        Literal["leaderboard", "course", "judge"] | None,
+        typer.Option(help="The rule that --redo wrong goes by."),
+    ] = None,
+    scorer: Annotated[
+        Path | None, typer.Option(metavar="FILE.py", help="The scorer that --redo wrong goes by.")
+    ] = None,
     models: Annotated[
         list[str] | None,
         typer.Option("--model", metavar="M", help="The solver, as provider:model; repeatable."),
@@ -74,13 +81,19 @@ def run(
         Shard,
         run_models,
     )
+    from gaia_agent.evaluation.results.score import unfinished_redo_notes
+    from gaia_agent.evaluation.results.scorers import choose_rule
 
+    redone = _ids(redo, "--redo")
+    if (rule or scorer) and redone != ["wrong"]:
+        raise UsageError("--rule and --scorer go with --redo wrong. To score, use gaia score.")
+    chosen = choose_rule(rule or "leaderboard", scorer) if rule or scorer else None
     settings = load_settings(config, {"runs.workers": workers, "runs.usd": max_usd})
     settings = settings if replay else ask_sandbox_consent(settings)
     share = None if shard is None else Shard.parse(shard)
     selection = Selection(level, _ids(ids, "--ids"), limit, at_random, share)
     columns = ColumnMap.parse(mapping or ())
-    request = RunRequest(source, out, selection, fresh, replay, _ids(redo, "--redo"), columns)
+    request = RunRequest(source, out, selection, fresh, replay, redone, columns, chosen)
 
     async def shown() -> list[RunOutcome]:  # inside the loop, so that Ctrl-C restores the cursor
         with Terminal(steps=False) as terminal:
@@ -89,7 +102,8 @@ def run(
     outcomes = complete(shown())
     for outcome in outcomes:
         is_member = outcome.run.folder.path != out.expanduser()
-        say(f"{outcome.run.name}: " * is_member + summary(outcome))
+        say(f"{outcome.run.name}: {summary(outcome)}" if is_member else summary(outcome))
+        warn(unfinished_redo_notes(outcome.run))
     stops = dict.fromkeys(outcome.stop.message for outcome in outcomes if outcome.stop)
     for message in stops:
         say(f"gaia: {message}", err=True)

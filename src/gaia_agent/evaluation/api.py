@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from gaia_agent.evaluation.results.grader import grade
 from gaia_agent.evaluation.results.models import ExperimentScore, score_models
 from gaia_agent.evaluation.results.score import Score, score
+from gaia_agent.evaluation.results.scorer_verdicts import remember_rule
 from gaia_agent.evaluation.results.scorers import choose_rule
 from gaia_agent.evaluation.results.verdicts import HiddenAnswers
 from gaia_agent.evaluation.running.experiment import run_models
@@ -52,7 +53,7 @@ def evaluate(
     max_usd: float | None = None,
     fresh: bool = False,
     replay: AnyPath | None = None,
-    rule: str = "leaderboard",
+    rule: str | None = None,
     scorer: AnyPath | Callable[..., object] | None = None,
     by: Strings = (),
 ) -> Score | ExperimentScore | None:
@@ -66,7 +67,9 @@ def evaluate(
     flags = {"runs.workers": workers, "runs.usd": max_usd}
     settings = agent.settings if agent else Settings.load()
     settings = settings.changed({key: value for key, value in flags.items() if value is not None})
-    chosen = choose_rule(rule, Path(scorer) if isinstance(scorer, os.PathLike) else scorer)
+    chosen = choose_rule(
+        rule or "leaderboard", Path(scorer) if isinstance(scorer, os.PathLike) else scorer
+    )
     request = RunRequest(
         os.fspath(source),
         Path(out),
@@ -75,12 +78,14 @@ def evaluate(
         Path(replay) if replay else None,
         _listed(redo, ","),
         ColumnMap.parse(f"{k}={c}" for k, columns in (map or {}).items() for c in _listed(columns)),
+        chosen if rule or scorer else None,
     )
 
     async def work() -> Score | ExperimentScore:
         outcomes = await run_models(settings, request, _listed(model), repeats, _log, **parts)
         stops = list(dict.fromkeys(one.stop.message for one in outcomes if one.stop))
         results = open_results(request.out)
+        remember_rule(runs_of(results), chosen)
         if chosen == "judge":
             await grade(runs_of(results), settings, _log_event, parts.get("model"))
         scoring = score if isinstance(results, Run) else score_models

@@ -126,3 +126,9 @@ def redo_notes(run: Run, rule: Rule) -> Iterator[str]:
         if any(task.task_id in run.accepted for task in run.tasks):
             note += f" The score on the first try was {tally(verdicts(run, rule, first_try=True))}."
         yield note
+    yield from unfinished_redo_notes(run)
+
+
+def unfinished_redo_notes(run: Run) -> Iterator[str]:
+    if run.redoing:
+        yield f"The earlier answer counts, as the new try has none yet: {listing(run.redoing)}."

@@ -7,6 +7,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from gaia_agent.errors import GaiaError, UsageError
+from gaia_agent.evaluation.results.score import unfinished_redo_notes
 from gaia_agent.evaluation.storage.manifest import now
 from gaia_agent.evaluation.storage.run import Run, incomplete_notice
 from gaia_agent.evaluation.tasks import listing
@@ -82,6 +83,7 @@ def plan_submission(
     warnings = [f"{lacking}; they count as wrong."] if left else []
     if unknown:
         warnings.append(f"Sent as unknown, as the attachment is missing: {listing(unknown, 20)}.")
+    warnings += unfinished_redo_notes(run)
     notes = incomplete_notice({"": run.damage})
     return Submission(run, username, code_url, answers, len(run.listed), notes + warnings)
 

@@ -60,7 +60,8 @@ def review(run: Run, answered_now: Collection[str] = ()) -> list[TaskRow]:
             return TaskRow(task, result, "waiting")
         if not result.solved:
             return TaskRow(task, result, "failed")
-        return TaskRow(task, result, "solved" if task.task_id in answered_now else "saved")
+        is_new = task.task_id in answered_now and task.task_id in run.kept
+        return TaskRow(task, result, "solved" if is_new else "saved")
 
     return [row(task) for task in run.listed]
 

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from gaia_agent.errors import UsageError
+from gaia_agent.evaluation.results.scorer_verdicts import saved_scorer_verdicts
+from gaia_agent.evaluation.results.scorers import Rule
 from gaia_agent.evaluation.results.verdicts import verdicts
 from gaia_agent.evaluation.storage.folder import RunFolder
 from gaia_agent.evaluation.storage.manifest import Redo, now
@@ -14,20 +16,27 @@ from gaia_agent.meter import Meter
 WRONG = "wrong"
 
 
-def named_tasks(run: Run, names: Sequence[str], tasks: Sequence[Task], meter: Meter) -> set[str]:
+def named_tasks(
+    run: Run, names: Sequence[str], rule: Rule | None, tasks: Sequence[Task], meter: Meter
+) -> set[str]:
     """The ids that `--redo` names: `wrong`, or ids and their beginnings."""
     if list(names) != [WRONG]:
         return {find_task(tasks, name).task_id for name in names}
-    # Once a grader has been used, the exact rule would take many right answers for wrong.
-    graded = run.folder.grades.path.exists()
-    judged = verdicts(run, "judge" if graded else "leaderboard")
-    if ungraded := [verdict.task_id for verdict in judged if verdict.right is None]:
+    # Once a scorer or a grader has been used, the exact rule would take right answers for wrong.
+    if rule is None and run.folder.scorer_verdicts.path.exists():
+        meter.notice("Going by your scorer's saved verdicts. --rule or --scorer picks another way.")
+        right, flag = saved_scorer_verdicts(run), "--scorer"
+    else:
+        rule = rule or ("judge" if run.folder.grades.path.exists() else "leaderboard")
+        right = {verdict.task_id: verdict.right for verdict in verdicts(run, rule)}
+        flag = "--rule judge" if rule == "judge" else "--scorer"
+    if ungraded := [task_id for task_id in right if right[task_id] is None]:
         meter.notice(
             f"Not redone, as they have no verdict: {listing(ungraded)}. To get one, use gaia "
-            "score --rule judge.",
+            f"score {flag}.",
             warning=True,
         )
-    return {verdict.task_id for verdict in judged if verdict.right is False}
+    return {task_id for task_id in right if right[task_id] is False}
 
 
 def begin_tries(run: Run, task_ids: Sequence[str]) -> Run:
@@ -36,7 +45,8 @@ def begin_tries(run: Run, task_ids: Sequence[str]) -> Run:
     Repeating a redo that was interrupted only resumes it, and pays for no task a third time.
     """
     last = set(run.manifest.redos[-1].tries) if run.manifest.redos else set()
-    resumed = last if last.intersection(task_ids) - run.finished else set()
+    stopped = {key for key, result in run.latest.items() if result.interrupted} | set(run.pending)
+    resumed = last if last.intersection(task_ids, stopped) else set()
     tries = {
         task_id: run.tries[task_id][-1].try_number + 1
         for task_id in task_ids

@@ -86,8 +86,8 @@ class Runner:
 
     async def run(self, tasks: Sequence[Task]) -> None:
         # A replay is free and tests the current graph, so it keeps no earlier result.
-        solved = set() if self._recorded else self._run.solved
-        self._waiting.extend(task for task in tasks if task.task_id not in solved)
+        kept = set() if self._recorded else self._run.kept
+        self._waiting.extend(task for task in tasks if task.task_id not in kept)
         self._total, self._kept = len(tasks), len(tasks) - len(self._waiting)
         self._listener(self.progress())
         async with asyncio.TaskGroup() as workers:

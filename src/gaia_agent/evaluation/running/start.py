@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 from gaia_agent.agent.prompts import hashes, texts
 from gaia_agent.errors import GaiaError, UsageError
 from gaia_agent.evaluation.leaks import check_run_path
+from gaia_agent.evaluation.results.scorers import Rule
 from gaia_agent.evaluation.running.redo import begin_tries, named_tasks
 from gaia_agent.evaluation.running.resume import initialise
 from gaia_agent.evaluation.running.updates import RunListener, RunOutcome, TaskEvent
@@ -54,6 +55,7 @@ class RunRequest:
     """`source` is `course`, `validation`, `test`, a practice tier, or a task file or folder.
 
     `redo` is task ids, or `["wrong"]`. Only those tasks run, each as a new try from the start.
+    `rule` says which are wrong; without one, the way that the run was scored does.
     """
 
     source: str
@@ -63,6 +65,7 @@ class RunRequest:
     replay: Path | None = None
     redo: Sequence[str] = ()
     columns: ColumnMap = field(default_factory=ColumnMap)
+    rule: Rule | None = None
 
 
 async def run_tasks(
@@ -105,9 +108,9 @@ async def run_tasks(
             if aside := folder.set_aside() if request.fresh else None:
                 meter.notice(f"The earlier run is now in {aside}.")
             earlier = open_run(folder.path) if folder.is_run else None
-            tasks = request.selection.pick(candidates, earlier.solved if earlier else ())
+            tasks = request.selection.pick(candidates, earlier.kept if earlier else ())
             if earlier and request.redo:
-                named = named_tasks(earlier, request.redo, candidates, meter)
+                named = named_tasks(earlier, request.redo, request.rule, candidates, meter)
                 tasks = [task for task in tasks if task.task_id in named]
                 if outside := sorted(named - {task.task_id for task in tasks}):
                     text = f"Not redone, as this command does not select them: {listing(outside)}."
@@ -123,7 +126,7 @@ async def run_tasks(
             raise GaiaError(f"Cannot write in {folder.path}: {error.strerror}.") from None
         if recorded:
             _warn_of_changes(recorded, manifest, meter)
-        elif unsolved := sum(task.task_id not in run.solved for task in tasks):
+        elif unsolved := sum(task.task_id not in run.kept for task in tasks):
             meter.notice(engine.services.models.estimate(unsolved))
             await _prepare(engine, source, meter)
         runner = Runner(engine, source, run, recorded, listener, other_runs_usd)

@@ -30,6 +30,7 @@ _RESULTS = "results.jsonl"
 _SUBMISSIONS = "submissions.jsonl"
 _COLUMNS = "columns.json.gz"
 _GRADES = "grades.jsonl"
+_SCORER_VERDICTS = "scorer-verdicts.jsonl"
 EXPERIMENT = "experiment.json"
 _LOCK = ".lock"
 # `in_use` takes the lock for a moment, which must not turn a starting run away.
@@ -43,6 +44,7 @@ _ENTRIES = (
     "attachments",
     _SUBMISSIONS,
     _GRADES,
+    _SCORER_VERDICTS,
     _COLUMNS,
     _EXPECTED,
     _QUESTIONS,
@@ -56,6 +58,7 @@ class RunFolder:
         self.results = JsonLines(path / _RESULTS)
         self.questions = JsonLines(path / _QUESTIONS)
         self.grades = JsonLines(path / _GRADES)
+        self.scorer_verdicts = JsonLines(path / _SCORER_VERDICTS)
         self.expected_file = path / _EXPECTED
         self.submissions = JsonLines(path / _SUBMISSIONS)
 

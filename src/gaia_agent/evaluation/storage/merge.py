@@ -166,6 +166,8 @@ def _write(shards: Sequence[Run], folder: RunFolder) -> None:
     write_atomically(folder.results.path, *map(json_line, lines))
     if grades := [grade for run in shards for grade in run.folder.grades.read(dict)[0]]:
         write_atomically(folder.grades.path, *map(json_line, grades))
+    if verdicts := [line for run in shards for line in run.folder.scorer_verdicts.read(dict)[0]]:
+        write_atomically(folder.scorer_verdicts.path, *map(json_line, verdicts))
 
 
 def _joined_manifest(shards: Sequence[Run]) -> Manifest:
@@ -202,4 +204,5 @@ def _missing(shards: Sequence[Run]) -> Iterator[str]:
     for run in shards:
         if run.problems:
             ids = listing([key for key in run.manifest.task_ids if key not in run.finished])
-            yield f"in {run.folder.path}, {'; '.join(run.problems)}" + f" ({ids})" * bool(ids)
+            problems = f"in {run.folder.path}, {'; '.join(run.problems)}"
+            yield f"{problems} ({ids})" if ids else problems

@@ -60,7 +60,20 @@ class Run:
 
     @cached_property
     def results(self) -> dict[str, TaskResult]:
-        """The result that counts for each task."""
+        """The result that counts for each task. An answer gives way only to another answer.
+
+        A replay repeats the same try, so there a failure does replace an answer.
+        """
+        results: dict[str, TaskResult] = {}
+        for result in self.history:
+            earlier = results.get(result.task_id, result)
+            if result.solved or not earlier.solved or earlier.try_number == result.try_number:
+                results[result.task_id] = result
+        return results
+
+    @cached_property
+    def latest(self) -> dict[str, TaskResult]:
+        """Each task's last result, whether or not it counts."""
         return {result.task_id: result for result in self.history}
 
     @cached_property
@@ -81,14 +94,24 @@ class Run:
 
     @cached_property
     def solved(self) -> set[str]:
-        """The tasks that a resume keeps."""
-        return {key for key, result in self.results.items() if result.solved} - set(self.pending)
+        """The tasks that have an answer."""
+        return {key for key, result in self.results.items() if result.solved}
+
+    @cached_property
+    def kept(self) -> set[str]:
+        """The tasks that a resume keeps: those with an answer, and no newer try to finish."""
+        return {key for key, result in self.latest.items() if result.solved} - set(self.pending)
+
+    @cached_property
+    def redoing(self) -> list[str]:
+        """The tasks whose earlier answer counts, since their new try has none yet."""
+        return [key for key in self.results if key in self.solved and key not in self.kept]
 
     @cached_property
     def finished(self) -> set[str]:
         """The tasks that have an answer or have failed."""
         ended = {key for key, result in self.results.items() if not result.interrupted}
-        return ended.intersection(self.manifest.task_ids) - set(self.pending)
+        return ended.intersection(self.manifest.task_ids)
 
     @property
     def redone(self) -> list[str]:
@@ -105,7 +128,8 @@ class Run:
 
     @cached_property
     def running(self) -> bool:
-        return len(self.finished) < len(self.tasks) and self.folder.in_use
+        has_work = len(self.finished) < len(self.tasks) or bool(self.pending or self.redoing)
+        return has_work and self.folder.in_use
 
     @cached_property
     def setup_of(self) -> dict[tuple[str, int], int]:
@@ -142,7 +166,7 @@ class Run:
 
     def current_try(self, task_id: str) -> int:
         """The number of the try that is running, or that a resume would continue."""
-        result = self.results.get(task_id)
+        result = self.latest.get(task_id)
         return self.pending.get(task_id, result.try_number if result else 1)
 
     def events(self, task_id: str, try_number: int | None = None) -> list[Event]:
@@ -169,7 +193,7 @@ class Run:
 
     def _unfinished(self) -> Iterator[str]:
         done, total, results = len(self.finished), len(self.tasks), self.folder.results.path
-        if self.running:
+        if done < total and self.running:
             yield f"the run is still going, and {results.name} has {done} of {total} tasks"
         elif not results.exists():
             yield f"{results.name} is missing"
@@ -179,7 +203,8 @@ class Run:
 
 def incomplete_notice(problems: Mapping[str, Sequence[str]]) -> list[str]:
     """One notice for the problems of any number of runs, by name; none if they have none."""
-    parts = [f"{f'in {name}, ' * bool(name)}{'; '.join(p)}" for name, p in problems.items() if p]
+    texts = {name: "; ".join(found) for name, found in problems.items() if found}
+    parts = [f"in {name}, {text}" if name else text for name, text in texts.items()]
     return [f"The figures are incomplete: {'; '.join(parts)}."] if parts else []
 
 

@@ -8,6 +8,7 @@ import gradio as gr
 from gaia_agent import evaluation
 from gaia_agent.errors import UsageError
 from gaia_agent.evaluation import Run, Selection
+from gaia_agent.evaluation.results.score import unfinished_redo_notes
 from gaia_agent.evaluation.results.verdicts import total_usage
 from gaia_agent.evaluation.tasks import find_task
 from gaia_agent.ui.course_state import BrowserTab
@@ -95,6 +96,7 @@ class CourseTab(Component):
                 busy=running,
                 run=run,
                 lines=lines,
+                redo_notes=list(unfinished_redo_notes(run)) if run else [],
                 usage=run and total_usage(run),
                 scored=[each for each in past if each.score is not None],
                 dataset=self.server.latest.dataset.repo,
@@ -125,9 +127,8 @@ class CourseTab(Component):
             "course_trace",
             task=task,
             number=number,
-            result=None
-            if running or task.task_id in run.pending
-            else run.results.get(task.task_id),
+            result=None if running or task.task_id in run.pending else run.latest.get(task.task_id),
+            counting=run.results.get(task.task_id),
             tries=run.tries.get(task.task_id, []),
             running=running,
             busy=busy,
@@ -153,7 +154,7 @@ class CourseTab(Component):
         if not (task_id := (task_id or "").strip()):
             raise UsageError("Give a task's id, or run a random task.")
         run = await self.server.course(visitor).saved()
-        redo = bool(run and run.listed and find_task(run.listed, task_id).task_id in run.solved)
+        redo = bool(run and run.listed and find_task(run.listed, task_id).task_id in run.kept)
         return await self.start(visitor, Selection(ids=[task_id]), redo)
 
     async def stop_course(self, visitor: Visitor) -> Changes:
