@@ -5,7 +5,7 @@ from urllib.parse import quote
 
 # Only what would take effect is escaped, so that the text still reads well in a terminal.
 _ACTIVE = re.compile(r"\\(?=[^\w\s]|_|$)|<(?=\S)|(?<=\])[(:]", re.MULTILINE)
-_STYLING = re.compile(r"[`~]|(?<! )\*|\*(?! )|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)|\$(?=.*\$)")
+_STYLING = re.compile(r"[`~]|(?<! )\*|\*(?! )|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)|\$(?=.*?\$)")
 _BLOCK_START = re.compile(r"^(\d+(?=[.)](?: |$))|(?=[#>]|[-+](?: |$)|[-=]+ *[-=]))")
 
 

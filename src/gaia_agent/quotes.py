@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
-_QUOTED = re.compile(r'"([^"\n]+)"|“([^”\n]+)”|^> *"?([^\n]+?)"?$', re.MULTILINE)
+_QUOTED = re.compile(r'"([^"\n]+)"|“([^“”\n]+)”|^> *"?([^\n]+?)"?$', re.MULTILINE)
 _CODE = re.compile(r"`([^`\n]+)`")
 _ELLIPSIS = re.compile(r"\[?(?:\.\.\.|…)\]?")
 # Models straighten a page's typography when they quote it.
@@ -66,4 +66,5 @@ def occurs(quote: str, text: str) -> bool:
 def is_supplied(quote: str, arguments: Iterable[Any]) -> bool:
     """Whether the model wrote these words itself, as in `print("a", "b")` for the quote `a b`."""
     # Escapes and string prefixes would pass for letters.
-    return any(occurs(quote, re.sub(r"\\+[nrt]|\b[fr](?=[\"'])", " ", str(a))) for a in arguments)
+    marks = r"(?<!\\)\\+[nrt]|\b[fr](?=[\"'])"
+    return any(occurs(quote, re.sub(marks, " ", str(a))) for a in arguments)

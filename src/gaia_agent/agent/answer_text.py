@@ -4,7 +4,8 @@ import re
 
 _NAME = r"(?:(?:the |my )?(?:final |best )?answer)"
 _LABEL = re.compile(
-    rf"(?:^[\s>#*_-]*{_NAME}|\bfinal answer)(?: is)?[*_]{{0,2}}\s*[:：](?:\*\*|__)?[ \t]*",
+    rf"(?:^(?:[^\S\n]|[>#*_-])*{_NAME}|\bfinal answer)"
+    r"(?: is)?[*_]{0,2}\s*[:：](?:\*\*|__)?[ \t]*",
     re.IGNORECASE | re.MULTILINE,
 )
 _LEADING_LABEL = re.compile(r"\A[\s#*_]*final answer[*_]{0,2}\s*:(?:\*\*|__)?\s*", re.IGNORECASE)

@@ -21,7 +21,7 @@ from gaia_agent.models.prompt import estimate_tokens
 Messages = Sequence[BaseMessage]
 
 _NOTES_TOKENS = 400  # about what one request for notes, or its reply, takes
-_PREVIEW = re.compile(r"<preview>\n.*?\n</preview>", re.DOTALL)
+_PREVIEW = re.compile(r"<preview>\n(?:(?!<preview>\n).)*?\n</preview>", re.DOTALL)
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ from gaia_agent.errors import ModelError
 from gaia_agent.tools.handles import handle_of
 
 _SEPARATOR = "\n\n---\n"
-_HEADING = re.compile(r"^\W*found\W*$|^\W*found\W*:", re.IGNORECASE | re.MULTILINE)
+_HEADING = re.compile(r"^[^\w\n]*found\W*(?:$|:)", re.IGNORECASE | re.MULTILINE)
 _LISTING_CHARS = 800
 _BYTES_PER_TOKEN = 4
 _TOKENS_PER_WORD = 2  # notes are dense with figures and addresses

@@ -21,7 +21,7 @@ from gaia_agent.settings.evaluation import LeaksSettings
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
 _WORD = re.compile(f"[{_UNSPACED}]|[^\\W_{_UNSPACED}]+")
 _NOT_OWN_WORDING = re.compile(
-    r"""(?<!\d)["“„][^"“”]*["”“] | «[^»]*» | 「[^」]*」 | https?://\S+
+    r"""(?<!\d)["“„][^"“”„]*["”“] | «[^«»]*» | 「[^「」]*」 | https?://\S+
       | (?<!\w)['‘] (?:[^'‘’\n] | (?<=\w)['’](?=\w))+ ['’](?!\w)""",
     re.VERBOSE,
 )
@@ -170,7 +170,7 @@ def _id_pattern(task: Task) -> re.Pattern[str] | None:
     name = _normalised(task.task_id)
     if _is_serial(name):
         return re.compile(r"[\s\\_-]{0,3}".join(map(re.escape, re.split("[-_]", name))))
-    ordinary = len(name) < 4 or re.fullmatch(r"[^\W\d_]{1,15}|[\d.-]{1,10}|.* .*", name)
+    ordinary = len(name) < 4 or re.fullmatch(r"[^\W\d_]{1,15}|[\d.-]{1,10}|[^ ]* .*", name)
     if ordinary or name in _normalised(shown_question(task)):
         return None
     return re.compile(rf"(?<![^\W_]){re.escape(name)}(?![^\W_])")

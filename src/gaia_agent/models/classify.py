@@ -220,7 +220,7 @@ def _error_in(text: str) -> dict[str, Any]:
     try:
         data = json.loads(text)
     except (ValueError, RecursionError):
-        page = re.sub(r"(?is)<(script|style)\b.*?</\1>|<[^<>]*>", " ", text[:20_000])
+        page = re.sub(r"(?is)<(script|style)\b.*?(?:</\1>|\Z)|<[^<>]*>", " ", text[:20_000])
         return {"message": page}
     if isinstance(data, list) and data:
         data = data[0]

@@ -12,7 +12,9 @@ _MONTHS = "january february march april may june july august september october n
 _NUMERIC = re.compile(r"(\d{4})(?:[-/.](\d\d?)(?:[-/.](\d\d?))?)?")
 _COMPACT = re.compile(r"(\d{4})(\d\d)(\d\d)?(?:(\d\d)(\d\d)(\d\d))?")
 _WRITTEN = re.compile(r"(?:(\d\d?) (?:of )?)?([a-z]{3,9})\.? (?:(\d\d?) )?(\d{4})")
-_BETWEEN = re.compile(r"\s*(?:\.\.+|\bto\b|–| - |,(?=\s*\d{4}-))\s*|(?<=^\d{4})[-/](?=\d{4}$)")
+_BETWEEN = re.compile(
+    r"(?<!\s)\s*(?:\.\.+|\bto\b|–| - |,(?=\s*\d{4}-))\s*|(?<=^\d{4})[-/](?=\d{4}$)"
+)
 
 
 @dataclass(frozen=True)

@@ -40,11 +40,11 @@ def plain(markup: str) -> str:
 
 def with_base(source: bytes, url: str) -> bytes:
     """Adds a `<base>` element, so that relative links resolve against `url`."""
-    if own := re.search(rb"""<base\s[^>]*href\s*=\s*["']?([^"'\s>]+)""", source, re.I):
+    if own := re.search(rb"""<base\s[^<>]*href\s*=\s*["']?([^"'\s>]+)""", source, re.I):
         with suppress(ValueError):
             url = urljoin(url, own[1].decode(errors="replace"))
-    start = re.search(rb"<head\b[^>]*>", source, re.I) or re.search(
-        rb"(?=<[a-z])(<html[^>]*>)?", source, re.I
+    start = re.search(rb"<head\b[^<>]*>", source, re.I) or re.search(
+        rb"(?=<[a-z])(<html[^<>]*>)?", source, re.I
     )
     if not start or b"\0" in source[:100]:
         return source

@@ -22,7 +22,7 @@ ErrorKind = Literal[
 MB = 1_000_000
 
 _HTML = re.compile(rb"\s*(?><!--.*?-->\s*)*<(!doctype html|html|head|body)\b", re.I | re.S)
-_META_CHARSET = re.compile(rb"""<meta[^>]+charset\s*=\s*["']?([\w-]+)""", re.I)
+_META_CHARSET = re.compile(rb"""<meta[^<>]+charset\s*=\s*["']?([\w-]+)""", re.I)
 
 
 class FetchError(ToolError):

@@ -3,9 +3,10 @@
 import re
 
 _LABEL = re.compile(
-    r"^\[(?:(?P<place>(?:page|slide) \d+|\d+(?::\d\d)+)(?:[ ,][^\]\n]*)?"
+    r"^\[(?=[^\]\n]*\](?!\())"
+    r"(?:(?P<place>(?:page|slide) \d+|\d+(?::\d\d)+)(?:[ ,][^\]\n]*)?"
     r"|sheet (?P<sheet>[^\]\n]+?)(?: \(hidden\))?"
-    r"(?:(?:, (?:continued|cell |row |line )| > )[^\]\n]*)?)\](?!\()",
+    r"(?:(?:, (?:continued|cell |row |line )| > )[^\]\n]*)?)\]",
     re.MULTILINE,
 )
 _COLUMNS = re.compile(r"^\| row((?: \| [A-Z]{1,3})+) \|$", re.MULTILINE)

@@ -16,7 +16,9 @@ from gaia_agent.tools.sources.downloads import is_address
 from gaia_agent.tools.sources.files import origin
 
 _SEARCH_HIT = re.compile(r"^\d+\. .*\n(https?://\S+)$(?:\n.+)*", re.MULTILINE)
-_FIND_ECHO = re.compile(r'^\S+ hits? for ".*?" in ', re.MULTILINE | re.DOTALL)
+_FIND_ECHO = re.compile(
+    r'^\S+ hits? for "(?:(?!^\S+ hits? for ").)*?" in ', re.MULTILINE | re.DOTALL
+)
 
 
 @dataclass(frozen=True)

@@ -127,7 +127,7 @@ def _tokens(text: str) -> list[str]:
     text = re.sub(r"(?<=\d)[, ](?=\d{3}(?!\d))", "", text)
     digits = {word: str(number) for number, word in enumerate(_NUMBER_WORDS.split())}
     tokens = [digits.get(token, token) for token in _TOKEN.findall(text)]
-    tokens = [re.sub(r"\.?0*$", "", token) if "." in token else token for token in tokens]
+    tokens = [re.sub(r"\.0*$|(?<!0)0+$", "", t) if "." in t else t for t in tokens]
     return [token for token in tokens if token not in _FILLERS] or tokens
 
 

@@ -11,7 +11,7 @@ _BAR = "[|｜]"
 # Each has the groups `name` and `arguments`, which are JSON.
 _NAME_AND_JSON = [
     # MiroThinker
-    r"<use_mcp_tool>.*?<tool_name>\s*(?P<name>[\w.-]+)\s*</tool_name>\s*"
+    r"<use_mcp_tool>(?:(?!<use_mcp_tool>).)*?<tool_name>\s*(?P<name>[\w.-]+)\s*</tool_name>\s*"
     r"(?:<arguments>(?P<arguments>.*?)(?:</arguments>\s*)?)?(?:</use_mcp_tool>|\Z)",
     # Kimi
     r"<\|tool_call_begin\|>\s*(?P<name>[\w.-]+)(?::\d+)?\s*<\|tool_call_argument_begin\|>"
@@ -24,11 +24,11 @@ _NAME_AND_JSON = [
 _NAME_AND_PAIRS = {
     # GLM
     r"<tool_call>\s*(?P<name>[\w.-]+)\s*(?=<)(?P<pairs>(?:<arg_key>.*?)?)(?:</tool_call>|\Z)": (
-        r"<arg_key>(.*?)</arg_key>\s*<arg_value>"
+        r"<arg_key>([^<]*)</arg_key>\s*<arg_value>"
     ),
     # MiniMax, and DeepSeek's later models
     r'<(?:｜DSML｜)?invoke name="(?P<name>[\w.-]+)">(?P<pairs>.*?)(?:</(?:｜DSML｜)?invoke>|\Z)': (
-        r'<(?:｜DSML｜)?parameter name="([\w-]+)"[^>]*>'
+        r'<(?:｜DSML｜)?parameter name="([\w-]+)"[^<>]*>'
     ),
 }
 _VALUE_END = re.compile(r"</arg_value>|</｜DSML｜parameter>")

@@ -11,7 +11,9 @@ from gaia_agent.models.prompt import Call, Json, Prompt, Turn
 
 _THINK = r"(?:think|thinking|thought|reasoning)"
 _THOUGHT = re.compile(
-    rf"<({_THINK})>.*?</\1>|\[THINK\].*?\[/THINK\]|<think>.*|\A\s*<{_THINK}>.*", re.DOTALL
+    rf"\A\s*<({_THINK})>.*?(?:</\1>|\Z)|<think>.*?(?:</think>|\Z)"
+    rf"|<({_THINK})>(?:(?!<\2>).)*?</\2>|\[THINK\](?:(?!\[THINK\]).)*?\[/THINK\]",
+    re.DOTALL,
 )
 _ANALYSIS = re.compile(r"<\|channel\|>analysis<\|message\|>.*?(?:<\|end\|>|\Z)", re.DOTALL)
 _THINKING_TAGS = re.compile(rf"</?{_THINK}>|\[/?THINK\]|<\|channel\|>analysis|<\|\w+\|>")
@@ -20,7 +22,9 @@ _TOKENS = re.compile(r"<\|start\|>assistant|<\|(?:end|return|call|im_end|eot_id|
 
 _TAGGED = re.compile(r"<tool_call>(.*?)(?:</tool_call>|(?=<tool_call>)|\Z)", re.DOTALL)
 _FUNCTION = re.compile(r"<function=([\w.-]+)>?(.*?)(?:</function>|\Z)", re.DOTALL)
-_PARAMETER = re.compile(r"<parameter=([\w-]+)>\n?(.*?)\n?</parameter>", re.DOTALL)
+_PARAMETER = re.compile(
+    r"<parameter=([\w-]+)>\n?((?:(?!<parameter=).)*?)\n?</parameter>", re.DOTALL
+)
 _MISTRAL = re.compile(r"\[TOOL_CALLS\](.*?)(?=\[TOOL_CALLS\]|\Z)", re.DOTALL)
 _HARMONY = re.compile(
     r"(?:<\|channel\|>\w+ )?to=functions\.([\w-]+).{0,80}?<\|message\|>(.*?)(?=<\||\Z)", re.DOTALL

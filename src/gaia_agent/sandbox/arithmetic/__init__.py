@@ -27,5 +27,5 @@ def evaluate(expression: str, settings: SandboxSettings) -> str:
 def _to_the_places_asked(result: str, expression: str) -> str:
     """`round(x, 2)` shows two decimals even when they are zeros, as an answer must."""
     asked = re.fullmatch(r"round\(.*,\s*([1-9]\d?)\s*\)", expression.strip(), re.DOTALL)
-    number = re.fullmatch(r"(-?\d+)\.?(\d*)", result)
+    number = re.fullmatch(r"(-?\d++)\.?(\d*)", result)
     return f"{number[1]}.{number[2].ljust(int(asked[1]), '0')}" if asked and number else result

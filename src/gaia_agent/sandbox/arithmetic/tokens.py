@@ -18,7 +18,7 @@ _SPELLINGS = str.maketrans(
     }
 )
 _RAISED = re.compile("[⁺⁻]?[⁰¹²³⁴-⁹]+")
-_VULGAR = re.compile(r"(\d*) ?([¼-¾⅐-⅞])")
+_VULGAR = re.compile(r"(?<!\d)(\d*) ?([¼-¾⅐-⅞])")
 _SPACED_THOUSANDS = re.compile(r"(?<=\d)[\u00a0\u2009\u202f'’](?=\d{3}(?!\d))")
 _NEGATIVE_MODULUS = re.compile(r"\s%\s*(?=-\S)")  # 17 % -5, unlike 17% - 5
 _MODULE = re.compile(r"\b(?:math|numpy|np|statistics)\.")

@@ -27,7 +27,7 @@ _LOCAL_SETTINGS = ("mcp", "ui.host", "ui.port", "ui.runs_folder")
 _NAMES_A_KEY = re.compile("KEY|TOKEN|SECRET|PASSWORD", re.IGNORECASE)
 _SHORTEST_KEY = 8
 _LOOKS_LIKE_A_KEY = re.compile(
-    r"\b(?:hf_[A-Za-z0-9]{30}|(?:sk-|gsk_|nvapi-|tvly-|ghp_|AIza)(?=[\w-]*\d)[\w-]{24})"
+    r"\b(?:hf_[A-Za-z0-9]{30}|(?:sk-|gsk_|nvapi-|tvly-|ghp_|AIza)(?=[\w-]{0,200}\d)[\w-]{24})"
     r"|PRIVATE KEY-----"
 )
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from gaia_agent.web.dates import DateRange, span
 
-_TERM = re.compile(r'submittedDate:\[[^\]]*\]|[()]|(?:[A-Za-z]+:)?"[^"]*"|[^\s()"]+')
+_TERM = re.compile(r'submittedDate:\[[^][]*\]|[()]|(?:[A-Za-z]+:)?"[^"]*"|[^\s()"]+')
 _FIELDS = {"author": "au", "category": "cat", "title": "ti", "abstract": "abs"}
 _FIELDS |= {name: name for name in ("au", "cat", "ti", "abs", "all", "co", "jr", "rn")}
 _RANGES = {"date": "{}", "year": "{}", "from": "{}..", "to": "..{}"}

@@ -52,7 +52,7 @@ async def openalex(fetcher: Fetcher, query: str, page: int) -> Results:
 async def crossref(fetcher: Fetcher, query: str, page: int) -> Results:
     settings = fetcher.settings
     assert settings.crossref_url
-    email = re.search(r"[\w.+-]+@[\w.-]+", settings.contact or "")
+    email = re.search(r"(?<![\w.+-])[\w.+-]+@[\w.-]+", settings.contact or "")
     polite = {"mailto": email[0]} if email else {}
     pace = settings.service_pace_seconds.crossref
     service = Service(
@@ -196,7 +196,7 @@ def _crossref_hit(work: Any) -> Hit:
     return Hit(
         markup.plain(": ".join(filter(None, [words(work, "title"), words(work, "subtitle")]))),
         f"https://doi.org/{doi}" if doi else words(work, "URL"),
-        markup.plain(re.sub(r"</?jats:(p|title|sec)\b[^>]*>", " ", words(work, "abstract"))),
+        markup.plain(re.sub(r"</?jats:(p|title|sec)\b[^<>]*>", " ", words(work, "abstract"))),
         "-".join(date),
         details,
     )

@@ -18,7 +18,7 @@ _MOST_WITHOUT = 5
 _IS_NAVBOX = "contains(concat(' ', @class, ' '), ' navbox ')"
 _VIEW_ITEM = "//*[contains(@class, 'nv-view')]"
 _VIEW_LINKS = f".{_VIEW_ITEM}//a[@title]"
-_ONLY_INCLUDED = re.compile(r"<onlyinclude>(.*?)</onlyinclude>", re.I | re.S)
+_ONLY_INCLUDED = re.compile(r"<onlyinclude>((?:(?!<onlyinclude>).)*?)</onlyinclude>", re.I | re.S)
 _NOT_INCLUDED = re.compile(r"<noinclude>.*?(</noinclude>|\Z)|</?includeonly>", re.I | re.S)
 
 

@@ -16,7 +16,7 @@ _SNIPPET_CHARS = 70  # short, so that the page has to be opened
 
 
 def plain(html: str) -> str:
-    return " ".join(unescape(re.sub("<title>.*?</title>|<[^>]+>", " ", html)).split())
+    return " ".join(unescape(re.sub("<title>[^<]*</title>|<[^<>]+>", " ", html)).split())
 
 
 class Index(Generic[T]):
@@ -77,7 +77,7 @@ def preprints(world: World, site: str, query: Query) -> str:
     asked = query.get("search_query", "")
     authors = " ".join(re.findall(r'au:("[^"]*"|\S+)', asked))
     first, last = (re.findall(r"submittedDate:\[(\d{8})\d* TO (\d{8})", asked) or [("0", "9")])[0]
-    words = re.sub(r'au:("[^"]*"|\S+)|submittedDate:\[.*?\]|cat:\S+|\w+:|AND|OR', " ", asked)
+    words = re.sub(r'au:("[^"]*"|\S+)|submittedDate:\[[^][]*\]|cat:\S+|\b\w+:|AND|OR', " ", asked)
     papers = [paper for paper in _papers(world, words, authors, first, last) if not paper.venue]
     if wanted := query.get("id_list"):
         papers = [paper for paper in papers if paper.number == wanted.partition("v")[0]]
