@@ -28,7 +28,7 @@ _MOST_BATCHES = 20
 _AT_ONCE = 4
 _MOST_OCCURRENCES = 10
 _LIST_MARK = re.compile(r"^\s*(?:[-*•>]|\d+[.)])\s+")
-_IN_QUOTES = re.compile(r'["“](.{12,})["”]')
+_IN_QUOTES = re.compile(r'^[^"“\n]*["“](.{12,})["”]', re.MULTILINE)
 
 
 @dataclass
