@@ -52,7 +52,7 @@ _TEXT_HEADS = {
     r"|(ATOM  |HETATM)[ \d]{5} ",
     "cif": r"(\s*#[^\n]*\n)*\s*data_\S+\s.*^(loop_|_\w)",
     "xml": r"\s*<\?xml\s",
-    "mbox": r"From \S+ [^\n]*\d\d:\d\d[^\n]*\n[\w-]+: ",
+    "mbox": r"From \S+ (?=[^\n]*\d\d:\d\d)[^\n]*\n[\w-]+: ",
     "eml": r"(?=([\w-]+:[^\n]*\n([ \t][^\n]*\n)*+)*?(MIME-Version: 1|Message-I[Dd]: <))",
 }
 _TEXT_SUFFIXES = {

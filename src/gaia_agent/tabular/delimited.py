@@ -79,9 +79,15 @@ class Reader:
     def _split(self, text: str) -> list[str]:
         """Quotation marks count only where they stand at both ends of a cell."""
         mark = re.escape(self.separator)
-        field = rf' *"((?:""|\\"|[^"]|"(?! *{mark}))*+)" *{mark}|([^{mark}]*){mark}'
-        found = re.findall(field, text.rstrip("\n") + self.separator)
-        return [bare or re.sub(r'["\\]"', '"', quoted) for quoted, bare in found]
+        field = rf' *"((?:""|\\"|[^"]|"(?! *{mark}))*+)" *{mark}|(?! *")([^{mark}]*){mark}'
+        line = text.rstrip("\n") + self.separator
+        cells = []
+        for quoted, bare, rest in re.findall(rf"{field}|(.+)", line, re.S):
+            if rest:  # this mark is never closed, so no later one is
+                cells += ["" if c.strip() == '""' else c for c in rest.split(self.separator)[:-1]]
+            else:
+                cells.append(bare or re.sub(r'["\\]"', '"', quoted))
+        return cells
 
 
 def open_text(text: str) -> Reader:

@@ -73,7 +73,7 @@ def decode(data: bytes, declared: str | None = None) -> Decoded:
     """Line ends become `\\n`. `declared` is the file's stated encoding, which may be wrong."""
     text, encoding, guessed = decode_exactly(data, declared)
     if "\r" in text:
-        text = re.sub(r"\r+\n|\r", "\n", text)
+        text = re.sub(r"\r(?:(?<!\r\r)\r*\n)?", "\n", text)
     if not text.isascii():
         text = unicodedata.normalize("NFC", text.lstrip("\ufeff"))
     return Decoded(text.replace("\0", "").removesuffix("\x1a"), encoding, guessed)

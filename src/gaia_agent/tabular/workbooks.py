@@ -13,9 +13,9 @@ from xml.etree import ElementTree
 from .delimited import NumberedRow
 from .table import Table, listed
 
-_NO_RESULT = re.compile(rb'<c (?![^>]*t="str")[^>]*><f[^<]*(?:</f>)?(?:</c>|<v ?/>|<v></v>)')
+_NO_RESULT = re.compile(rb'<c (?![^<>]*t="str")[^<>]*><f[^<]*(?:</f>)?(?:</c>|<v ?/>|<v></v>)')
 _RESULT = re.compile(rb"(?:</f>|<f [^<>]*/>)<v>([^<]*)<")
-_ERROR_CELL = re.compile(rb'<(?:\w+:)?c (?=[^>]*\bt="e")(?:[^>]*\br="(\w+)")?')
+_ERROR_CELL = re.compile(rb'<(?:\w+:)?c (?=[^<>]*\bt="e")(?:[^<>]*\br="(\w+)")?')
 
 
 @dataclass

@@ -12,7 +12,7 @@ from gaia_agent.readers.source import Parsed, Source, counted
 from gaia_agent.readers.view import clipped
 
 _ESCAPES = re.compile(r"\\\\|(?:\\u(?!00[01]|0022|005[cC])[0-9a-fA-F]{4})+")
-_STRING_OR_BOUNDARY = re.compile(r'"(?:[^"\\]|\\.)*+"|([}\]],) ?')
+_STRING_OR_BOUNDARY = re.compile(r'"(?:[^"\\]|\\.)*+"?|([}\]],) ?')
 _KEYS_SHOWN, _DEPTH_SHOWN = 40, 4
 
 

@@ -7,7 +7,7 @@ from gaia_agent.readers.mail.mime import Mail, header, mail_bytes, parse_message
 from gaia_agent.readers.source import Parsed, Source, counted
 
 # Python's `mailbox` would also split at a line of the text that starts with "From ".
-_SEPARATOR = re.compile(rb"^From \S*[^\n]*\n(?=[!-9;-~]+:)", re.M)
+_SEPARATOR = re.compile(rb"^From [^\n]*\n(?=[!-9;-~]+:)", re.M)
 _LISTED = ("date", "from", "subject")
 
 

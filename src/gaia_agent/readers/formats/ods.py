@@ -150,4 +150,4 @@ def _text(cell: Element) -> str:
 def _formula(cell: Element) -> str:
     """With references as Excel writes them."""
     written = cell.get("formula", "").partition("=")[2]
-    return re.sub(r"\[([^]]*)]", lambda found: re.sub(r"(^|:)\.", r"\1", found[1]), written)
+    return re.sub(r"\[([^][]*)]", lambda found: re.sub(r"(^|:)\.", r"\1", found[1]), written)

@@ -14,7 +14,7 @@ from gaia_agent.readers.source import Parsed, Source
 _TOKEN = re.compile(
     rb"\\([a-zA-Z]+)(-?\d+)? ?|((?:\\'[0-9a-fA-F]{2}|\\[\\{}]|[^\\{}]++)++)|\\(.)|([{}])", re.S
 )
-_HEADING_STYLE = re.compile(rb"\\s(\d+)[^{};]{0,1000}? [Hh]eading (\d);")
+_HEADING_STYLE = re.compile(rb"\\s(\d++)(?:(?!\\s\d)[^{};]){0,1000}? [Hh]eading (\d);")
 _SYMBOL_FONT = re.compile(rb"\\f(\d+)\\[\\\w]{0,80}(?: ?\{[^{}]{0,80}\} ?| )Symbol[;{]")
 _ESCAPE = re.compile(rb"\\'([0-9a-fA-F]{2})|\\(.)|[\r\n]")
 _SIGNS = {"tab": "\t", "line": "\n", "emdash": "—", "endash": "–", "bullet": "•", "~": " "}

@@ -9,7 +9,7 @@ from gaia_agent.readers.source import Parsed, Source
 from gaia_agent.readers.view import clipped
 
 _CHARACTER = re.compile(
-    r"<!\[CDATA\[.*?]]>|&(?:#(\d{1,7})|#x([\da-fA-F]{1,6})|(amp|quot|apos));", re.S
+    r"<!\[CDATA\[.*?(?:]]>|\Z)|&(?:#(\d{1,7})|#x([\da-fA-F]{1,6})|(amp|quot|apos));", re.S
 )
 _NAMED = {"amp": "&", "quot": '"', "apos": "'"}
 

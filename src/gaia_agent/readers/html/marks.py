@@ -6,7 +6,7 @@ from gaia_agent.readers.office.symbols import LOWERED, RAISED, script_mark
 
 # Unicode's non-characters, which no text holds.
 _REMARK, _REMARK_END, _SUP, _SUB, _SCRIPT_END = map(chr, range(0xFDD2, 0xFDD7))
-_REMARKS = re.compile(f"{_REMARK}([^{_REMARK_END}]*){_REMARK_END}")
+_REMARKS = re.compile(f"{_REMARK}([^{_REMARK}{_REMARK_END}]*){_REMARK_END}")
 _SCRIPT = re.compile(f"([{_SUP}{_SUB}])([^{_SUP}{_SUB}{_SCRIPT_END}]*){_SCRIPT_END}")
 _FRACTION = re.compile(rf"{_SUP}(\d+){_SCRIPT_END}[/⁄]{_SUB}(\d+){_SCRIPT_END}")
 

@@ -17,7 +17,7 @@ _FOR_BROWSERS = re.compile(
     r"viewport|robots|theme|msapp|apple-|format-det|content-type|x-ua|al:|fb:"
 )
 _LINKED = re.compile(
-    r'"(datePublished|dateModified|author)"\s*:\s*(?:\[?\s*\{[^{}]*?"name"\s*:\s*)?"([^"]+)"'
+    r'"(datePublished|dateModified|author)"\s*:\s*(?:(?:\[\s*)?\{[^{}]*?"name"\s*:\s*)?"([^"]+)"'
 )
 
 

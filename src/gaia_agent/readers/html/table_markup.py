@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from gaia_agent.readers.html import visibility
 from gaia_agent.readers.html.tree import Element, text_of
 
-_BACKGROUND = re.compile(r"background(?:-color)?\s*:\s*(#\w+|rgb\([^)]*\)|[a-z]+\b(?![(-]))", re.I)
+_BACKGROUND = re.compile(r"background(?:-color)?\s*:\s*(#\w+|rgb\([^()]*\)|[a-z]+\b(?![(-]))", re.I)
 _NO_COLOUR = {"transparent", "none", "inherit", "white", "#fff", "#ffffff"}
 
 

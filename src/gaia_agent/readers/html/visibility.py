@@ -11,7 +11,7 @@ _HIDING = re.compile(
 )
 _HIDING_CLASSES = {"sortkey", "hidden", "d-none"}
 _SHOWN_WHEN_WIDE = re.compile(r"\b(?:sm|md|lg|xl)[:-]")
-_AT_RULE = re.compile(r"@[^{};]*+\{(?:[^{}]*+\{[^{}]*+\})*+[^{}]*+\}")
+_AT_RULE = re.compile(r"@[^{};@]*+\{(?:[^{}]*+\{[^{}]*+\})*+[^{}]*+\}")
 _CLASS_RULE = re.compile(
     r"(?:^|(?<=[},/]))\s*+(?:span)?\.([\w-]++)\s*+(?=(?:,[^{}]{0,300}+)?\{([^{}]*))"
 )

@@ -34,6 +34,7 @@ _OMML_FORMS = {
     "limUpp": "{e}^({lim})",
     "nary": "{sign}_({sub})^({sup}) {e}",
 }
+_RUBY = re.compile(r"\\o\s*(?:\\a\w)?\(\\s\s*\\up ?\d+\(((?:[^()]|\([^()]*\))*)\)[,;](.*)\)")
 
 
 def from_mathml(element: Element) -> str:
@@ -102,7 +103,7 @@ def from_field(code: str) -> tuple[str, str]:
     """The text of an old EQ field, and its reading if it is ruby. Empty for any other field."""
     if not (field := re.match(r"\s*EQ\s+(.*\S)", code, re.I | re.S)):
         return "", ""
-    if ruby := re.search(r"\\o\s*(?:\\a\w)?\(\\s\s*\\up ?\d+\((.*?)\)[,;](.*)\)", field[1]):
+    if ruby := _RUBY.search(field[1]):
         return ruby[2], ruby[1]
     if fraction := re.fullmatch(r"\\f\s*\(([^\\,;]*)[,;]([^\\,;]*)\)", field[1], re.I):
         return _fraction(fraction[1], fraction[2]), ""

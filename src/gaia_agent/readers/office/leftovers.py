@@ -20,7 +20,8 @@ _NO_CONTENT = re.compile(
     r"|printersettings.*|theme/.*|itemprops\d*.xml|\w*settings.xml|layout-cache|objectreplacements/.*"
     r"|(styles\w+|numbering|fonttable|tablestyles|viewprops|presprops|app|core|custom|meta).xml"
     r"|word/styles.xml|diagrams/(layout|colors|quickstyle)\d*.xml)$"
-    r"|/$|\.(rels|rdf|css|odttf|fntdata|[ot]tf|woff2?)$"
+    r"|/$|\.(rels|rdf|css|odttf|fntdata|[ot]tf|woff2?)$",
+    re.S,
 )
 # Elements whose text is a measure, a formula's source, or an instruction to the program.
 _NO_TEXT = {"posOffset", "align", "pctWidth", "pctHeight", "pctPosHOffset", "pctPosVOffset", "f"}

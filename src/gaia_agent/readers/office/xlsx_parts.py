@@ -73,8 +73,8 @@ def _controls(vml: str) -> Iterator[str]:
         kind = re.search(r'ObjectType="(?!Note|Pict)(\w+)"', shape)
         anchor = re.search(r"Anchor>\s*(\d+),\s*\d+,\s*(\d+)", shape)
         if kind and anchor:
-            box = re.search(r"<v:textbox.*</v:textbox>", shape, re.S)
-            label = " ".join(html.unescape(re.sub("<[^>]*>", "", box[0] if box else "")).split())
+            box = re.search(r"<v:textbox(?:(?!<v:textbox).)*</v:textbox>", shape, re.S)
+            label = " ".join(html.unescape(re.sub("<[^<>]*>", "", box[0] if box else "")).split())
             state = ", ticked" if "Checked>1" in shape else ", not ticked"
             name = kind[1].lower() + state * (kind[1] in ("Checkbox", "Radio"))
             yield f"At {letters(int(anchor[1]) + 1)}{int(anchor[2]) + 1}: [{name}: {label}]"

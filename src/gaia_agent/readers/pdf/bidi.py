@@ -17,6 +17,7 @@ RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
 _CLASSES = {"R": "R", "AL": "R", "L": "L", "EN": "D", "AN": "D", "CS": "s", "ES": "s", "ET": "t"}
 _LEFT_RUN = re.compile(r"D*L(?:[^R]*[LD])?|D+(?:sD+)*t?")
 _RIGHT_RUN = re.compile(r"R(?:[^L]*R)?")
+_CLOSED_FIRST = re.compile(r"[^][(){}]*[)\]}].*[(\[{][^][(){}]*$")  # and opened last
 _MIRRORED = str.maketrans("()[]{}", ")(][}{")
 _SPACE, _WIDE_SPACE, _CELL_GAP = 0.13, 0.4, 0.75  # of a line's height
 
@@ -98,7 +99,7 @@ def _words(phrase: list[Box], page_direction: bool) -> Iterator[Box]:
             phrase[slice(*run.span())] = phrase[slice(*run.span())][::-1]
         phrase[start:end] = phrase[start:end][::-1]
     # A file may name a bracket by its shape or by its meaning.
-    if runs and re.match(r"[^(\[{]*[)\]}].*[(\[{][^)\]}]*$", "".join(g.text for g in phrase)):
+    if runs and _CLOSED_FIRST.match("".join(g.text for g in phrase)):
         for glyph in phrase:
             glyph.text = glyph.text.translate(_MIRRORED)
     for is_space, own in itertools.groupby(phrase, key=lambda glyph: glyph.text == " "):

@@ -20,7 +20,6 @@ _WORD = re.compile(rf"[^\s{HYPHEN}]+{HYPHEN}?")
 _LAST_ALPHABET = "\u2e7f"  # the scripts after it may be written downwards
 # What may be a symbol font's code: a private one, or a letter that stands alone.
 _MAYBE_SYMBOL = re.compile(r"[\uf020-\uf0ff]|(?<!\S)[oqnx3-8O-T£¨þýüû](?!\S)")
-_TWICE = re.compile(r"(.{2,})\1+|(?:(.)\2+){2,}")
 
 
 class TextStyle(NamedTuple):
@@ -104,7 +103,7 @@ class Content:
         if not word.text.isascii() and bidi.RIGHT_TO_LEFT.search(word.text):
             return False
         first, last = self._ends
-        if (last.left < first.left and not self.quarters) or _TWICE.fullmatch(word.text):
+        if (last.left < first.left and not self.quarters) or _repeats(word.text):
             return True  # perhaps printed twice
         line = last.right - last.left if self.quarters % 2 else last.top - last.bottom
         wide = word.right - word.left > len(word.text) * line * 0.6
@@ -161,3 +160,12 @@ class Content:
         sample = range(0, len(self.text), len(self.text) // 60 + 1)
         turns = Counter(round(self._angle(i)) % 4 for i in sample if not self.text[i].isspace())
         return turns.most_common(1)[0][0] if turns else 0
+
+
+def _repeats(text: str) -> bool:
+    """Whether it is one text several times over, as `NoNo`, or each letter is, as `NNoo`."""
+    if len(text) < 4:
+        return False
+    if text in (text + text)[1:-1]:
+        return True
+    return text[0] == text[1] and all(len(list(run)) > 1 for _, run in itertools.groupby(text))

@@ -9,7 +9,7 @@ CellRange = tuple[int, int, int, int]  # top, left, bottom, right
 
 _MAX_LISTED = 60  # up to this many cells are named one by one
 _REFERENCE = re.compile(
-    r""""[^"]*"|'[^']*'|\[[^]]*]|(?<![\w.])(\$?)([A-Z]{1,3})(\$?)(\d+)(?![\w(!])"""
+    r""""[^"]*"|'[^']*'|\[[^]]*]?|(?<![\w.])(\$?)([A-Z]{1,3})(\$?)(\d+)(?![\w(!])"""
     r"|(?<![\w.$])(\$?)([A-Z]{1,3}):(\$?)([A-Z]{1,3})(?![\w(!$])"
 )
 

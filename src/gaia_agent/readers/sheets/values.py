@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from decimal import ROUND_HALF_UP, Decimal
 from functools import lru_cache
 
-_LITERAL = r'"[^"]*"|\\.|[_*].|\[[^]]*]'
+_LITERAL = r'"[^"]*"|\\.|[_*].|\[[^][]*]'
 _DIGITS = re.compile(r"[#0?][#0?,]*(?:\.[#0?]*)?,*|\.[#0?]+")
 
 
