@@ -1,8 +1,12 @@
 """Invented tasks, and a scripted solver whose behaviour each question spells out."""
 
 import json
+import os
 import re
+import subprocess
 import sys
+import threading
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -15,13 +19,17 @@ from gaia_agent.evaluation.tasks import Task
 from gaia_agent.events import Finished
 from gaia_agent.settings import Settings
 from tests.support.course import task
-from tests.support.scripted import call, results, text_of
+from tests.support.scripted import Scripted, call, results, text_of
 from tests.support.server import Reply
 
 NO_CREDIT = Reply({"error": "You have exceeded your monthly included credits."}, 402)
 REFUSAL = Reply({"error": {"message": "This request is refused."}}, 400)
-# At these prices the scripted model's 20 tokens make every reply cost a dollar.
-DOLLAR_A_CALL = {"models__custom__input_usd": 0, "models__custom__output_usd": 50_000}
+# The scripted model's replies have 20 tokens, so each is estimated at a dollar and costs one.
+DOLLAR_A_CALL = {
+    "models__custom__input_usd": 0,
+    "models__custom__output_usd": 50_000,
+    "models__custom__output_tokens": 20,
+}
 # An address that no client can open, for the services that a test does not stand in for.
 _NO_SERVICES = {"examples.enabled": False, "course.url": "none://a", "dataset.url": "none://b"}
 
@@ -101,6 +109,28 @@ class Command:
             patch.setattr("gaia_agent.cli.logs.log_to_file", lambda _: None)
             main()
         return ended.value.code, *self._capsys.readouterr()
+
+
+@contextmanager
+def stalled(*words, after=(), **overrides):
+    """The real command, waiting for a reply that never comes. `after` has the replies before it."""
+    reached, released = threading.Event(), threading.Event()
+
+    def stall(body):
+        reached.set()
+        released.wait(120)
+        return "too late"
+
+    with Scripted(*after, stall) as model:
+        program = [sys.executable, "-m", "gaia_agent", *map(str, words)]
+        environ = os.environ | environ_for(model, **overrides)
+        with subprocess.Popen(program, env=environ) as process:
+            try:
+                assert reached.wait(120)
+                yield process
+            finally:
+                process.kill()
+                released.set()
 
 
 def stored_run(path, given, expected="yes", **fields):

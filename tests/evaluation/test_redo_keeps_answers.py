@@ -2,12 +2,7 @@
 
 import csv
 import json
-import os
 import signal
-import subprocess
-import sys
-import threading
-from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -20,6 +15,7 @@ from tests.evaluation.helpers import (
     adder,
     environ_for,
     lines,
+    stalled,
     sums,
     write_tasks,
 )
@@ -30,27 +26,6 @@ RUN = ("run", "tasks.jsonl", "--out", "run", "--workers", "1")
 REDO = ("--redo", "t0,t1")
 KEPT = "The earlier answer counts, as the new try has none yet: t0"
 NEAR = "def score(answer, expected):\n    return abs(int(answer) - int(expected)) <= 1\n"
-
-
-@contextmanager
-def stalled(*words):
-    """The real command, waiting for its model's first reply."""
-    reached, released = threading.Event(), threading.Event()
-
-    def stall(body):
-        reached.set()
-        released.wait(120)
-        return "too late"
-
-    with Scripted(always=stall) as model:
-        program = [sys.executable, "-m", "gaia_agent", *words]
-        with subprocess.Popen(program, env=os.environ | environ_for(model)) as process:
-            try:
-                assert reached.wait(120)
-                yield process
-            finally:
-                process.kill()
-                released.set()
 
 
 def redo_without_an_answer(command, ending):

@@ -86,11 +86,13 @@ async def test_compare_pairs_the_tasks(v1):
     write_tasks(sums(9, 0))
     with Scripted("100", *["0"] * 7, "0", *[adder] * 8) as model:
         first = await run(settings_for(model, runs__workers=1), out="a", limit=8)
-        second = await run(settings_for(model, runs__workers=1, limits__usd=9), out="b")
+        second = await run(
+            settings_for(model, runs__workers=1, limits__closing_seconds=99), out="b"
+        )
     found = compare_all(first.run, second.run)[0]
     assert (len(found.won), [pair.first.task_id for pair in found.lost]) == (7, ["t0"])
     assert (found.p_value, found.unpaired) == (18 / 256, 1)
-    assert list(found.changes) == ["settings.limits.usd"]
+    assert list(found.changes) == ["settings.limits.closing_seconds"]
     with pytest.raises(UsageError, match="no task in common"):
         compare_all(first.run, open_run(v1))[0]
 

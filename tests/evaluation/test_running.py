@@ -114,14 +114,6 @@ async def test_the_dollar_cap_holds_over_resumes_and_wastes_no_call():
     assert score(last.run, settings_for()).usage.cost_usd == 15
 
 
-async def test_a_cap_that_cannot_count_a_model_says_so_once():
-    write_tasks(sums(2))
-    updates = []
-    with Scripted(always=adder) as model:
-        await run(settings_for(model, runs__usd=1), listener=updates.append)
-    assert sum("cap does not count" in str(update) for update in updates) == 1
-
-
 @pytest.mark.slow
 async def test_a_second_run_on_the_folder_is_refused_and_a_cancelled_one_resumes():
     write_tasks(sums(1))

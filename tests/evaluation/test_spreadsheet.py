@@ -49,6 +49,13 @@ def test_only_what_could_start_a_formula_is_changed():
     assert [row[headings.index("answer")] for row in table] == [*changed.values(), *kept]
 
 
+def test_the_columns_stay_as_released():
+    assert ",".join(rows(exported(["a"]))[0]) == (
+        "run,task_id,level,question,files,status,answer,expected,correct,reason,cause,confidence,"
+        "flagged,try,steps,models,input_tokens,output_tokens,cost_usd,seconds,error"
+    )
+
+
 def test_no_separator_makes_a_cell_that_starts_like_a_formula():
     path = exported(risky_answers())
     for separator in SEPARATORS:

@@ -127,7 +127,7 @@ def test_a_dataset_that_is_slow_fails_or_changes_is_named_and_costs_nothing():
 def test_advice_names_the_tabs_controls_and_no_flag():
     write_project(Path())
     model, course = Scripted(always=adder), CourseStandIn(sums(2, steps=0))
-    overrides = DOLLAR_A_CALL | {"runs__usd": 1, "runs__workers": 1}
+    overrides = DOLLAR_A_CALL | {"runs__usd": 2, "runs__workers": 1}
     with model, course, callers(settings_for(model, course, **overrides)) as new:
         ada = new()
         capped = ran(ada)

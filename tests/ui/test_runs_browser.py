@@ -144,7 +144,7 @@ def test_the_table_the_causes_and_a_comparisons_two_traces(page):
     comparison.locator("tbody tr").first.click()
     expect(titles).to_have_text([re.compile(r"in old\s+right"), re.compile(r"in new\s+wrong")])
 
-    index = ExperimentIndex().including(["a:weak", "a:strong"], 2)
+    index = ExperimentIndex(format_version=1, runs=[]).including(["a:weak", "a:strong"], 2)
     for member in index.runs:
         stored_run(
             f"runs/both/{member.folder}", ANSWERS | ({"t0": "no"} if "weak" in member.model else {})

@@ -25,6 +25,10 @@ RuleName = Annotated[
 ScorerFile = Annotated[
     Path | None, typer.Option(metavar="FILE.py", help="Your own score(answer, expected).")
 ]
+MaxUsd = Annotated[
+    float | None,
+    typer.Option(metavar="USD", min=0, help="Stop grading when it and the run have cost this."),
+]
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Out = Annotated[
     Path | None, typer.Option("--out", "-o", metavar="FILE", help="By default in the run's folder.")
@@ -36,6 +40,7 @@ def score(
     folder: RunPath,
     rule: RuleName = "leaderboard",
     scorer: ScorerFile = None,
+    max_usd: MaxUsd = None,
     by: Annotated[
         list[str] | None,
         typer.Option(metavar="COLUMN", help="Also by this column of the task file; repeatable."),
@@ -48,7 +53,7 @@ def score(
     from gaia_agent.cli import result_text
 
     settings, results = load_settings(config), evaluation.open_results(folder)
-    chosen = _prepared_rule(rule, scorer, [results], config)
+    chosen = _prepared_rule(rule, scorer, [results], config, max_usd)
     if isinstance(results, evaluation.Run):
         scored = evaluation.score(results, settings, chosen, by=by or ())
         print(scored.model_dump_json(indent=2)) if as_json else result_text.print_score(scored)
@@ -72,6 +77,7 @@ def show(
     ] = None,
     rule: RuleName = "leaderboard",
     scorer: ScorerFile = None,
+    max_usd: MaxUsd = None,
     config: Config = None,
 ) -> None:
     """Print one task's steps, the list of tasks, or why tasks failed."""
@@ -83,7 +89,10 @@ def show(
     if (wrong and task_id) or (try_number and not task_id):
         raise UsageError("--try needs a task's id, and --wrong takes none.")
     results = (evaluation.open_run if task_id else evaluation.open_results)(folder)
-    runs, chosen = evaluation.runs_of(results), _prepared_rule(rule, scorer, [results], config)
+    runs, chosen = (
+        evaluation.runs_of(results),
+        _prepared_rule(rule, scorer, [results], config, max_usd),
+    )
     warn(results.warnings)
     if task_id:
         task = runs[0].task(task_id)
@@ -110,6 +119,7 @@ def compare(
     ] = None,
     rule: RuleName = "leaderboard",
     scorer: ScorerFile = None,
+    max_usd: MaxUsd = None,
     as_json: JsonFlag = False,
     config: Config = None,
 ) -> None:
@@ -118,7 +128,7 @@ def compare(
     from gaia_agent.cli import result_text
 
     sides = [evaluation.open_results(path) for path in (first, second) if path]
-    chosen = _prepared_rule(rule, scorer, sides, config)
+    chosen = _prepared_rule(rule, scorer, sides, config, max_usd)
     found = evaluation.compare_all(sides[0], sides[1] if second else None, chosen)
     if not as_json:
         result_text.print_comparisons(found)
@@ -151,6 +161,7 @@ def report(
     out: Out = None,
     rule: RuleName = "leaderboard",
     scorer: ScorerFile = None,
+    max_usd: MaxUsd = None,
     config: Config = None,
 ) -> None:
     """Write one self-contained HTML page with charts and every trace."""
@@ -158,7 +169,7 @@ def report(
     from gaia_agent.evaluation.results.report import DO_NOT_PUBLISH
 
     results = open_results(folder)
-    chosen = _prepared_rule(rule, scorer, [results], config)
+    chosen = _prepared_rule(rule, scorer, [results], config, max_usd)
     say(str(write_report(results, load_settings(config), out, chosen)))
     warn(results.warnings)
     say(DO_NOT_PUBLISH, err=True)
@@ -174,6 +185,7 @@ def export(
     out: Out = None,
     rule: RuleName = "leaderboard",
     scorer: ScorerFile = None,
+    max_usd: MaxUsd = None,
     config: Config = None,
 ) -> None:
     """Write a run for the leaderboard, for fine-tuning or for a spreadsheet."""
@@ -186,7 +198,7 @@ def export(
         summary = f"All {written.rows} tasks are there, once each. {UPLOAD_RULES}"
     else:
         results = evaluation.open_results(folder)
-        chosen = _prepared_rule(rule, scorer, [results], config)
+        chosen = _prepared_rule(rule, scorer, [results], config, max_usd)
         written = evaluation.export_details(results, settings, form, out, chosen)
         summary = f"It has {written.rows} {'rows' if form == 'csv' else 'conversations'}."
     say(str(written.path))
@@ -199,7 +211,11 @@ def export(
 
 
 def _prepared_rule(
-    name: str, scorer: Path | None, results: Sequence["Run | Experiment"], config: Path | None
+    name: str,
+    scorer: Path | None,
+    results: Sequence["Run | Experiment"],
+    config: Path | None,
+    max_usd: float | None,
 ) -> "Rule":
     """Under `judge`, this first gets the verdicts that are not saved yet."""
     from gaia_agent.cli.terminal import Terminal
@@ -211,7 +227,7 @@ def _prepared_rule(
 
     async def graded() -> None:
         with Terminal(steps=False) as terminal:
-            await grade(runs, load_settings(config), terminal)
+            await grade(runs, load_settings(config, {"runs.usd": max_usd}), terminal)
 
     remember_rule(runs, rule)
     if rule == "judge":

@@ -9,6 +9,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from gaia_agent.errors import CapReached
 from gaia_agent.evaluation.results.grader import grade
 from gaia_agent.evaluation.results.models import ExperimentScore, score_models
 from gaia_agent.evaluation.results.score import Score, score
@@ -86,11 +87,19 @@ def evaluate(
         stops = list(dict.fromkeys(one.stop.message for one in outcomes if one.stop))
         results = open_results(request.out)
         remember_rule(runs_of(results), chosen)
-        if chosen == "judge":
-            await grade(runs_of(results), settings, _log_event, parts.get("model"))
+        scored_by, capped = chosen, False
+        try:
+            if chosen == "judge":
+                await grade(runs_of(results), settings, _log_event, parts.get("model"))
+        except CapReached as error:
+            scored_by, capped = "leaderboard", True
+            stops.append(f"{error} This score is by the leaderboard rule.")
         scoring = score if isinstance(results, Run) else score_models
-        scored = scoring(results, settings, chosen, by=_listed(by))  # type: ignore[arg-type]
-        return scored.model_copy(update={"notes": [*scored.notes, *stops]})
+        scored = scoring(results, settings, scored_by, by=_listed(by))  # type: ignore[arg-type]
+        incomplete = scored.incomplete or capped
+        return scored.model_copy(
+            update={"notes": [*scored.notes, *stops], "incomplete": incomplete}
+        )
 
     try:
         return _complete(work())

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
-from gaia_agent.answer import Usage
 from gaia_agent.evaluation.results.audit import audit
 from gaia_agent.evaluation.results.conversations import conversation_lines
 from gaia_agent.evaluation.results.failures import failures
@@ -25,6 +24,7 @@ UPLOAD_RULES = (
     "The leaderboard takes one upload a day, from a Hugging Face account at least 60 days old, and "
     "each pair of organisation and model name once."
 )
+_USAGE_COLUMNS = ("input_tokens", "output_tokens", "cost_usd", "seconds")
 _MARKER = re.compile(r"^\W*final answer\W*?:[\s*]*", re.IGNORECASE)
 
 
@@ -111,7 +111,7 @@ def _table_rows(
             "try": result and result.try_number,
             "steps": result and result.steps,
             "models": result and "; ".join(result.models),
-            **{field: getattr(usage, field, None) for field in Usage.model_fields},
+            **{field: getattr(usage, field, None) for field in _USAGE_COLUMNS},
             "error": result and result.error,
         }
         own = columns.get(task.task_id, {})

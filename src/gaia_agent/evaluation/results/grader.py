@@ -3,16 +3,20 @@
 import asyncio
 import json
 from collections.abc import Iterator, Sequence
-from contextlib import aclosing
+from contextlib import AsyncExitStack, aclosing
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from gaia_agent.answer import Usage
-from gaia_agent.errors import GaiaError, ModelError, OutOfQuota, UsageError
+from gaia_agent.errors import CapReached, GaiaError, ModelError, OutOfQuota, OverBudget, UsageError
 from gaia_agent.evaluation.results.grades import Grade, grade_key, saved_grades
+from gaia_agent.evaluation.results.spending import RunCap, cap_folder, spent_usd
+from gaia_agent.evaluation.storage.experiment import open_results, runs_of
+from gaia_agent.evaluation.storage.folder import RunFolder
 from gaia_agent.evaluation.storage.manifest import now
 from gaia_agent.evaluation.storage.run import Run
-from gaia_agent.events import Listener, Progress, ignore
+from gaia_agent.events import Listener, Notice, Progress, ignore
 from gaia_agent.matching import leaderboard_match
 from gaia_agent.meter import Meter
 from gaia_agent.settings import Settings
@@ -75,32 +79,69 @@ async def grade(
     """Saves a verdict for each answer that needs one. Runs that gave the same answer share it.
 
     Saved verdicts are kept, unless `models.roles.grader` names another model than it did for them.
+    Raises `CapReached` if a cap left answers ungraded, since a score of the rest would be too high.
     """
     if not (waiting := await asyncio.to_thread(_ungraded, runs, settings.models.roles.grader)):
         return
     from gaia_agent.models import Models
 
-    done, total, meter = 0, len(waiting), Meter(emit)
+    done, total = 0, len(waiting)
+    stops: list[GaiaError] = []
 
-    async def worker(models: Models) -> None:
+    async def worker(models: Models, caps: dict[Path, RunCap | None]) -> None:
         nonlocal done
-        while waiting:
+        while waiting and not stops:
             key, (first, *others) = waiting.popitem()
-            try:
-                given = await _ask(models, first, key, meter)
-            except OutOfQuota as error:
-                waiting.clear()
-                meter.notice(redactor(settings)(f"Grading stopped. {error}"), warning=True)
+            cap = caps[first.run.folder.path]
+            meter = Meter(emit, usd_limit=settings.limits.usd, shared_cap=cap)
+            given, stop = await _ask(models, first, key, meter)
+            if stop:
+                stops.append(stop)
+                if meter.models:  # a reply was paid for before the stop
+                    first.save(given)
                 return
             first.save(given)
             for case in others:
                 case.save(given.model_copy(update={"usage": Usage()}))
             emit(Progress(label="Grading", done=(done := done + 1), total=total))
 
-    async with aclosing(Models(settings, model)) as models:
+    async with AsyncExitStack() as stack:
+        paying = [cases[0].run for cases in waiting.values()]
+        caps = await asyncio.to_thread(_caps, paying, settings, stack)
+        models = await stack.enter_async_context(aclosing(Models(settings, model)))
+        for cap in filter(None, caps.values()):
+            models.check_priced("grader", cap.setting)
+        if settings.limits.usd is not None:
+            models.check_priced("grader", "limits.usd")
         emit(Progress(label="Grading", done=0, total=total))
-        await asyncio.gather(*(worker(models) for _ in range(settings.runs.workers)))
+        await asyncio.gather(*(worker(models, caps) for _ in range(settings.runs.workers)))
     emit(Progress(label="Grading", done=total, total=total))
+    if stops and isinstance(stops[0], CapReached | OverBudget):
+        raise CapReached(
+            f"Grading stopped at the cap, with {total - done} of {total} answers left, so the "
+            f"grader gives no score. {stops[0]} The verdicts so far are kept."
+        )
+    if stops:
+        emit(Notice(text=redactor(settings)(f"Grading stopped. {stops[0]}"), warning=True))
+
+
+def _caps(
+    runs: Sequence[Run], settings: Settings, locks: AsyncExitStack
+) -> dict[Path, RunCap | None]:
+    """Each run's cap, by its folder. It is locked, or another process could spend it too."""
+    folders = {path: cap_folder(path) for path in {run.folder.path for run in runs}}
+    caps: dict[Path, RunCap | None] = {}
+    for path in set(folders.values()):
+        sharing, usd = runs_of(open_results(path)), settings.runs.usd
+        if usd is None:
+            given = [run.manifest.cap_usd for run in sharing]
+            usd = None if None in given else max(each or 0.0 for each in given)
+        if usd is not None:
+            if RunFolder(path).in_use:
+                raise UsageError(f"Another process is spending the cap of {path}. Wait for it.")
+            locks.enter_context(RunFolder(path).locked())
+        caps[path] = None if usd is None else RunCap(usd, sum(map(spent_usd, sharing)))
+    return {path: caps[folder] for path, folder in folders.items()}
 
 
 def _ungraded(runs: Sequence[Run], named: list[str]) -> dict[str, list[_Case]]:
@@ -143,10 +184,13 @@ def _cases(run: Run) -> Iterator[tuple[str, _Case]]:
                 yield grade_key(task.question, answer, accepted), case
 
 
-async def _ask(models: "Models", case: _Case, key: str, shared: Meter) -> Grade:
+async def _ask(
+    models: "Models", case: _Case, key: str, meter: Meter
+) -> tuple[Grade, GaiaError | None]:
+    """The grade, and the error if it is one that ends the grading."""
     from langchain_core.messages import HumanMessage, SystemMessage
 
-    meter = Meter(shared.emit)
+    stop = None
     data = {
         "question": case.question,
         "accepted_answers": case.accepted,
@@ -163,11 +207,11 @@ async def _ask(models: "Models", case: _Case, key: str, shared: Meter) -> Grade:
         if verdicts not in ({"true"}, {"false"}):
             raise ModelError("The grader gave no single verdict of true or false.")
         correct, reason = verdicts == {"true"}, str(calls[0].get("reason") or "")
-    except OutOfQuota:
-        raise
     except GaiaError as error:
         correct, reason = None, redactor(models.settings)(str(error))
-    return Grade(
+        if isinstance(error, OutOfQuota | OverBudget):
+            stop = error
+    given = Grade(
         task_id=case.task_id,
         key=key,
         answer=case.answer,
@@ -178,3 +222,4 @@ async def _ask(models: "Models", case: _Case, key: str, shared: Meter) -> Grade:
         usage=meter.usage,
         at=now(),
     )
+    return given, stop

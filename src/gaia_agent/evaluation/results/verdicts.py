@@ -65,9 +65,19 @@ class Tally(BaseModel, frozen=True):
     interval: tuple[float, float]
     ungraded: int = 0
 
+    @property
+    def bounds(self) -> tuple[float, float]:
+        """The accuracy if all the ungraded answers are wrong, and if all are right."""
+        count = self.total + self.ungraded
+        return self.correct / count, (self.correct + self.ungraded) / count
+
     def __str__(self) -> str:
         if not self.total:
             return "no answer graded"
+        if self.ungraded:  # they are mostly wrong, so the accuracy of the rest would flatter
+            low, high = self.bounds
+            counts = f"{self.correct}/{self.total + self.ungraded} and {self.ungraded} ungraded"
+            return f"{counts} = {low:.1%} to {high:.1%}"
         low, high = self.interval
         return f"{self.correct}/{self.total} = {self.accuracy:.1%} (95%: {low:.1%} to {high:.1%})"
 
@@ -127,6 +137,7 @@ def summed(used: Sequence[Usage]) -> Usage:
         input_tokens=sum(usage.input_tokens for usage in used),
         output_tokens=sum(usage.output_tokens for usage in used),
         cost_usd=round(sum(costs), 8) if len(costs) == len(used) else None,
+        paid_searches=sum(usage.paid_searches for usage in used),
         seconds=round(sum(usage.seconds for usage in used), 3),
     )
 

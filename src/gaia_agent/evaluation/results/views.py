@@ -116,10 +116,11 @@ def models_table(scored: ExperimentScore) -> list[list[str]]:
 
     for one in scored.models:
         unpriced = one.usage and one.usage.cost_usd is None
+        mean = cell(one.mean if one.tasks else None)
         rows.append(
             [
                 *map(str, (one.model, one.runs, one.tasks)),
-                cell(one.mean if one.tasks else None),
+                f"{mean} ({one.ungraded} ungraded)" if one.ungraded else mean,
                 " to ".join(map(cell, one.interval)),
                 cell(one.pass_at_k.get(k)),
                 cell(one.agreement),
@@ -169,6 +170,8 @@ def describe_usage(usage: Usage | None) -> str:
         "cost unknown (a model has no price)" if usage.cost_usd is None else dollars(usage.cost_usd)
     )
     tokens = f"{usage.input_tokens:,} tokens in, {usage.output_tokens:,} out"
+    if usage.paid_searches:
+        tokens += f", {usage.paid_searches:,} paid searches"
     return f"{cost}, {tokens}, {duration(usage.seconds)} of task time"
 
 

@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from gaia_agent.errors import UsageError
-from gaia_agent.evaluation.running.start import RunRequest, run_tasks
+from gaia_agent.evaluation.results.spending import spent_usd
+from gaia_agent.evaluation.running.start import RunRequest, check_priced, run_tasks
 from gaia_agent.evaluation.running.updates import RunListener, RunOutcome, TaskEvent
 from gaia_agent.evaluation.storage.experiment import Member, is_experiment, read_index
 from gaia_agent.evaluation.storage.folder import EXPERIMENT, RunFolder, move_aside
@@ -30,6 +31,8 @@ async def run_models(
 
     `agent` holds the keyword arguments for `run_tasks`.
     """
+    from gaia_agent.models.service import Models
+
     out = request.out.expanduser()
     solvers = _solvers(settings, models, agent)
     if repeats is None and len(solvers) == 1 and not (models and is_experiment(out)):
@@ -38,6 +41,8 @@ async def run_models(
 
     meter = Meter(lambda event: listener(TaskEvent(None, event)))
     await _check(settings, request, repeats, meter)
+    for each in solvers.values():
+        check_priced(Models(each, agent.get("model")))
     with RunFolder(out).locked():
         members = await asyncio.to_thread(_plan, out, list(solvers), repeats or 1, request, meter)
         spent = await asyncio.to_thread(_spending, out)
@@ -55,7 +60,7 @@ async def run_models(
                 **agent,
             )
             outcomes.append(outcome)
-            spent[member.folder] = outcome.run.known_usd
+            spent[member.folder] = await asyncio.to_thread(spent_usd, outcome.run)
             if outcome.stop and outcome.stop.cause != "quota":
                 break
             if outcome.stop:  # another model may be at another provider
@@ -125,5 +130,5 @@ def _spending(out: Path) -> dict[str, float]:
     spent = {}
     for member in read_index(out).runs:
         with suppress(UsageError):  # not started
-            spent[member.folder] = open_run(out / member.folder).known_usd
+            spent[member.folder] = spent_usd(open_run(out / member.folder))
     return spent

@@ -6,6 +6,7 @@ from pathlib import Path
 from gaia_agent.errors import UsageError
 from gaia_agent.evaluation.results.scorer_verdicts import saved_scorer_verdicts
 from gaia_agent.evaluation.results.scorers import Rule
+from gaia_agent.evaluation.results.spending import journal_meter
 from gaia_agent.evaluation.results.verdicts import verdicts
 from gaia_agent.evaluation.storage.folder import RunFolder
 from gaia_agent.evaluation.storage.manifest import Redo, now
@@ -76,13 +77,25 @@ def restore_try(path: Path, task_name: str, try_number: int | None = None) -> Ta
             there = ", ".join(map(str, answered)) or "none"
             raise UsageError(f"{task_id} has no {which} with an answer. Tries with one: {there}.")
         if task_id in run.pending:
-            _withdraw(run, task_id)
+            _give_up(run, task_id)
         folder.results.append({"task_id": task_id} | answered[wanted].model_dump(), durably=True)
         return answered[wanted]
 
 
-def _withdraw(run: Run, task_id: str) -> None:
-    """Takes a pending try out of the manifest, so that no resume runs it."""
+def _give_up(run: Run, task_id: str) -> None:
+    """Ends a pending try, so that no resume runs it. One that was killed keeps its cost."""
+    if (meter := journal_meter(run, task_id)).models:
+        result = TaskResult(
+            task_id=task_id,
+            try_number=run.pending[task_id],
+            status="cancelled",
+            error="Given up for an earlier try.",
+            usage=meter.usage,
+            known_usd=meter.known_usd,
+            finished_at=now(),
+        )
+        run.folder.results.append({"task_id": task_id} | result.model_dump(), durably=True)
+        return
     pending = (task_id, run.pending[task_id])
     redos = [
         Redo(at=redo.at, tries=dict(item for item in redo.tries.items() if item != pending))

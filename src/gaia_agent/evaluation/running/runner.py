@@ -21,6 +21,7 @@ from gaia_agent.answer import Answer, Usage
 from gaia_agent.atomic import replacing
 from gaia_agent.errors import GaiaError
 from gaia_agent.evaluation.leaks import LeakFilter, attachment_names, shown_question
+from gaia_agent.evaluation.results.spending import RunCap
 from gaia_agent.evaluation.running.replay import Playback
 from gaia_agent.evaluation.running.updates import RunListener, RunProgress, Stop, TaskEvent
 from gaia_agent.evaluation.storage.copies import drop_working_copies, link_to_twin
@@ -33,11 +34,7 @@ from gaia_agent.trace import Trace
 
 _log = logging.getLogger(__name__)
 _RESUME_HINT = "Finished tasks are kept, and the same command resumes."
-
-_UNPRICED_WARNING = (
-    "A model's price is unknown, so the run's cap does not count its calls. "
-    "Set its provider's input_usd and output_usd under models."
-)
+_STOPPED = "Stopped with the run; it continues from its last step when the run is resumed."
 
 
 @dataclass
@@ -48,9 +45,10 @@ class _RunningTask:
     work: "asyncio.Task[Answer] | None" = None
     meter: Meter | None = None
     playback: Playback | None = None
+    carried_usd: float = 0.0  # what the meter took over from the try's journal
 
     def watch(self, meter: Meter) -> None:
-        self.meter = meter
+        self.meter, self.carried_usd = meter, meter.known_usd
 
 
 class Runner:
@@ -61,17 +59,15 @@ class Runner:
         run: Run,
         recorded: Run | None,
         listener: RunListener,
-        other_runs_usd: float = 0.0,
+        cap: RunCap | None = None,
     ) -> None:
-        """`other_runs_usd` is what the other runs that share the cap have spent."""
-        self._other_runs_usd = other_runs_usd
+        self._cap = cap
         self._engine = engine
         self._settings = engine.settings
         self._source = source
         self._run = run
         self._recorded = recorded
         self._listener = listener
-        self._meter = Meter(lambda event: listener(TaskEvent(None, event)))
         self._loop = asyncio.get_running_loop()
         self._waiting: deque[Task] = deque()
         self._running: dict[str, _RunningTask] = {}
@@ -142,6 +138,9 @@ class Runner:
             return Answer(answer="unknown", status="attachment_missing", error=str(missing))
         except Exception as error:
             return self._crashed(live, error)
+        if answer.status == "out_of_quota" and self._cap and self._cap.refused:
+            self._stop_at_cap(f"The run has reached its cap. {self._cap.refused}")
+            return answer.model_copy(update={"status": "cancelled", "error": _STOPPED})
         return live.playback.checked(answer) if live.playback else answer
 
     async def _job(self, live: _RunningTask) -> Job:
@@ -161,6 +160,7 @@ class Runner:
             folder=self._run.folder.work(task.task_id, live.try_number),
             withholds=LeakFilter(task, self._settings, emit),
             replay=live.playback,
+            shared_cap=self._cap,
         )
 
     async def _attachment(self, live: _RunningTask, file_name: str, shown: str) -> Attachment:
@@ -183,20 +183,11 @@ class Runner:
             self._loop.call_soon_threadsafe(self._disk_failed, error)
         self._listener(TaskEvent(live.task.task_id, event))
         if isinstance(event, Replied | ToolStarted):
-            self._loop.call_soon_threadsafe(self._on_step, live, isinstance(event, ToolStarted))
+            self._loop.call_soon_threadsafe(self._on_step, live)
 
-    def _on_step(self, live: _RunningTask, checkpointed: bool) -> None:
-        """Past the cap, a task is stopped where its last paid reply is already on disk."""
-        self._note_unpriced(bool(live.meter and live.meter.unpriced))
+    def _on_step(self, live: _RunningTask) -> None:
+        self._unpriced |= bool(live.meter and live.meter.unpriced)
         self._listener(self.progress())
-        if checkpointed and live.work and self._over_cap() and not live.work.cancelling():
-            self._should_stop()
-            live.work.cancel()
-
-    def _note_unpriced(self, unpriced: bool) -> None:
-        self._unpriced |= unpriced
-        if unpriced and self._settings.runs.usd is not None and not self._recorded:
-            self._meter.notice(_UNPRICED_WARNING, warning=True)
 
     async def _record(self, live: _RunningTask, cancelled: Answer | None) -> None:
         assert live.work
@@ -204,7 +195,7 @@ class Runner:
         key, usd = (task_id, live.try_number), self._unrecorded_usd(live)
         self._spent[key] = self._spent.get(key, 0.0) + usd
         self._spent_usd += usd
-        self._note_unpriced(answer.usage.cost_usd is None)
+        self._unpriced |= answer.usage.cost_usd is None
         result = TaskResult(
             **dict(answer) | ({"usage": Usage()} if self._recorded else {}),
             task_id=task_id,
@@ -248,8 +239,7 @@ class Runner:
 
     def _cancelled(self, live: _RunningTask) -> Answer:
         usage = live.meter.usage if live.meter else Usage()
-        error = "Stopped with the run; it continues from its last step when the run is resumed."
-        return Answer(status="cancelled", error=error, usage=usage)
+        return Answer(status="cancelled", error=_STOPPED, usage=usage)
 
     def _disk_is_full(self) -> bool:
         """A checkpoint can fail for lack of room while a result's short line still fits."""
@@ -269,19 +259,20 @@ class Runner:
                 live.work.cancel()
 
     def _should_stop(self) -> bool:
-        if not self.stop and self._over_cap():
-            cap = f"The run has reached its cap of ${self._settings.runs.usd:g}."
-            self.stop = Stop("cap", f"{cap} Raise --max-usd (runs.usd). {_RESUME_HINT}")
+        if (cap := self._cap) and cap.spent >= cap.usd:
+            reached = f"The run has reached its cap of ${cap.usd:g}."
+            self._stop_at_cap(f"{reached} Raise --max-usd (runs.usd).")
         return self.stop is not None
 
-    def _over_cap(self) -> bool:
-        cap = self._settings.runs.usd
-        return cap is not None and not self._recorded and self._usd() + self._other_runs_usd >= cap
+    def _stop_at_cap(self, message: str) -> None:
+        self.stop = self.stop or Stop("cap", f"{message} {_RESUME_HINT}")
 
     def _usd(self) -> float:
         return round(self._spent_usd + sum(map(self._unrecorded_usd, self._running.values())), 8)
 
     def _unrecorded_usd(self, live: _RunningTask) -> float:
-        """A resumed try's meter includes what its last result has already counted."""
+        """A resumed meter starts from the journal, which a kill leaves ahead of the last result."""
+        if not live.meter:
+            return 0.0
         recorded = self._spent.get((live.task.task_id, live.try_number), 0.0)
-        return max(live.meter.known_usd - recorded, 0.0) if live.meter else 0.0
+        return live.meter.known_usd - min(live.carried_usd, recorded)

@@ -12,6 +12,7 @@ from gaia_agent.agent.prompts import hashes, texts
 from gaia_agent.errors import GaiaError, UsageError
 from gaia_agent.evaluation.leaks import check_run_path
 from gaia_agent.evaluation.results.scorers import Rule
+from gaia_agent.evaluation.results.spending import RunCap, spent_usd
 from gaia_agent.evaluation.running.redo import begin_tries, named_tasks
 from gaia_agent.evaluation.running.resume import initialise
 from gaia_agent.evaluation.running.updates import RunListener, RunOutcome, TaskEvent
@@ -36,6 +37,7 @@ if TYPE_CHECKING:
     from langchain_core.language_models import BaseChatModel
 
     from gaia_agent.agent.engine import Engine
+    from gaia_agent.models import Models
 
 _ROLES = ("solver", "formatter", "judge", "vision", "audio", "math")
 # Settings that change the requests to the model, and so can make a replay depart.
@@ -78,7 +80,10 @@ async def run_tasks(
     instructions: str | None = None,
     other_runs_usd: float = 0.0,
 ) -> RunOutcome:
-    """Runs the selected tasks that have no answer yet. Cancelling it loses no finished step."""
+    """Runs the selected tasks that have no answer yet. Cancelling it loses no finished step.
+
+    `other_runs_usd` is what the other runs that share the cap have spent.
+    """
     from gaia_agent.agent.engine import Engine
     from gaia_agent.evaluation.running.replay import recorded_source
     from gaia_agent.evaluation.running.runner import Runner
@@ -103,6 +108,8 @@ async def run_tasks(
             Engine(settings.changed(source.overrides), model, tools, instructions)
         )
         models = recorded.manifest.models if recorded else _models(engine)
+        if not recorded:
+            check_priced(engine.services.models)
         stack.enter_context(folder.locked())
         try:
             if aside := folder.set_aside() if request.fresh else None:
@@ -129,10 +136,22 @@ async def run_tasks(
         elif unsolved := sum(task.task_id not in run.kept for task in tasks):
             meter.notice(engine.services.models.estimate(unsolved))
             await _prepare(engine, source, meter)
-        runner = Runner(engine, source, run, recorded, listener, other_runs_usd)
+        cap = None
+        if settings.runs.usd is not None and not recorded:
+            spent = other_runs_usd + await asyncio.to_thread(spent_usd, run)
+            cap = RunCap(settings.runs.usd, spent)
+        runner = Runner(engine, source, run, recorded, listener, cap)
         await runner.run(tasks)
         run = await asyncio.to_thread(open_run, folder.path)
         return RunOutcome(run, runner.progress(), runner.results, runner.stop)
+
+
+def check_priced(models: "Models") -> None:
+    """Refuses a solver that no cap could stop. Under a run's cap of 0, no task starts anyway."""
+    if models.settings.runs.usd:
+        models.check_priced("solver", "--max-usd (runs.usd)")
+    if models.settings.limits.usd is not None:
+        models.check_priced("solver", "limits.usd")
 
 
 def _check_request(request: RunRequest, folder: RunFolder) -> None:

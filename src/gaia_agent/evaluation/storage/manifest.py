@@ -97,6 +97,11 @@ class Manifest(BaseModel, frozen=True):
             setups.append(setups[-1] | {key: one.after for key, one in resume.changes.items()})
         return setups
 
+    @property
+    def cap_usd(self) -> float | None:
+        """The cost cap that the run was last started with."""
+        return self.setups()[-1].get("settings.runs.usd")
+
     def ever_had(self, key: str, value: object) -> bool:
         """Whether a setting had this value at the start or after any resume."""
         return any(setup.get(f"settings.{key}") == value for setup in self.setups())

@@ -156,7 +156,9 @@ def _write(shards: Sequence[Run], folder: RunFolder) -> None:
                 )
     # The last setup names the revision that the answers are scored against.
     revision = {"revision": shards[0].manifest.setups()[-1]["revision"]}
-    manifest = manifest.with_setup(manifest.setups()[-1] | revision, len(lines))
+    caps = [run.manifest.cap_usd for run in shards]
+    cap = {"settings.runs.usd": None if None in caps else sum(filter(None, caps))}
+    manifest = manifest.with_setup(manifest.setups()[-1] | revision | cap, len(lines))
     folder.save(
         manifest,
         list({task.task_id: task for run in shards for task in run.listed}.values()),

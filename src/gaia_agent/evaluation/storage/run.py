@@ -117,10 +117,6 @@ class Run:
     def redone(self) -> list[str]:
         return [task_id for task_id, tries in self.tries.items() if tries[-1].try_number > 1]
 
-    @property
-    def known_usd(self) -> float:
-        return sum(result.known_usd for tries in self.tries.values() for result in tries)
-
     @cached_property
     def accepted(self) -> dict[str, list[str]]:
         """Each task's accepted answers."""
