@@ -2,6 +2,7 @@
 
 import asyncio
 import math
+from collections import Counter
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
@@ -9,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from gaia_agent.document import Document, Part
 from gaia_agent.errors import ToolError, install_hint
 from gaia_agent.meter import Meter
-from gaia_agent.readers.source import MB, Parsed, Source, counted
+from gaia_agent.readers.source import MB, PageFailed, Parsed, Source, counted
 from gaia_agent.readers.view import check_page
 from gaia_agent.tabular.encoding import is_text
 from gaia_agent.workspace import Workspace
@@ -35,6 +36,7 @@ class ParseState:
     scans: set[int] = field(default_factory=set)
     files: set[str] = field(default_factory=set)
     carried: dict[int, bytes] = field(default_factory=dict)
+    failures: Counter[tuple[str, int]] = field(default_factory=Counter)
     members: list[str] = field(default_factory=list)
     unpacked: int = 0  # bytes
     lock: asyncio.Lock = field(default_factory=asyncio.Lock)
@@ -100,7 +102,7 @@ class OpenFile:
                 self._state.parsed = Parsed([], kind=media_kind)
             elif not self.kind:
                 self._state.password = self._source.password
-                self._state.parsed = await self._parse([1])
+                self._state.parsed = await self._parse(self._source.pages)
 
     async def view(self, first: int, chars: int, meter: Meter | None) -> Document:
         """Enough to fill `chars` from page `first` on. Pages that were not needed are empty."""
@@ -168,17 +170,23 @@ class OpenFile:
             pages=pages,
             password=state.password,
             saved_before=len(state.files),
+            failures=state.failures,
             carried={
                 n: state.carried[n] for n in {page - 1 for page in pages} & state.carried.keys()
             },
         )
-        parsed: Parsed = await self._run(_PARSE, source, self._workspace)
+        while True:
+            try:
+                parsed: Parsed = await self._run(_PARSE, source, self._workspace)
+                break
+            except PageFailed as failed:  # the reader does less with that page each time
+                state.failures[failed.step.name, failed.step.number] += 1
         state.files.update(parsed.files)
         state.unpacked += parsed.unpacked
         state.carried |= parsed.carried
         state.members = list(dict.fromkeys([*state.members, *parsed.members]))
         if parsed.page_count:
-            state.pages.update(zip(pages, parsed.parts, strict=True))
+            state.pages.update(zip(pages, parsed.parts, strict=False))
             state.scans.update(parsed.scans)
         return parsed
 

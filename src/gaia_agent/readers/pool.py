@@ -5,19 +5,23 @@ import os
 import pickle
 import subprocess
 import sys
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from typing import Any
 
-from gaia_agent.readers.source import Source, Unreadable
+from gaia_agent.readers.lifeline import start_tied
+from gaia_agent.readers.source import PageFailed, PageStep, Source, Unreadable
 
 _START = "from gaia_agent.readers.worker import main; main()"
 
 
 class _Worker:
     def __init__(self) -> None:
+        self._lifeline = ExitStack()
+        self._ended = False
         # -P keeps the current folder, which may hold anyone's files, off the import path.
-        self._process = subprocess.Popen(
+        self._process = start_tied(
             [sys.executable, "-P", "-c", _START],
+            self._lifeline,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
@@ -32,16 +36,23 @@ class _Worker:
         requests, replies = self._process.stdin, self._process.stdout
         assert requests is not None
         assert replies is not None
+        step = PageStep()
         try:
             pickle.dump(request, requests)
             requests.flush()
-            return pickle.load(replies)
+            while isinstance(reply := pickle.load(replies), PageStep):
+                step = reply
+            return reply
         except (EOFError, OSError, ValueError, pickle.UnpicklingError):
+            if step.number and not self._ended:
+                raise PageFailed(step) from None
             raise Unreadable("crashed its reader; it is damaged, or too big for memory") from None
 
     def end(self) -> None:
+        self._ended = True
         self._process.kill()
         self._process.wait()
+        self._lifeline.close()
         for pipe in filter(None, (self._process.stdin, self._process.stdout)):
             with suppress(OSError):
                 pipe.close()

@@ -3,7 +3,7 @@
 import asyncio
 import os
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -15,7 +15,7 @@ from gaia_agent.readers import libreoffice
 from gaia_agent.readers.detect import HEAD_BYTES, media_kind
 from gaia_agent.readers.open_file import OpenFile, ParseState
 from gaia_agent.readers.pool import WorkerPool
-from gaia_agent.readers.source import MB, Parsed, Source, Unreadable
+from gaia_agent.readers.source import MB, PAGE_SECONDS, Parsed, Source, Unreadable
 from gaia_agent.readers.unpacked import save_files
 from gaia_agent.settings import Settings
 from gaia_agent.settings.readers import ReadersSettings
@@ -31,19 +31,27 @@ class Readers:
         self.settings = settings.readers
         self.media = media
         self._seconds = settings.limits.tool_seconds
+        # Several pages may fail in one call, and leave time for the rest.
+        self._page_seconds = min(PAGE_SECONDS, max(self._seconds / 15, 2))
         self._pool = WorkerPool(self.settings.workers, self._seconds)
         # What was parsed lives as long as its question's workspace.
         self._known: WeakKeyDictionary[Workspace, dict[Path, ParseState]] = WeakKeyDictionary()
 
     async def open(
-        self, workspace: Workspace, name: str, *, password: str | None = None, url: str = ""
+        self,
+        workspace: Workspace,
+        name: str,
+        *,
+        password: str | None = None,
+        url: str = "",
+        pages: Sequence[int] = (1,),
     ) -> OpenFile:
-        """Parses what a first view needs. `url` is where the file came from."""
+        """Parses what a first view needs: of a PDF, `pages`. `url` is where it came from."""
         with workspace.open(name) as file:
             kind = check_file(file, name, self.settings)
         path = await asyncio.to_thread(workspace.snapshot, name)
         state = self._known.setdefault(workspace, {}).setdefault(path, ParseState())
-        source = Source(path, name, self.settings, workspace.private, password, url)
+        source = Source(path, name, self.settings, workspace.private, password, url, pages)
         open_other = partial(self.open, workspace)
         opened = OpenFile(workspace, source, state, self.run, open_other, self.media)
         await opened.start(kind)
@@ -52,7 +60,7 @@ class Readers:
     async def run(self, target: str, source: Source, workspace: Workspace) -> Any:
         """Calls a function in a worker, and moves the files that it made to the workspace."""
         with tempfile.TemporaryDirectory(dir=workspace.private, ignore_cleanup_errors=True) as made:
-            request = replace(source, scratch=Path(made))
+            request = replace(source, scratch=Path(made), page_seconds=self._page_seconds)
             try:
                 reply = await self._pool.run(target, request)
                 if isinstance(reply, Parsed) and (kind := reply.kind) in libreoffice.MODERN:

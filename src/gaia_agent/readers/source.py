@@ -3,6 +3,7 @@
 import hashlib
 import tempfile
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING, NamedTuple
@@ -14,12 +15,31 @@ if TYPE_CHECKING:
     from gaia_agent.settings.readers import ReadersSettings
 
 MB = 1_000_000
+PAGE_SECONDS = 10  # to lay out one page of a PDF
 _SHORT_DOCUMENT = 4000  # characters
 _SHORT_ASIDE = 200  # characters; a line in the index would save little
 
 
 class Unreadable(ToolError):
     """A cause in words that follow the file's name, such as `is encrypted`."""
+
+
+class PageStep(NamedTuple):
+    """The page that a worker is busy with, and the time that it has. The default is no page."""
+
+    name: str = ""
+    number: int = 0
+    seconds: float = 0
+
+
+class PageFailed(ToolError):
+    """One page ended the worker."""
+
+    def __init__(self, step: PageStep) -> None:
+        super().__init__(
+            f"page {step.number} of {step.name} took over {step.seconds:g} s or crashed its reader."
+        )
+        self.step = step
 
 
 FormulaResults = dict[str, dict[tuple[int, int], str]]  # by sheet, then by row and column
@@ -43,7 +63,7 @@ class Parsed:
     sources: Sequence[Part] = ()
     kind: str = ""  # set by the dispatcher
     members: Sequence[str] = ()  # unpacked files, to be read as part of this one
-    page_count: int = 0  # for a reader that gives only `Source.pages`
+    page_count: int = 0  # for a reader that gives only `Source.pages`, or the first of them
     partial: bool = False  # only a big table's start; `Source.complete` asks for the rest
     uncomputed: bool = False  # whether a workbook has formulas without results
     scans: Sequence[int] = ()  # numbers of the pages whose text is in a picture
@@ -66,6 +86,10 @@ class Source:
     complete: bool = False
     computed: Computed | None = None
     carried: dict[int, bytes] = field(default_factory=dict)  # from the parse of earlier pages
+    page_seconds: float = PAGE_SECONDS
+    # How often a page has ended the worker, by the name of its file, which may lie inside this one.
+    failures: dict[tuple[str, int], int] = field(default_factory=dict)
+    watch: Callable[[PageStep], AbstractContextManager[object]] = nullcontext  # set by the worker
     saved_before: int = 0  # files from its other pages
     files: dict[str, Path] = field(default_factory=dict)
     members: list[str] = field(default_factory=list)  # saved files that `find` must search too
@@ -135,7 +159,16 @@ class Source:
         if not self.parse or self.depth >= self.settings.nesting:
             return ""
         scratch = Path(tempfile.mkdtemp(dir=self.scratch))
-        inner = Source(self.files[name], name, self.settings, scratch, depth=self.depth + 1)
+        inner = Source(
+            self.files[name],
+            name,
+            self.settings,
+            scratch,
+            page_seconds=self.page_seconds,
+            failures=self.failures,
+            watch=self.watch,
+            depth=self.depth + 1,
+        )
         try:
             parsed = self.parse(inner)
         except Exception:  # reading it by its name gives the cause

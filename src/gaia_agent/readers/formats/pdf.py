@@ -2,8 +2,9 @@
 
 import pickle
 import re
+import time
 import unicodedata
-from contextlib import closing, suppress
+from contextlib import AbstractContextManager, closing, suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,18 +17,22 @@ from gaia_agent.readers.pdf.blocks import Block
 from gaia_agent.readers.pdf.content import Content
 from gaia_agent.readers.pdf.continued import OpenTable, join_tables, leading_table
 from gaia_agent.readers.pdf.figures import Figures, icons
-from gaia_agent.readers.pdf.geometry import Box
+from gaia_agent.readers.pdf.geometry import HYPHEN, Box
 from gaia_agent.readers.pdf.order import page_blocks
 from gaia_agent.readers.pdf.overlays import take_watermark, without_doubles
 from gaia_agent.readers.pdf.prose import clean_text
 from gaia_agent.readers.pdf.ticks import with_inline, with_tick_boxes
-from gaia_agent.readers.source import Parsed, Source, Unreadable, counted
+from gaia_agent.readers.source import PageStep, Parsed, Source, Unreadable, counted
 
 _MOST_PIXELS = 25_000_000
 _ZOOM_SIDE = 3500  # 300 dots an inch on A4
 _STAMP_CHARS = 200  # a scan may bear a stamp or a page number as real text
 _GARBLED = re.compile(r"[\x00-\x08\x0e-\x1f\ue000-\uf8ff\ufffd]")
 _BLANK = "(This page is blank: it has no text.)"
+_PLAIN = "(Plain text only, without tables, columns or figures: {}. For those, look at page {}.)"
+_UNREAD = "(This page is unread: even its plain text took too long, or crashed the reader.)"
+_SLOW_PAGES = 3  # after so many, no time is spent on the layout of a document's other pages
+_PLAIN_TIME, _DRAWING_TIME = 2, 6  # as multiples of the time for a page's layout
 _LOOK_BACK = 100  # pages, in search of a table's header
 _PROPERTIES = ("Title", "Author", "Subject", "Keywords")
 
@@ -42,18 +47,22 @@ class _PageEnd:
 
 def read(source: Source) -> Parsed:
     with closing(_open(source)) as pdf:
-        pages = _PageReader(pdf, source)
-        parts = [pages.part(number) for number in source.pages]
-        return Parsed(
-            parts, unit="page", page_count=len(pdf), scans=pages.scans, carried=pages.carried
-        )
+        pages, parts = _PageReader(pdf, source), []
+        # A page that ends the worker takes this call's other pages with it, so calls are short.
+        until = time.monotonic() + source.page_seconds / 2
+        for number in source.pages:
+            parts.append(pages.part(number))
+            if time.monotonic() > until:
+                break
+        carried = pages.carry(source.pages[len(parts) - 1]) if parts else {}
+        return Parsed(parts, unit="page", page_count=len(pdf), scans=pages.scans, carried=carried)
 
 
 def render(source: Source) -> Parsed:
     """A picture of one page, as the only member."""
     (number,) = source.pages
     name = f"{source.stem}_files/page-{number}.png"
-    with closing(_open(source)) as pdf:
+    with closing(_open(source)) as pdf, _watch(source, number, _DRAWING_TIME):
         page = pdf[number - 1]
         largest = (_MOST_PIXELS / (page.get_width() * page.get_height())) ** 0.5
         picture = page.render(scale=min(source.settings.ocr_dpi / 72, largest)).to_pil()
@@ -69,6 +78,10 @@ def zoomable_page(source: Source) -> Any:
             raise Unreadable(f"has no page {number}; the last is {len(pdf)}")
         page = pdf[number - 1]
         return page.render(scale=_ZOOM_SIDE / max(page.get_size())).to_pil().convert("RGB")
+
+
+def _watch(source: Source, number: int, times: int = 1) -> AbstractContextManager[object]:
+    return source.watch(PageStep(source.name, number, source.page_seconds * times))
 
 
 def _open(source: Source) -> Any:
@@ -97,10 +110,8 @@ class _PageReader:
         self._ends = {0: _PageEnd()} | {n: pickle.loads(end) for n, end in source.carried.items()}
         self.scans: list[int] = []
 
-    @property
-    def carried(self) -> dict[int, bytes]:
+    def carry(self, last: int) -> dict[int, bytes]:
         """The last page's end, for the next call. It is bytes, so the parent loads no pdfium."""
-        last = max(self._source.pages, default=0)
         return {last: pickle.dumps(self._ends.get(last, _PageEnd()))}
 
     def part(self, number: int) -> Part:
@@ -108,21 +119,52 @@ class _PageReader:
         place = f"page {number}" + (
             f", printed as {label}" if label not in ("", str(number)) else ""
         )
+        text = self._text(number)
+        if number == 1:
+            text = _join([text, *self._about()])
+        return Part(place, text)
+
+    def _text(self, number: int) -> str:
+        """The page laid out, or else its plain text."""
+        if self._failures(number) > 1:
+            return _UNREAD
+        if self._failures(number):
+            return self._plain_text(number, "its layout took too long, or crashed")
+        if not self._may_lay_out(number):
+            return self._plain_text(number, f"the layout of {_SLOW_PAGES} other pages failed")
         try:
-            with closing(self._pdf[number - 1]) as page:
-                texts = self._texts(page, number)
+            with _watch(self._source, number), closing(self._pdf[number - 1]) as page:
+                return _join(self._texts(page, number))
+        except Unreadable:  # a limit on the whole file
+            raise
+        except Exception as error:
+            return self._plain_text(number, f"its layout failed with {type(error).__name__}")
+
+    def _failures(self, number: int) -> int:
+        return self._source.failures.get((self._source.name, number), 0)
+
+    def _may_lay_out(self, number: int) -> bool:
+        failed = sum(name == self._source.name for name, _ in self._source.failures)
+        return failed < _SLOW_PAGES and not self._failures(number)
+
+    def _plain_text(self, number: int, cause: str) -> str:
+        try:
+            with _watch(self._source, number, _PLAIN_TIME), closing(self._pdf[number - 1]) as page:
+                text = page.get_textpage().get_text_range().replace("\r\n", "\n")
+                text = _join([re.sub(f"[\x02{HYPHEN}]", f"{HYPHEN}\n", text)])
         except pdfium.PdfiumError:
-            texts = ["(This page is damaged and cannot be read.)"]
-        texts += self._about() if number == 1 else []
-        text = clean_text("\n\n".join(filter(None, texts)))
-        return Part(place, unicodedata.normalize("NFC", text))
+            return "(This page is damaged and cannot be read.)"
+        if not text.strip() or _count_garbled(text) * 3 > len(text):
+            self.scans.append(number)
+            return ""
+        return f"{_PLAIN.format(cause, number)}\n\n{text}"
 
     def _texts(self, page: Any, number: int) -> list[str]:
         content = Content(page)
         watermark, words = take_watermark(without_doubles(content.words()), content)
         after = [f"[watermark: {watermark}]" if watermark else ""]
         after.append("\n".join(annotations(page, content, words, self._source)))
-        garbled = len(_GARBLED.findall(content.text.replace("\uf0b7", "")))
+        garbled = _count_garbled(content.text)
         if garbled * 3 > len(content.text):
             self.scans.append(number)
             return after
@@ -149,13 +191,17 @@ class _PageReader:
         """The table that runs on from that page. Unread pages are laid out back to its start."""
         unread = []
         for earlier in range(number, max(number - _LOOK_BACK, -1), -1):
-            if earlier in self._ends:
+            if earlier in self._ends or not self._may_lay_out(earlier):
                 break
-            with suppress(pdfium.PdfiumError), closing(self._pdf[earlier - 1]) as page:
+            with (
+                suppress(Exception),  # that page says so when it is read
+                _watch(self._source, earlier),
+                closing(self._pdf[earlier - 1]) as page,
+            ):
                 content = Content(page)
                 _, words = take_watermark(without_doubles(content.words()), content)
                 unread.append((earlier, _blocks(page, content, words, []), content.page))
-            if not unread or not leading_table(*unread[-1][1:]):
+            if not unread or unread[-1][0] != earlier or not leading_table(*unread[-1][1:]):
                 break
         table = self._ends.get(unread[-1][0] - 1 if unread else number, _PageEnd()).table
         for earlier, blocks, area in reversed(unread):
@@ -172,6 +218,14 @@ class _PageReader:
         for index in range(self._pdf.count_attachments()):
             lines += attachment(self._pdf.get_attachment(index), self._source)
         return lines
+
+
+def _join(texts: list[str]) -> str:
+    return unicodedata.normalize("NFC", clean_text("\n\n".join(filter(None, texts))))
+
+
+def _count_garbled(text: str) -> int:
+    return len(_GARBLED.findall(text.replace("\uf0b7", "")))
 
 
 def _blocks(page: Any, content: Content, words: list[Box], figures: list[Box]) -> list[Block]:

@@ -32,7 +32,8 @@ class SourcePicture:
 
 async def open_picture(context: ToolContext, name: str, page: int | None = None) -> SourcePicture:
     """`name` is a workspace file."""
-    file = await context.services.readers.open(context.workspace, name)
+    # A page is drawn without its text, which may be slow to lay out.
+    file = await context.services.readers.open(context.workspace, name, pages=())
     path = await asyncio.to_thread(context.workspace.snapshot, name)
     number = 1 if page is None else page
     if file.kind == "picture":
