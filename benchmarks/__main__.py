@@ -5,7 +5,7 @@ import sys
 
 ALL = [
     *("overhead", "context", "clients", "sandbox", "runs", "readers", "web", "retrieval"),
-    *("chess", "media", "embedded", "repeats", "shards", "history"),
+    *("chess", "media", "embedded", "repeats", "shards", "history", "slowest"),
 ]
 
 failed = []

@@ -47,7 +47,8 @@ async def reader(page_chars=None):
 def processor_seconds():
     """Of this process and its workers."""
     workers = (sum(child.cpu_times()[:2]) for child in psutil.Process().children())
-    return time.process_time() + sum(workers)
+    ended = sum(psutil.Process().cpu_times()[2:4])
+    return time.process_time() + sum(workers) + ended
 
 
 class Timed(NamedTuple):
