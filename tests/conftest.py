@@ -44,6 +44,7 @@ def _own_home(monkeypatch, tmp_path):
         if name in VARIABLES or name.startswith(("GAIA_", "LANGSMITH_", "LANGCHAIN_")):
             monkeypatch.delenv(name)
     monkeypatch.setenv("GAIA_HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("GAIA_TRUST", "1")  # the tests of trust itself take it away
     monkeypatch.chdir(tmp_path)
 
 

@@ -19,6 +19,8 @@ limits:
   seconds: 1200
   # Dollars for one question; null for no limit. Under one, models of unknown price are left out.
   usd: null
+  # Requests to Serper, Brave, Tavily and Gemini's search for one question. Then the free backends answer.
+  paid_searches: 30
   # Working time for one tool call, `delegate` excepted.
   tool_seconds: 180
   # Time for each of the calls that wind a question up: the best guess and the formatter.
@@ -513,6 +515,8 @@ readers:
 web:
   # Private or loopback hosts that the model may read, each as `host`, `host:port` or a network such as `10.0.0.0/8`.
   allow_hosts: []
+  # Which addresses the model may open once it holds your files or your own tools' results: those it was `given` whole, or `any`.
+  addresses: given
   # Your email or web address, sent in the User-Agent. Without one, Wikipedia allows 10 requests a minute in place of 200, and may refuse them all.
   contact: null
   # The longest silence from a server.

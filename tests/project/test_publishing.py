@@ -132,3 +132,31 @@ def test_a_key_is_found_beside_the_settings_file_and_in_the_environment(gaia, mo
         Path(place).write_text("WEATHER_KEY=my-own-weather-key")
     code, _, err = gaia("space", "space", "--static", "--config", "other/config.yaml")
     assert (code, "tools.py, line 1, holds a key" in err) == (2, True)
+
+
+@pytest.mark.parametrize(
+    ("variable", "name", "text"),
+    [
+        ("DATABASE_URL=postgresql://db.example/stock", "tools.py", "A = '{}'"),
+        ("ALERTS=https://hooks.example/T0/B0/x7Kq92LmZp04RtYv81NbWc3e", "prompt.md", "Post to {}."),
+        ("SLACK_WEBHOOK=https://hooks.example/mine", "tools.py", "A = '{}'"),
+        ("DB=mysql://ada:s3same99@db.example/a", "tools.py", "PASS = 's3same99'"),
+        ("", "requirements.txt", "units @ git+https://ada:sesame@git.example/units"),
+        ("", "requirements.txt", "--extra-index-url https://t0ken@packages.example/simple"),
+    ],
+)
+def test_a_secret_like_value_or_a_login_is_never_published(gaia, variable, name, text):
+    Path(".env").write_text(variable)
+    Path(name).write_text(text.format(variable.partition("=")[2]))
+    code, _, err = gaia("space", "space", "--static")
+    assert (code, f"{name}, line 1" in err, Path("space").exists()) == (2, True, False)
+
+
+def test_ordinary_values_and_stand_ins_for_a_login_are_published(gaia):
+    link = "https://huggingface.co/spaces/ada/agent/tree/main"
+    Path(".env").write_text(f"AGENT_CODE_URL={link}\nTOWN=Orrin-by-the-Sea\nDB_PASSWORD=postgres")
+    Path("README.md").write_text(f"For Orrin-by-the-Sea, on postgres: {link}")
+    Path("requirements.txt").write_text(
+        "a @ git+https://${TOKEN}@git.example/a@v1\nb @ git+ssh://git@git.example/b"
+    )
+    assert gaia("space", "space", "--static")[0] == 0

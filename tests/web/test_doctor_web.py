@@ -77,7 +77,7 @@ def test_a_wrong_reply_fails_its_row_and_nothing_private_is_printed(doctor, serv
     services["archive"].faults = [Reply("busy", 503)]
     outcome, rows = doctor(contact="me@mail.example")
     assert rows["arXiv"].endswith("1706.03762 lacks 'Attention Is All You Need'")
-    assert rows["search: tavily"].endswith("Bad: *** [key] *** https://***@x.example/.")
+    assert rows["search: tavily"].endswith("Bad: [key] [key] *** https://***@x.example/.")
     assert "HTTP 503" in rows["Wayback Machine"]
     assert "127.0.0.1" not in outcome.stdout
 

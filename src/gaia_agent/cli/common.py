@@ -25,19 +25,36 @@ Files = Annotated[
 ]
 
 
-def load_settings(config: Path | None, overrides: dict[str, Any] | None = None) -> "Settings":
+def load_settings(
+    config: Path | None, overrides: dict[str, Any] | None = None, *, may_ask: bool = True
+) -> "Settings":
     """An override that is None stands for a flag that was not given."""
     from gaia_agent.cli.logs import log_to_file
-    from gaia_agent.settings import Settings, layers
+    from gaia_agent.settings import Settings, layers, trust
 
     flags = {key: value for key, value in (overrides or {}).items() if value is not None}
-    settings = Settings.load(flags, config=config)
-    # These libraries read the environment themselves.
+    try:
+        settings = Settings.load(flags, config=config)
+    except trust.Untrusted as refusal:
+        if not (may_ask and can_ask()):
+            raise
+        say(f"The config.yaml or .env in {refusal.folder} needs your trust:", err=True)
+        for risk in refusal.new:
+            say(f"  {risk}", err=True)
+        if not typer.confirm("Trust these settings in this folder?", default=False, err=True):
+            raise
+        trust.grant(refusal.home, refusal.folder, refusal.risks)
+        settings = Settings.load(flags, config=config)
     for name, value in layers.dotenv().items():
-        if value and name.startswith(("LANGSMITH_", "LANGCHAIN_", "HF_", "GOOGLE_APPLICATION_")):
+        if value and name.startswith(trust.LIBRARY_PREFIXES):
             os.environ.setdefault(name, value)
     log_to_file(settings)
     return settings
+
+
+def can_ask() -> bool:
+    """Nobody is asked in a pipe or a script."""
+    return bool(sys.stdin) and sys.stdin.isatty() and sys.stderr.isatty()
 
 
 def harmless(text: str, stream: TextIO) -> str:
@@ -67,13 +84,15 @@ def settings_loader(config: Path | None, overrides: dict[str, Any]) -> "Callable
     from gaia_agent.settings.layers import dotenv
 
     inherited, from_file = set(os.environ), set[str]()
+    load_settings(config, overrides)  # asks for trust now, as a running server cannot
+    from_file.update(dotenv())
 
     def load() -> "Settings":
         # A value that was copied from `.env` into the environment would hide a newer one.
         for name in from_file - inherited:
             os.environ.pop(name, None)
         from_file.update(dotenv())
-        return load_settings(config, overrides)
+        return load_settings(config, overrides, may_ask=False)
 
     return load
 

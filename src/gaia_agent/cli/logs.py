@@ -4,6 +4,7 @@ import logging
 from contextlib import suppress
 from logging.handlers import RotatingFileHandler
 
+from gaia_agent.home import make_home
 from gaia_agent.settings import Settings
 from gaia_agent.settings.secrets import redactor
 
@@ -16,7 +17,7 @@ def log_to_file(settings: Settings) -> None:
             return redact(super().format(record))
 
     with suppress(OSError):
-        settings.home.mkdir(parents=True, exist_ok=True)
+        make_home(settings.home)
     handler = RotatingFileHandler(
         settings.home / "gaia.log", maxBytes=2_000_000, backupCount=1, encoding="utf-8", delay=True
     )

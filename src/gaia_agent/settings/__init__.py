@@ -78,10 +78,9 @@ class Settings(Section):
         """Later wins: defaults, saved choices, `config.yaml`, `.env`, the environment, overrides.
 
         Overrides are nested or dotted, as in `{"limits.steps": 5}`. Giving `environ` replaces both
-        the environment and `.env`.
+        the environment and `.env`. Settings of the current folder that are not trusted are refused.
         """
-        values = layers.gather(overrides or {}, config, environ, VARIABLES, set(cls.model_fields))
-        return cls._checked(values)
+        return cls._checked(SOURCES.gather(overrides or {}, config, environ))
 
     def changed(self, overrides: Mapping[str, Any]) -> Self:
         """A copy with some values replaced."""
@@ -95,3 +94,6 @@ class Settings(Section):
             return cls.model_validate(with_old_names(values))
         except ValidationError as error:
             raise explain(error, layers.defaults()) from None
+
+
+SOURCES = layers.Sources(VARIABLES, set(Settings.model_fields))

@@ -4,7 +4,14 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, Field, NonNegativeFloat, PositiveFloat, PositiveInt
+from pydantic import (
+    AfterValidator,
+    Field,
+    NonNegativeFloat,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+)
 
 from gaia_agent.settings.section import Names, Section
 
@@ -31,6 +38,7 @@ class LimitsSettings(Section):
     steps: PositiveInt
     seconds: PositiveFloat
     usd: NonNegativeFloat | None
+    paid_searches: NonNegativeInt
     tool_seconds: PositiveFloat
     closing_seconds: PositiveFloat
     attachment_mb: PositiveFloat

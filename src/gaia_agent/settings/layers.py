@@ -5,6 +5,7 @@ import json
 import os
 from collections.abc import Collection, Mapping
 from copy import deepcopy
+from dataclasses import dataclass
 from functools import cache, reduce
 from pathlib import Path
 from typing import Any
@@ -15,9 +16,12 @@ from platformdirs import user_data_path
 
 from gaia_agent.atomic import write_atomically
 from gaia_agent.errors import UsageError
+from gaia_agent.home import make_home
+from gaia_agent.settings import trust
 from gaia_agent.settings.agent import with_own_limits
 from gaia_agent.settings.implied import with_implied
 from gaia_agent.settings.old_keys import with_new_names
+from gaia_agent.settings.yaml_file import is_secret_setting, parse_yaml
 
 Values = dict[str, Any]
 
@@ -25,36 +29,94 @@ DEFAULTS = Path(__file__).parents[1] / "defaults.yaml"
 _SAVED = "choices.yaml"
 
 
-class _Loader(getattr(yaml, "CSafeLoader", yaml.SafeLoader)):  # type: ignore[misc]
-    """Refuses a key that is given twice, where PyYAML would silently drop the first."""
+@dataclass(frozen=True)
+class Sources:
+    """`variables` are the plain ones with the keys that each sets."""
 
-    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> Any:
-        seen = set()
-        for key, _ in node.value:
-            if (name := str(key.value)) in seen:
-                raise yaml.MarkedYAMLError(None, None, f"{name} is given twice", key.start_mark)
-            seen.add(name)
-        return super().construct_mapping(node, deep)
+    variables: Mapping[str, Collection[str]]
+    sections: Collection[str]
+
+    def gather(
+        self,
+        overrides: Mapping[str, Any],
+        config: str | Path | None,
+        environ: Mapping[str, str] | None,
+    ) -> Values:
+        folder = Path.cwd()
+        in_file = _settings_file(Path(config)) if config else self._config_of(folder)
+        in_dotenv = dotenv() if environ is None else {}
+        own = [self._from_variables(os.environ if environ is None else environ), nest(overrides)]
+        # Naming a settings file trusts it, and the `.env` beside it.
+        is_named = config and Path(config).absolute().parent.resolve() == folder
+        if not is_named and not trust.is_trusted_process():
+            named, found = ([in_file], {}) if config else ([], in_file)
+            self._check_trust(folder, found, in_dotenv, [*named, *own])
+        chosen = [in_file, self._from_variables(in_dotenv), *own]
+        home = _home_of(chosen)
+        return reduce(merge, [defaults(), *map(completed, [_saved(home), *chosen]), {"home": home}])
+
+    def trust_home(self) -> Path:
+        """Where trust is recorded. No folder's own settings can move it."""
+        return _home_of([self._from_variables(os.environ)])
+
+    def risks_of(self, folder: Path) -> list[trust.Risk]:
+        """All of a folder's settings that can need trust, whatever the environment holds."""
+        return self._risks(folder, self._config_of(folder), dotenv(folder), None)
+
+    def _check_trust(
+        self, folder: Path, in_file: Values, in_dotenv: dict[str, str], own: list[Values]
+    ) -> None:
+        if not in_file and not in_dotenv:
+            return
+        home = self.trust_home()
+        elsewhere = {key for source in (_saved(home), *own) for key, _ in trust.leaves(source)}
+        risks = self._risks(folder, in_file, in_dotenv, elsewhere)
+        if new := trust.untrusted(home, folder, risks):
+            raise trust.Untrusted(folder, home, risks, new)
+
+    def _risks(
+        self, folder: Path, in_file: Values, in_dotenv: dict[str, str], elsewhere: set[str] | None
+    ) -> list[trust.Risk]:
+        used = {
+            name: value
+            for name, value in in_dotenv.items()
+            if name.upper() in self.variables
+            or name.upper().startswith(("GAIA_", *trust.LIBRARY_PREFIXES))
+            if value
+        }
+        risks = list(trust.variable_risks(used, dotenv(folder, as_typed=True) if used else {}))
+        for source in (in_file, self._from_variables(in_dotenv)):
+            risks += trust.setting_risks(source, folder, _parsed_defaults(), elsewhere)
+        return risks
+
+    def _config_of(self, folder: Path) -> Values:
+        path = folder / "config.yaml"
+        return _settings_file(path) if path.is_file() else {}
+
+    def _from_variables(self, environ: Mapping[str, str]) -> Values:
+        given = {name.upper(): value.strip() for name, value in environ.items() if value.strip()}
+        values: Values = {
+            key: given[name]
+            for name, keys in self.variables.items()
+            if name in given
+            for key in keys
+        }
+        for name, value in given.items():
+            key = name.removeprefix("GAIA_").lower().replace("__", ".")
+            if name.startswith("GAIA_") and ("." in key or key in self.sections):
+                values[key] = _parsed(name, key, value)
+            elif name.startswith("GAIA_") and name not in self.variables:
+                _refuse_if_misspelt(name, *key.partition("_")[::2], self.sections)
+        return nest(values)
 
 
-def gather(
-    overrides: Mapping[str, Any],
-    config: str | Path | None,
-    environ: Mapping[str, str] | None,
-    variables: Mapping[str, Collection[str]],
-    sections: Collection[str],
-) -> Values:
-    sources = [dotenv(), os.environ] if environ is None else [environ]
-    named = Path(config or "config.yaml")
-    chosen = [
-        _with_project_paths(read_config(named), named.parent) if config or named.is_file() else {},
-        *(_from_variables(source, variables, sections) for source in sources),
-        nest(overrides),
-    ]
-    home = reduce(merge, chosen).get("home") or user_data_path("gaia-agent", appauthor=False)
-    home = Path(str(home)).expanduser().absolute()
-    saved = read_config(home / _SAVED) if (home / _SAVED).is_file() else {}
-    return reduce(merge, [defaults(), *map(completed, [saved, *chosen]), {"home": home}])
+def _home_of(sources: list[Values]) -> Path:
+    home = reduce(merge, sources).get("home") or user_data_path("gaia-agent", appauthor=False)
+    return Path(str(home)).expanduser().absolute()
+
+
+def _saved(home: Path) -> Values:
+    return read_config(home / _SAVED) if (home / _SAVED).is_file() else {}
 
 
 def completed(source: Values) -> Values:
@@ -62,11 +124,16 @@ def completed(source: Values) -> Values:
     return with_implied(with_own_limits(with_new_names(source)))
 
 
-def _with_project_paths(values: Values, folder: Path) -> Values:
+def _settings_file(path: Path) -> Values:
     """A settings file names its project's files from its own folder."""
+    values = read_config(path)
     if not isinstance(project := values.get("project"), dict):
         return values
-    named = {k: folder / Path(v).expanduser() for k, v in project.items() if isinstance(v, str)}
+    named = {
+        key: path.parent / Path(name).expanduser()
+        for key, name in project.items()
+        if isinstance(name, str)
+    }
     return values | {"project": project | named}
 
 
@@ -79,16 +146,17 @@ def _parsed_defaults() -> Values:
     return read_config(DEFAULTS)
 
 
-def dotenv() -> dict[str, str]:
-    """The variables of `.env` in the current folder."""
-    if not (path := Path(".env")).is_file():
+def dotenv(folder: Path = Path(), *, as_typed: bool = False) -> dict[str, str]:
+    """The variables of the folder's `.env`. `as_typed` leaves each `${NAME}` unexpanded."""
+    if not (path := folder / ".env").is_file():
         return {}
-    values = dotenv_values(stream=io.StringIO(read_text(path)))
+    values = dotenv_values(stream=io.StringIO(read_text(path)), interpolate=not as_typed)
     return {name: value for name, value in values.items() if value is not None}
 
 
 def save_choice(home: Path, key: str, value: object) -> Path:
     """Remembers an answer that the user gave, for later commands."""
+    make_home(home)
     path = home / _SAVED
     values = merge(
         read_config(path) if path.is_file() else {"format_version": 1}, nest({key: value})
@@ -119,22 +187,6 @@ def nest(values: Mapping[str, Any]) -> Values:
     return nested
 
 
-def _from_variables(
-    environ: Mapping[str, str], variables: Mapping[str, Collection[str]], sections: Collection[str]
-) -> Values:
-    given = {name.upper(): value.strip() for name, value in environ.items() if value.strip()}
-    values: Values = {
-        key: given[name] for name, keys in variables.items() if name in given for key in keys
-    }
-    for name, value in given.items():
-        key = name.removeprefix("GAIA_").lower().replace("__", ".")
-        if name.startswith("GAIA_") and ("." in key or key in sections):
-            values[key] = _parsed(name, value)
-        elif name.startswith("GAIA_") and name not in variables:
-            _refuse_if_misspelt(name, *key.partition("_")[::2], sections)
-    return nest(values)
-
-
 def _refuse_if_misspelt(name: str, section: str, key: str, sections: Collection[str]) -> None:
     """Other programs have `GAIA_` variables too, so only a real setting counts."""
     if section in sections and isinstance(keys := defaults().get(section), dict) and key in keys:
@@ -142,8 +194,8 @@ def _refuse_if_misspelt(name: str, section: str, key: str, sections: Collection[
         raise UsageError(f"Unknown setting {name}. Did you mean {meant}, with two underscores?")
 
 
-def _parsed(name: str, value: str) -> object:
-    if value != "null" and not value.startswith(("[", "{")):
+def _parsed(name: str, key: str, value: str) -> object:
+    if value != "null" and (is_secret_setting(key) or not value.startswith(("[", "{"))):
         return value
     try:
         return json.loads(value)
@@ -156,7 +208,7 @@ def _parsed(name: str, value: str) -> object:
 def read_config(path: Path) -> Values:
     text = read_text(path)
     try:
-        values = yaml.load(text, _Loader)
+        values = parse_yaml(text)
     except (yaml.YAMLError, ValueError) as error:
         mark = getattr(error, "problem_mark", None)
         place = f"{path}, line {mark.line + 1}," if mark else path

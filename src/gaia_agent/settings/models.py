@@ -136,7 +136,7 @@ class AnthropicSettings(ProviderSettings):
 
 class VertexSettings(ProviderSettings):
     project: str | None
-    location: str
+    location: Annotated[str, Field(pattern=r"^[a-z0-9-]+$")]  # it becomes part of a host name
     credentials_json: SecretStr | None
 
 

@@ -6,9 +6,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from gaia_agent.settings import Settings, layers
-from gaia_agent.settings.secrets import redactor
-
-_LOGIN_IN_URL = re.compile(r"(?<=://)[^/\s]+@")
+from gaia_agent.settings.secrets import hide_logins, redactor
 
 
 def redact(text: str, settings: Settings) -> str:
@@ -18,7 +16,7 @@ def redact(text: str, settings: Settings) -> str:
     own |= {settings.web.contact or "", str(Path.home()).rstrip("/")}
     for value in sorted(filter(None, own), key=len, reverse=True):
         text = re.sub(rf"(?<!\w){re.escape(value)}(?!\w)", "***", text)
-    return _LOGIN_IN_URL.sub("***@", text)
+    return hide_logins(text)
 
 
 def _hosts(value: object) -> Iterator[str]:

@@ -1,40 +1,105 @@
-"""Keeps keys out of text that is shown or stored."""
+"""Recognises secrets, and keeps them out of text that is shown, stored or published."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import PurePosixPath
 
 from pydantic import BaseModel, SecretStr
 
-# Shorter "keys" are placeholders for local servers, such as `ollama`, and also ordinary words.
-_SHORTEST_KEY = 12
-# An MCP server's variables and headers also hold paths and options, which results must keep.
-_NAMES_A_SECRET = re.compile(
-    r"key|token|secret|pass|pwd|auth|credential|cookie|session|connection|(\b|_)(pat|dsn|ur[il])\b",
+# A shorter "key" is a placeholder for a local server, such as `ollama`, or an ordinary word or
+# number, which a result must keep. An error message or a published file can lose those too.
+SHORTEST_IN_RESULTS, SHORTEST_ELSEWHERE = 12, 6
+
+_SECRET_NAME = re.compile(
+    r"key|token(?!s)|secret|pass(?!_percent|ages)|pwd|auth(?!or(?!iz))|credential|cookie|session"
+    r"|connection|hook|(?<![a-z])(pat|dsn)(?![a-z])",
+    re.IGNORECASE,
+)
+_ADDRESS_NAME = re.compile(r"(?<![a-z])ur[il]$", re.IGNORECASE)
+_LOGIN = re.compile(r"(?<=://)[^/?#\s]{1,500}(?=@)")
+_SECRET_PARAMETER = re.compile(r"(?<=key=|ken=|ret=|ord=)[^&\s]+", re.IGNORECASE)
+# `git@` names no secret, and `${TOKEN}` or `{password}` only stands for one.
+_NO_REAL_LOGIN = re.compile(r"git|(?:[\w.-]*:)?\$?\{[^{}]*\}|\$?\{[^{}]*\}:\$?\{[^{}]*\}")
+_RANDOM = re.compile(r"(?<![A-Za-z\d])(?=[A-Za-z]{0,99}\d)(?=\d{0,99}[A-Za-z])[A-Za-z\d]{20}")
+_KNOWN_KEY = re.compile(
+    r"\b(?:hf_[A-Za-z0-9]{30}|(?:sk-|gsk_|nvapi-|tvly-|ghp_|AIza)(?=[\w-]{0,200}\d)[\w-]{24})"
+    r"|PRIVATE KEY-----"
+)
+_SECRET_FILE = re.compile(
+    r"id_(rsa|dsa|ecdsa|ed25519)\w*|.*\.(env|pem|p12|pfx|ppk|jks|keystore|kdbx|tfstate|tfvars)"
+    r"|.*\.env\..*|(.*[_.-])?(server|client|private|priv|tls|ssl|ca|master|secret|api)\.key"
+    r"|credentials|_netrc|kubeconfig|cookies\.txt|token\.json"
+    r"|(credentials|secrets?|client_secret.*|service[_-]account.*)\.(json|ya?ml|toml|ini)",
     re.IGNORECASE,
 )
 
 
-def redactor(settings: BaseModel) -> Callable[[str], str]:
-    found = {key for key in _secrets(settings) if len(key) >= _SHORTEST_KEY}
-    keys = sorted(found, key=len, reverse=True)  # one may hold another
+class Redactor:
+    """Replaces each of the given keys by `[key]`."""
 
-    def redact(text: str) -> str:
-        for key in keys:
+    def __init__(self, keys: Iterable[str], shortest: int = SHORTEST_IN_RESULTS) -> None:
+        found = {key for key in map(str.strip, keys) if len(key) >= shortest}
+        self._keys = sorted(found, key=len, reverse=True)  # one may hold another
+
+    def __call__(self, text: str) -> str:
+        for key in self._keys:
             text = text.replace(key, "[key]")
         return text
 
-    return redact
+
+def redactor(settings: BaseModel) -> Redactor:
+    return Redactor(secrets_in(settings))
 
 
-def _secrets(value: object) -> Iterator[str]:
+def secrets_in(value: object) -> Iterator[str]:
+    """The values of the `SecretStr` fields, at any depth."""
     if isinstance(value, SecretStr):
         yield value.get_secret_value().removeprefix("Bearer ")
     elif isinstance(value, BaseModel):
-        yield from _secrets([inner for _, inner in value])
+        yield from secrets_in([inner for _, inner in value])
     elif isinstance(value, Mapping):
+        # An MCP server's variables and headers also hold paths and options, which results keep.
         for name, inner in value.items():
-            if not isinstance(inner, SecretStr) or _NAMES_A_SECRET.search(name):
-                yield from _secrets(inner)
+            if (
+                not isinstance(inner, SecretStr)
+                or names_a_secret(name)
+                or _ADDRESS_NAME.search(name)
+            ):
+                yield from secrets_in(inner)
     elif isinstance(value, list):
         for inner in value:
-            yield from _secrets(inner)
+            yield from secrets_in(inner)
+
+
+def names_a_secret(name: str) -> bool:
+    return bool(_SECRET_NAME.search(name))
+
+
+def secret_variables(variables: Mapping[str, str], *, by_look: bool = False) -> Iterator[str]:
+    """The values whose names say that they are secret, and the logins in addresses.
+
+    `by_look` adds database addresses, and values with a random part, such as a webhook's.
+    """
+    for name, value in variables.items():
+        is_named = names_a_secret(name) and name not in ("PWD", "OLDPWD")
+        is_database = "://" in value and not value.startswith("http")
+        logins = _LOGIN.findall(value)
+        if is_named or logins or (by_look and (is_database or _RANDOM.search(value))):
+            yield value
+        yield from (login.rpartition(":")[2] for login in logins)
+
+
+def looks_secret(line: str) -> bool:
+    """Whether it holds a login in an address, or a key of a form that is well known."""
+    logins = (login for login in _LOGIN.findall(line) if not _NO_REAL_LOGIN.fullmatch(login))
+    return any(logins) or bool(_KNOWN_KEY.search(line))
+
+
+def hide_logins(text: str) -> str:
+    """Masks the login of an address, and a key among its parameters."""
+    return _SECRET_PARAMETER.sub("***", _LOGIN.sub("***", text))
+
+
+def is_secret_file(name: str) -> bool:
+    """By its name alone."""
+    return bool(_SECRET_FILE.fullmatch(PurePosixPath(name).name[-255:]))

@@ -52,6 +52,7 @@ class ServicePace(Section):
 
 class WebSettings(Section):
     allow_hosts: Names
+    addresses: Literal["given", "any"]
     contact: str | None
     timeout_seconds: PositiveFloat
     total_seconds: PositiveFloat

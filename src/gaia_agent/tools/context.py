@@ -1,11 +1,12 @@
 """What a tool is given: the process's shared services, and one agent run's own resources."""
 
 from collections.abc import Awaitable, Callable, Sequence
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar, cast
 
+from gaia_agent.home import make_home
 from gaia_agent.meter import Meter
 from gaia_agent.settings import Settings
 from gaia_agent.settings.secrets import redactor
@@ -41,6 +42,8 @@ class Services:
     """Shared by all questions on one event loop. Each is imported and made on first use."""
 
     def __init__(self, settings: Settings, model: "BaseChatModel | None" = None) -> None:
+        with suppress(OSError):  # whatever then needs the folder says so
+            make_home(settings.home)
         self.settings = settings
         self.redact = redactor(settings)
         self._model = model

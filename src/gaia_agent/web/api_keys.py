@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from functools import partial
 
+from gaia_agent.settings.secrets import SHORTEST_ELSEWHERE, Redactor
 from gaia_agent.settings.web import WebSettings
 from gaia_agent.web.fetcher import Service
 from gaia_agent.web.page import FetchError
@@ -40,5 +41,5 @@ def credits_spent(service: str, error: FetchError) -> FetchError:
 
 def query_rejected(service: str, detail: str, key: str = "") -> FetchError:
     """Its status of 400 tells the searcher that the backend itself is healthy."""
-    detail = (detail.replace(key, "***") if key else detail)[:200].rstrip(".")
+    detail = Redactor([key], SHORTEST_ELSEWHERE)(detail)[:200].rstrip(".")
     return FetchError("invalid", f"{service} rejects the request: {detail}.", status=400)

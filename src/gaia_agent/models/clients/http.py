@@ -18,9 +18,9 @@ from gaia_agent.models.endpoint import Endpoint
 from gaia_agent.models.failures import Failure, FailureKind
 from gaia_agent.models.prompt import Json
 from gaia_agent.settings.models import PROVIDERS, ModelsSettings
+from gaia_agent.settings.secrets import SHORTEST_ELSEWHERE, Redactor
 
 _CONNECT_SECONDS = 15
-_SHORTEST_KEY = 6
 _LARGEST_REPLY_MB = 32
 # Services echo a wrong key with its middle starred out.
 _MASKED_KEY = re.compile(r"[\w-]{0,40}\*{3,}[\w-]{0,40}")
@@ -154,9 +154,7 @@ class Http:
         return {"Authorization": f"Bearer {key}"}
 
     def redacted(self, text: str) -> str:
-        for key in self._keys.values():
-            # A shorter one is a placeholder, such as `x` or `none`, and may be an ordinary word.
-            text = text.replace(key, "[key]") if len(key) >= _SHORTEST_KEY else text
+        text = Redactor(self._keys.values(), SHORTEST_ELSEWHERE)(text)
         return _MASKED_KEY.sub("[key]", text) if "***" in text else text
 
 

@@ -18,6 +18,7 @@ from gaia_agent.models.endpoint import Endpoint
 from gaia_agent.models.failures import Failure, FailureKind
 from gaia_agent.models.prices import Tokens
 from gaia_agent.models.prompt import Call, Json, MediaPart, Prompt, Turn
+from gaia_agent.settings.secrets import SHORTEST_ELSEWHERE, Redactor, secret_variables
 
 
 async def send(model: BaseChatModel, endpoint: Endpoint, request: Json) -> Reply:
@@ -69,10 +70,7 @@ def _failure(model: BaseChatModel, error: Exception, sent: list[str]) -> Failure
 
 def _redacted(model: BaseChatModel, text: str) -> str:
     held = [v.get_secret_value() for v in vars(model).values() if hasattr(v, "get_secret_value")]
-    held += [value for name, value in os.environ.items() if name.endswith(("_KEY", "_TOKEN"))]
-    for key in held:
-        text = text.replace(key, "[key]") if len(key) >= 8 else text
-    return text
+    return Redactor([*held, *secret_variables(os.environ)], SHORTEST_ELSEWHERE)(text)
 
 
 async def _invoke(model: Any, messages: list[BaseMessage]) -> Any:

@@ -1,35 +1,34 @@
 """The user's own files that a Space publishes, checked for secrets."""
 
-import io
 import json
 import os
-import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import yaml
-from dotenv import dotenv_values
 
 from gaia_agent.errors import UsageError
 from gaia_agent.evaluation.storage.manifest import public_settings
 from gaia_agent.project.files import modules, project_files, shown
 from gaia_agent.settings import Settings
-from gaia_agent.settings.layers import decode, dotenv, read_config, read_text
+from gaia_agent.settings.layers import decode, dotenv, read_config
 from gaia_agent.settings.old_keys import with_new_names
-from gaia_agent.settings.secrets import redactor
+from gaia_agent.settings.secrets import (
+    SHORTEST_ELSEWHERE,
+    SHORTEST_IN_RESULTS,
+    Redactor,
+    is_secret_file,
+    looks_secret,
+    secret_variables,
+    secrets_in,
+)
 
 CONFIG, README, REQUIREMENTS = "config.yaml", "README.md", "requirements.txt"
 
 # They describe this computer. An MCP server's arguments can also hold a key that has no name.
 _LOCAL_SETTINGS = ("mcp", "ui.host", "ui.port", "ui.runs_folder")
-_NAMES_A_KEY = re.compile("KEY|TOKEN|SECRET|PASSWORD", re.IGNORECASE)
-_SHORTEST_KEY = 8
-_LOOKS_LIKE_A_KEY = re.compile(
-    r"\b(?:hf_[A-Za-z0-9]{30}|(?:sk-|gsk_|nvapi-|tvly-|ghp_|AIza)(?=[\w-]{0,200}\d)[\w-]{24})"
-    r"|PRIVATE KEY-----"
-)
 
 
 @dataclass(frozen=True)
@@ -79,7 +78,7 @@ def _added(paths: Iterable[Path], root: Path) -> Iterator[Path]:
             raise UsageError(f"There is no {shown(given)}. Check --add.")
         for path in sorted(given.rglob("*")) if given.is_dir() else [given]:
             real = path.resolve()
-            if real.name == ".env" or real.suffix == ".env" or real.name.startswith(".env."):
+            if is_secret_file(real.name):
                 raise UsageError(f"{shown(path)} may hold keys, and is never published.")
             if any(map(_is_run, real.parents)):
                 raise UsageError(f"{shown(path)} is part of a run, which is never published.")
@@ -117,29 +116,20 @@ def _public_config(config: Path, settings: Settings, left_out: list[str]) -> dic
     return kept(values, public_settings(alone), "")
 
 
-def _keys(root: Path) -> set[str]:
-    """Those in the environment, and in the `.env` of the current and of the project's folder."""
-    text = read_text(root / ".env") if (root / ".env").is_file() else ""
-    beside = dotenv_values(stream=io.StringIO(text))
-    return {
-        value
-        for name, value in [*os.environ.items(), *dotenv().items(), *beside.items()]
-        if _NAMES_A_KEY.search(name) and value and len(value) >= _SHORTEST_KEY
-    }
-
-
 def _refuse_secrets(contents: Mapping[str, bytes], settings: Settings, root: Path) -> None:
-    redact, keys = redactor(settings), _keys(root)
+    """Those of the settings, the environment, and the current and the project's `.env`."""
+    secrets = [*secrets_in(settings), *secret_variables(os.environ)]
+    for folder in (Path(), root):
+        secrets += secret_variables(dotenv(folder), by_look=True)
+    # A short plain word, such as the password `postgres`, is in many an innocent line.
+    secrets = [s for s in secrets if not (s.isalpha() and len(s) < SHORTEST_IN_RESULTS)]
+    redact = Redactor(secrets, SHORTEST_ELSEWHERE)
     for name, data in contents.items():
         for number, line in enumerate(decode(data).splitlines(), 1):
-            if (
-                redact(line) != line
-                or _LOOKS_LIKE_A_KEY.search(line)
-                or any(k in line for k in keys)
-            ):
+            if redact(line) != line or looks_secret(line):
                 raise UsageError(
-                    f"{name}, line {number}, holds a key, so nothing was written. Keep the key in "
-                    ".env, and read it from os.environ."
+                    f"{name}, line {number}, holds a key or a login, so nothing was written. Keep "
+                    "it in .env, and read it from os.environ; in requirements.txt, write ${NAME}."
                 )
 
 
