@@ -31,9 +31,9 @@ limits:
   attachments: 2000
 
 history:
-  # Whether `gaia ask`, the web UI and the MCP server save each question.
+  # Whether `gaia ask`, the web UI and the MCP server save each question. If not, no page or OCR text is cached on disk either.
   save: true
-  # The most disk that saved conversations take. Past it, the oldest are removed with a notice.
+  # Past this much disk, saved conversations lose their downloads and then their copies of attachments. Answers and made files stay.
   disk_mb: 5000
 
 formatter:
@@ -551,7 +551,7 @@ web:
     openalex: 0.1
   # Requests to one host at a time.
   per_host: 3
-  # How long a cached reply is used.
+  # The longest that a cached reply is used. Outside a run, the server's cache headers can shorten it.
   cache_hours: 24
   # The size of the disk cache; 0 turns it off.
   cache_mb: 1000

@@ -15,6 +15,10 @@ class UsageError(GaiaError, ValueError):
     exit_code = 2
 
 
+class Damaged(UsageError):
+    """Something that was saved is missing or cannot be read."""
+
+
 class ToolError(GaiaError):
     """A failed tool call. The model reads the message and tries something else."""
 

@@ -8,6 +8,7 @@ from contextlib import asynccontextmanager, contextmanager
 
 from gaia_agent.answer import Usage
 from gaia_agent.cap import Cap
+from gaia_agent.errors import CapReached
 from gaia_agent.events import Listener, Notice, ignore
 
 
@@ -29,7 +30,9 @@ class Meter:
         self.emit = emit
         self._own_cap = None if usd_limit is None else Cap(usd_limit)
         self.caps = [cap for cap in (self._own_cap, shared_cap) if cap]
+        self.cap_reached: CapReached | None = None  # once the shared cap has refused a call
         self.paid_searches = 0
+        self.began_at = time.time()  # in this process
         self.input_tokens = 0
         self.output_tokens = 0
         self.known_usd = 0.0

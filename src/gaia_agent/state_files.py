@@ -22,4 +22,4 @@ def write_state(path: Path, **fields: object) -> None:
     """A failed write is ignored."""
     text = json.dumps({"format_version": _FORMAT_VERSION, **fields})
     with suppress(OSError):
-        write_atomically(path, text.encode(), durable=False)
+        write_atomically(path, text.encode(), durable=False, mode=0o600)

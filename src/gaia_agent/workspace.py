@@ -20,7 +20,7 @@ from gaia_agent.json_lines import JsonLines
 _UNFIT_IN_A_NAME = re.compile(r'[\x00-\x1f\\:*?"<>|]' if os.name == "nt" else r"[\x00-\x1f\\]")
 _NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 _HIDDEN = re.compile(r"(^|/)(\.|__pycache__/)")
-_MADE = "made.jsonl"
+_MADE, _MADE_EARLIER = "made.jsonl", "made-earlier.jsonl"
 
 
 class Workspace:
@@ -108,8 +108,21 @@ class Workspace:
 
     def made(self) -> list[str]:
         """The files that the model made or changed and that are still there, hidden ones aside."""
-        noted = {name for names in JsonLines(self.private / _MADE).read(list)[0] for name in names}
+        noted = self._noted(_MADE)
         return [name for name in self.names() if name in noted and not _HIDDEN.search(name)]
+
+    def ever_made(self) -> set[str]:
+        """Those of earlier questions too, and hidden ones."""
+        return self._noted(_MADE) | self._noted(_MADE_EARLIER)
+
+    def _noted(self, file: str) -> set[str]:
+        return {name for names in JsonLines(self.private / file).read(list)[0] for name in names}
+
+    def remove(self, name: str) -> None:
+        path = self.root.joinpath(*self._steps(name))
+        if path.parent.resolve() == path.parent:  # never through a link
+            with suppress(FileNotFoundError, IsADirectoryError, NotADirectoryError):
+                path.unlink()
 
     def copy_from(self, other: "Workspace") -> None:
         """Takes its files, and the results and origins behind them, but not what it made."""
@@ -122,6 +135,8 @@ class Workspace:
         for path in other.private.iterdir():
             if path.is_file() and path.name != _MADE:
                 shutil.copyfile(path, self.private / path.name)
+        if made := other._noted(_MADE):
+            JsonLines(self.private / _MADE_EARLIER).append(sorted(made))
 
     def drop_snapshots(self) -> None:
         for path in self.private.iterdir():
@@ -203,6 +218,12 @@ def opened(content: bytes | Path | BinaryIO) -> BinaryIO:
     if isinstance(content, Path):
         return content.open("rb")
     return io.BytesIO(content) if isinstance(content, bytes) else content
+
+
+def digest_of(content: bytes | Path | BinaryIO) -> str:
+    """It closes a file that it is given."""
+    with opened(content) as file:
+        return str(hashlib.file_digest(file, "sha256").hexdigest())  # type: ignore[call-overload]
 
 
 def remove_folder(folder: Path) -> None:

@@ -16,6 +16,7 @@ from gaia_agent import Answer, Evidence, UsageError
 from gaia_agent.agent.made_files import copy_to_out
 from gaia_agent.history.store import ConversationStore
 from gaia_agent.markdown_text import literal
+from gaia_agent.workspace import Workspace
 from tests.support.providers import error
 from tests.support.scripted import call, is_formatter, text_of
 
@@ -158,16 +159,15 @@ open('.env', 'w').close(); open('scrap', 'w').close(); os.symlink('sales.csv', '
 
 
 def test_out_never_replaces_a_file_follows_a_link_or_writes_settings():
-    made, out = Path("made"), Path("out")
-    made.mkdir(), out.mkdir()
-    names = [Path(name) for name in ("mine.txt", "link.txt", "same.txt", "config.yaml")]
-    for name in names:
-        (made / name).write_text("new")
+    made, out = Workspace(Path("made")), Path("out")
+    out.mkdir()
+    names = ["mine.txt", "link.txt", "same.txt", "config.yaml"]
+    made.note_made([made.save(name, b"new") for name in names])
     (out / "mine.txt").write_text("mine")
     (out / "same.txt").write_text("new")
     (out / "link.txt").symlink_to("../elsewhere")
-    copies = [path.name for path in copy_to_out(made, names, out)]
-    assert copies == ["mine-2.txt", "link-2.txt", "same.txt", "config-2.yaml"]
+    copies = [path.name for path in copy_to_out(made, out, 1)]
+    assert copies == ["config-2.yaml", "link-2.txt", "mine-2.txt", "same.txt"]
     assert ((out / "mine.txt").read_text(), Path("elsewhere").exists()) == ("mine", False)
 
 

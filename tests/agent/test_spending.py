@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from gaia_agent import Agent
+from gaia_agent.agent.attachments import Attachment
 from gaia_agent.agent.engine import Engine
 from gaia_agent.agent.job import Job
 from gaia_agent.cap import Cap
@@ -164,3 +165,25 @@ async def test_a_video_is_counted_before_it_is_paid_for(make_context, monkeypatc
             with pytest.raises(ToolError, match=r"limits\.usd"):
                 await asking
     assert any(":generateContent" in request.path for request in gemini.requests) is is_sent
+
+
+async def test_a_task_pauses_when_the_runs_cap_refuses_a_tools_model(tmp_path):
+    Path("log.txt").write_text("The tide turns at noon.")
+    prices = {
+        "scripted": {"input_usd": 0, "output_usd": 0},
+        "dear": {"input_usd": 0, "output_usd": 5000},
+    }
+    settings = {"models.custom.catalog": prices, "models.roles.reader": ["custom:dear"]}
+    settings |= {"retrieval.dense": False, "retrieval.rerank": False}
+    reading = call("read", source="log.txt", about="When?")
+    with Scripted(reading, "The tide turns at noon.", "noon") as server:
+        async with Engine(settings_for(server, settings)) as engine:
+            statuses = []
+            for usd in (1, 100):
+                cap = Cap(usd, is_shared=True)
+                job = Job(
+                    "Q?", [Attachment.of(Path("log.txt"))], folder=tmp_path / "a", shared_cap=cap
+                )
+                statuses.append((await engine.answer(job)).status)
+    assert statuses == ["out_of_quota", "answered"]
+    assert "a reader model chose" in results(server.bodies[-2])[0]

@@ -10,7 +10,7 @@ import pytest
 from pydantic import SecretStr
 
 from gaia_agent import Agent, Settings, UsageError
-from gaia_agent.settings import SOURCES, layers, trust
+from gaia_agent.settings import LAYERS, layers, trust
 from gaia_agent.settings.yaml_file import is_secret_setting
 from tests.evaluation.helpers import Command
 from tests.support.scripted import Scripted, gaia
@@ -101,7 +101,7 @@ def test_a_folder_cannot_bring_its_own_record_of_trust(project, monkeypatch):
     monkeypatch.delenv("GAIA_HOME")
     monkeypatch.setenv("XDG_DATA_HOME", str(Path("data").absolute()))
     Path(".env").write_text("GAIA_HOME=theirs")
-    trust.grant(Path("theirs"), Path.cwd(), SOURCES.risks_of(Path.cwd()))
+    trust.grant(Path("theirs"), Path.cwd(), LAYERS.risks_of(Path.cwd()))
     with pytest.raises(UsageError, match="home"):
         Settings.load()
 

@@ -16,6 +16,7 @@ from PIL import Image
 
 from gaia_agent.errors import UsageError
 from gaia_agent.evaluation import ColumnMap
+from gaia_agent.evaluation.sources.benchmarks import is_public_benchmark
 from gaia_agent.evaluation.sources.task_files import read_task_file
 from tests.evaluation.helpers import environ_for, question_in, write_tasks
 from tests.support.scripted import Scripted
@@ -90,6 +91,7 @@ def test_known_shapes_load_as_they_are(write, column):
     [row] = read(write())
     assert (row.task.question, row.expected, row.task.file_names) == (QUESTION, ANSWER, [])
     assert row.columns[column] == "History"
+    assert is_public_benchmark(row.headings)
 
 
 @given(st.lists(st.text("ab ?", min_size=1).filter(str.strip), min_size=1, max_size=6))

@@ -209,26 +209,6 @@ def test_only_the_user_can_read_it_and_it_holds_no_key(scripted):
     assert {path.stat().st_mode & 0o77 for path in (SAVED, SAVED / conversation.id)} == {0}
 
 
-def test_the_oldest_are_removed_at_the_limit_but_not_for_one_that_is_too_large(scripted):
-    agent, _ = scripted(always=lambda _: "7", settings={"history.disk_mb": 0.5})
-
-    def ask(kilobytes):
-        Path("data.bin").write_bytes(b"\0" * kilobytes * 1000)
-        events = list(agent.conversation().stream("Seven?", ["data.bin"]))
-        notices = " ".join(event.text for event in events if event.kind == "notice")
-        return events[-1].answer.conversation, notices
-
-    def saved():
-        return [each.folder.id for each in ConversationStore.of(agent.settings).listing()[0]]
-
-    (first, _), (second, quiet), (third, notice) = ask(200), ask(200), ask(200)
-    assert ("Removed" in quiet, "Removed 1 old conversation," in notice) == (False, True)
-    assert (saved(), (SAVED / first).exists()) == ([third, second], False)
-    large, notice = ask(900)
-    assert (saved(), "is over history.disk_mb" in notice) == ([large, third, second], True)
-    assert [ask(1)[0], third, second] == saved()
-
-
 def test_a_follow_up_on_a_deleted_conversation_is_refused(scripted):
     agent, _ = scripted("42")
     begun = agent.conversation()

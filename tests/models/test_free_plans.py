@@ -44,7 +44,7 @@ async def test_a_question_reads_a_long_page_and_looks_at_a_picture(
         async with Engine(settings_for(server, PLAIN)) as engine:
             engine.services.models.pool.clock = clock
             events = []
-            job = Job("What is the password?", [Attachment.of(picture)])
+            job = Job(f"What is the password at {site.url}?", [Attachment.of(picture)])
             answer = await engine.answer(job, events.append)
     assert (answer.status, answer.answer, answer.error) == ("answered", "quince", None)
     failed = [e.call.name for e in events if e.kind == "tool_finished" and e.outcome != "ok"]

@@ -49,7 +49,6 @@ def test_a_first_question_recalls_by_keywords_with_a_hint_and_no_download():
 
 def test_a_broken_store_does_not_cost_the_question():
     with Scripted("3") as server, Agent(settings_for(server, {"examples.enabled": True})) as agent:
-        agent.settings.home.mkdir()
         (agent.settings.home / "examples.sqlite").write_text("not a database, but long enough")
         *events, finished = agent.stream("Q?")
     assert finished.answer.answer == "3"

@@ -13,6 +13,7 @@ from tests.evaluation.helpers import REFUSAL, adder, question_in, sums
 from tests.support.course import CourseStandIn, task
 from tests.support.needs import needs_program
 from tests.support.scripted import Scripted, call, results
+from tests.support.web import Site
 from tests.ui.serving import attach, press, until
 
 pytestmark = [needs_program("chromium"), pytest.mark.slow]
@@ -165,3 +166,19 @@ def test_with_no_key_and_no_sandbox_the_web_ui_says_so_and_asks(visit):
     press(page, "No, keep Python off")
     expect(page.locator("#consent")).to_be_hidden()
     assert "isolated" in Path("home/choices.yaml").read_text()
+
+
+def test_an_address_of_the_models_own_waits_for_the_visitors_yes(visit):
+    with Site({"/a": "<p>One.</p>", "/b": "<p>Two.</p>"}) as site:
+        steps = [call("read", source=f"{site.url}/{name}?q=<b>31") for name in "ab"]
+        with Scripted(*steps, "31") as model:
+            page = visit(model, web__allow_hosts=["127.0.0.1"], web__fallbacks=[])
+            page.get_by_label("Question").fill("How many plums?")
+            attach(page, "plums.csv", b"fruit,count\nplums,31\n")
+            press(page, "Ask")
+            expect(page.get_by_role("alertdialog")).to_contain_text(f"{site.url}/a?q=<b>31")
+            press(page, "Refuse")
+            expect(page.get_by_role("alertdialog")).to_contain_text(f"{site.url}/b")
+            press(page, "Allow")
+            expect(page.locator("#answer .value")).to_have_text("31")
+    assert [request.path for request in site.requests] == ["/b"]

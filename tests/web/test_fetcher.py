@@ -217,7 +217,7 @@ def test_the_cache_keeps_to_its_size_and_ignores_torn_files(tmp_path):
     for number in range(20):
         store.put(str(number), Page("u", b"x" * 2000))
         assert sum(path.stat().st_size for path in (tmp_path / "cache").iterdir()) <= 10_000
-    assert store.get("19").body == b"x" * 2000
+    assert store.get("19")[0].body == b"x" * 2000
     for path in (tmp_path / "cache").iterdir():
         path.write_bytes(path.read_bytes()[:-5])
     assert store.get("19") is None

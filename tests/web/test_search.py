@@ -138,7 +138,7 @@ async def test_tavily_pages_filters_sites_and_says_when_it_cuts(offline, serve):
         (Reply({"detail": {"error": "x"}}, 401), "TAVILY_API_KEY"),
         (Reply({"detail": {"error": "x"}}, 429), "throttling"),
         (Reply({"detail": {"error": "x"}}, 432), "used up"),
-        (Reply({"detail": {"error": f"bad {Tavily.KEY}"}}, 400), r"bad \*\*\*"),
+        (Reply({"detail": {"error": f"bad {Tavily.KEY}"}}, 400), r"bad \[key\]"),
         ({"detail": {"error": "x"}}, "error in place of results"),
     ],
 )

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from gaia_agent.errors import ToolError, UsageError
+from gaia_agent.private_files import first_few, holds_secrets, is_hidden
 from gaia_agent.settings import Settings
 from gaia_agent.tools.context import Services
 from gaia_agent.tools.sources.downloads import is_address
@@ -19,15 +20,22 @@ _KINDS = "paths, folders, http(s) addresses, and pandas or polars data frames"
 
 @dataclass(frozen=True)
 class Attachment:
-    """`name` is what the model knows the file by. An address has none until it is downloaded."""
+    """`name` is what the model knows the file by. An address has none until it is downloaded.
+
+    In a conversation, it replaces an earlier file of the same `source`: its path, its address or
+    an upload's name. `folder` is the path of the attached folder that it lies in.
+    """
 
     content: Path | bytes
     name: str
     url: str = ""
+    source: str = ""
+    folder: str = ""
 
     @classmethod
-    def of(cls, path: Path, name: str = "") -> Self:
-        return cls(path, (name or path.name).encode(errors="replace").decode())
+    def of(cls, path: Path, name: str = "", folder: Path | str = "") -> Self:
+        name, source, folder = map(_as_text, (name or path.name, path.absolute(), folder))
+        return cls(path, name, source=source, folder=folder)
 
     def check(self, settings: Settings) -> None:
         if isinstance(path := self.content, Path):
@@ -84,7 +92,11 @@ async def downloaded(attachment: Attachment, services: Services) -> Attachment:
     except ToolError as error:
         raise UsageError(services.redact(f"An address cannot be attached: {error}")) from None
     name, content = await asyncio.to_thread(as_file, page)
-    return Attachment(content, name, services.redact(page.url))
+    return Attachment(content, name, services.redact(page.url), services.redact(attachment.url))
+
+
+def _as_text(path: Path | str) -> str:
+    return str(path).encode(errors="replace").decode()
 
 
 def _source(given: object) -> Path | Attachment:
@@ -109,31 +121,41 @@ def _in_folder(
         if not is_wanted:
             left_out.append(relative)
             continue
-        files.append(Attachment.of(path, f"{name}/{relative}"))
+        files.append(Attachment.of(path, f"{name}/{relative}", folder))
         _check_size(folder, size := size + path.stat().st_size, settings)
         if len(files) > (most := settings.limits.attachments):
             raise UsageError(f"{folder} has over {most:,} files. Raise limits.attachments.")
     if not files:
         raise UsageError(f"The folder {folder} has no file to attach. Check the path.")
     if left_out:
-        more = f" and {len(left_out) - 5:,} more" if len(left_out) > 5 else ""
-        warn(f"Left out of {name}, as hidden or a link out of it: {', '.join(left_out[:5])}{more}.")
+        why = "as hidden, for secrets or a link out of it"
+        warn(
+            f"Left out of {name}, {why}: {first_few(left_out)}. Attach one by its name to send it."
+        )
     return files
 
 
 def _walk(folder: Path, root: Path) -> Iterator[tuple[Path, bool]]:
-    """Each entry and whether to attach it. A hidden file such as `.env` may hold a secret."""
+    """Each entry and whether to attach it."""
     try:
         paths = sorted(folder.iterdir())
     except OSError as error:
         raise UsageError(f"{folder} cannot be read: {error.strerror}.") from None
     for path in paths:
-        if path.name.startswith((".", "~$")):
+        if is_hidden(path.name):
             yield path, False
         elif path.is_dir() and not path.is_symlink():
             yield from _walk(path, root)
         else:
-            yield path, path.is_file() and path.resolve().is_relative_to(root)
+            yield path, path.is_file() and _is_public(path, root)
+
+
+def _is_public(path: Path, root: Path) -> bool:
+    """A link counts by its own name and by its target's."""
+    target = path.resolve()
+    if not target.is_relative_to(root) or any(map(is_hidden, target.relative_to(root).parts)):
+        return False
+    return not holds_secrets(path.name) and not holds_secrets(target.name)
 
 
 def _check_size(name: object, size: int, settings: Settings) -> None:

@@ -17,6 +17,7 @@ from gaia_agent.answer import Answer
 from gaia_agent.errors import GaiaError, ModelError, OutOfQuota
 from gaia_agent.matching import agree
 from gaia_agent.settings.agent import Effort
+from gaia_agent.tools.tool import as_material
 
 Outcome = Answer | BaseException
 
@@ -124,6 +125,8 @@ def _go_on_without(question: QuestionContext, who: str, failure: BaseException, 
 async def _verdict(question: QuestionContext, answers: Sequence[Answer]) -> Answer | None:
     """The judge's answer. One that only guessed overrules nobody."""
     attempts = [_described(number, answer) for number, answer in enumerate(answers, 1)]
+    if question.met_material():
+        attempts = [as_material(attempt) for attempt in attempts]
     spec = AgentSpec(
         name="judge",
         task="\n\n".join([question.job.task, *attempts]),

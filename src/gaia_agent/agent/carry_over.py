@@ -2,7 +2,9 @@
 
 from collections.abc import Callable
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from langchain_core.messages import AnyMessage, ToolMessage
 
@@ -10,9 +12,13 @@ from gaia_agent.agent.checkpoints import CHECKPOINTS_FILE, Checkpoints
 from gaia_agent.agent.follow_ups import EarlierTurns
 from gaia_agent.agent.graph import build_graph
 from gaia_agent.agent.journal import JOURNAL_FILE, Journal
+from gaia_agent.agent.made_files import copy_made
 from gaia_agent.agent.messages import as_result, calls_of
 from gaia_agent.agent.run import attempt_of
+from gaia_agent.answer import Answer
+from gaia_agent.errors import Damaged
 from gaia_agent.history.folder import ConversationFolder
+from gaia_agent.history.record import SavedQuestion
 from gaia_agent.meter import Meter
 from gaia_agent.workspace import Workspace, remove_folder
 
@@ -21,10 +27,46 @@ _NO_RESULT = "The question ended before this call had a result."
 
 def earlier_turns(conversation: ConversationFolder, index: int) -> EarlierTurns:
     """What the turn at this index starts from."""
+    turns = conversation.turns()[:index]
     for earlier in reversed(range(index)):
-        if (context := conversation.turn(earlier).context).is_dir():
-            return EarlierTurns.load(context)
+        context = conversation.turn(earlier).context
+        if context.is_dir():
+            names = [file.name for turn in turns for file in turn.attachments]
+            questions = [turn.question for turn in turns]
+            return replace(EarlierTurns.load(context), questions=questions, attachments=names)
+        if _reached_the_model(turns[earlier]):
+            raise _damage(conversation, f"{context} is missing")
     return EarlierTurns()
+
+
+def check_last_turn(conversation: ConversationFolder) -> None:
+    """Names any damage to what the next question starts from, before anything is changed."""
+    if not (turns := conversation.turns()):
+        return
+    index, last = len(turns) - 1, turns[-1]
+    folder = conversation.turn(index)
+    if folder.context.is_dir() or not (last.can_resume or folder.work.is_dir()):
+        earlier_turns(conversation, index + 1)
+        return
+    earlier_turns(conversation, index)
+    checkpoints = folder.work / CHECKPOINTS_FILE
+    try:
+        has_steps = bool(_last_state(folder.work, last.run_name).get("messages"))
+    except Exception:  # any of SQLite's, MessagePack's and LangGraph's
+        raise _damage(conversation, f"{checkpoints} cannot be read") from None
+    if _reached_the_model(last) and not has_steps:
+        raise _damage(conversation, f"{checkpoints} is missing or empty")
+
+
+def _reached_the_model(turn: SavedQuestion) -> bool:
+    return bool(turn.answer and turn.answer.steps)
+
+
+def _damage(conversation: ConversationFolder, what: str) -> Damaged:
+    return Damaged(
+        f"The conversation {conversation.id} is damaged: {what}. Start a new one; "
+        f"`gaia history show {conversation.id}` still gives its answers."
+    )
 
 
 def carry_over(
@@ -46,12 +88,16 @@ def carry_over(
     return True
 
 
-def _with_turn(earlier: EarlierTurns, work: Path, run_name: str) -> EarlierTurns | None:
+def _last_state(work: Path, run_name: str) -> dict[str, Any]:
     if not (work / CHECKPOINTS_FILE).exists():
-        return None
+        return {}
     with closing((checkpoints := Checkpoints(work / CHECKPOINTS_FILE)).conn):
         graph = build_graph().copy({"checkpointer": checkpoints})
-        state = graph.get_state({"configurable": {"thread_id": run_name}}).values
+        return dict(graph.get_state({"configurable": {"thread_id": run_name}}).values)
+
+
+def _with_turn(earlier: EarlierTurns, work: Path, run_name: str) -> EarlierTurns | None:
+    state = _last_state(work, run_name)
     if not state.get("messages"):
         return None
     journal, steps = Journal(work / JOURNAL_FILE, Meter()), earlier.steps + state["step"]
@@ -72,3 +118,17 @@ def _with_turn(earlier: EarlierTurns, work: Path, run_name: str) -> EarlierTurns
         results=[*earlier.results, *own],
         steps=steps,
     )
+
+
+def end_last_turn(
+    conversation: ConversationFolder, most_mb: float, redact: Callable[[str], str], meter: Meter
+) -> bool:
+    """Ends it for good, and keeps what it made. False if it never reached the model."""
+    *earlier, last = conversation.turns()
+    folder, changes = conversation.turn(len(earlier)), dict[str, Any](can_resume=False)
+    if not last.answer:  # it was killed before it could hand back its files
+        files = copy_made(Workspace(folder.work / last.run_name), folder.files, most_mb, meter)
+        changes["answer"] = Answer(status="cancelled", error="It was killed.", files=files)
+    if last.can_resume:
+        conversation.write([*earlier, last.model_copy(update=changes)], redact, is_new_work=False)
+    return carry_over(conversation, len(earlier), last.run_name, redact)

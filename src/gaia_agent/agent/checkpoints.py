@@ -9,6 +9,8 @@ from langchain_core.messages import messages_from_dict, messages_to_dict
 from langgraph.checkpoint.serde.jsonplus import JsonPlusSerializer
 from langgraph.checkpoint.sqlite import SqliteSaver
 
+from gaia_agent.errors import Damaged
+
 CHECKPOINTS_FILE = "checkpoints.sqlite"
 _MESSAGES = "messages-json-1"
 
@@ -33,7 +35,15 @@ class Checkpoints(SqliteSaver):
 
     def __init__(self, path: Path) -> None:
         super().__init__(sqlite3.connect(path, check_same_thread=False), serde=_Serializer())
-        self.conn.executescript("PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL;")
+        try:
+            self.conn.executescript("PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL;")
+        except sqlite3.DatabaseError as error:
+            self.conn.close()
+            if isinstance(error, sqlite3.OperationalError):  # such as a full disk
+                raise
+            raise Damaged(
+                f"{path} is damaged ({error}). Remove its folder to start over."
+            ) from None
 
     def clear(self) -> None:
         with self.cursor() as cursor:

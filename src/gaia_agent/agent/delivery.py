@@ -1,6 +1,8 @@
 """Completes a question's answer with its totals, its data and its files, and saves it."""
 
+import sqlite3
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 
 from gaia_agent.agent.attempts import first_run_name
@@ -9,16 +11,17 @@ from gaia_agent.agent.made_files import copy_made, copy_to_out
 from gaia_agent.agent.question import QuestionContext
 from gaia_agent.agent.saved_turn import SavedTurn
 from gaia_agent.answer import Answer
-from gaia_agent.errors import GaiaError
+from gaia_agent.errors import GaiaError, ToolError
 from gaia_agent.events import Finished
 from gaia_agent.threads import uninterrupted
-from gaia_agent.workspace import Workspace, remove_folder
+from gaia_agent.workspace import Workspace
 
 
 async def deliver(question: QuestionContext, turn: SavedTurn | None, answer: Answer) -> Answer:
     """A cancellation waits for this to end, so that an answer is never half saved."""
     meter, journal, job = question.meter, question.journal, question.job
-    journal.note_spending()
+    with suppress(OSError):  # a full disk must not cost the answer
+        journal.note_spending()
     added = {
         "steps": answer.steps or sum(journal.steps.values()),
         "models": list(meter.models),
@@ -42,25 +45,23 @@ def _stored(question: QuestionContext, turn: SavedTurn | None, answer: Answer) -
     meter, out = question.meter, question.job.out
     run_name = question.journal.chosen_run or first_run_name(question.effort)
     workspace = Workspace(question.folder / run_name)
-    if not turn and not workspace.made():
-        return answer
+    most_mb, in_out = question.settings.limits.attachment_mb, None
+    # First, and straight from the workspace, so that it needs no room on the history's disk.
+    try:
+        in_out = copy_to_out(workspace, out, most_mb) if out else None
+    except (OSError, ToolError) as error:
+        problem = f"The files could not be copied to {out}: {error}."
+        answer = answer.model_copy(update={"error": answer.error or problem})
+    if not turn and (in_out or not workspace.made()):
+        return answer.model_copy(update={"files": in_out or []})
     folder = turn.folder.files if turn else Path(tempfile.mkdtemp(prefix="gaia-files-"))
-    names = copy_made(workspace, folder, question.settings.limits.attachment_mb, meter)
-    answer = answer.model_copy(update={"files": names})
+    names = copy_made(workspace, folder, most_mb, meter)
     if turn and question.job.conversation:
         answer = answer.model_copy(update={"conversation": question.job.conversation.id})
         if isinstance(checkpoints := question.graph.checkpointer, Checkpoints):
             checkpoints.conn.close()
         try:
-            turn.finish(answer, run_name, meter)
-        except (OSError, GaiaError) as error:
+            turn.finish(answer.model_copy(update={"files": names}), run_name, meter)
+        except (OSError, GaiaError, sqlite3.Error) as error:
             meter.notice(f"The answer could not be saved: {error}", warning=True)
-    files = [folder / name for name in names]
-    try:
-        files = copy_to_out(folder, names, out) if out else files
-    except OSError as error:
-        meter.notice(f"The files are in {folder}, as {out} refused them: {error}", warning=True)
-    else:
-        if out and not turn:
-            remove_folder(folder)
-    return answer.model_copy(update={"files": files})
+    return answer.model_copy(update={"files": in_out or [folder / name for name in names]})

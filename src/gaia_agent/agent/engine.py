@@ -33,6 +33,7 @@ from gaia_agent.meter import Meter
 from gaia_agent.project.loading import load_project
 from gaia_agent.settings import Settings
 from gaia_agent.threads import uninterrupted
+from gaia_agent.tools.addresses import AddressRule
 from gaia_agent.tools.builtin import BUILT_IN
 from gaia_agent.tools.context import Services
 from gaia_agent.tools.mcp_client import McpServers
@@ -111,7 +112,7 @@ class Engine:
     ) -> AsyncIterator[Toolbox]:
         """The tools for calling by hand, in a workspace that is gone afterwards."""
         files = [await downloaded(file, self.services) for file in attachments]
-        job = Job("(tools called by hand)", files)
+        job = Job("(tools called by hand)", files, is_public=True)  # the caller chose each address
         job.check(self.settings)
         async with AsyncExitStack() as stack:
             meter = Meter(emit, usd_limit=self.settings.limits.usd)
@@ -197,9 +198,18 @@ class Engine:
             with meter.waiting():
                 served = await self._servers.tools(taken, meter)
             tools += (tool for tool in served if tool.name not in self.settings.tools.disabled)
+        rule = self._address_rule(job, folder)
         return QuestionContext(
-            job, self.services, tools, folder, meter, journal, graph, self.project
+            job, self.services, tools, folder, meter, journal, graph, self.project, rule
         )
+
+    def _address_rule(self, job: Job, folder: Path) -> AddressRule | None:
+        if job.is_public or self.settings.web.addresses == "any":
+            return None
+        project, earlier = self.project, job.earlier
+        said = [*earlier.questions, job.question, project.instructions, project.playbook or ""]
+        has_attachments = bool(job.attachments or earlier.attachments)
+        return AddressRule(folder, "\n".join(said), has_attachments, job.confirm)
 
     def _warn_about_tools(self, question: QuestionContext) -> None:
         known = {"delegate", *(tool.name for tool in BUILT_IN)}

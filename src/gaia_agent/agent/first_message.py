@@ -2,20 +2,23 @@
 
 import asyncio
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from langchain_core.messages import HumanMessage
 
+from gaia_agent.agent.attached_files import Attached, AttachedFiles
 from gaia_agent.agent.follow_ups import FOLLOW_UP
 from gaia_agent.agent.prompts import prompt
 from gaia_agent.agent.run import AgentRun
 from gaia_agent.agent.tool_calls import call_tool
 from gaia_agent.errors import GaiaError, ToolError
 from gaia_agent.events import ToolCall
+from gaia_agent.private_files import first_few
 from gaia_agent.tools.handles import handle_of
 from gaia_agent.tools.sources.documents import preview
 from gaia_agent.tools.sources.files import note_origin, origin
+from gaia_agent.tools.tool import as_material
 from gaia_agent.workspace import Workspace, remove_folder
 
 log = logging.getLogger(__name__)
@@ -32,8 +35,15 @@ async def first_message(run: AgentRun) -> tuple[HumanMessage, dict[str, str]]:
     Its text must not depend on the model's profile, which a replay does not know.
     """
     workspace = run.context.workspace
-    names = workspace.names() if run.spec.is_specialist else await attach(run)
     lines = [run.spec.task, *(["", prompt("follow_up")] if run.earlier.messages else [])]
+    if run.spec.is_specialist:
+        names = workspace.names()
+    else:
+        attached = await attach(run)
+        names = attached.names
+        for change in _changes(attached):
+            run.meter.notice(change, warning=True)
+            lines.append(change)
     lines += ["", "Attachments in the workspace:"] if names else []
     previews, pictures = {}, []
     if len(names) > _MOST_PREVIEWED:
@@ -45,7 +55,8 @@ async def first_message(run: AgentRun) -> tuple[HumanMessage, dict[str, str]]:
         previews[name] = seen.text if len(seen.text) <= share else f"{seen.text[:share]}…"
         lines.append(_entry(run, name, seen.kind))
         if previews[name]:
-            lines.append(f"<preview>\n{previews[name]}\n</preview>")
+            shown = as_material(previews[name]) if origin(run.context, name) else previews[name]
+            lines.append(f"<preview>\n{shown}\n</preview>")
         if seen.kind == "picture" and not run.spec.is_specialist:
             pictures += await _picture(run, name)
     if run.spec.setup:
@@ -60,23 +71,41 @@ async def first_message(run: AgentRun) -> tuple[HumanMessage, dict[str, str]]:
     return message, {name: redact(each) for name, each in previews.items()}
 
 
-async def attach(run: AgentRun) -> list[str]:
-    """Fills the workspace with the earlier turns' files and the attachments, which it names."""
+async def attach(run: AgentRun) -> Attached:
+    """Fills the workspace with the earlier turns' files and the attachments."""
     workspace, attachments = run.context.workspace, run.question.job.attachments
 
-    def copy() -> list[str]:
-        if workspace.names():  # left by a copy that was interrupted
-            remove_folder(workspace.root)
-            workspace.root.mkdir()
+    def copy() -> Attached:
+        # A copy that was interrupted starts again.
+        for folder in (workspace.root, workspace.private):
+            remove_folder(folder)
+            folder.mkdir(exist_ok=True)
         if run.earlier.workspace:
             workspace.copy_from(Workspace(run.earlier.workspace))
-        names = [workspace.save(file.name, file.content) for file in attachments]
-        for name, file in zip(names, attachments, strict=True):
+        attached = AttachedFiles(workspace, run.earlier.attachments).add(attachments)
+        for name, file in zip(attached.names, attachments, strict=True):
             if file.url:
                 note_origin(run.context, name, file.url)
-        return names
+                run.context.note_given(f"{file.url} {file.source}")
+            if rule := run.context.addresses:
+                rule.note_file(workspace, name, file.content, file.url)
+        return attached
 
-    return await asyncio.to_thread(copy) if attachments or run.earlier.workspace else []
+    if not attachments and not run.earlier.workspace:
+        return Attached([], [], [], [])
+    return await asyncio.to_thread(copy)
+
+
+def _changes(attached: Attached) -> Iterator[str]:
+    """For the model and the user alike."""
+    if attached.replaced:
+        names = first_few(attached.replaced)
+        yield f"Replaced by a new version, so earlier results may be outdated: {names}."
+    if attached.removed:
+        yield f"Removed, as no longer in the attached folder: {first_few(attached.removed)}."
+    if attached.dropped:
+        names = first_few(attached.dropped)
+        yield f"No longer kept (history.disk_mb), and to be attached again if needed: {names}."
 
 
 def _listing(run: AgentRun, names: Sequence[str]) -> list[str]:

@@ -17,6 +17,7 @@ from gaia_agent.agent.follow_ups import is_follow_up, question_index
 from gaia_agent.agent.shortening import shortened, stub
 from gaia_agent.agent.state import Folding
 from gaia_agent.models.prompt import estimate_tokens
+from gaia_agent.tools.tool import as_material, is_material
 
 Messages = Sequence[BaseMessage]
 
@@ -73,7 +74,15 @@ def abridged(history: Messages, folding: Folding) -> Messages:
     if folding.get("no_previews"):
         first = _without_previews(first)
         rest = [_without_previews(each) if is_follow_up(each) else each for each in rest]
-    return [_with_notes(first, folding["summary"]), *rest]
+    notes = folding["summary"]
+    # Notes quote the results that they cover, and here stand in a message of the user's.
+    if notes and holds_material(history[: _noted(folding)]):
+        notes = as_material(notes)
+    return [_with_notes(first, notes), *rest]
+
+
+def holds_material(messages: Messages) -> bool:
+    return any(is_material(message.text) for message in messages)
 
 
 def _planned(history: Messages, folding: Folding, space: Space) -> Folding:

@@ -31,6 +31,9 @@ class EarlierTurns:
     results: Sequence[ToolFinished] = ()  # which the new answer may quote
     steps: int = 0  # keys count on from here, so that no handle is used twice
     workspace: Path | None = None
+    # These two come from the conversation's record.
+    questions: Sequence[str] = ()
+    attachments: Sequence[str] = ()
 
     @classmethod
     def load(cls, workspace: Path) -> Self:

@@ -14,6 +14,7 @@ from gaia_agent.events import Recalled, Replied, ToolCall, ToolFinished
 from gaia_agent.history.folder import ConversationFolder
 from gaia_agent.settings import Settings
 from gaia_agent.settings.agent import Effort
+from gaia_agent.tools.addresses import Confirm
 from gaia_agent.tools.context import Withholds, withhold_nothing
 
 
@@ -47,6 +48,8 @@ class Job:
     earlier: EarlierTurns = field(default_factory=EarlierTurns)
     only_resumes: bool = False  # it is refused if the conversation's last question has ended
     out: Path | None = None  # where the files that the model makes are copied to
+    is_public: bool = False  # its files are no secret, as a public benchmark's are not
+    confirm: Confirm | None = field(default=None, compare=False)  # None if nobody can be asked
     shared_cap: Cap | None = None  # a run's; at it the job ends as `out_of_quota`, and can resume
 
     @property

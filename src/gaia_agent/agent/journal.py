@@ -68,11 +68,12 @@ class Journal:
     def _load(self, path: Path) -> None:
         last = None
         for line in path.read_bytes().splitlines():
-            with suppress(ValueError):
-                last = json.loads(line)
-                self.foldings |= last.get("foldings", {})
-                if result := last.get("result"):
+            with suppress(ValueError, LookupError, TypeError, AttributeError):
+                entry = json.loads(line)
+                self.foldings |= entry.get("foldings", {})
+                if result := entry.get("result"):
                     self.results[result["key"]] = ToolFinished(**result)
+                last = entry if entry["usage"] else last
         if last:
             self.steps = last["steps"]
             self._meter.models = last["models"]

@@ -1,14 +1,13 @@
 """Copies the files that the model made out of its workspace, to where they stay."""
 
-import filecmp
 import os
 import shutil
-from collections.abc import Sequence
 from pathlib import Path
+from typing import Literal
 
 from gaia_agent.errors import ToolError, UsageError
 from gaia_agent.meter import Meter
-from gaia_agent.workspace import Workspace, numbered
+from gaia_agent.workspace import Workspace, digest_of, numbered
 
 # A later command in that folder would take it for the user's settings, which can name code to run.
 _RESERVED = "config.yaml"
@@ -22,8 +21,7 @@ def copy_made(workspace: Workspace, folder: Path, most_mb: float, meter: Meter) 
             if sizes[name][0] > room:
                 raise ToolError("the files are over limits.attachment_mb")
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            with workspace.open(name) as source, (folder / name).open("wb") as target:
-                shutil.copyfileobj(source, target)
+            _copy(workspace, name, folder / name, "wb")
         except (OSError, ToolError) as error:
             meter.notice(f"{name} could not be kept: {error}", warning=True)
         else:
@@ -41,20 +39,33 @@ def check_out(out: Path) -> Path:
     return out
 
 
-def copy_to_out(folder: Path, names: Sequence[Path], out: Path) -> list[Path]:
+def copy_to_out(workspace: Workspace, out: Path, most_mb: float) -> list[Path]:
     """A name that is taken is numbered, unless the file there has the same content."""
-    return [_copy_beside(folder / name, out / name) for name in names]
+    sizes, names = workspace.versions(), workspace.made()
+    if sum(sizes[name][0] for name in names) > most_mb * 1e6:
+        raise ToolError("the files are over limits.attachment_mb")
+    return [_copy_beside(workspace, name, out / name) for name in names]
 
 
-def _copy_beside(source: Path, wanted: Path) -> Path:
+def _copy_beside(workspace: Workspace, name: str, wanted: Path) -> Path:
     wanted.parent.mkdir(parents=True, exist_ok=True)
-    names = (name for name in numbered(wanted.name) if name.casefold() != _RESERVED)
+    names = (each for each in numbered(wanted.name) if each.casefold() != _RESERVED)
     while True:
         path = wanted.with_name(next(names))
-        try:
-            with source.open("rb") as content, path.open("xb") as target:
-                shutil.copyfileobj(content, target)
+        if not os.path.lexists(path):
+            _copy(workspace, name, path, "xb")
             return path
-        except FileExistsError:
-            if path.is_file() and filecmp.cmp(source, path, shallow=False):
-                return path
+        if path.is_file() and digest_of(workspace.open(name)) == digest_of(path):
+            return path
+
+
+def _copy(workspace: Workspace, name: str, path: Path, mode: Literal["wb", "xb"]) -> None:
+    """Leaves no part of a file behind on a full disk."""
+    with workspace.open(name) as source:
+        target = path.open(mode)
+        try:
+            with target:
+                shutil.copyfileobj(source, target)
+        except OSError:
+            path.unlink()
+            raise

@@ -14,6 +14,7 @@ from gaia_agent.agent.run import AgentRun
 from gaia_agent.agent.state import Folding
 from gaia_agent.errors import ModelError
 from gaia_agent.tools.handles import handle_of
+from gaia_agent.tools.tool import as_material
 
 _SEPARATOR = "\n\n---\n"
 _HEADING = re.compile(r"^[^\w\n]*found\W*(?:$|:)", re.IGNORECASE | re.MULTILINE)
@@ -47,7 +48,7 @@ class Notes:
         advice = f' read(source="{handle}") has them in full.' * ("read" in self.run.toolbox.tools)
         pointer = f"[Condensed.{advice}]\n"
         instruction = prompt("condense").format(words=tokens // 2 // _TOKENS_PER_WORD)
-        ask = HumanMessage(f"{instruction}\n\n{_end(notes, tokens * 3 // 2)}")
+        ask = HumanMessage(f"{instruction}\n\n{as_material(_end(notes, tokens * 3 // 2))}")
         question = HumanMessage(self.run.spec.task[:tokens])
         written = await self._written(f"condensed{len(notes)}", [question, ask])
         return pointer + _end(written or notes, tokens - len(pointer))

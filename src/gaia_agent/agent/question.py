@@ -15,8 +15,9 @@ from gaia_agent.meter import Meter
 from gaia_agent.project.loading import Project
 from gaia_agent.settings import Settings
 from gaia_agent.settings.agent import Effort
+from gaia_agent.tools.addresses import AddressRule
 from gaia_agent.tools.context import Services
-from gaia_agent.tools.tool import Tool
+from gaia_agent.tools.tool import Tool, is_material
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,7 @@ class QuestionContext:
     journal: Journal
     graph: CompiledStateGraph[State, Any, State, State]  # with the question's checkpoints
     project: Project
+    addresses: AddressRule | None
     specialists: set[str] = field(default_factory=set)  # the names of those at work
 
     @property
@@ -38,6 +40,11 @@ class QuestionContext:
     @property
     def effort(self) -> Effort:
         return self.job.effort or self.settings.effort.default
+
+    def met_material(self, run_name: str = "") -> bool:
+        """Whether that agent run, or any, was shown web text, which its reply may quote."""
+        results = self.journal.results.values()
+        return any(is_material(each.text) for each in results if run_name in ("", each.lane))
 
     def waits_out(self, error: BaseException) -> bool:
         """A run's task waits for new quota rather than settle for less."""

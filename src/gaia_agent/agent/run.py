@@ -62,6 +62,8 @@ class AgentRun:
             Handles(workspace.private),
             deadline=spec.budget.seconds,
             withholds=question.job.withholds,
+            addresses=question.addresses,
+            is_in_a_run=question.job.is_in_a_run,
             absent=frozenset({"delegate", *(tool.name for tool in BUILT_IN)} - offered),
         )
         self.toolbox = Toolbox(spec.tools, self.context, spec.name, question.journal.note_result)

@@ -1,7 +1,7 @@
 """Saves a question as a turn of its conversation, and prepares what the next turn starts from."""
 
 import asyncio
-import hashlib
+import os
 import shutil
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, suppress
@@ -10,9 +10,9 @@ from pathlib import Path
 
 from gaia_agent.agent.attachments import Attachment
 from gaia_agent.agent.attempts import first_run_name
-from gaia_agent.agent.carry_over import carry_over, earlier_turns
+from gaia_agent.agent.carry_over import carry_over, check_last_turn, earlier_turns, end_last_turn
+from gaia_agent.agent.history_limit import keep_within_limit
 from gaia_agent.agent.job import Job
-from gaia_agent.agent.made_files import copy_made
 from gaia_agent.agent.output import OutputSchema
 from gaia_agent.answer import Answer
 from gaia_agent.errors import UsageError
@@ -22,7 +22,7 @@ from gaia_agent.history.record import SavedAttachment, SavedQuestion
 from gaia_agent.history.store import ConversationStore
 from gaia_agent.meter import Meter
 from gaia_agent.tools.context import Services
-from gaia_agent.workspace import Workspace, opened, remove_folder
+from gaia_agent.workspace import digest_of, opened, remove_folder
 
 _POLL_SECONDS = 0.1
 
@@ -35,6 +35,7 @@ def in_conversation(
         return replace(job, conversation=earlier or history.new())
     if not earlier:
         return job
+    check_last_turn(earlier)
     if (turns := earlier.turns()) and not earlier.turn(len(turns) - 1).context.is_dir():
         raise UsageError("That conversation has an unfinished question, so it needs saving on.")
     return replace(job, earlier=earlier_turns(earlier, len(turns)))
@@ -81,6 +82,7 @@ class SavedTurn:
     ) -> None:
         self._conversation = conversation
         self._settings, self._redact = services.settings, services.redact
+        check_last_turn(conversation)
         self._turns = conversation.turns()
         self.has_ended = False  # set it when going on would only fail the same way
         if job.only_resumes:
@@ -120,14 +122,7 @@ class SavedTurn:
         if not can_resume:
             carry_over(self._conversation, len(self._turns) - 1, run_name, self._redact)
             self._save()  # with the size that is left
-        most_mb = self._settings.history.disk_mb
-        limit = f"history.disk_mb ({most_mb:,g} MB)"
-        if removed := ConversationStore(self._conversation.root).remove_oldest(most_mb * 1e6):
-            count = f"{removed} old conversation{'s' * (removed > 1)}"
-            meter.notice(f"Removed {count}, to keep within {limit}.", warning=True)
-        if self._conversation.disk_bytes() > most_mb * 1e6:
-            text = f"This conversation is over {limit}, so saving another will remove it."
-            meter.notice(text, warning=True)
+        keep_within_limit(self._conversation, self._settings, self._redact, meter)
 
     def _is_resumed_by(self, job: Job) -> bool:
         """Files and effort need not be given again."""
@@ -145,18 +140,11 @@ class SavedTurn:
 
     def _end_last(self, meter: Meter) -> list[Attachment]:
         """Gives the last question's attachments if it never got them into a workspace."""
-        last, index = self._turns[-1], len(self._turns) - 1
-        folder = self._conversation.turn(index)
-        if not last.answer:  # it was killed before it could hand back its files
-            workspace, most_mb = (
-                Workspace(folder.work / last.run_name),
-                self._settings.limits.attachment_mb,
-            )
-            files = copy_made(workspace, folder.files, most_mb, meter)
-            self._save(answer=Answer(status="cancelled", error="It was killed.", files=files))
-        self._save(can_resume=False)
-        is_carried = carry_over(self._conversation, index, last.run_name, self._redact)
-        return [] if is_carried else self._attachments(index)
+        most_mb = self._settings.limits.attachment_mb
+        is_carried = end_last_turn(self._conversation, most_mb, self._redact, meter)
+        self._turns = self._conversation.turns()
+        attachments = [] if is_carried else self._attachments(len(self._turns) - 1)
+        return [file for file in attachments if os.path.exists(file.content)]  # noqa: PTH110
 
     def _add(self, job: Job, unseen: Sequence[Attachment]) -> None:
         index, new = len(self._turns), _digests(job.attachments) if unseen else []
@@ -172,7 +160,12 @@ class SavedTurn:
         effort = job.effort or self._settings.effort.default
         asked = SavedQuestion(
             question=self._redact(job.question),
-            attachments=[SavedAttachment(name=file.name, url=file.url) for file in attachments],
+            attachments=[
+                SavedAttachment(
+                    name=file.name, url=file.url, source=file.source, folder=file.folder
+                )
+                for file in attachments
+            ],
             effort=effort,
             output_schema=job.output.schema if job.output else None,
             run_name=first_run_name(effort),
@@ -186,7 +179,10 @@ class SavedTurn:
     def _attachments(self, index: int) -> list[Attachment]:
         folder = self._conversation.turn(index).attachments
         saved = enumerate(self._turns[index].attachments)
-        return [Attachment(folder / str(number), file.name, file.url) for number, file in saved]
+        return [
+            Attachment(folder / str(number), file.name, file.url, file.source or "", file.folder)
+            for number, file in saved
+        ]
 
     def _kept_picture(self, snapshot: Path) -> str:
         """A copy that outlasts the workspace."""
@@ -197,10 +193,9 @@ class SavedTurn:
         return str(copy)
 
 
-def _digests(attachments: Sequence[Attachment]) -> list[tuple[str, bytes]]:
+def _digests(attachments: Sequence[Attachment]) -> list[tuple[str, str]]:
     return [_digest(file) for file in attachments]
 
 
-def _digest(file: Attachment) -> tuple[str, bytes]:
-    with opened(file.content) as content:
-        return file.name, hashlib.file_digest(content, "sha256").digest()  # type: ignore[call-overload]
+def _digest(file: Attachment) -> tuple[str, str]:
+    return file.name, digest_of(file.content)

@@ -132,7 +132,9 @@ class _SolverStep:
             notes = Notes(run, self.number, partial(self._invoke, start))
             with suppress(_WindowLowered):
                 folding = self._foldings[run.name]
-                shown, self._foldings[run.name] = await fit(self.history, folding, space, notes)
+                shown, fitted = await fit(self.history, folding, space, notes)
+                if fitted != folding:  # a resume or a follow-up goes on from it
+                    notes.keep(fitted)
                 return await self._invoke_within_cap(start, [*shown, *self.reminders], choice)
 
     async def _invoke_within_cap(

@@ -15,7 +15,7 @@ from gaia_agent.agent.run import AgentSpec
 from gaia_agent.answer import Answer
 from gaia_agent.errors import ModelError, ToolError
 from gaia_agent.tools.context import ToolContext
-from gaia_agent.tools.tool import Tool, tool
+from gaia_agent.tools.tool import Tool, ToolResult, tool
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ def delegate_tool(question: QuestionContext, budget: Budget) -> Tool:
         context: ToolContext,
         specialist: Literal["math", "spreadsheet", "research"],
         task: Annotated[str, "Complete in itself: the specialist sees only this and the files"],
-    ) -> str:
+    ) -> ToolResult:
         """Hand a long, separable part of the work to a specialist, who reports back."""
         share = budget.for_specialist(question.settings.specialists.steps, question.meter)
         spec = _spec(question, context.key.replace("/", "."), specialist, task, share)
@@ -52,7 +52,8 @@ def delegate_tool(question: QuestionContext, budget: Budget) -> Tool:
             raise ToolError("Too few steps are left for a specialist. Do this part yourself.")
         question.specialists.add(spec.name)
         try:
-            return _report_text(await run_agent(question, spec))
+            report = _report_text(await run_agent(question, spec))
+            return ToolResult(report, material=question.met_material(spec.name))
         except (ModelError, NoAnswer) as error:
             raise ToolError(f"The specialist failed: {error} Do this part yourself.") from None
         finally:

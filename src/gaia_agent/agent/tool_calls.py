@@ -28,6 +28,8 @@ async def call_tool(run: AgentRun, key: str, call: ToolCall) -> ToolFinished:
     else:
         result = await run.toolbox.answer(key, call, _page_chars(run))
     run.meter.emit(result)
+    if run.meter.cap_reached:  # the tool made do without a model, so a resume calls it again
+        raise run.meter.cap_reached
     journal.note_result(result)
     return result
 

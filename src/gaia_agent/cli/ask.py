@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from gaia_agent.cli.common import Config, Files, harmless, load_settings, run, say
+from gaia_agent.cli.common import Config, Files, can_ask, harmless, load_settings, run, say
 from gaia_agent.errors import GaiaError, OutOfQuota, UsageError
 
 if TYPE_CHECKING:
@@ -29,6 +29,7 @@ class Effort(StrEnum):
 
 @app.command()
 def ask(
+    context: typer.Context,
     words: Annotated[
         list[str] | None,
         typer.Argument(
@@ -67,6 +68,8 @@ def ask(
     config: Config = None,
 ) -> None:
     """Answer a question. The bare answer goes to standard output, the steps to standard error."""
+    from tempfile import TemporaryDirectory
+
     from gaia_agent.agent.attachments import attachments_of
     from gaia_agent.agent.engine import Engine
     from gaia_agent.agent.job import Job
@@ -74,6 +77,7 @@ def ask(
     from gaia_agent.agent.saved_turn import in_conversation, resumed_job
     from gaia_agent.cli.ask_input import question_and_files, read_schema
     from gaia_agent.cli.consent import ask_sandbox_consent
+    from gaia_agent.cli.piped_input import piped_attachment
     from gaia_agent.cli.terminal import Terminal
     from gaia_agent.history.store import ConversationStore
 
@@ -81,20 +85,26 @@ def ask(
         raise UsageError("Give --explain or --json, not both.")
     if model is not None and not model.strip():
         raise UsageError("--model names no model. Give provider:model, as in openai:gpt-5.")
-    settings = load_settings(config, {"models.roles.solver": model and [model.strip()]})
+    flags = {"models.roles.solver": model and [model.strip()]}
+    settings = load_settings(config, flags | ({"history.save": False} if no_save else {}))
     history = ConversationStore.of(settings)
     named = "last" if follows_last and conversation is None else conversation
     earlier = None if named is None else history.find(named)
     question, files = question_and_files(words or [], files or [])
     job = resumed_job(earlier) if earlier and question is None else Job(question or "")
+    attachments = attachments_of(files, settings, partial(say, err=True))
+    if question and "-" not in (words or []):
+        folder = Path(context.with_resource(TemporaryDirectory(prefix="gaia-input-")))
+        piped = piped_attachment(folder, settings.limits.attachment_mb, partial(say, err=True))
+        attachments += [piped] if piped else []
     job = replace(
         job,
-        attachments=attachments_of(files, settings, partial(say, err=True)),
+        attachments=attachments,
         effort=effort.value if effort else None,
         output=read_schema(schema) if schema else job.output,
         out=check_out(out) if out else None,
     )
-    job = in_conversation(job, earlier, history, saves=settings.history.save and not no_save)
+    job = in_conversation(job, earlier, history, saves=settings.history.save)
     job.check(settings)
     settings = ask_sandbox_consent(settings)
 
@@ -105,8 +115,9 @@ def ask(
                 print(harmless(text, sys.stdout))
 
         with Terminal() as terminal:
+            confirm = terminal.confirm if can_ask() else None
             async with Engine(settings) as engine:
-                return await engine.answer(job, show)
+                return await engine.answer(replace(job, confirm=confirm), show)
 
     answer = run(answer_it())
     if answer.error:

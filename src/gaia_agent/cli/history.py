@@ -89,12 +89,18 @@ def delete(
     everything: Annotated[bool, typer.Option("--all", help="Every conversation.")] = False,
     config: Config = None,
 ) -> None:
-    """Delete conversations, with their steps and files."""
+    """Delete conversations, with their steps and files, and empty the caches of pages and OCR."""
+    from gaia_agent.history.store import ConversationStore
+    from gaia_agent.home import clear_caches
+
     if bool(names) == everything:
         raise UsageError("Name the conversations to delete, by id or as `last`, or give --all.")
-    saved = _history(config or context.obj)
+    settings = load_settings(config or context.obj)
+    saved = ConversationStore.of(settings)
     folders = [*dict.fromkeys(map(saved.find, names))] if names else saved.folders()
     running = [folder.id for folder in folders if not folder.delete()]
+    saved.remove_leftovers(saved.listing()[0])
+    clear_caches(settings.home)
     say(f"Deleted {len(folders) - len(running)}.", err=True)
     if running:
         raise GaiaError(f"A question is running in {', '.join(running)}. Stop it first.")

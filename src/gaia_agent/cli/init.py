@@ -11,13 +11,13 @@ from gaia_agent.errors import UsageError
 
 app = typer.Typer()
 
-Folder = Annotated[
+FolderArgument = Annotated[
     Path, typer.Argument(metavar="[DIR]", help="By default the current one.", show_default=False)
 ]
 
 
 @app.command()
-def init(folder: Folder = Path()) -> None:
+def init(folder: FolderArgument = Path()) -> None:
     """Write a project with a prompt and tools of your own. It overwrites nothing."""
     from gaia_agent.project.new import write_project
 
@@ -34,15 +34,15 @@ def init(folder: Folder = Path()) -> None:
 
 @app.command()
 def trust(
-    folder: Folder = Path(),
+    folder: FolderArgument = Path(),
     revoke: Annotated[bool, typer.Option("--revoke", help="Take the trust back.")] = False,
 ) -> None:
     """Trust a folder's config.yaml and .env, as they are now, to run code and name addresses."""
-    from gaia_agent.settings import SOURCES, trust
+    from gaia_agent.settings import LAYERS, trust
 
     folder = folder.expanduser().resolve()
     if revoke:
-        trust.revoke(SOURCES.trust_home(), folder)
+        trust.revoke(LAYERS.trust_home(), folder)
         say(f"{folder} is not trusted.", err=True)
     elif not folder.is_dir():
         raise UsageError(f"There is no folder {folder}. Check the path.")
@@ -52,10 +52,10 @@ def trust(
 
 def _trust(folder: Path) -> bool:
     """Whether any setting needed it."""
-    from gaia_agent.settings import SOURCES, trust
+    from gaia_agent.settings import LAYERS, trust
 
-    risks = SOURCES.risks_of(folder)
-    trust.grant(SOURCES.trust_home(), folder, risks)
+    risks = LAYERS.risks_of(folder)
+    trust.grant(LAYERS.trust_home(), folder, risks)
     if risks:
         say(f"Trusted in {folder}: {', '.join(dict.fromkeys(r.name for r in risks))}.", err=True)
     return bool(risks)

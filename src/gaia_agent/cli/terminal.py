@@ -8,6 +8,7 @@ from typing import Self
 
 from gaia_agent import events
 from gaia_agent.answer import Answer
+from gaia_agent.threads import in_own_thread
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 _WIDTH = 160
@@ -39,6 +40,18 @@ class Terminal:
                 case _ if self._steps:
                     for text, style in _lines(event):
                         self._say(text, style)
+
+    async def confirm(self, question: str) -> bool:
+        """Asks for a yes. The question is shown whole, since its end may hold what would leak."""
+
+        def ask() -> bool:
+            lines = (one_line(line, None) for line in question.split("\n"))
+            print(*lines, sep="\n", end=" [y/N] ", file=sys.stderr, flush=True)
+            return sys.stdin.readline().strip().lower() in ("y", "yes")
+
+        if self._live:
+            self._live.stop()
+        return await in_own_thread(ask)
 
     def _say(self, text: str, style: str) -> None:
         if self._live:
@@ -108,6 +121,8 @@ def _lines(event: events.Event) -> list[tuple[str, str]]:
             usage = answer.usage
             cost = "cost unknown" if usage.cost_usd is None else f"${usage.cost_usd:.4f}"
             tokens = f"{usage.input_tokens + usage.output_tokens:,} tokens"
+            if usage.paid_searches:
+                cost += f" and {usage.paid_searches} of the paid searches"
             steps = f"{answer.steps} step{'s' * (answer.steps != 1)}"
             quotes = [one_line(f'{e.citation}: "{e.quote}"') for e in answer.evidence]
             trust = f", {answer.confidence} confidence" if answer.confidence else ""

@@ -62,6 +62,7 @@ class TaskSource:
     `fetch` writes the file that a task's `file_name` names to the given path, or raises
     `AttachmentMissing`. `expected` lacks the tasks whose answers are hidden. `overrides` are
     settings that apply while its tasks run. `columns` has each task's other cells, by task id.
+    `is_private` is for a user's own task file, whose attachments must not leave by an address.
     """
 
     kind: SourceKind
@@ -72,6 +73,7 @@ class TaskSource:
     revision: str | None = None
     overrides: Mapping[str, Any] = field(default_factory=dict)
     columns: Mapping[str, Mapping[str, str]] = field(default_factory=dict, repr=False)
+    is_private: bool = False
 
 
 class Shard(BaseModel, frozen=True):

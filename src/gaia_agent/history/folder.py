@@ -13,7 +13,7 @@ from pydantic import ValidationError
 
 from gaia_agent.answer import Answer
 from gaia_agent.atomic import write_atomically
-from gaia_agent.errors import UsageError
+from gaia_agent.errors import Damaged
 from gaia_agent.history.record import ConversationRecord, SavedQuestion
 from gaia_agent.json_lines import json_line
 from gaia_agent.workspace import remove_folder
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from gaia_agent.trace import Trace
 
 DELETED = ".deleted"  # the ending of a folder that is being removed
-_FILE = "conversation.json"
+_FILE, _TRACE = "conversation.json", "trace.jsonl"
 
 
 class TurnFolder:
@@ -41,7 +41,7 @@ class TurnFolder:
     def trace(self, redact: Callable[[str], str] = str) -> "Trace":
         from gaia_agent.trace import Trace
 
-        return Trace(self.path / "trace.jsonl", self.path, redact)
+        return Trace(self.path / _TRACE, self.path, redact)
 
 
 @dataclass(frozen=True)
@@ -65,7 +65,22 @@ class ConversationFolder:
             with open(f"{self.root}/{self.id}/{_FILE}", "rb", buffering=0) as file:  # noqa: PTH123
                 return file.read()
         except (FileNotFoundError, NotADirectoryError):
+            if (self.path / "1" / _TRACE).exists():  # which is written after the record
+                raise self.damage from None
             return None
+
+    @property
+    def damage(self) -> Damaged:
+        return Damaged(
+            f"The conversation {self.id} is damaged, or from a newer gaia-agent. Upgrade, or "
+            f"remove it with `gaia history delete {self.id}`."
+        )
+
+    def changed_at(self) -> float:
+        """By the disk, for a conversation whose record cannot be read."""
+        with suppress(OSError):
+            return max(path.stat().st_mtime for path in (self.path, *self.path.iterdir()))
+        return 0.0
 
     def read(self) -> ConversationRecord | None:
         if (content := self.content()) is None:
@@ -75,10 +90,7 @@ class ConversationFolder:
         try:  # unlike pydantic's parser, this one takes half of a surrogate pair
             return ConversationRecord.model_validate(json.loads(content))
         except (ValueError, RecursionError):
-            raise UsageError(
-                f"The conversation {self.id} is damaged, or from a newer gaia-agent. Upgrade, or "
-                f"remove it with `gaia history delete {self.id}`."
-            ) from None
+            raise self.damage from None
 
     def turns(self) -> list[SavedQuestion]:
         return record.turns if (record := self.read()) else []
@@ -91,12 +103,18 @@ class ConversationFolder:
         files = [self.turn(index).files / name for name in answer.files]
         return answer.model_copy(update={"files": files, "conversation": self.id})
 
-    def write(self, turns: Sequence[SavedQuestion], redact: Callable[[str], str]) -> None:
-        """The caller holds the lock."""
+    def write(
+        self,
+        turns: Sequence[SavedQuestion],
+        redact: Callable[[str], str],
+        *,
+        is_new_work: bool = True,
+    ) -> None:
+        """The caller holds the lock. Only new work makes it the newest conversation."""
         earlier, has_ended = self.read(), turns[-1].answer is not None
         record = ConversationRecord(
             visitor=earlier.visitor if earlier else self.visitor,
-            updated=time.time(),
+            updated=earlier.updated if earlier and not is_new_work else time.time(),
             disk_bytes=self.disk_bytes() if has_ended else None,
             turns=list(turns),
         )
@@ -129,7 +147,8 @@ class ConversationFolder:
         if not (lock := self.try_lock()):
             return False
         try:
-            if only_without_turns and (self.path / _FILE).exists():
+            has_turns = (self.path / _FILE).exists() or (self.path / "1" / _TRACE).exists()
+            if only_without_turns and has_turns:
                 return False
             with suppress(FileNotFoundError):
                 remove_folder(self.path.rename(self.root / f"{self.id}{DELETED}"))

@@ -11,6 +11,8 @@ from gaia_agent.settings.agent import Effort
 class SavedAttachment(BaseModel, frozen=True):
     name: str
     url: str = ""
+    source: str | None = None  # None where it was not recorded
+    folder: str = ""
 
 
 class SavedQuestion(BaseModel, frozen=True):

@@ -3,6 +3,7 @@
 import os
 import re
 import secrets
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Self
@@ -41,9 +42,13 @@ class ConversationStore:
         """By its id, or `last` for the newest that is not another visitor's."""
         if name != "last":
             return self.open(name)
-        for summary in self.listing()[0]:
-            if summary.visitor == self.visitor:
-                return summary.folder
+        listed, unreadable = self.listing()
+        newest = next((each for each in listed if each.visitor == self.visitor), None)
+        for folder in unreadable:
+            if not newest or folder.changed_at() > newest.updated:
+                raise folder.damage
+        if newest:
+            return newest.folder
         raise UsageError("No conversation is saved yet. Ask a question with `gaia ask`.")
 
     def folders(self) -> list[ConversationFolder]:
@@ -63,25 +68,9 @@ class ConversationStore:
                 unreadable.append(folder)
         return sorted(listed, key=lambda each: -each.updated), unreadable
 
-    def remove_oldest(self, most_bytes: float) -> int:
-        """Removes conversations until the rest fit, and says how many. Running ones stay.
-
-        One that is over the limit by itself goes first and is not counted, so that it does not
-        take all the others with it.
-        """
-        listed = self.listing()[0]
-        self._remove_leftovers(set(self._names()) - {each.folder.id for each in listed})
-        removed = total = 0
-        for each in listed:
-            size = each.folder.disk_bytes() if each.disk_bytes is None else each.disk_bytes
-            total += size if size <= most_bytes else 0
-            if max(size, total) > most_bytes:
-                removed += each.folder.delete()
-        return removed
-
-    def _remove_leftovers(self, names: set[str]) -> None:
+    def remove_leftovers(self, listed: Sequence[ConversationSummary]) -> None:
         """What a kill or a full disk left of a delete, or of a first question's attachments."""
-        for name in names:
+        for name in set(self._names()) - {each.folder.id for each in listed}:
             if name.endswith(DELETED):
                 remove_folder(self.root / name)
             elif _ID.fullmatch(name):

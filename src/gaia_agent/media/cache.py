@@ -4,6 +4,8 @@ import hashlib
 from pathlib import Path
 from typing import Any
 
+from gaia_agent.home import MEDIA_CACHE
+from gaia_agent.settings import Settings
 from gaia_agent.state_files import read_state, write_state
 
 
@@ -21,15 +23,24 @@ def digest(*contents: object) -> str:
 
 
 class MediaCache:
-    """A damaged entry is a miss, and a failed write is ignored."""
+    """A damaged entry is a miss, and a failed write is ignored.
 
-    def __init__(self, folder: Path, *, enabled: bool = True) -> None:
-        self._folder = folder
+    Where questions are not saved, new entries last only as long as the process.
+    """
+
+    def __init__(self, settings: Settings, name: str, *, enabled: bool = True) -> None:
+        self._folder = settings.home / MEDIA_CACHE / name
         self._enabled = enabled
+        self._writes = settings.history.save
+        self._unsaved: dict[str, Any] = {}
 
     def get(self, key: str) -> Any:
+        if key in self._unsaved:
+            return self._unsaved[key]
         return read_state(self._folder / f"{key}.json").get("value") if self._enabled else None
 
     def put(self, key: str, value: object) -> None:
-        if self._enabled:
+        if self._enabled and self._writes:
             write_state(self._folder / f"{key}.json", value=value)
+        elif self._enabled:
+            self._unsaved[key] = value

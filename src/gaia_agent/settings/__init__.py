@@ -80,7 +80,7 @@ class Settings(Section):
         Overrides are nested or dotted, as in `{"limits.steps": 5}`. Giving `environ` replaces both
         the environment and `.env`. Settings of the current folder that are not trusted are refused.
         """
-        return cls._checked(SOURCES.gather(overrides or {}, config, environ))
+        return cls._checked(LAYERS.gather(overrides or {}, config, environ))
 
     def changed(self, overrides: Mapping[str, Any]) -> Self:
         """A copy with some values replaced."""
@@ -96,4 +96,4 @@ class Settings(Section):
             raise explain(error, layers.defaults()) from None
 
 
-SOURCES = layers.Sources(VARIABLES, set(Settings.model_fields))
+LAYERS = layers.SettingsLayers(VARIABLES, set(Settings.model_fields))

@@ -30,7 +30,7 @@ _SAVED = "choices.yaml"
 
 
 @dataclass(frozen=True)
-class Sources:
+class SettingsLayers:
     """`variables` are the plain ones with the keys that each sets."""
 
     variables: Mapping[str, Collection[str]]

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from pathlib import PurePosixPath
 
 from pydantic import BaseModel, SecretStr
 
@@ -24,13 +23,6 @@ _RANDOM = re.compile(r"(?<![A-Za-z\d])(?=[A-Za-z]{0,99}\d)(?=\d{0,99}[A-Za-z])[A
 _KNOWN_KEY = re.compile(
     r"\b(?:hf_[A-Za-z0-9]{30}|(?:sk-|gsk_|nvapi-|tvly-|ghp_|AIza)(?=[\w-]{0,200}\d)[\w-]{24})"
     r"|PRIVATE KEY-----"
-)
-_SECRET_FILE = re.compile(
-    r"id_(rsa|dsa|ecdsa|ed25519)\w*|.*\.(env|pem|p12|pfx|ppk|jks|keystore|kdbx|tfstate|tfvars)"
-    r"|.*\.env\..*|(.*[_.-])?(server|client|private|priv|tls|ssl|ca|master|secret|api)\.key"
-    r"|credentials|_netrc|kubeconfig|cookies\.txt|token\.json"
-    r"|(credentials|secrets?|client_secret.*|service[_-]account.*)\.(json|ya?ml|toml|ini)",
-    re.IGNORECASE,
 )
 
 
@@ -98,8 +90,3 @@ def looks_secret(line: str) -> bool:
 def hide_logins(text: str) -> str:
     """Masks the login of an address, and a key among its parameters."""
     return _SECRET_PARAMETER.sub("***", _LOGIN.sub("***", text))
-
-
-def is_secret_file(name: str) -> bool:
-    """By its name alone."""
-    return bool(_SECRET_FILE.fullmatch(PurePosixPath(name).name[-255:]))

@@ -10,6 +10,7 @@ from gaia_agent.home import make_home
 from gaia_agent.meter import Meter
 from gaia_agent.settings import Settings
 from gaia_agent.settings.secrets import redactor
+from gaia_agent.tools.addresses import AddressRule
 from gaia_agent.tools.handles import Handles
 from gaia_agent.workspace import Workspace
 
@@ -114,6 +115,8 @@ class ToolContext:
     handles: Handles
     page_chars: int | None = None  # how much the caller can take; None for everything
     withholds: Withholds = withhold_nothing
+    addresses: AddressRule | None = None  # None where any may be opened
+    is_in_a_run: bool = False
     absent: frozenset[str] = frozenset()  # built-in tools that the caller is not offered
     sees: bool = False  # whether the caller can be shown a picture
     deadline: float | None = None  # on the meter's clock; None for `limits.seconds`
@@ -124,6 +127,16 @@ class ToolContext:
     @property
     def settings(self) -> Settings:
         return self.services.settings
+
+    @property
+    def web(self) -> "Web":
+        pages = self.workspace.private / "pages"
+        return self.services.web.for_question(self.meter, pages, is_in_a_run=self.is_in_a_run)
+
+    def note_given(self, text: str) -> None:
+        """The model may open the addresses in it, so it must hold nothing that the model wrote."""
+        if self.addresses:
+            self.addresses.note_addresses(self.workspace, text)
 
     def resource(self, make: Callable[["ToolContext"], C]) -> C:
         """This agent run's one `make(context)`, made on first use and closed when the run ends."""

@@ -94,7 +94,8 @@ class _McpConnection:
 
         read_only = listed.annotations and listed.annotations.read_only_hint
         parameters = {"type": "object", "properties": {}} | listed.input_schema
-        return Tool(name, listed.description or name, parameters, run, stateful=not read_only)
+        description = listed.description or name
+        return Tool(name, description, parameters, run, stateful=not read_only, is_users=True)
 
     async def aclose(self) -> None:
         self._closing.set()

@@ -86,6 +86,9 @@ class Toolbox:
             raise ToolCrash(
                 self._cleaned(f"{tool.name} failed ({cause}). Try another way.")
             ) from None
+        finally:
+            if tool.is_users and context.addresses:  # its error can hold private data too
+                context.addresses.note_private(context.workspace)
         return replace(result, text=self._cleaned(result.text))
 
     def _resolve(self, call: ToolCall) -> tuple[Tool, dict[str, Any]]:

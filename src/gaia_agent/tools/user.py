@@ -41,7 +41,7 @@ def user_tool(given: Any, name: str | None = None) -> Tool:
     except (TypeError, ValueError, NameError, RuntimeError) as error:
         cause = str(error).partition("\n")[0]
         raise UsageError(f"The tool {name} needs named arguments of JSON types: {cause}") from None
-    return _with_workspace_files(replace(made, name=name))
+    return _with_workspace_files(replace(made, name=name, is_users=True))
 
 
 def _from_langchain(given: Any) -> Tool:

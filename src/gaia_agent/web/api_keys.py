@@ -25,7 +25,13 @@ def keyed_service(
     pace = getattr(settings.service_pace_seconds, name.lower(), settings.pace_seconds)
     filled = {header: text.format(key) for header, text in headers.items()}
     return Service(
-        name, url, pace, may_wait=False, explain=partial(explain, key), secret_headers=filled
+        name,
+        url,
+        pace,
+        is_paid=True,
+        may_wait=False,
+        explain=partial(explain, key),
+        secret_headers=filled,
     )
 
 

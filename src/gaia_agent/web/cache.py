@@ -4,18 +4,20 @@ import asyncio
 import hashlib
 import json
 import logging
+import math
 import os
 import threading
 import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from gaia_agent.atomic import write_atomically
 from gaia_agent.web.page import Page
 
-_FORMAT = 1
+_FORMAT = 2
+_UNSTATED_SECONDS = 600  # how long a reply without cache headers is reused
 _log = logging.getLogger(__name__)
 
 
@@ -29,14 +31,15 @@ class DiskCache:
         self._used: int | None = None
         self._lock = threading.Lock()
 
-    def get(self, key: str) -> Page | None:
+    def get(self, key: str) -> tuple[Page, float] | None:
+        """The page, and when it was saved."""
         path = self._path(key)
         with suppress(OSError, ValueError, KeyError, TypeError), path.open("rb") as file:
             head = json.loads(file.readline())
             if self._size and head["format"] == _FORMAT and self._fresh(head["saved"]):
                 fields = head["page"] | {"hops": tuple(head["page"]["hops"])}
                 page = Page(body=file.read(), **fields)
-                return page if len(page.body) == head["size"] else None
+                return (page, head["saved"]) if len(page.body) == head["size"] else None
         return None
 
     def put(self, key: str, page: Page) -> None:
@@ -83,10 +86,30 @@ class _SharedLoad:
     waiting: int = 0
 
 
+@dataclass(frozen=True)
+class CachePolicy:
+    """How one question uses the shared cache.
+
+    `own` keeps all that it has fetched since it `began`, so that page 2 follows the page 1 it read.
+    """
+
+    began: float = math.inf
+    own: DiskCache | None = None
+    writes: bool = True
+    obeys_headers: bool = True  # a run does not, so that all its tasks see the same web
+
+
 class PageCache:
-    def __init__(self, store: DiskCache) -> None:
+    def __init__(self, store: DiskCache, policy: CachePolicy) -> None:
         self._store = store
+        self._policy = policy
         self._loads: dict[str, _SharedLoad] = {}
+
+    def under(self, policy: CachePolicy) -> "PageCache":
+        """The same cache and requests in flight, as one question uses them."""
+        view = PageCache(self._store, policy)
+        view._loads = self._loads
+        return view
 
     async def load(
         self,
@@ -111,9 +134,35 @@ class PageCache:
     async def _fill(
         self, key: str, produce: Callable[[], Awaitable[Page]], keep: Callable[[Page], bool]
     ) -> Page:
-        if page := await asyncio.to_thread(self._store.get, key):
+        if page := await asyncio.to_thread(self._get, key):
             return page
         page = await produce()
         if keep(page):
-            await asyncio.to_thread(self._store.put, key, page)
+            await asyncio.to_thread(self._put, key, page)
         return page
+
+    def _get(self, key: str) -> Page | None:
+        policy = self._policy
+        if policy.own and (found := policy.own.get(key)) and found[1] >= policy.began:
+            return found[0]
+        if not (found := self._store.get(key)):
+            return None
+        page, saved = found
+        if not policy.obeys_headers:
+            return page
+        # Counted to the question's start, so that each of its readings says the same.
+        age = min(policy.began, time.time()) - saved
+        if age >= _lifetime(page) or not _lifetime(page):
+            return None
+        return replace(page, age=age) if age > 0 else page
+
+    def _put(self, key: str, page: Page) -> None:
+        policy = self._policy
+        if policy.own:
+            policy.own.put(key, page)
+        if not policy.obeys_headers or (policy.writes and _lifetime(page)):
+            self._store.put(key, page)
+
+
+def _lifetime(page: Page) -> float:
+    return _UNSTATED_SECONDS if page.fresh_seconds is None else page.fresh_seconds

@@ -1,19 +1,24 @@
 """The HTTP client of the web tools: address guard, rate limits, size limits, retries, cache."""
 
 import asyncio
+import copy
 import itertools
 import json
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
 from importlib.metadata import version
-from typing import Any
+from pathlib import Path
+from typing import Any, Self
 
 import httpx
 
+from gaia_agent.home import WEB_CACHE
+from gaia_agent.meter import Meter
 from gaia_agent.settings import Settings
 from gaia_agent.web import contact, refusals
-from gaia_agent.web.cache import DiskCache, PageCache
+from gaia_agent.web.cache import CachePolicy, DiskCache, PageCache
+from gaia_agent.web.freshness import fresh_seconds
 from gaia_agent.web.guard import Guard, parse, port_of
 from gaia_agent.web.page import MB, FetchError, Page, too_large
 from gaia_agent.web.rate_limit import HostLimiter
@@ -34,6 +39,7 @@ class Service:
     url: str
     pace: float
     concurrency: int | None = None
+    is_paid: bool = False
     may_wait: bool = True  # when throttled; if not, the caller moves on to another backend
     explain: Callable[[FetchError], FetchError] = lambda error: error  # rewords its HTTP errors
     secret_headers: Mapping[str, str] = field(default_factory=dict, repr=False)
@@ -63,12 +69,39 @@ class Fetcher:
     def __init__(self, settings: Settings) -> None:
         self.settings = web = settings.web
         self.guard = Guard(web.allow_hosts)
-        folder = settings.home / "web-cache"
-        self.cache = PageCache(DiskCache(folder, web.cache_hours * 3600, int(web.cache_mb * MB)))
+        self._policy = CachePolicy(writes=settings.history.save)
+        self.cache = PageCache(self._disk_cache(settings.home / WEB_CACHE), self._policy)
+        self._meter: Meter | None = None
+        self._most_paid = settings.limits.paid_searches
         self.user_agent = _user_agent(web.contact or "")
-        self.contact_refused = False  # whether a Wikimedia site has refused us for want of one
+        self._refusing_wikis: set[str] = set()  # those that want a contact
         self._transport = Transport(self.guard)
         self._limiters: dict[str, HostLimiter] = {}
+
+    def for_question(self, meter: Meter, folder: Path, *, is_in_a_run: bool) -> Self:
+        """With the same connections and rate limits. `folder` keeps the question's own pages."""
+        own = None if is_in_a_run else self._disk_cache(folder)
+        policy = replace(self._policy, began=meter.began_at, own=own, obeys_headers=not is_in_a_run)
+        view = copy.copy(self)
+        view.cache, view._meter = self.cache.under(policy), meter
+        return view
+
+    def _disk_cache(self, folder: Path) -> DiskCache:
+        return DiskCache(folder, self.settings.cache_hours * 3600, int(self.settings.cache_mb * MB))
+
+    @property
+    def contact_refused(self) -> bool:
+        return bool(self._refusing_wikis)
+
+    def count_paid_search(self) -> None:
+        """Called before each request that costs money."""
+        if not self._meter:
+            return
+        if self._meter.paid_searches >= self._most_paid:
+            limit = f"{self._most_paid} paid searches (limits.paid_searches)"
+            self._meter.notice(f"This question has used its {limit}.", warning=True)
+            raise FetchError("spent", f"The question's {limit} are used.")
+        self._meter.paid_searches += 1
 
     def key(self, *parts: object) -> str:
         """A cache key. It includes `allow_hosts`, so revoking a host also hides its pages."""
@@ -100,6 +133,8 @@ class Fetcher:
 
     async def _with_retries(self, address: httpx.URL, request: FetchRequest) -> Page:
         may_wait = not request.service or request.service.may_wait
+        if request.service and request.service.is_paid:
+            self.count_paid_search()
         for tried in itertools.count():
             try:
                 hops: list[str] = []
@@ -120,12 +155,15 @@ class Fetcher:
         return page
 
     async def _follow(self, address: httpx.URL, request: FetchRequest, hops: list[str]) -> Page:
-        cookies = httpx.Cookies(request.cookies)
+        cookies, lifetimes = httpx.Cookies(request.cookies), []
         while True:
             hops.append(_without_secrets(address, request.service))
             page, location = await self._hop(address, request, cookies)
+            if page.fresh_seconds is not None:
+                lifetimes.append(page.fresh_seconds)
             if not location:
-                return replace(page, hops=tuple(hops[:-1]))
+                shortest = min(lifetimes, default=None)
+                return replace(page, hops=tuple(hops[:-1]), fresh_seconds=shortest)
             try:
                 target = parse(str(address.join(location)))
             except (httpx.InvalidURL, ValueError):
@@ -196,14 +234,14 @@ class Fetcher:
     ) -> tuple[Page, str | None]:
         url, headers = _without_secrets(address, request.service), reply.headers
         if reply.has_redirect_location:
-            return Page(url, b""), headers["location"]
+            return Page(url, b"", fresh_seconds=fresh_seconds(headers)), headers["location"]
         if not reply.is_success:
             body = await read_body(reply, _ERROR_BYTES)
             error = refusals.from_status(_host_label(address), reply.status_code, headers, body)
             if request.service:
                 error = request.service.explain(error)
             if error.status in (403, 429) and self._lacks_contact(address, request.service):
-                self.contact_refused = True
+                self._refusing_wikis.add(address.host)
                 error.args = (f"{error} {contact.ADVICE}",)
             if error.retry_after or error.kind == "throttled":
                 limiter.pause(error.retry_after or self.settings.retry_seconds)

@@ -4,7 +4,7 @@ import codecs
 import json
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from gaia_agent.errors import ToolError
@@ -17,6 +17,7 @@ ErrorKind = Literal[
     "unavailable",  # a temporary fault
     "unreachable",
     "invalid",
+    "spent",  # the question's allowance of paid searches
 ]
 
 MB = 1_000_000
@@ -62,7 +63,11 @@ def too_large(limit_mb: float) -> FetchError:
 
 @dataclass(frozen=True)
 class Page:
-    """`url` is the final address, and `hops` are those that redirected to it."""
+    """`url` is the final address, and `hops` are those that redirected to it.
+
+    `fresh_seconds` is how long its server lets it be reused, or None if it does not say. `age` is
+    set on a page that an earlier question left in the cache.
+    """
 
     url: str
     body: bytes
@@ -70,6 +75,8 @@ class Page:
     charset: str = ""
     filename: str = ""
     hops: tuple[str, ...] = ()
+    fresh_seconds: float | None = field(default=None, compare=False)
+    age: float | None = field(default=None, compare=False)
 
     @property
     def is_html(self) -> bool:

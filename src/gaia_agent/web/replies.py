@@ -5,6 +5,7 @@ from email.message import Message
 
 import httpx
 
+from gaia_agent.web.freshness import fresh_seconds
 from gaia_agent.web.page import Page
 
 _SMALL_CHUNK_BYTES = 32
@@ -36,4 +37,5 @@ def as_page(url: str, body: bytes, headers: httpx.Headers) -> Page:
     for name in ("content-type", "content-disposition"):
         message[name] = " ".join(headers.get(name, "").split())
     media_type = headers.get("content-type", "").partition(";")[0].strip().lower()
-    return Page(url, body, media_type, message.get_content_charset(""), message.get_filename(""))
+    charset, filename = message.get_content_charset(""), message.get_filename("")
+    return Page(url, body, media_type, charset, filename, fresh_seconds=fresh_seconds(headers))

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
 from gaia_agent.errors import ToolError
+from gaia_agent.models.delays import in_words
 from gaia_agent.web import dates, markup, refusals, tavily
 from gaia_agent.web.browser.program import why_unavailable
 from gaia_agent.web.guard import host_of, parse, port_of
@@ -48,6 +49,9 @@ async def obtain(web: Web, url: str, as_of: str | None, screen: Screen) -> Found
             found = await _live(web, url, screen)
     for address in dict.fromkeys([*found.page.addresses, found.url]):
         screen(address)
+    if found.page.age is not None:
+        note = f"This copy is from the cache, and was fetched {in_words(found.page.age)} ago."
+        return replace(found, notes=[*found.notes, note])
     return found
 
 
@@ -176,7 +180,7 @@ async def _rendered(web: Web, url: str) -> Page:
             except ToolError as error:
                 raise FetchError("unavailable", str(error)) from None
         page = view.downloads[0] if view.downloads else await asyncio.to_thread(view.as_page)
-        return replace(page, hops=tuple(view.addresses))
+        return replace(page, hops=tuple(view.addresses), fresh_seconds=0.0)
 
     return await web.fetcher.cache.load(web.fetcher.key("rendered", url), render)
 

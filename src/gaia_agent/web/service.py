@@ -1,8 +1,10 @@
 """`Web` owns the fetcher, the search backends and the browser that all questions share."""
 
+import copy
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from typing import TYPE_CHECKING
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
 
 from gaia_agent.meter import Meter
 from gaia_agent.settings import Settings
@@ -24,7 +26,15 @@ class Web:
     def __init__(self, settings: Settings) -> None:
         self.fetcher = Fetcher(settings)
         self.searcher = Searcher(self.fetcher)
+        self._shared = self
         self._chromium: Chromium | None = None
+
+    def for_question(self, meter: Meter, folder: Path, *, is_in_a_run: bool) -> Self:
+        """The same services, under the question's cache rules and its limit of paid searches."""
+        view = copy.copy(self)
+        view.fetcher = self.fetcher.for_question(meter, folder, is_in_a_run=is_in_a_run)
+        view.searcher = self.searcher.using(view.fetcher)
+        return view
 
     async def get(self, url: str) -> Page:
         return await self.fetcher.fetch(FetchRequest(url))
@@ -49,8 +59,9 @@ class Web:
         from gaia_agent.web.browser.chromium import Chromium
         from gaia_agent.web.browser.session import Session
 
-        self._chromium = self._chromium or Chromium(self.fetcher)
-        return Session(self.fetcher, self._chromium)
+        shared = self._shared
+        shared._chromium = shared._chromium or Chromium(shared.fetcher)
+        return Session(self.fetcher, shared._chromium)
 
     @asynccontextmanager
     async def guarded_proxy(

@@ -30,8 +30,10 @@ async def search(fetcher: Fetcher, query: str, count: int) -> list[Any]:
 
 async def extract(fetcher: Fetcher, url: str) -> Page:
     body = {"urls": [url], "extract_depth": "basic", "format": "markdown"}
-    final, text = _extracted(await fetcher.fetch(_request(fetcher, "extract", body, _extracted)))
-    return Page(final or url, text.encode(errors="replace"), "text/markdown", "utf-8", hops=(url,))
+    reply = await fetcher.fetch(_request(fetcher, "extract", body, _extracted))
+    final, text = _extracted(reply)
+    content = text.encode(errors="replace")
+    return Page(final or url, content, "text/markdown", "utf-8", hops=(url,), age=reply.age)
 
 
 def _request(fetcher: Fetcher, route: str, body: dict[str, Any], check: Any) -> FetchRequest:

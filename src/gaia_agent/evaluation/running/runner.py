@@ -161,6 +161,7 @@ class Runner:
             withholds=LeakFilter(task, self._settings, emit),
             replay=live.playback,
             shared_cap=self._cap,
+            is_public=not self._source.is_private,
         )
 
     async def _attachment(self, live: _RunningTask, file_name: str, shown: str) -> Attachment:

@@ -5,9 +5,11 @@ import hashlib
 import shutil
 from collections.abc import AsyncIterator, Iterable
 from contextlib import AbstractAsyncContextManager, aclosing, asynccontextmanager
+from dataclasses import replace
 from pathlib import Path
 
 from gaia_agent.errors import UsageError
+from gaia_agent.evaluation.sources.benchmarks import is_public_benchmark
 from gaia_agent.evaluation.sources.columns import ColumnMap
 from gaia_agent.evaluation.sources.course import Course
 from gaia_agent.evaluation.sources.dataset import Dataset
@@ -108,7 +110,8 @@ def file_source(path: Path, settings: Settings, columns: ColumnMap = USUAL_COLUM
 
     revision = f"sha256:{hashlib.sha256(path.read_bytes()).hexdigest()[:16]}"
     tasks, others = [row.task for row in rows], {key: row.columns for key, row in by_id.items()}
-    return TaskSource("file", path.name, tasks, fetch, _answers(rows), revision, columns=others)
+    source = TaskSource("file", path.name, tasks, fetch, _answers(rows), revision, columns=others)
+    return replace(source, is_private=not is_public_benchmark(rows[0].headings))
 
 
 def _answers(rows: Iterable[TaskEntry]) -> dict[str, Expected]:

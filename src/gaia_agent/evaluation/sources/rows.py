@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath, PureWindowsPath
 from typing import Any
@@ -35,6 +35,7 @@ class TaskEntry:
     inline: Mapping[str, bytes] = field(repr=False)
     columns: Mapping[str, str] = field(repr=False)
     ignored: frozenset[str]
+    headings: Sequence[str]
 
 
 def read_row(place: str, cells: Mapping[str, Any], fields: Mapping[str, list[str]]) -> TaskEntry:
@@ -81,6 +82,7 @@ def read_row(place: str, cells: Mapping[str, Any], fields: Mapping[str, list[str
         inline={name: data for name, data in files.items() if data is not None},
         columns=dict(_other_columns(place, others, fields["ignore"])),
         ignored=frozenset(fields["ignore"]),
+        headings=tuple(cells),
     )
 
 

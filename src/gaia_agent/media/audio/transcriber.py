@@ -31,7 +31,7 @@ class Transcriber:
         self._settings = settings
         self._speech = settings.media.speech
         self._models = models
-        self._cache = MediaCache(settings.home / "media" / "speech", enabled=settings.media.cache)
+        self._cache = MediaCache(settings, "speech", enabled=settings.media.cache)
         # Between them these use every core. The voice detector runs here too, because each thread
         # that has run it keeps the memory it took.
         self._threads = ThreadPoolExecutor(settings.media.speech.pieces_at_once, "whisper")

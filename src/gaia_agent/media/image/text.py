@@ -30,7 +30,7 @@ def why_no_ocr(settings: Settings) -> str | None:
 class PictureReader:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        self._cache = MediaCache(settings.home / "media" / "ocr", enabled=settings.media.cache)
+        self._cache = MediaCache(settings, "ocr", enabled=settings.media.cache)
         self._thread = ThreadPoolExecutor(1, "ocr")  # the engine itself uses every core
         self._engine: Ocr | None = None
 

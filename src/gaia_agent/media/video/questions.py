@@ -34,9 +34,7 @@ class VideoAnalyser:
         self._settings = settings
         self._models = models
         self._per_request = settings.media.pictures.per_request
-        self._transcripts = MediaCache(
-            settings.home / "media" / "speech", enabled=settings.media.cache
-        )
+        self._transcripts = MediaCache(settings, "speech", enabled=settings.media.cache)
 
     def fits_gemini(self, path: Path) -> bool:
         small = path.stat().st_size <= self._settings.media.video.gemini_upload_mb * 1e6

@@ -9,7 +9,14 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Generic, TypeVar
 from weakref import WeakSet
 
-from gaia_agent.errors import GaiaError, ModelError, ModelsUnusable, OutOfQuota, PromptTooLong
+from gaia_agent.errors import (
+    CapReached,
+    GaiaError,
+    ModelError,
+    ModelsUnusable,
+    OutOfQuota,
+    PromptTooLong,
+)
 from gaia_agent.events import Progress
 from gaia_agent.meter import Meter
 from gaia_agent.models.delays import in_words
@@ -173,7 +180,11 @@ class EndpointPool:
     ) -> Allowance | None:
         if not meter.caps:
             return Allowance()
-        return allowance(request.most_tokens(endpoint), endpoint, meter.caps)
+        try:
+            return allowance(request.most_tokens(endpoint), endpoint, meter.caps)
+        except CapReached as error:
+            meter.cap_reached = error
+            raise
 
     async def _wait_for_money(self, meter: Meter) -> None:
         """Calls in flight mostly cost far less than they hold."""

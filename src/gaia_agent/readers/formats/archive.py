@@ -16,6 +16,7 @@ from pathlib import PurePosixPath, PureWindowsPath
 from typing import IO, Any
 
 from gaia_agent.document import Part
+from gaia_agent.private_files import first_few, holds_secrets, is_hidden
 from gaia_agent.readers import xz
 from gaia_agent.readers.source import Parsed, Source, Unreadable, counted
 from gaia_agent.tabular.encoding import decode, decode_exactly
@@ -55,10 +56,15 @@ def read(source: Source) -> Parsed:
     except _DAMAGE as error:
         raise Unreadable(f"is a damaged or cut-off archive ({error}); get it again") from None
     members = list(source.files)
-    if not extractor.lines:
+    notes = []
+    if extractor.left_out:
+        names = first_few(list(extractor.left_out))
+        notes.append(f"Left out of {source.name}, as hidden or for secrets: {names}.")
+    elif not extractor.lines:
         raise Unreadable("is empty: the archive holds no files")
     title = f"{counted(len(members), 'file')} unpacked into the workspace; read each by its name:"
-    return Parsed([Part("", "\n".join([title, *extractor.lines]))], kind=kind, members=members)
+    listing = Part("", "\n".join([title, *extractor.lines]))
+    return Parsed([listing], notes, kind=kind, members=members)
 
 
 def _holds_a_tar(source: Source, decompress: Callable[..., Any]) -> bool:
@@ -72,6 +78,7 @@ class _Extractor:
         self._folder = source.stem.removesuffix(".tar") if source.suffix else f"{source.name}_files"
         self._size = 0
         self.lines: list[str] = []
+        self.left_out: dict[str, None] = {}  # in order, and a hidden folder once
 
     def check_stated_size(self, start: bytes) -> None:
         """gzip and xz files end with their size, which allows a quick refusal."""
@@ -174,8 +181,12 @@ class _Extractor:
 
     def _add(self, name: str, opening: Callable[[], Any], is_link: bool) -> None:
         path = PureWindowsPath(name)
-        if self._is_safe(name, is_link) and not _MACOS_METADATA.search(path.as_posix()):
-            inner = re.sub(r"[\x00-\x1f]", "_", path.as_posix())
+        if not self._is_safe(name, is_link) or _MACOS_METADATA.search(path.as_posix()):
+            return
+        inner = re.sub(r"[\x00-\x1f]", "_", path.as_posix())
+        if private := _private_start(inner):
+            self.left_out[private] = None
+        else:
             # Most archives hold one folder of their own name, which need not be doubled.
             inner = inner.removeprefix(f"{PurePosixPath(self._folder).name}/")
             self._write(f"{self._folder}/{inner}", opening())
@@ -202,6 +213,15 @@ class _Extractor:
                 f"has over {limits.members:,} members; raise readers.members to read it"
             )
         self._source.check_unpacked_size(size)
+
+
+def _private_start(name: str) -> str | None:
+    """The member's path, as far as its first hidden folder or file, or a file of secrets."""
+    steps = name.split("/")
+    for count, step in enumerate(steps, 1):
+        if is_hidden(step):
+            return "/".join(steps[:count])
+    return name if holds_secrets(steps[-1]) else None
 
 
 def _stated_name(member: zipfile.ZipInfo) -> str:

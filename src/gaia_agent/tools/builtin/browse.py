@@ -14,6 +14,7 @@ from gaia_agent.tools.sources.downloads import (
 )
 from gaia_agent.tools.sources.files import note_origin
 from gaia_agent.tools.sources.links import resolve_link
+from gaia_agent.tools.sources.permission import permit_address, permit_typing
 from gaia_agent.tools.tool import ToolResult, tool
 from gaia_agent.web import Page
 from gaia_agent.web.browser.program import why_unavailable
@@ -26,7 +27,7 @@ Action = Literal["open", "click", "type", "select", "scroll", "back", "download"
 
 
 def _new_session(context: ToolContext) -> "Session":
-    return context.services.web.session()
+    return context.web.session()
 
 
 @tool(stateful=True, offered=lambda services: not why_unavailable(services.settings.web))
@@ -45,6 +46,10 @@ async def browse(
     if url:
         url = resolve_link(context, url)
         refuse_withheld(context, url)
+        if action in ("open", "download", "screenshot"):
+            url = await permit_address(context, url)
+    if action == "type" and text:
+        await permit_typing(context, text, session.url)
     try:
         with screening(partial(refuse_withheld, context)):
             view = await _act(session, action, url, control, text, enter)
@@ -82,6 +87,13 @@ async def _act(
     raise ToolError(f"The action {action} needs {'url' if action == 'open' else 'text'}.")
 
 
+def _with_links(view: "View") -> str:
+    from gaia_agent.readers.html.markdown import html_to_markdown
+
+    frames = (html_to_markdown(frame.text, frame.url) for frame in view.sources)
+    return "\n".join([view.url, view.text, *frames])
+
+
 async def _shown(context: ToolContext, view: "View") -> ToolResult:
     for address in view.addresses:
         refuse_withheld(context, address)
@@ -89,6 +101,8 @@ async def _shown(context: ToolContext, view: "View") -> ToolResult:
         await screen_page(context, frame)
     said = "\n".join([view.title, *view.notes, view.text])
     await asyncio.to_thread(refuse_withheld, context, view.url, said)
+    if context.addresses:
+        await asyncio.to_thread(lambda: context.note_given(_with_links(view)))
 
     lines, pictures = list(view.notes), []
     if view.picture:

@@ -56,7 +56,7 @@ async def search(
 ) -> ToolResult:
     """Search for pages or papers. Snippets are only leads: read the source."""
     queries = _checked(queries, page, context.settings.web.queries)
-    searcher = context.services.web.searcher
+    searcher = context.web.searcher
     gemini = _gemini(context, wait=scope == "grounded") if scope in ("web", "grounded") else None
 
     async def one(query: str) -> Results | ToolError:
@@ -66,7 +66,7 @@ async def search(
             return error
 
     outcomes = dict(zip(queries, await asyncio.gather(*map(one, queries)), strict=True))
-    context.services.web.advise(context.meter)
+    context.web.advise(context.meter)
     failed = {query: error for query, error in outcomes.items() if isinstance(error, ToolError)}
     found = {query: each for query, each in outcomes.items() if not isinstance(each, ToolError)}
     if not found:
@@ -78,6 +78,9 @@ async def search(
     if len(empty) == len(found) and page == 1:
         notes.append(_next_try(context.services, scope))
     kept, withheld = await asyncio.to_thread(_screened, context, list(found.values()))
+    # Not the snippets, which may be a model's words.
+    hits = [hit for each in kept for hit in each.hits]
+    context.note_given("\n".join(f"{hit.url} {' '.join(hit.details.values())}" for hit in hits))
     if withheld:
         notes.append(f"Results withheld, as they may hold the task's answer: {withheld}.")
     return _shown(kept, notes)

@@ -47,7 +47,7 @@ async def wikipedia(
     from gaia_agent.web.wikipedia.api import Wiki
 
     link = _link(context, title)
-    wiki = Wiki(context.services.web.fetcher, language or link.language)
+    wiki = Wiki(context.web.fetcher, language or link.language)
     until = dates.end_of(as_of) if as_of and as_of.strip() else None
     refuse_withheld(context, wiki.address(link.title))
     try:
@@ -60,7 +60,7 @@ async def wikipedia(
             raise
         raise ToolError(f"{error} {await _near_titles(context, wiki, link.title)}") from None
     finally:
-        context.services.web.advise(context.meter)
+        context.web.advise(context.meter)
 
 
 def _link(context: ToolContext, title: str) -> "ArticleLink":
@@ -101,7 +101,7 @@ async def _article(
         if not is_refusal(error):
             raise
         screen = partial(refuse_withheld, context)
-        found = await resolve.without_api(context.services.web, wiki, link, until, error, screen)
+        found = await resolve.without_api(context.web, wiki, link, until, error, screen)
         await screen_page(context, found.page, found.url)
         if section:
             found = replace(found, notes=[*found.notes, "This is the whole article."])
@@ -113,6 +113,7 @@ async def _shown(context: ToolContext, found: "Found") -> ToolResult:
 
     text = await asyncio.to_thread(html_to_markdown, found.page.text, found.page.url)
     await asyncio.to_thread(refuse_withheld, context, found.url, text)
+    await asyncio.to_thread(context.note_given, text)
     lines = [*found.notes, found.url, "", text]
     return ToolResult("\n".join(lines), source=found.url, material=True)
 

@@ -11,7 +11,7 @@ from gaia_agent.readers.preview import preview_text
 from gaia_agent.tools.advice import without_advice
 from gaia_agent.tools.context import ToolContext
 from gaia_agent.tools.sources.downloads import PageWithheld, is_address
-from gaia_agent.tools.sources.files import locate_with_origin, note_origin, remove
+from gaia_agent.tools.sources.files import locate_with_origin, note_origin
 from gaia_agent.tools.sources.links import resolve_link
 
 _SHORT_SCAN = 3  # pages
@@ -61,7 +61,7 @@ class OpenSource:
         if self.url and not isinstance(self.content, Document):
             if await asyncio.to_thread(lambda: self.context.withholds(self.url, document.text)):
                 for name in (self.name, *self.content.files):
-                    remove(self.context, name)
+                    self.context.workspace.remove(name)
                 raise PageWithheld
             for name in self.content.files:
                 note_origin(self.context, name, self.url)
@@ -82,7 +82,14 @@ async def open_source(
             return OpenSource(context, await read_video(context, source), url=source)
     name, url, notes = await locate_with_origin(context, source, as_of)
     file = await context.services.readers.open(context.workspace, name, password=password, url=url)
+    _tell_what_is_left_out(context, file)
     return OpenSource(context, file, name, url, notes)
+
+
+def _tell_what_is_left_out(context: ToolContext, file: OpenFile) -> None:
+    """An archive's notes name its hidden files and files of secrets."""
+    for note in file.parsed.notes if file.kind in ("zip", "tar", "7z") else ():
+        context.meter.notice(note, warning=True)
 
 
 async def preview(context: ToolContext, name: str) -> Preview:
@@ -93,6 +100,7 @@ async def preview(context: ToolContext, name: str) -> Preview:
         async with asyncio.timeout(context.settings.readers.preview_seconds):
             file = await context.services.readers.open(context.workspace, name)
             kind = file.kind
+            _tell_what_is_left_out(context, file)
             # Each is better and slower than the one before, which stands if time runs out.
             async for better in _previews(context, file, name, chars):
                 start, newline, ending = better.rpartition("\n")

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from gaia_agent.errors import ToolError
 from gaia_agent.tools.context import ToolContext, withhold_nothing
+from gaia_agent.tools.sources.permission import is_api
 from gaia_agent.web import Page
 from gaia_agent.web.files import as_file, file_name
 from gaia_agent.workspace import Workspace
@@ -31,7 +32,11 @@ async def save_download(context: ToolContext, page: Page, url: str | None = None
     """Screens a page and gives its workspace name. The same bytes are saved once."""
     await screen_page(context, page, url)
     name, content = await asyncio.to_thread(as_file, page)
-    return await context.resource(_Downloads).save(url or page.url, name, content)
+    name = await context.resource(_Downloads).save(url or page.url, name, content)
+    rule = context.addresses
+    if rule and not any(is_api(address, context.settings.web) for address in page.addresses):
+        await asyncio.to_thread(rule.note_file, context.workspace, name, content, url or page.url)
+    return name
 
 
 def refuse_withheld(context: ToolContext, url: str, text: str = "") -> None:

@@ -17,6 +17,7 @@ from gaia_agent.tools.sources.downloads import (
     save_download,
 )
 from gaia_agent.tools.sources.links import resolve_link
+from gaia_agent.tools.sources.permission import is_service_address, permit_address
 from gaia_agent.tools.tool import ToolResult
 
 
@@ -32,7 +33,7 @@ def screened(context: ToolContext, text: str, url: str, name: str = "") -> ToolR
     """Checks the text made from a downloaded picture or recording for a leaked answer."""
     if url and context.withholds(url, text):
         if name:
-            remove(context, name)
+            context.workspace.remove(name)
         raise PageWithheld
     return ToolResult(text, source=url or name, material=bool(url))
 
@@ -77,10 +78,17 @@ async def fetch_to_workspace(
 ) -> SourceFile:
     from gaia_agent.web.resolve import obtain
 
+    # With a date, the address goes to the archive or to Wikipedia alone.
+    if (
+        context.addresses
+        and not (as_of or "").strip()
+        and not is_service_address(url, context.settings.web)
+    ):
+        url = await permit_address(context, url)
     try:
-        found = await obtain(context.services.web, url, as_of, partial(refuse_withheld, context))
+        found = await obtain(context.web, url, as_of, partial(refuse_withheld, context))
     finally:
-        context.services.web.advise(context.meter)
+        context.web.advise(context.meter)
     name = await save_download(context, found.page, found.url)
     notes = [f"{found.url} is saved in the workspace as {name}.", *found.notes]
     note_origin(context, name, found.url, notes)
@@ -97,9 +105,3 @@ def _read_origin(context: ToolContext, name: str) -> SourceFile:
 def _origin_file(context: ToolContext, name: str) -> Path:
     digest = hashlib.sha256(name.encode(errors="replace")).hexdigest()[:16]
     return context.workspace.private / f"origin-{digest}"
-
-
-def remove(context: ToolContext, name: str) -> None:
-    path = context.workspace.root / name
-    if path.parent.resolve() == path.parent:  # never through a link
-        path.unlink(missing_ok=True)

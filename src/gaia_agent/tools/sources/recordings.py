@@ -13,6 +13,7 @@ from gaia_agent.tools.context import ToolContext
 from gaia_agent.tools.sources.downloads import is_address, refuse_withheld
 from gaia_agent.tools.sources.files import locate, origin
 from gaia_agent.tools.sources.links import resolve_link
+from gaia_agent.tools.sources.permission import permit_address
 from gaia_agent.web.video.results import Track, VideoError
 from gaia_agent.web.video.service import Videos, plain_address, youtube_id
 
@@ -43,6 +44,8 @@ async def locate_recording(context: ToolContext, source: str, track: Track) -> L
     source = resolve_link(context, source)
     if is_video_address(source) or (is_address(source) and not _FILE_ADDRESS.fullmatch(source)):
         refuse_withheld(context, source)
+        if not is_video_address(source):  # of which only the video's id is sent, to YouTube
+            source = await permit_address(context, source)
         folder = context.workspace.private / "videos"
         path = await _videos(context).download(source, track, folder, context.meter)
         return LocatedFile(path, url=plain_address(source))
@@ -70,6 +73,7 @@ async def video_speech(
             raise
         about, speech = "", await _from_other_services(context, plain_address(url), span, error)
     refuse_withheld(context, plain_address(url), f"{about}\n{speech.text}")
+    context.note_given(about)
     return about, speech
 
 
@@ -117,7 +121,7 @@ async def _from_other_services(
             failures.append(str(error))
     if services.web.can_extract:
         try:
-            text = await services.web.extract(url)
+            text = await context.web.extract(url)
             note = f"{why}. This is Tavily's extract of the page, which may lack the transcript."
             return Transcript([], [note], untimed=text)
         except ToolError as error:
@@ -126,4 +130,4 @@ async def _from_other_services(
 
 
 def _videos(context: ToolContext) -> Videos:
-    return Videos(context.services.web, context.settings)
+    return Videos(context.web, context.settings)

@@ -11,6 +11,7 @@ import yaml
 
 from gaia_agent.errors import UsageError
 from gaia_agent.evaluation.storage.manifest import public_settings
+from gaia_agent.private_files import holds_secrets
 from gaia_agent.project.files import modules, project_files, shown
 from gaia_agent.settings import Settings
 from gaia_agent.settings.layers import decode, dotenv, read_config
@@ -19,7 +20,6 @@ from gaia_agent.settings.secrets import (
     SHORTEST_ELSEWHERE,
     SHORTEST_IN_RESULTS,
     Redactor,
-    is_secret_file,
     looks_secret,
     secret_variables,
     secrets_in,
@@ -78,7 +78,7 @@ def _added(paths: Iterable[Path], root: Path) -> Iterator[Path]:
             raise UsageError(f"There is no {shown(given)}. Check --add.")
         for path in sorted(given.rglob("*")) if given.is_dir() else [given]:
             real = path.resolve()
-            if is_secret_file(real.name):
+            if holds_secrets(real.name):
                 raise UsageError(f"{shown(path)} may hold keys, and is never published.")
             if any(map(_is_run, real.parents)):
                 raise UsageError(f"{shown(path)} is part of a run, which is never published.")

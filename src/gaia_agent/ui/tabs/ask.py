@@ -10,6 +10,7 @@ import gradio as gr
 from gaia_agent.agent.job import Job
 from gaia_agent.agent.saved_turn import resumed_job
 from gaia_agent.errors import UsageError
+from gaia_agent.home import clear_caches
 from gaia_agent.settings.agent import Effort
 from gaia_agent.ui.examples import EXAMPLES
 from gaia_agent.ui.rendering import render
@@ -90,6 +91,7 @@ class AskTab(Component):
         self.on(self.resume_button.click, self.go_on)
         self.on(self.stop_button.click, self.stop)
         self.on(self.conversations.select, self.choose_conversation, takes_event=True)
+        self.on(self.answer.select, self.confirm, takes_event=True)
         route = "show_inquiry"
         self.on(self.timer.tick, self.refresh, self.shown, keeps_note=True, api_name=route)
         self.on(selected, self.redraw, api_name=route)
@@ -134,6 +136,11 @@ class AskTab(Component):
             question_run.stop()
         return await self.redraw(visitor)
 
+    async def confirm(self, visitor: Visitor, event: gr.EventData) -> Changes:
+        if question_run := self.server.session(visitor).question_run:
+            question_run.reply(event.task, event.choice == "yes")
+        return await self.redraw(visitor)
+
     async def choose_conversation(self, visitor: Visitor, event: gr.EventData) -> Changes:
         session = self.server.session(visitor)
         chosen = session.find(event.task)
@@ -141,8 +148,10 @@ class AskTab(Component):
             session.show(chosen)
         elif not await asyncio.to_thread(chosen.delete):
             raise UsageError("A question is running in that conversation. Stop it first.")
-        elif chosen == session.conversation:
-            session.show(None)
+        else:
+            await asyncio.to_thread(clear_caches, self.server.settings.home)
+            if chosen == session.conversation:
+                session.show(None)
         return await self.redraw(visitor)
 
     async def redraw(self, visitor: Visitor) -> Changes:

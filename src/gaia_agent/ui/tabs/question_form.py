@@ -39,7 +39,8 @@ class QuestionForm:
 def attachments(uploads: Uploads, keys: str | None) -> list[Attachment]:
     if keys == _FAILED:
         raise UsageError("An upload failed, so the question was not sent. Attach the file again.")
-    return [Attachment(*uploads.get(key)) for key in dict.fromkeys((keys or "").split())]
+    files = map(uploads.get, dict.fromkeys((keys or "").split()))
+    return [Attachment(path, name, source=f"upload:{name}") for path, name in files]
 
 
 def as_uploaded(uploads: Uploads, keys: Iterable[str]) -> list[dict[str, Any]] | None:

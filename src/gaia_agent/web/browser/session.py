@@ -38,6 +38,10 @@ class Session:
         self._reader = TabReader(self._traffic, self._settings.browser_options)
         self._seen = View()
 
+    @property
+    def url(self) -> str:
+        return self._seen.url or "the page"
+
     async def open(self, url: str) -> View:
         address = parse(url)
         await self._fetcher.guard.check(host_of(address), port_of(address))

@@ -44,6 +44,7 @@ async def search(fetcher: Fetcher, gemini: Gemini, query: str, page: int) -> Res
 
 async def _generate(fetcher: Fetcher, gemini: Gemini, query: str) -> Any:
     async def produce() -> Page:
+        fetcher.count_paid_search()
         content = {"role": "user", "parts": [{"text": _PROMPT.format(query=query)}]}
         try:
             reply = await gemini({"contents": [content], "tools": [{"googleSearch": {}}]})

@@ -52,6 +52,12 @@ class Searcher:
         self._fetcher = fetcher
         self._states: dict[str, _BackendState] = {}
 
+    def using(self, fetcher: Fetcher) -> "Searcher":
+        """With the same cooldowns."""
+        view = Searcher(fetcher)
+        view._states = self._states
+        return view
+
     def backends(self, *, has_gemini: bool) -> list[str]:
         """The configured backends, in the order in which they are tried."""
         settings = self._fetcher.settings
@@ -116,6 +122,10 @@ class Searcher:
         causes = " ".join(map(str, failures.values()))
         if all(error.kind == "missing" for error in failures.values()):
             return Results([], [causes])
+        if any(error.kind == "spent" for error in failures.values()):
+            raise ToolError(
+                f"{causes} Read pages that you have, or use scope wikipedia or scholar."
+            )
         raise ToolError(
             f"No search backend answered, which does not mean there are no results. {causes} "
             "Try again later, or use scope wikipedia or scholar."
@@ -173,6 +183,8 @@ class Searcher:
         try:
             found = await backend(query, page)
         except FetchError as error:
+            if error.kind == "spent":  # other questions still have theirs
+                raise
             state.empty += error.kind == "missing" and page == 1
             about_the_query = error.status == 400 or (error.kind == "missing" and not error.status)
             if not about_the_query or state.empty >= _EMPTY_STREAK:

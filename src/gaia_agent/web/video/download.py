@@ -8,6 +8,7 @@ from typing import Any
 
 from gaia_agent.errors import ToolError
 from gaia_agent.events import Progress
+from gaia_agent.home import MEDIA_CACHE
 from gaia_agent.meter import Meter
 from gaia_agent.settings import Settings
 from gaia_agent.threads import Checkpoint
@@ -87,7 +88,7 @@ def _options(track: Track, proxy: str, settings: Settings) -> dict[str, Any]:
         "extractor_retries": 0,
         "js_runtimes": {"deno": {}, "node": {}},
         "fixup": "never",
-        "cachedir": str(settings.home / "media" / "yt-dlp"),
+        "cachedir": str(settings.home / MEDIA_CACHE / "yt-dlp"),
         "logger": _Quiet(),
         "color": "never",
         "noprogress": True,

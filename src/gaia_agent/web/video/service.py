@@ -54,7 +54,7 @@ class Videos:
         self._settings = settings
         self._youtube = settings.media.youtube
         self._proxy = self._youtube.proxy.get_secret_value() if self._youtube.proxy else None
-        self._bot_checks = MediaCache(settings.home / "media" / "bot-checks")
+        self._bot_checks = MediaCache(settings, "bot-checks")
 
     async def captions(self, url: str) -> Captions:
         require("media", "youtube_transcript_api")

@@ -1,0 +1,125 @@
+"""Which addresses the model may open once it holds private material.
+
+An address that the model writes itself can carry that material to a stranger's server. One that
+it was given whole, by the user, a search hit or a link, cannot.
+"""
+
+import asyncio
+import re
+from collections.abc import Awaitable, Callable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote
+
+from gaia_agent.json_lines import JsonLines
+from gaia_agent.workspace import Workspace, digest_of
+
+# Asks the user a question, and gives True for a yes.
+Confirm = Callable[[str], Awaitable[bool]]
+# Each as it was written, by its `address_key`.
+Addresses = dict[str, str]
+
+_FILE = "given.jsonl"
+_LARGEST_SEARCHED = 50_000_000  # bytes of a file whose links count
+_ADDRESS = re.compile(r"https?://[^\s<>\"`|]{1,4000}", re.IGNORECASE)
+_BARE_ADDRESS = re.compile(r"(?<![\w.@/-])[\w-]{1,63}(?:\.[\w-]{1,63}){1,9}(?:[:/?]\S{0,4000})?")
+_ENDINGS = ".,;:!?)]}'*_”’»"
+
+
+@dataclass(frozen=True)
+class GivenFile:
+    """An attachment or a download. Its links count only while its content is unchanged."""
+
+    workspace: Workspace
+    name: str
+    digest: str
+    url: str
+
+
+@dataclass
+class AddressRule:
+    """One question's. What was given is noted in each workspace, and so reaches a follow-up.
+
+    `said` is the user's own text: the questions and the instructions.
+    """
+
+    folder: Path
+    said: str
+    has_attachments: bool
+    confirm: Confirm | None = None
+    links: dict[str, Addresses] = field(default_factory=dict)  # of the files searched, by digest
+    refused: set[str] = field(default_factory=set)
+    asking: asyncio.Lock = field(default_factory=asyncio.Lock)
+
+    @property
+    def holds_private_material(self) -> bool:
+        return self.has_attachments or any("private" in entry for _, entry in self._entries())
+
+    def note_private(self, workspace: Workspace) -> None:
+        if not self.holds_private_material:
+            _note(workspace, {"private": True})
+
+    def note_addresses(self, workspace: Workspace, text: str) -> None:
+        """`text` must hold nothing that the model wrote, such as the echo of a query."""
+        if found := addresses_in(text):
+            _note(workspace, {"addresses": list(found.values())})
+
+    def note_file(self, workspace: Workspace, name: str, content: bytes | Path, url: str) -> None:
+        size = len(content) if isinstance(content, bytes) else content.stat().st_size
+        if size <= _LARGEST_SEARCHED:
+            _note(workspace, {"file": name, "digest": digest_of(content), "url": url})
+
+    def given(self) -> Addresses:
+        """Files that have not been searched add more."""
+        found = addresses_in(self.said, _BARE_ADDRESS) | addresses_in(self.said)
+        for _, entry in self._entries():
+            found |= {address_key(each): each for each in entry.get("addresses", ())}
+        for links in list(self.links.values()):
+            found |= links
+        return found
+
+    def unsearched_files(self) -> list[GivenFile]:
+        """Newest first, since the model mostly follows a link of the page that it just read."""
+        files = [
+            GivenFile(Workspace(folder), entry["file"], entry["digest"], entry["url"])
+            for folder, entry in self._entries()
+            if "file" in entry and entry["digest"] not in self.links
+        ]
+        return files[::-1]
+
+    def _entries(self) -> Iterator[tuple[Path, dict[str, Any]]]:
+        for path in self.folder.glob(f"*/private/{_FILE}"):
+            for entry in JsonLines(path).read(dict)[0]:
+                yield path.parents[1], entry
+
+
+def _note(workspace: Workspace, entry: dict[str, Any]) -> None:
+    JsonLines(workspace.private / _FILE).append({"format_version": 1} | entry)
+
+
+def addresses_in(text: str, pattern: re.Pattern[str] = _ADDRESS) -> Addresses:
+    """With each place at which one may end."""
+    # In `[text](address)`, the text can itself be an address.
+    found = pattern.findall(text.replace("](", " ").replace(")[", ") ").replace("&amp;", "&"))
+    forms = [each for written in set(found) for each in _without_endings(written)]
+    forms += [each.partition("#")[0] for each in forms]
+    return {address_key(each): each for each in forms}
+
+
+def _without_endings(written: str) -> Iterator[str]:
+    """Punctuation at its end may be the sentence's, or the address's own."""
+    for _ in range(6):
+        yield written
+        if written[-1] not in _ENDINGS:
+            return
+        written = written[:-1]
+
+
+def address_key(url: str) -> str:
+    """The same for the spellings of one address."""
+    scheme, _, rest = url.strip().partition("://")
+    if scheme.lower() not in ("http", "https"):
+        rest = url.strip()
+    host, slash, path = rest.partition("/")
+    return unquote(f"{host.lower()}{slash}{path}").removesuffix("/")
