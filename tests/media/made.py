@@ -70,12 +70,14 @@ def write_video(path, seconds, draw, sound=None, codec="libx264", fps=10, **opti
     with av.open(str(path), "w", **options) as container:
         quick = {"preset": "ultrafast", "bf": "2", "g": "50"} if codec == "libx264" else {}
         video = container.add_stream(codec, fps, options=quick)
-        video.width, video.height = draw(0).size
-        video.pix_fmt = "rgb8" if codec == "gif" else "yuv420p"
+        video.codec_context.width, video.codec_context.height = draw(0).size
+        video.codec_context.pix_fmt = "rgb8" if codec == "gif" else "yuv420p"
         video.codec_context.sample_aspect_ratio = Fraction(shape)
         if rotation:
             video.set_display_rotation(rotation)
-        audio = None if sound is None else container.add_stream("aac", RATE, layout="mono")
+        audio = None
+        if sound is not None:  # in PyAV 19 the default coder never finishes on some speech
+            audio = container.add_stream("aac", RATE, {"aac_coder": "fast"}, layout="mono")
         for index in range(int(seconds * fps)):
             frame = av.VideoFrame.from_ndarray(np.asarray(draw(index / fps)), "rgb24")
             frame.pts, frame.time_base = index, Fraction(1, fps)

@@ -42,6 +42,15 @@ def test_common_formats_give_the_same_sound(tmp_path, name, codec, rate, layout)
     assert onset(part) == pytest.approx(1, abs=0.1)
 
 
+def test_tags_that_are_not_utf8_do_no_harm(tmp_path):
+    path = write_sound(tmp_path / "a.wav", tone(1))
+    title = b"INAM\6\0\0\0" + "Caf\xe9s\0".encode("cp1252")
+    data = path.read_bytes()
+    start = data.index(b"data")
+    path.write_bytes(data[:start] + b"LIST\x12\0\0\0INFO" + title + data[start:])
+    assert len(heard(path)) == RATE
+
+
 def test_recordings_joined_end_to_end_are_heard_whole(tmp_path):
     first = write_sound(tmp_path / "a.mp3", silence(2), "libmp3lame", 44_100, "stereo")
     second = write_sound(tmp_path / "b.mp3", tone(2), "libmp3lame", 22_050)

@@ -16,6 +16,10 @@ from gaia_agent.media.times import clock
 
 # FFmpeg would follow a playlist to other files and to the network; no protocol has this name.
 _THIS_FILE_ONLY = {"protocol_whitelist": "none"}
+# Before version 19, PyAV refuses a file whose tags are not UTF-8 unless it is told otherwise.
+_ANY_TAGS: dict[str, Any] = {}
+if int(av.__version__.partition(".")[0]) < 19:
+    _ANY_TAGS["metadata_errors"] = "ignore"
 
 
 @dataclass(frozen=True)
@@ -39,7 +43,7 @@ def probe(path: Path) -> Recording:
         video = moving_picture(container)
         if not (video or container.streams.audio) or not (seconds := _length(container)):
             raise damaged(path)
-        size = (video.width, video.height) if video else (0, 0)
+        size = (video.codec_context.width, video.codec_context.height) if video else (0, 0)
         return Recording(seconds, bool(container.streams.audio), bool(video), *size)
 
 
@@ -48,9 +52,7 @@ def opened(path: Path) -> Iterator[InputContainer]:
     try:
         with (
             path.open("rb") as file,
-            av.open(
-                file, "r", container_options=_THIS_FILE_ONLY, metadata_errors="ignore"
-            ) as container,
+            av.open(file, "r", container_options=_THIS_FILE_ONLY, **_ANY_TAGS) as container,
         ):
             yield container
     except (av.FFmpegError, OSError):

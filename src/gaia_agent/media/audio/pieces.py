@@ -44,7 +44,7 @@ class Piece:
         buffer = io.BytesIO()
         with av.open(buffer, "w", format="mp3") as container:
             stream: Any = container.add_stream("libmp3lame", self.rate, layout="mono")
-            stream.bit_rate = self.rate * _MP3_BITS_A_SAMPLE
+            stream.codec_context.bit_rate = self.rate * _MP3_BITS_A_SAMPLE
             frame = av.AudioFrame.from_ndarray(self.samples[None], "fltp", "mono")
             frame.sample_rate = self.rate
             container.mux(stream.encode(frame) + stream.encode(None))

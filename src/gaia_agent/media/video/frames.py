@@ -218,7 +218,7 @@ def _from(path: Path, seek: float, skip: str) -> Iterator[tuple[float, Any]]:
         if stream is None:
             raise damaged(path)
         rate = float(stream.average_rate or 25)
-        stream.thread_type = "AUTO"
+        stream.codec_context.thread_type = "AUTO"
         if skip != "NONREF" or rate >= 20:
             stream.codec_context.skip_frame = skip  # type: ignore[assignment]
         zero = origin(container)
