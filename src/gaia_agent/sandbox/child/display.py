@@ -2,14 +2,12 @@
 
 import itertools
 import sys
-from collections.abc import Callable
 from functools import wraps
-from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
-from types import ModuleType
 from typing import Any
 from weakref import WeakSet
 
+from .after_import import adjust_after_import
 from .protocol import PICTURE_SUFFIXES
 
 # By default these fit a terminal: they hide the middle columns, and show 1234567.89 as 1.2346e6.
@@ -40,7 +38,7 @@ class Display:
             "PIL.Image": self._adjust_pillow,
             **self._tables,
         }
-        sys.meta_path.insert(0, _AfterImport(adjustments))
+        adjust_after_import(adjustments)
 
     def prepare(self, *, for_script: bool) -> None:
         """A script's output may be the answer, so its tables print as they would anywhere."""
@@ -110,23 +108,3 @@ class Display:
             polars.Config.restore_defaults()
         else:
             polars.Config(**_POLARS)
-
-
-class _AfterImport:
-    """Adjusts a library when code first imports it, so that none has to be loaded ahead."""
-
-    def __init__(self, adjustments: dict[str, Callable[[Any], None]]) -> None:
-        self._adjustments = adjustments
-
-    def find_spec(self, name: str, path: Any, target: Any = None) -> ModuleSpec | None:
-        if name not in self._adjustments or not (spec := PathFinder.find_spec(name, path)):
-            return None
-        loader: Any = spec.loader
-        load = loader.exec_module
-
-        def load_and_adjust(module: ModuleType) -> None:
-            load(module)
-            self._adjustments[name](module)
-
-        loader.exec_module = load_and_adjust
-        return spec

@@ -18,6 +18,7 @@ from types import ModuleType
 from .confine import confine
 from .connection import HostConnection
 from .display import Display
+from .pools import prepare_pools
 from .tables import load_table
 from .tracebacks import describe
 
@@ -29,6 +30,7 @@ class Kernel:
         self._host = host
         self._workspace = Path(host.spec["workspace"])
         self._display = Display(self._workspace)
+        prepare_pools(host.spec["kind"])
         self._main = sys.modules["__main__"] = ModuleType("__main__")
         vars(self._main)["__builtins__"] = builtins
         vars(builtins)["load_table"] = load_table

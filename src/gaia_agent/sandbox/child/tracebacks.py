@@ -51,10 +51,14 @@ def _hint(error: BaseException, spec: SandboxSpec, first_run: bool) -> str:
     modules = {
         frame.f_globals.get("__name__") for frame, _ in traceback.walk_tb(error.__traceback__)
     }
+    # A Manager needs a socket, and a Pool ends by a signal, which an older Landlock must refuse.
+    unsupported = "multiprocessing.managers" in modules or (
+        "multiprocessing.popen_fork" in modules and isinstance(error, PermissionError)
+    )
+    if spec["kind"] == "landlock" and unsupported:
+        return "This does not work in this sandbox; use concurrent.futures.ProcessPoolExecutor."
     if spec["kind"] != "process" and modules & {"socket", "urllib.request", "requests.adapters"}:
         return "Code has no network. Fetch a page with the read tool."
-    if spec["kind"] == "landlock" and "multiprocessing.synchronize" in modules:
-        return "Process pools do not work in this sandbox; use threads."
     match error:
         case MemoryError():
             return f"Code may use {spec['memory_bytes'] >> 20} MB of memory (sandbox.memory_mb)."
