@@ -2,11 +2,13 @@
 
 import subprocess
 import sys
-from collections.abc import Iterable
+import tempfile
+from collections.abc import Iterable, Sequence
 from functools import cache
+from pathlib import Path
 from typing import get_args
 
-from gaia_agent.sandbox import bubblewrap, seatbelt
+from gaia_agent.sandbox import bubblewrap, launch, seatbelt
 from gaia_agent.settings.sandbox import Isolation, SandboxSettings
 
 FIX = (
@@ -25,18 +27,33 @@ def available(settings: SandboxSettings) -> str | None:
 
 
 def _works(kind: str) -> bool:
+    if kind == "sandbox-exec":
+        return Path(seatbelt.PROGRAM).exists() and _seatbelt_works()
     if sys.platform != "linux":
-        return kind == "sandbox-exec" and _succeeds(*seatbelt.TRIAL)
+        return False
     from gaia_agent.sandbox.child import landlock, seccomp
 
     if kind == "landlock":
         return landlock.version() > 0 and seccomp.works()
-    return kind == "bubblewrap" and _succeeds(*bubblewrap.trial())
+    return kind == "bubblewrap" and _bubblewrap_works(*bubblewrap.trial())
 
 
 @cache
-def _succeeds(*command: str) -> bool:
+def _bubblewrap_works(*command: str) -> bool:
+    return _succeeds(command, {})
+
+
+@cache
+def _seatbelt_works() -> bool:
+    """Sandboxes do not nest, and this Python may need something that the profile denies."""
+    with tempfile.TemporaryDirectory() as folder:
+        command, environment = launch.seatbelt_trial(Path(folder))
+        return _succeeds(command, environment, folder)
+
+
+def _succeeds(command: Sequence[str], environment: dict[str, str], cwd: str | None = None) -> bool:
     try:
-        return subprocess.run(command, env={}, capture_output=True, timeout=20).returncode == 0
+        done = subprocess.run(command, env=environment, cwd=cwd, capture_output=True, timeout=60)
     except (OSError, subprocess.TimeoutExpired):
         return False
+    return done.returncode == 0

@@ -20,6 +20,7 @@ package = sys.modules["_sandbox"] = type(sys)("_sandbox")
 package.__path__ = [sys.argv[1]]
 from _sandbox.{} import main
 main()"""
+_TRIAL = "import mimetypes, numpy; mimetypes.init(); open('trial', 'w').close()"
 _PYTHON = [sys.executable, "-s", "-P", "-B", "-u", "-X", "utf8"]
 # Python does not start without these on some systems. No other variable is passed on.
 _INHERITED = ("SYSTEMROOT", "COMSPEC", "PATHEXT", "LD_LIBRARY_PATH", "PYTHONHOME")
@@ -58,6 +59,12 @@ def prepare(kind: str, settings: Settings, workspace: Workspace) -> Launch:
     temporary = "/tmp" if kind == "bubblewrap" else str(scratch)
     command = [*_PYTHON, "-c", _BOOT.format("supervisor"), str(CHILD)]
     return Launch(command, _environment(temporary, limits.threads), spec)
+
+
+def seatbelt_trial(folder: Path) -> tuple[list[str], dict[str, str]]:
+    """The command and environment of a short script under the real profile, to run in `folder`."""
+    wrapper = seatbelt.command(folder, folder, readable())
+    return [*wrapper, *_PYTHON, "-c", _TRIAL], _environment(str(folder), threads=1)
 
 
 def _environment(temporary: str, threads: int) -> dict[str, str]:

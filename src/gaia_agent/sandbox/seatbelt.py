@@ -2,10 +2,9 @@
 
 from pathlib import Path
 
-_PROGRAM = "/usr/bin/sandbox-exec"
-# One sandbox cannot be entered from another, so this may fail.
-TRIAL = (_PROGRAM, "-p", "(version 1) (allow default)", "/usr/bin/true")
+PROGRAM = "/usr/bin/sandbox-exec"
 # Of the sysctls, not kern.procargs2, which gives another process's environment.
+# The one Mach service answers look-ups of users and groups, as by `pwd` and `tarfile`.
 _PROFILE = """(version 1)
 (deny default)
 (allow process-fork process-exec ipc-posix-sem file-read-metadata)
@@ -15,6 +14,7 @@ _PROFILE = """(version 1)
   (sysctl-name "kern.argmax" "kern.hostname" "kern.maxfilesperproc" "kern.ngroups"
     "kern.secure_kernel" "kern.sysv.semmns" "kern.usrstack64" "kern.version"
     "sysctl.proc_cputype" "sysctl.proc_translated"))
+(allow mach-lookup (global-name "com.apple.system.opendirectoryd.libinfo"))
 (allow file-read* (literal "/" "/dev/random" "/dev/urandom" "/dev/zero"))
 (allow file-read* file-write-data (literal "/dev/null") (subpath "/dev/fd"))
 """
@@ -23,7 +23,7 @@ _PROFILE = """(version 1)
 def command(workspace: Path, scratch: Path, visible: list[Path]) -> list[str]:
     grants = [("file-read* file-map-executable", path) for path in visible]
     grants += [("file-read* file-write*", path) for path in (workspace, scratch)]
-    words, profile = [_PROGRAM], _PROFILE
+    words, profile = [PROGRAM], _PROFILE
     for number, (rights, path) in enumerate(grants):
         # As parameters, so that no character of a path is read as part of the profile.
         words += ["-D", f"PATH{number}={path.resolve()}"]

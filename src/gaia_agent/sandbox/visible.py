@@ -1,5 +1,6 @@
 """What code may read outside its workspace: programs and libraries, and nothing of the user's."""
 
+import mimetypes
 import os
 import sys
 import sysconfig
@@ -14,7 +15,7 @@ _SYSTEM = """
     /bin /lib /lib32 /lib64 /usr/bin /usr/lib /usr/lib32 /usr/lib64 /usr/libexec /usr/local/lib
     /usr/local/lib64 /usr/share/dict /usr/share/fontconfig /usr/share/fonts /usr/share/locale
     /usr/share/matplotlib /usr/share/zoneinfo /etc/alternatives /etc/fonts /etc/ld.so.cache
-    /etc/localtime /etc/mime.types /sys/devices/system/cpu /nix/store
+    /etc/localtime /sys/devices/system/cpu /nix/store
     /System/Library /System/Cryptexes /System/Volumes/Preboot/Cryptexes /Library/Fonts
     /private/var/db/dyld /private/var/db/timezone /opt/homebrew/Cellar /opt/homebrew/lib
     /opt/homebrew/opt /opt/local/lib /usr/local/Cellar /usr/local/opt
@@ -30,7 +31,9 @@ def package_folders() -> list[Path]:
 def readable(hidden: Collection[Path] = ()) -> list[Path]:
     """Paths as programs name them, links unresolved. None of them holds a hidden one."""
     own = [CHILD, _TABULAR]
-    wanted = dict.fromkeys([*map(Path, _SYSTEM.split()), *_python(), *package_folders(), *own])
+    # `mimetypes` fails on a list that it can see but not open, and openpyxl's import with it.
+    system = [*_SYSTEM.split(), *mimetypes.knownfiles]
+    wanted = dict.fromkeys([*map(Path, system), *_python(), *package_folders(), *own])
     secrets = [path.resolve() for path in hidden]
     return [part for path in wanted if os.path.exists(path) for part in _without(path, secrets)]  # noqa: PTH110 (Path.exists raises where access is denied)
 
