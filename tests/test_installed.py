@@ -1,4 +1,4 @@
-"""The package as users get it: installed outside the checkout, with no extras."""
+"""The package as users get it: installed outside the checkout, with no extras but those named."""
 
 import json
 import os
@@ -11,22 +11,27 @@ from pathlib import Path
 import pytest
 
 from tests.evaluation.helpers import environ_for
+from tests.media.made import RATE, decoded, spoken, write_sound
 from tests.support.course import CourseStandIn, task
-from tests.support.needs import PROJECT, uv
+from tests.support.needs import PROJECT, needs_program, uv
+from tests.support.providers import StandIn
 from tests.support.scripted import Scripted, call, offered, results, text_of
 
 pytestmark = pytest.mark.slow
 
 
-@pytest.fixture(scope="module")
-def environment(tmp_path_factory):
-    """The locked base dependencies, without the package."""
-    folder = tmp_path_factory.mktemp("installed")
+def install_dependencies(folder, *options):
+    """The locked ones, without the package."""
     locked = folder / "requirements.txt"
-    uv("export", "--frozen", "--no-dev", "--no-emit-project", "-o", locked, cwd=PROJECT)
+    uv("export", "--frozen", "--no-dev", "--no-emit-project", "-o", locked, *options, cwd=PROJECT)
     uv("venv", "--python", sys.executable, folder / "venv", cwd=folder)
     uv("pip", "install", "--python", folder / "venv", "-r", locked, cwd=folder)
     return folder / "venv"
+
+
+@pytest.fixture(scope="module")
+def environment(tmp_path_factory):
+    return install_dependencies(tmp_path_factory.mktemp("installed"))
 
 
 def wheel():
@@ -63,6 +68,35 @@ def test_it_answers_by_running_code_and_scores_a_practice_run(environment, sourc
         gaia("run", "practice", "--out", "run", "--ids", "practice-03")
         assert re.search(r'"correct": ?1\b', gaia("score", "run", "--json"))
     assert not {"chess", "browse"} & set(offered(server.bodies[0]))
+    assert "Has pandas, numpy, sympy, matplotlib," in json.dumps(server.bodies[0]["tools"])
+
+
+def test_the_base_install_is_under_750_mb(environment):
+    uv("pip", "install", "--python", environment, "--reinstall-package", "gaia-agent", wheel())
+    files = [path for path in (environment / "lib").rglob("*") if path.suffix != ".pyc"]
+    assert 100e6 < sum(path.lstat().st_size for path in files) < 750e6
+
+
+@needs_program("espeak-ng")
+def test_with_the_media_extra_it_answers_about_an_mp3(tmp_path):
+    environment = install_dependencies(tmp_path, "--extra", "media")
+    uv("pip", "install", "--python", environment, f"{wheel()}[media]")
+    speech = spoken("Please bring seven yellow books to the library.")
+    write_sound(Path("memo.mp3"), speech, "libmp3lame")
+
+    def service(body):
+        if "file" in body:
+            assert abs(len(decoded(body["file"])) - len(speech)) < RATE
+            return "Please bring seven yellow books to the library."
+        if not results(body):
+            return call("listen", source="memo.mp3", question="How many books?")
+        return re.search(r"bring (\w+) yellow", results(body)[0])[1]
+
+    with StandIn("openai", always=service) as server:
+        command = [environment / "bin" / "gaia", "ask", "How many books?", "-f", "memo.mp3"]
+        environ = os.environ | server.environ
+        done = subprocess.run(command, env=environ, capture_output=True, text=True, input="")
+    assert (done.returncode, done.stdout) == (0, "seven\n"), done.stderr
 
 
 def test_a_student_follows_the_docs_from_init_to_a_submission(environment):

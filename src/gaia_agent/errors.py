@@ -1,5 +1,6 @@
 """What can go wrong. Each message is one line that names the cause and the fix."""
 
+import sys
 from importlib.util import find_spec
 
 
@@ -61,7 +62,10 @@ def installed(*modules: str) -> bool:
 
 
 def install_hint(extra: str) -> str:
-    return f'in the gaia-agent folder, run: pip install ".[{extra}]"'
+    hint = f'in the gaia-agent folder, run: pip install ".[{extra}]"'
+    if sys.platform == "darwin":  # some Macs get only a part of an extra
+        return f"{hint} (gaia doctor says what this Mac cannot have)"
+    return hint
 
 
 def require(extra: str, *modules: str) -> None:

@@ -20,11 +20,13 @@ _EXTRAS = {
     "media": ("av", "faster_whisper", "rapidocr", "youtube_transcript_api", "yt_dlp"),
     "retrieval": ("onnx", "onnxruntime", "tokenizers"),
     "chess": ("chess", "onnxruntime"),
+    "analysis": ("polars", "scipy"),
     "browser": ("playwright",),
     "ui": ("gradio",),
     "mcp": ("mcp",),
     "postgres": ("psycopg",),
 }
+_USES = {"av": "video frames", "faster_whisper": "transcripts", "rapidocr": "OCR"}
 
 
 @app.command()
@@ -118,11 +120,34 @@ async def _installation(settings: "Settings") -> list[Check]:
                 fix,
             )
         )
-    for extra, modules in _EXTRAS.items():
-        there = installed(*modules)
-        detail, fix = ("installed", "") if there else ("not installed", install_hint(extra))
-        rows.append(Check(f"{extra} extra", there, detail, fix))
-    return rows
+    return [*rows, *map(_check_extra, _EXTRAS)]
+
+
+def _check_extra(extra: str) -> Check:
+    name = f"{extra} extra"
+    missing = [module for module in _EXTRAS[extra] if not installed(module)]
+    if not missing:
+        return Check(name, True, "installed")
+    impossible = [module for module in missing if _lacks_wheel(module, extra)]
+    if not impossible:
+        return Check(name, False, "not installed", install_hint(extra))
+    lost = ", ".join(dict.fromkeys(_USES.get(module, extra) for module in impossible))
+    detail = f"this platform cannot install {', '.join(impossible)}, so it lacks: {lost}"
+    if impossible == missing:
+        return Check(name, False, detail)
+    return Check(name, False, f"not installed; {detail}", install_hint(extra))
+
+
+def _lacks_wheel(module: str, extra: str) -> bool:
+    """Whether the package's own requirements leave the module out on this platform."""
+    from importlib.metadata import requires
+
+    from packaging.requirements import Requirement
+
+    wanted = map(Requirement, requires("gaia-agent") or ())
+    markers = [each.marker for each in wanted if each.name.replace("-", "_") == module]
+    applies = [not marker or marker.evaluate({"extra": extra}) for marker in markers]
+    return bool(markers) and not any(applies)
 
 
 def _show(needed: list[Check], rest: list[Check]) -> None:

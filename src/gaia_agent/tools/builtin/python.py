@@ -7,23 +7,34 @@ import secrets
 import textwrap
 import tokenize
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import Annotated
 
-from gaia_agent.errors import ToolError
+from gaia_agent.errors import ToolError, installed
 from gaia_agent.sandbox import PICTURE_SUFFIXES, Interpreter, available
 from gaia_agent.tools.context import Services, ToolContext
 from gaia_agent.tools.sources.files import origin
-from gaia_agent.tools.tool import ToolResult, as_material, tool
+from gaia_agent.tools.tool import Tool, ToolResult, as_material, tool
 
 OUTPUT_HANDLE = "result-output-"  # and a random ending: what failed code printed
 _FENCED = re.compile(r"\s*```(?:py\w*)?[ \t]*\r?\n(.*)```\s*", re.DOTALL | re.IGNORECASE)
 _NAMES_SHOWN = 30
+_OPTIONAL_LIBRARIES = ("polars", "scipy")  # the analysis extra
 
 
 def _can_run(services: Services) -> bool:
     return available(services.settings.sandbox) is not None
 
 
+def _omit_missing_libraries(described: Tool) -> Tool:
+    description = described.description
+    for name in _OPTIONAL_LIBRARIES:
+        if not installed(name):
+            description = description.replace(f" {name},", "")
+    return replace(described, description=description)
+
+
+@_omit_missing_libraries
 @tool(evidence="computed", stateful=True, timed=False, offered=_can_run)
 async def python(
     context: ToolContext,
