@@ -129,7 +129,7 @@ models:
   recheck_seconds: 900
   # How long `gaia doctor` waits for one model.
   doctor_seconds: 90
-  # Taken for any model. A provider, or one model in its `catalog`, may set each of these keys too.
+  # Taken for any model, unless the public price list knows better. A provider, or one model in its `catalog`, may set each of these keys too.
   assumed:
     # The context window in tokens, until an error says less.
     window: 128000
@@ -159,7 +159,7 @@ models:
     output_usd: null
     # Dollars for a minute of transcribed sound; null when unknown.
     minute_usd: null
-    # Later prices, as [{starts: 2027-01-01, input_usd: 1.5}]. Setting a model's price drops its own.
+    # Other prices, as [{starts: 2027-01-01, input_usd: 1.5}, {over_tokens: 200000, input_usd: 3}].
     price_changes: null
     # Requests a minute; null or 0 for no limit.
     rpm: null
@@ -209,17 +209,15 @@ models:
     transcribers: [gpt-transcribe]
     # Long, as its models reason before they reply.
     timeout_seconds: 300
-    # What is known of single models.
+    # What the public price list does not say of single models.
     catalog:
-      gpt-6.2-sol: {window: 1050000, sees: true, input_usd: 2, cached_usd: 0.1, cache_write_usd: 2.5, output_usd: 10}
-      gpt-6-sol: {window: 1050000, sees: true, input_usd: 2, cached_usd: 0.2, cache_write_usd: 2.5, output_usd: 10}
-      gpt-6-luna: {window: 1050000, sees: true, input_usd: 0.1, cached_usd: 0.01, cache_write_usd: 0.125, output_usd: 0.5}
-      gpt-5.5: {window: 1000000, sees: true, input_usd: 5, cached_usd: 0.5, output_usd: 30}
-      gpt-5.4: {window: 1050000, sees: true, input_usd: 2.5, cached_usd: 0.25, output_usd: 15}
-      gpt-5.4-mini: {window: 400000, sees: true, input_usd: 0.75, cached_usd: 0.075, output_usd: 4.5}
+      gpt-6.2-sol: {sees: true}
+      gpt-6-sol: {sees: true}
+      gpt-6-luna: {sees: true}
+      gpt-5.5: {sees: true}
+      gpt-5.4: {sees: true}
+      gpt-5.4-mini: {sees: true}
       gpt-audio-1.5: {sees: false, hears: true}
-      gpt-transcribe: {minute_usd: 0.0045}
-      whisper-1: {minute_usd: 0.006}
   # Anthropic, through the Messages API with prompt caching.
   anthropic:
     # The key.
@@ -244,11 +242,6 @@ models:
     forced_tools: false
     # Long, as its models reason before they reply.
     timeout_seconds: 300
-    # What is known of single models.
-    catalog:
-      claude-sonnet-5-6: {window: 1000000, input_usd: 2, cached_usd: 0.1, cache_write_usd: 2.5, output_usd: 10}
-      claude-opus-5-6: {window: 1000000}
-      claude-haiku-5-5: {window: 1000000, input_usd: 0.1, cached_usd: 0.01, cache_write_usd: 0.125, output_usd: 0.5}
   # Azure OpenAI, through its v1 Responses API. A deployment named as an OpenAI model has that model's `catalog` entry.
   azure:
     # The resource's key.
@@ -323,10 +316,8 @@ models:
     timeout_seconds: 60
     # What is known of single models.
     catalog:
-      openai/gpt-oss-120b: {window: 131072, sees: false, input_usd: 0.33, cached_usd: 0.17, output_usd: 0.71}
-      openai/gpt-oss-20b: {window: 131072, sees: false, input_usd: 0.17, cached_usd: 0.09, output_usd: 0.36}
-      qwen/qwen3.8-27b: {window: 131072, input_usd: 0.8, output_usd: 4}
-      whisper-large-v3-turbo: {minute_usd: 0.00067}
+      openai/gpt-oss-120b: {sees: false}
+      openai/gpt-oss-20b: {sees: false}
   # OpenRouter. It states each reply's cost itself.
   openrouter:
     # The key.
@@ -370,11 +361,6 @@ models:
     upload_mb: 14
     # Long enough for a video.
     timeout_seconds: 170
-    # What is known of single models, on Vertex too.
-    catalog:
-      gemini-3.8-flash: {window: 1048576, input_usd: 0.75, cached_usd: 0.075, output_usd: 3.75, price_changes: [{starts: 2027-01-01, input_usd: 1.5, cached_usd: 0.15, output_usd: 7.5}]}
-      gemini-3.5-flash-lite: {window: 1048576, input_usd: 0.3, cached_usd: 0.03, output_usd: 2.5}
-      gemini-4-hydrogen: {window: 1048576, input_usd: 1.5, cached_usd: 0.075, output_usd: 7.5}
   # Gemini on Vertex AI.
   vertex:
     # The Google Cloud project.
@@ -383,7 +369,7 @@ models:
     location: global
     # A service account's JSON, or its path; null for the default credentials.
     credentials_json: null
-    # An API key or a ready access token, in place of credentials.
+    # A ready access token, in place of credentials. An API key serves only search, video and speech.
     api_key: null
     # The address; null for the location's own.
     api_base: null
@@ -403,12 +389,12 @@ models:
   ollama:
     # Needed only behind a proxy.
     api_key: null
-    # The address.
+    # The address (OLLAMA_HOST).
     api_base: http://localhost:11434/v1
-    # Model ids, best first.
+    # Model ids, best first (OLLAMA_MODEL_ID).
     models: []
-    # Ollama's smallest default. It drops what does not fit without a word, so match the server's.
-    window: 4096
+    # The window to ask for (OLLAMA_CONTEXT_LENGTH); null for the server's own, and at least 16,384.
+    window: null
     # It has no tool choice.
     forced_tools: false
     # It runs on your own machine.
@@ -902,5 +888,7 @@ mcp:
   folders: []
   # Servers whose tools the agent gets, by name. Each has `command`, `args` and `env`, or `url` and `headers`.
   servers: {}
+  # How long `ask` waits before it hands back a conversation to wait for; null for as long as it takes.
+  ask_seconds: 45
   # How long a server may take to start.
   start_seconds: 30

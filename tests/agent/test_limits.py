@@ -102,11 +102,11 @@ def efforts_sent(server, overrides):
 @pytest.mark.parametrize(
     ("provider", "overrides", "sent"),
     [
-        ("openai", {}, {"reasoning": {"effort": "high"}}),
+        ("openai", {}, {"reasoning": {"effort": "high", "summary": "auto"}}),
         ("anthropic", {}, {"output_config": {"effort": "xhigh"}}),
         ("gemini", {}, {"reasoning_effort": "high"}),
         ("custom", {}, {}),
-        ("openai", {"effort.default": "normal"}, {}),
+        ("openai", {"effort.default": "normal"}, {"reasoning": {"summary": "auto"}}),
         (
             "gemini",
             {"models.gemini.parameters": {"reasoning_effort": "low"}},

@@ -213,7 +213,7 @@ async def test_a_window_and_a_token_density_are_learned_from_an_error(connect, a
     assert 4000 < caught.value.window < 8192 * 6000 / 9100
 
 
-async def test_ollama_is_never_sent_more_than_its_window(connect, ask):
+async def test_ollama_behind_a_proxy_with_only_v1_is_never_sent_more_than_its_window(connect, ask):
     with StandIn("ollama", "a") as server:
         with pytest.raises(PromptTooLong, match="OLLAMA_CONTEXT_LENGTH"):
             await ask(connect(server), prompt_of(5000))

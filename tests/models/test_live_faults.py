@@ -321,10 +321,3 @@ def test_a_price_applies_from_its_start_date(starts, usd, settings_for):
     }
     traits = settings_for({"models.groq.catalog": {"m": prices}}).models.traits("groq", "m")
     assert price(Tokens(10**6, 10**6), "m", traits) == usd
-
-
-def test_the_user_s_price_is_not_overridden_by_a_default_change(settings_for):
-    flash = "gemini-3.8-flash"
-    assert settings_for().models.traits("gemini", flash).price_changes[0].input_usd == 1.5
-    own = settings_for({"models": {"gemini": {"catalog": {flash: {"input_usd": 0}}}}})
-    assert own.models.traits("gemini", flash).price_changes == []

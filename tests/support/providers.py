@@ -11,6 +11,7 @@ from tests.support.scripted import Scripted, is_formatter
 from tests.support.server import Reply
 
 KEY = "sk-stand-in-0123456789abcdef"
+GOOGLE_KEY = "AIza-stand-in-0123456789"
 PLACE = "projects/demo/locations/global"
 BASES = {
     "custom": "/v1",
@@ -64,7 +65,7 @@ class StandIn(Scripted):
         if self.kind == "custom":
             return {"LLM_API_BASE": base, "LLM_API_KEY": KEY, "MODEL_ID": "scripted"}
         if self.kind == "ollama":
-            return {"OLLAMA_API_BASE": base, "OLLAMA_MODELS": "qwen3"}
+            return {"OLLAMA_API_BASE": base, "OLLAMA_MODEL_ID": "qwen3"}
         if self.kind == "azure":
             return {
                 "AZURE_OPENAI_ENDPOINT": f"{self.url}/",
@@ -128,6 +129,8 @@ class StandIn(Scripted):
             return headers["api-key"] == KEY
         if self.kind == "gemini" and request.path.startswith(_NATIVE["gemini"]):
             return headers["x-goog-api-key"] == KEY
+        if request.path.startswith(_NATIVE["vertex"]) and headers["x-goog-api-key"]:
+            return headers["x-goog-api-key"] == GOOGLE_KEY
         keys = self.tokens[-1:] if self.kind == "vertex" else [KEY]
         return self.kind == "ollama" or headers["Authorization"] in [f"Bearer {k}" for k in keys]
 
@@ -190,6 +193,8 @@ class StandIn(Scripted):
         if isinstance(step := self._step(rules.responses_as_chat(body, self.signatures)), Reply):
             return step
         output = [{"type": "reasoning", "id": f"rs_{next(self._ids)}", "summary": []}]
+        if body.get("reasoning", {}).get("summary"):
+            output[0]["summary"] = [{"type": "summary_text", "text": "Musing."}]
         if "reasoning.encrypted_content" in body.get("include", []):
             output[0]["encrypted_content"] = self._sign()
         for part in step if isinstance(step, list) else [step]:
@@ -206,7 +211,8 @@ class StandIn(Scripted):
         if isinstance(step := self._step(rules.anthropic_as_chat(body)), Reply):
             return step
         signature = rules.prefix_signature(body, len(body["messages"]))
-        content = [{"type": "thinking", "thinking": "Musing.", "signature": signature}]
+        shown = "Musing." if body.get("thinking", {}).get("display") == "summarized" else ""
+        content = [{"type": "thinking", "thinking": shown, "signature": signature}]
         for part in step if isinstance(step, list) else [step]:
             if isinstance(part, str):
                 content.append({"type": "text", "text": part})

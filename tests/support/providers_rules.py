@@ -31,7 +31,8 @@ def parts_of(message):
 def check_chat(kind, body, signatures):
     """`signatures` are those that this server has issued."""
     for key, value in body.items():
-        demand(key in _CHAT_FIELDS and value is not None, f"property '{key}' is unsupported")
+        is_known = key in _CHAT_FIELDS or (key, kind) == ("cache_control", "openrouter")
+        demand(is_known and value is not None, f"property '{key}' is unsupported")
     demand(body.get("tools") != [], "'tools' must not be empty")
     demand("tools" in body or "tool_choice" not in body, "'tool_choice' needs 'tools'")
     if kind == "ollama":
@@ -54,7 +55,10 @@ def check_chat(kind, body, signatures):
     for message in messages:
         for key in message:
             known = key in _MESSAGE_KEYS or (key == "reasoning" and kind in ("groq", "ollama"))
+            known |= (key, kind) == ("reasoning_details", "openrouter")
             demand(known, f"property '{key}' is unsupported")
+        if kind == "openrouter" and message.get("tool_calls"):
+            demand(message["content"] != "", "text content blocks must be non-empty")
         if message["role"] != "user" or "gpt-oss" in body["model"]:
             demand(not parts_of(message), "messages[].content must be a string")
         for place, call in enumerate(message.get("tool_calls", [])):
@@ -124,7 +128,8 @@ def responses_as_chat(body, signatures):
                 demand(part["type"] in ("input_text", "input_image"), "Invalid value for 'type'")
             messages.append({"role": item["role"], "content": item["content"]})
     check_pairs(messages)
-    tools = [{"type": "function", "function": tool} for tool in body.get("tools", [])]
+    callable_tools = [] if body.get("tool_choice") == "none" else body.get("tools", [])
+    tools = [{"type": "function", "function": tool} for tool in callable_tools]
     return {"model": body["model"], "messages": messages, "tools": tools}
 
 

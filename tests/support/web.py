@@ -306,7 +306,7 @@ class Serper(StandIn):
         assert body.keys() <= {"q", "page", "num", "gl", "hl"}
         if request.headers["X-API-KEY"] != self.KEY:
             return Reply({"message": "Unauthorized.", "statusCode": 403}, 403)
-        if " OR " in body["q"] or body.get("num", 10) > 10:
+        if re.search(r' OR |"|site:', body["q"]) or body.get("num", 10) > 10:
             message = "Query pattern not allowed for free accounts"
             return Reply({"message": message, "statusCode": 400}, 400)
         organic = [

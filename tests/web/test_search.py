@@ -189,9 +189,11 @@ async def test_a_backend_that_cannot_serve_says_why_and_is_not_asked_again(
 
 
 async def test_a_query_that_serper_refuses_goes_to_the_next_backend_alone(offline, serve):
-    context = offline(serve(Serper([result("Google")])), serve(Brave([result("Other")])))
-    text = await found(context, "a OR b")
-    assert ("not allowed for free accounts" in text, "1. Other" in text) == (True, True)
+    serper = serve(Serper([result("Google")]))
+    serper.faults.append(Reply({"message": "Invalid query", "statusCode": 400}, 400))
+    context = offline(serper, serve(Brave([result("Other")])))
+    text = await found(context, "b")
+    assert ("Invalid query" in text, "1. Other" in text) == (True, True)
     assert (await found(context, "a")).startswith("1. Google")
 
 

@@ -108,7 +108,12 @@ def _lines(event: events.Event) -> list[tuple[str, str]]:
             return [(f"Worked examples: {', '.join(event.ids)}", "dim")]
         case events.Replied(purpose="think" | "guess"):
             agent = "" if event.lane == "main" else f" ({event.lane})"
-            return [(f"Step {event.step}{agent}  {one_line(event.text)}".rstrip(), "bold")]
+            return [
+                (
+                    f"Step {event.step}{agent}  {one_line(event.text or event.thinking)}".rstrip(),
+                    "bold",
+                )
+            ]
         case events.ToolStarted():
             given = event.call.arguments
             shown = given if isinstance(given, str) else json.dumps(given, ensure_ascii=False)

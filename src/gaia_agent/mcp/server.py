@@ -4,7 +4,7 @@ import asyncio
 import base64
 import itertools
 import mimetypes
-from contextlib import suppress
+from contextlib import aclosing, suppress
 from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
@@ -16,17 +16,15 @@ from mcp.server.stdio import stdio_server
 
 from gaia_agent.agent.attachments import Attachment, distinct_names
 from gaia_agent.agent.engine import Engine
-from gaia_agent.agent.job import Job
-from gaia_agent.agent.saved_turn import in_conversation
 from gaia_agent.errors import GaiaError, ToolError
 from gaia_agent.events import Listener, ToolCall
-from gaia_agent.history.store import ConversationStore
 from gaia_agent.mcp.folders import Folders
+from gaia_agent.mcp.questions import OpenQuestions
 from gaia_agent.meter import Meter
 from gaia_agent.settings import Settings
 from gaia_agent.settings.agent import Effort
 from gaia_agent.tools.context import ToolContext
-from gaia_agent.tools.tool import ToolResult, tool
+from gaia_agent.tools.tool import ToolResult, as_result, tool
 from gaia_agent.tools.toolbox import Toolbox
 
 _FILES = {"type": "array", "items": {"type": "string"}, "description": "Paths of files to use"}
@@ -47,7 +45,8 @@ async def serve(settings: Settings, folders: Folders, emit: Listener) -> None:
             on_list_tools=handlers.list_tools,
             on_call_tool=handlers.call_tool,
         )
-        await _over_stdio(server)
+        async with aclosing(handlers.questions):
+            await _over_stdio(server)
 
 
 async def _over_stdio(server: Server[Any]) -> None:
@@ -76,6 +75,7 @@ class _Handlers:
         self._folders = folders
         self._emit = emit
         self._settings = engine.settings
+        self.questions = OpenQuestions(engine, emit)
         self._numbers = itertools.count(1)
         self._copied: dict[tuple[Path, int], str] = {}
         toolbox.tools.pop("delegate", None)
@@ -84,25 +84,17 @@ class _Handlers:
         @tool()
         async def ask(
             context: ToolContext,
-            question: str,
+            question: Annotated[str | None, "Leave it out to wait for a conversation"] = None,
             files: Annotated[list[str] | None, "Paths of files to attach"] = None,
             effort: Effort | None = None,
             conversation: Annotated[str | None, "An earlier answer's, to follow up on it"] = None,
         ) -> ToolResult:
             """Research a hard question, with any files, and give one exact answer with its
-            evidence and its confidence: high, medium or low."""
-            settings, history = engine.settings, ConversationStore.of(engine.settings)
-            paths = [folders.get(name) for name in files or ()]
-            job = Job(
-                question, [Attachment.of(*each) for each in distinct_names(paths).items()], effort
-            )
-            earlier = history.open(conversation) if conversation else None
-            job = in_conversation(job, earlier, history, saves=settings.history.save)
-            answer = await engine.answer(job, emit)
-            if answer.answer is None:
-                saved = f" It is saved as {answer.conversation}." if answer.conversation else ""
-                raise ToolError(f"{answer.status}: {answer.error}{saved}")
-            return ToolResult(answer.model_dump_json(), value=answer.model_dump(mode="json"))
+            evidence and its confidence: high, medium or low. If the status is `running`, call
+            again with its conversation alone."""
+            paths = distinct_names([folders.get(name) for name in files or ()])
+            attachments = [Attachment.of(path, name) for path, name in paths.items()]
+            return as_result(await self.questions.ask(question, attachments, effort, conversation))
 
         self._ask = ask
 

@@ -48,6 +48,7 @@ _TOO_BIG = _any(
     "(?:prompt|input) (?:is )?too long",
     "request_too_large",
     "maximum content size limit",
+    "no user query found",  # Ollama has cut the question to fit its window
 )
 _NO_MONEY = _any(
     "insufficient_quota",
@@ -104,6 +105,9 @@ _WINDOW = _any(
     rf"context (?:size|window|length)(?: of only| of| is)? \(?{_NUMBER}",
     rf"maximum model length of {_NUMBER}",
 )
+# OpenRouter wants credit for the longest reply that it may have to give.
+_AFFORDABLE = _any(rf"can only afford {_NUMBER}")
+_SHORTEST_USEFUL_REPLY = 256
 _TPM = _any(rf"limit:? {_NUMBER}")
 _REQUESTED = _any(
     rf'(?:"n_prompt_tokens":|n_keep:|keep the first) {_NUMBER}',
@@ -127,6 +131,9 @@ def classify(
     body = json.dumps(without_quotations(error, sent), ensure_ascii=False)
     body = re.sub(r'":(?! )', '": ', body.replace('\\"', '"').lower())
     kind = _kind_by_structure(status, _codes(error)) or _kind_by_wording(status, body)
+    affordable = _figure(_AFFORDABLE, body) or 0
+    if kind is FailureKind.NO_MONEY and affordable >= _SHORTEST_USEFUL_REPLY:
+        return Failure(FailureKind.TOO_BIG, _message(error), status, reply_limit=affordable)
     failure = Failure(kind, _message(error), status, stated_delay(headers, body))
     failure.param = str(error.get("param") or "")
     if kind is FailureKind.TOO_BIG:

@@ -1,5 +1,6 @@
 """One model at one provider, and what this process has learned about it."""
 
+import asyncio
 import math
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
@@ -35,6 +36,7 @@ class Endpoint:
     client: "httpx.AsyncClient | None" = None
     # What it has refused or asked for; see `requests/quirks.py`.
     quirks: set[str] = field(default_factory=set)
+    learning: asyncio.Lock = field(default_factory=asyncio.Lock)  # while its window is found
     stated_window: int | None = None
     most_pictures: int | None = None  # in one request
     # Caps that it states apart from its window, as Groq does.
@@ -75,6 +77,21 @@ class Endpoint:
             self.provider == "openrouter" and not self.model.endswith("free")
         )
         return (None, None) if is_paid else (self.traits.rpd or None, self.traits.tpd or None)
+
+    @property
+    def is_ollama(self) -> bool:
+        """Also a `custom` server whose reply has said so."""
+        return self.provider == "ollama" or "is_ollama" in self.quirks
+
+    @property
+    def is_routed_claude(self) -> bool:
+        return self.provider == "openrouter" and "anthropic/" in self.model
+
+    @property
+    def keeps_unused_tools(self) -> bool:
+        """Whether calls are forbidden by `tool_choice`, which leaves the cached prompt as it is."""
+        has_the_field = self.provider in OPENAI or self.is_routed_claude
+        return self.provider == "anthropic" or (has_the_field and "tool_choice" not in self.quirks)
 
     @property
     def sees(self) -> bool:

@@ -23,9 +23,10 @@ def price(tokens: Tokens, model: str, traits: Traits) -> float | None:
         return tokens.usd
     if model.endswith(":free"):
         return 0.0
-    for change in sorted(traits.price_changes or [], key=lambda change: change.starts):
-        if change.starts <= datetime.now(UTC).date():
-            prices = change.model_dump(exclude={"starts"}, exclude_none=True)
+    for change in sorted(traits.price_changes or [], key=lambda c: (c.over_tokens, c.starts)):
+        is_long_enough = not change.over_tokens or tokens.input > change.over_tokens
+        if is_long_enough and change.starts <= datetime.now(UTC).date():
+            prices = change.model_dump(exclude={"starts", "over_tokens"}, exclude_none=True)
             traits = traits.model_copy(update=prices)
     if traits.input_usd is None or traits.output_usd is None:
         return None

@@ -2,9 +2,11 @@
 
 import logging
 from collections.abc import Iterable
+from pathlib import Path
 
 from gaia_agent.errors import UsageError
 from gaia_agent.models.endpoint import EMBEDDED, OWN, Endpoint
+from gaia_agent.models.price_list import listed_traits
 from gaia_agent.models.rate_limit import RateLimiter
 from gaia_agent.settings.models import PROVIDERS, ModelsSettings
 
@@ -18,12 +20,16 @@ SET_UP_BY = {provider: f"{provider.upper()}_API_KEY" for provider in PROVIDERS} 
     "azure": "AZURE_OPENAI_API_KEY",
     "huggingface": "HF_TOKEN",
     "vertex": "GOOGLE_CLOUD_PROJECT",
-    "ollama": "OLLAMA_MODELS",
+    "ollama": "OLLAMA_MODEL_ID",
 }
 
 
 def models_variable(provider: str) -> str:
-    special = {"custom": "MODEL_ID", "azure": "AZURE_OPENAI_DEPLOYMENT"}
+    special = {
+        "custom": "MODEL_ID",
+        "azure": "AZURE_OPENAI_DEPLOYMENT",
+        "ollama": "OLLAMA_MODEL_ID",
+    }
     return special.get(provider, f"{provider.upper()}_MODELS")
 
 
@@ -39,7 +45,9 @@ class Roles:
         own: tuple[str, bool | None] | None,
         local: Endpoint,
         replacements: dict[str, list[str]],
+        home: Path,
     ) -> None:
+        self._home = home
         self._settings = settings
         self._local = local
         self._made: dict[tuple[str, str], Endpoint] = {}
@@ -193,7 +201,8 @@ class Roles:
 
     def endpoint(self, provider: str, model: str) -> Endpoint:
         if (provider, model) not in self._made:
-            traits = self._settings.traits(provider, model)
+            listed = listed_traits(provider, model, self._home)
+            traits = self._settings.traits(provider, model, listed)
             limiter = RateLimiter(traits.rpm, traits.tpm)
             if traits.shared_rates:
                 limiter = self._limiters.setdefault(provider, limiter)

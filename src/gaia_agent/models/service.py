@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
@@ -14,6 +15,7 @@ from gaia_agent.models.failover.pool import EndpointPool
 from gaia_agent.models.failover.retirement import Retirement, remembered_replacements
 from gaia_agent.models.failures import Failure
 from gaia_agent.models.local import LocalModel
+from gaia_agent.models.ollama_window import learn_window
 from gaia_agent.models.prices import Tokens
 from gaia_agent.models.prompt import Json, Prompt, Turn
 from gaia_agent.models.requests.chat import Backends, ChatRequest
@@ -44,7 +46,7 @@ class Models:
         self._local = LocalModel(settings)
         own = None if model is None else _described(model)
         replacements = remembered_replacements(settings)
-        self.roles = Roles(settings.models, own, self._local.endpoint, replacements)
+        self.roles = Roles(settings.models, own, self._local.endpoint, replacements, settings.home)
         self.retirement = Retirement(settings, self.roles, lambda: self._http, self.trial)
         self._router_lock = asyncio.Lock()
         self._has_checked_router = False
@@ -113,12 +115,15 @@ class Models:
         return self._reachable(role)[0].traits.profile == "compact"
 
     async def prepare(self, role: str, meter: Meter) -> None:
-        """Starts the embedded model if it would answer, since its traits depend on its weights."""
+        """Loads a local model if it would answer, since only then are its traits known."""
         if self.roles.order == ["huggingface"] and self.roles.may_use_embedded:
             async with self._router_lock:
                 await self._check_router(meter)
-        if self._reachable(role)[0] is self._local.endpoint:
+        if (first := self._reachable(role)[0]) is self._local.endpoint:
             await self._local.start(meter)
+        elif first.is_ollama:
+            with suppress(Failure):  # the request meets it again, and fails over
+                await learn_window(first, self._http, meter)
 
     async def _check_router(self, meter: Meter) -> None:
         """HF_TOKEN may be set only for downloads, by an account with no credit for the router."""

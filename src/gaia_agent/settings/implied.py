@@ -3,8 +3,6 @@
 from collections.abc import Mapping
 from typing import Any
 
-_PRICES = {"input_usd", "cached_usd", "cache_write_usd", "output_usd"}
-
 
 def with_implied(values: Mapping[str, Any], path: tuple[str, ...] = ()) -> dict[str, Any]:
     """One source of the user's settings, with what its keys imply. Its own values win."""
@@ -14,8 +12,6 @@ def with_implied(values: Mapping[str, Any], path: tuple[str, ...] = ()) -> dict[
             implied = {"saves_calls": False}
         case ("models", _) if "models" in values:
             implied = {"preferred": []}
-        case ("models", _, "catalog", _) if _PRICES & values.keys():
-            implied = {"price_changes": []}
     return implied | {
         key: with_implied(value, (*path, key)) if isinstance(value, Mapping) else value
         for key, value in values.items()

@@ -19,6 +19,7 @@ from gaia_agent.errors import UsageError
 from gaia_agent.home import make_home
 from gaia_agent.settings import trust
 from gaia_agent.settings.agent import with_own_limits
+from gaia_agent.settings.foreign import CONVERTERS
 from gaia_agent.settings.implied import with_implied
 from gaia_agent.settings.old_keys import with_new_names
 from gaia_agent.settings.yaml_file import is_secret_setting, parse_yaml
@@ -84,7 +85,10 @@ class SettingsLayers:
             or name.upper().startswith(("GAIA_", *trust.LIBRARY_PREFIXES))
             if value
         }
-        risks = list(trust.variable_risks(used, dotenv(folder, as_typed=True) if used else {}))
+        as_typed = dotenv(folder, as_typed=True) if used else {}
+        risks = list(
+            trust.variable_risks(used, as_typed, None if elsewhere is None else os.environ)
+        )
         for source in (in_file, self._from_variables(in_dotenv)):
             risks += trust.setting_risks(source, folder, _parsed_defaults(), elsewhere)
         return risks
@@ -95,12 +99,10 @@ class SettingsLayers:
 
     def _from_variables(self, environ: Mapping[str, str]) -> Values:
         given = {name.upper(): value.strip() for name, value in environ.items() if value.strip()}
-        values: Values = {
-            key: given[name]
-            for name, keys in self.variables.items()
-            if name in given
-            for key in keys
-        }
+        values: Values = {}
+        for name, keys in self.variables.items():
+            if name in given and (value := CONVERTERS.get(name, str)(given[name])):
+                values |= dict.fromkeys(keys, value)
         for name, value in given.items():
             key = name.removeprefix("GAIA_").lower().replace("__", ".")
             if name.startswith("GAIA_") and ("." in key or key in self.sections):

@@ -27,4 +27,5 @@ class McpServerSettings(Section):
 class McpSettings(Section):
     folders: list[Path]
     servers: dict[str, McpServerSettings]
+    ask_seconds: PositiveFloat | None
     start_seconds: PositiveFloat

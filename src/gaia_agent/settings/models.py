@@ -50,12 +50,17 @@ VARIABLES: dict[str, str] = {
     "GOOGLE_CLOUD_CREDENTIALS_JSON": "models.vertex.credentials_json",
     "VERTEX_GEMINI_RPM": "models.vertex.rpm",
     "OLLAMA_CONTEXT_LENGTH": "models.ollama.window",
+    "OLLAMA_HOST": "models.ollama.api_base",
+    "OPENAI_BASE_URL": "models.openai.api_base",
+    "ANTHROPIC_BASE_URL": "models.anthropic.api_base",
+    "GROQ_BASE_URL": "models.groq.api_base",
 } | {
     f"{provider}_{key}".upper(): f"models.{provider}.{key}"
     for provider in PROVIDERS
     for key in ("api_key", "api_base", "models", "rpm")
     if provider != "custom"
 }
+VARIABLES["OLLAMA_MODEL_ID"] = "models.ollama.models"
 
 
 def _known_providers(names: list[str]) -> list[str]:
@@ -81,9 +86,10 @@ def _web_address(address: str) -> str:
 
 
 class PriceChange(Section):
-    """Prices that replace a model's from a date on."""
+    """Prices that replace a model's from a date on, or for a prompt of over so many tokens."""
 
-    starts: date
+    starts: date = date.min
+    over_tokens: NonNegativeInt = 0
     input_usd: NonNegativeFloat | None = None
     cached_usd: NonNegativeFloat | None = None
     cache_write_usd: NonNegativeFloat | None = None
@@ -92,7 +98,7 @@ class PriceChange(Section):
 
 class Traits(Section):
     """What a model takes, costs and allows. What a level leaves out comes from the one above:
-    a `catalog` entry, its provider, then `models.assumed`."""
+    a `catalog` entry, its provider, the public price list, then `models.assumed`."""
 
     window: PositiveInt | None = None
     output_tokens: PositiveInt | None = None
@@ -178,17 +184,21 @@ class ModelsSettings(Section):
         found: ProviderSettings = getattr(self, name)
         return found
 
-    def traits(self, provider: str, model: str) -> Traits:
+    def traits(self, provider: str, model: str, listed: Traits | None = None) -> Traits:
+        """`listed` is what the public price list says. The user's settings win over it."""
         own = self.provider(provider)
         maker = {"vertex": self.gemini, "azure": self.openai}.get(provider, own)
         catalog = maker.catalog | own.catalog
         # A router's suffix, such as `:cheapest`, names no other model.
         entry = catalog.get(model) or catalog.get(model.removeprefix("google/").partition(":")[0])
-        levels = [level for level in (self.assumed, own, entry) if level]
-        values = {
-            name: value
-            for level in levels
-            for name in Traits.model_fields
-            if (value := getattr(level, name)) is not None
-        }
-        return self.assumed.model_copy(update=values)
+        values = _given(own) | _given(entry)
+        public = _given(listed)
+        if values.keys() & {"input_usd", "output_usd"}:  # the list's variants of them do not apply
+            for name in ("cached_usd", "cache_write_usd", "price_changes"):
+                public.pop(name, None)
+        return self.assumed.model_copy(update=public | values)
+
+
+def _given(level: Traits | None) -> dict[str, Any]:
+    values = {name: getattr(level, name) for name in Traits.model_fields} if level else {}
+    return {name: value for name, value in values.items() if value is not None}

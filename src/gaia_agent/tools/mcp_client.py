@@ -30,15 +30,10 @@ class McpServers:
 
     async def tools(self, taken: set[str], meter: Meter) -> list[Tool]:
         """A tool whose name is `taken` gets its server's name in front."""
-        for name, server in self._settings.servers.items():
-            if name not in self._connections or self._connections[name].lost:
-                self._connections[name] = connection = _McpConnection(
-                    name, server, self._settings.start_seconds
-                )
-                self._opened.append(connection)
+        connections = [self._connection(name) for name in self._settings.servers]
         tools: dict[str, Tool] = {}
         redact = redactor(self._settings)
-        for connection in list(self._connections.values()):
+        for connection in connections:
             await connection.ready.wait()
             if connection.failure:
                 text = f"Going on without the MCP server {connection.name}: {connection.failure}"
@@ -46,8 +41,33 @@ class McpServers:
             for listed in connection.listed:
                 name = _safe(listed.name)
                 name = _safe(f"{connection.name}_{name}") if name in {*taken, *tools} else name
-                tools[name] = connection.tool(name, listed)
+                tools[name] = self._tool(connection.name, name, listed)
         return list(tools.values())
+
+    def _connection(self, name: str) -> "_McpConnection":
+        if name not in self._connections or self._connections[name].lost:
+            server, seconds = self._settings.servers[name], self._settings.start_seconds
+            self._connections[name] = _McpConnection(name, server, seconds)
+            self._opened.append(self._connections[name])
+        return self._connections[name]
+
+    def _tool(self, server: str, name: str, listed: "types.Tool") -> Tool:
+        async def run(context: ToolContext, arguments: dict[str, Any]) -> ToolResult:
+            from mcp import MCPError, SessionNotFoundError
+
+            try:
+                try:
+                    reply = await self._connection(server).call(listed.name, arguments)
+                except SessionNotFoundError:  # it was restarted, and has not run the call
+                    reply = await self._connection(server).call(listed.name, arguments)
+            except MCPError as error:
+                raise ToolError(f"The MCP server {server} answered: {error}") from None
+            return _result(context, server, reply)
+
+        read_only = listed.annotations and listed.annotations.read_only_hint
+        parameters = {"type": "object", "properties": {}} | listed.input_schema
+        description = listed.description or name
+        return Tool(name, description, parameters, run, stateful=not read_only, is_users=True)
 
     async def aclose(self) -> None:
         await asyncio.gather(*(connection.aclose() for connection in self._opened))
@@ -78,24 +98,23 @@ class _McpConnection:
             self.failure = f"it did not start within {start_seconds:g} s."
         except Exception as error:
             self.listed, self.failure = [], f"{_cause(error)}."
+            self.lost = self.ready.is_set()
         finally:
             self.ready.set()
 
-    def tool(self, name: str, listed: "types.Tool") -> Tool:
-        async def run(context: ToolContext, arguments: dict[str, Any]) -> ToolResult:
-            from mcp import MCPError, types
+    async def call(self, name: str, arguments: dict[str, Any]) -> "types.CallToolResult":
+        from mcp import MCPError, SessionNotFoundError, types
 
-            try:
-                reply = await self._client.call_tool(listed.name, arguments)
-            except MCPError as error:
-                self.lost |= error.code == types.CONNECTION_CLOSED
-                raise ToolError(f"The MCP server {self.name} answered: {error}") from None
-            return _result(context, self.name, reply)
-
-        read_only = listed.annotations and listed.annotations.read_only_hint
-        parameters = {"type": "object", "properties": {}} | listed.input_schema
-        description = listed.description or name
-        return Tool(name, description, parameters, run, stateful=not read_only, is_users=True)
+        await self.ready.wait()
+        if self.failure:
+            self.lost = True  # it has worked before, so the next call tries again
+            raise ToolError(f"The MCP server {self.name} cannot be reached: {self.failure}")
+        try:
+            return await self._client.call_tool(name, arguments)
+        except MCPError as error:
+            if isinstance(error, SessionNotFoundError) or error.code == types.CONNECTION_CLOSED:
+                self.lost = True
+            raise
 
     async def aclose(self) -> None:
         self._closing.set()

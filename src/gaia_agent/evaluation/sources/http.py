@@ -42,6 +42,8 @@ async def with_retries(
         try:
             return await attempt_once(attempt())
         except TransferFailed as failure:
+            if failure.wait > _LONGEST_PAUSE:
+                raise
             if failure.transient:
                 pause = max(failure.wait, settings.pause_seconds * 2**number)
                 await asyncio.sleep(min(pause, _LONGEST_PAUSE))
@@ -63,10 +65,10 @@ async def raise_for_status(response: httpx.Response) -> httpx.Response:
     if response.is_success:
         return response
     detail = _error_in(await response.aread()) or response.reason_phrase
+    wait = retry_after(response.headers) or 0.0
+    advice = f"; it asks for a wait of {wait:.0f} s" if wait else ""
     raise TransferFailed(
-        f"answered {response.status_code} ({detail})",
-        response.status_code,
-        retry_after(response.headers) or 0.0,
+        f"answered {response.status_code} ({detail}{advice})", response.status_code, wait
     )
 
 

@@ -45,6 +45,8 @@ def chat_format(endpoint: Endpoint, prompt: Prompt) -> ChatFormat:
     name = "completions"
     if endpoint.provider == "anthropic":
         name = "anthropic"
+    elif "ollama_route" in endpoint.quirks:
+        name = "ollama"
     elif endpoint.provider in OPENAI and "responses" not in endpoint.quirks:
         name = "completions" if prompt.count("audio") or prompt.reply_schema else "responses"
     return cast(ChatFormat, import_module(f"{__name__}.{name}"))

@@ -31,6 +31,8 @@ def chat_url(settings: ModelsSettings, endpoint: Endpoint, path: str) -> str:
     """A custom address with no path is taken as it is, or with `/v1` once that has failed."""
     if endpoint.client:
         return f"/v1{path}"
+    if "ollama_route" in endpoint.quirks:
+        return beside_v1(settings, endpoint.provider, path)
     return route(settings, endpoint.provider, path, bare="/v1" if "v1" in endpoint.quirks else "")
 
 

@@ -31,6 +31,10 @@ def build_body(endpoint: Endpoint, prompt: Prompt, cap: int | None) -> Json:
     if prompt.forced:
         named = {"type": "function", "function": {"name": prompt.choice}}
         body["tool_choice"] = "required" if prompt.choice == "required" else named
+    elif tools and prompt.choice == "none":
+        body["tool_choice"] = "none"
+    if endpoint.is_routed_claude:  # OpenRouter puts the mark on the newest block
+        body["cache_control"] = {"type": "ephemeral"}
     if prompt.reply_schema:
         named_schema = {"name": "reply", "schema": prompt.reply_schema}
         body["response_format"] = {"type": "json_schema", "json_schema": named_schema}
@@ -60,10 +64,13 @@ def parse_reply(endpoint: Endpoint, events: list[Json]) -> Reply:
     else:
         message = choices[-1]["message"]
     calls = [_call(call) for call in message.get("tool_calls") or []]
-    signed = {key: message[key] for key in _SIGNED_KEYS if calls and message.get(key)}
+    if events[0].get("system_fingerprint") == "fp_ollama" and endpoint.provider == "custom":
+        endpoint.quirks.add("is_ollama")
+    # Some of OpenRouter's models want even an empty list back.
+    signed = {key: message[key] for key in _SIGNED_KEYS if calls and message.get(key) is not None}
     # A server that gives both names means one text, and signed details hold it already.
     plain = [key for key in REASONING_KEYS if isinstance(message.get(key), str) and message[key]]
-    reasoning = {key: message[key] for key in plain[:1] if "reasoning_details" not in signed}
+    reasoning = {key: message[key] for key in plain[:1] if not signed.get("reasoning_details")}
     # A stream may repeat its running count in every chunk: the last one is the total.
     usage: Json = next((event["usage"] for event in events[::-1] if event.get("usage")), {})
     tokens = _tokens(usage, priced=endpoint.provider == "openrouter")
@@ -122,6 +129,8 @@ def _assistant(endpoint: Endpoint, turn: Turn) -> Json:
         message.setdefault("reasoning_content", thinking.get("reasoning_content", ""))
     if signs and not turn.text:  # Gemini refuses an empty text
         del message["content"]
+    elif endpoint.provider == "openrouter" and not turn.text:
+        message["content"] = None
     return message | {"tool_calls": calls}
 
 
@@ -171,11 +180,25 @@ def _joined(deltas: list[Json]) -> Json:
 
 def _tokens(usage: Json, *, priced: bool) -> Tokens:
     sent = count(usage, "prompt_tokens")
-    cost = usage.get("cost") if priced else None
     return Tokens(
         input=sent,
         # Gemini leaves its thinking out of the completion tokens, but bills it.
         output=max(count(usage, "completion_tokens"), count(usage, "total_tokens") - sent),
         cached=count(usage, "prompt_tokens_details", "cached_tokens"),
-        usd=cost if isinstance(cost, int | float) else None,
+        cache_written=count(usage, "prompt_tokens_details", "cache_write_tokens"),
+        usd=_stated_cost(usage) if priced else None,
     )
+
+
+def _stated_cost(usage: Json) -> float | None:
+    """With the user's own key at the model's maker, `cost` is only OpenRouter's fee.
+
+    Otherwise the upstream figure is the same money again.
+    """
+    cost, upstream = (
+        usage.get("cost"),
+        (usage.get("cost_details") or {}).get("upstream_inference_cost"),
+    )
+    if not isinstance(cost, int | float):
+        return None
+    return cost + upstream if usage.get("is_byok") and isinstance(upstream, int | float) else cost

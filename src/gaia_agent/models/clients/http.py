@@ -22,6 +22,8 @@ from gaia_agent.settings.secrets import SHORTEST_ELSEWHERE, Redactor
 
 _CONNECT_SECONDS = 15
 _LARGEST_REPLY_MB = 32
+_GOOGLE_KEYS = ("AIza", "AQ.")
+_NATIVE_GEMINI = re.compile(":generateContent|:countTokens")
 # Services echo a wrong key with its middle starred out.
 _MASKED_KEY = re.compile(r"[\w-]{0,40}\*{3,}[\w-]{0,40}")
 
@@ -70,7 +72,7 @@ class Http:
                     headers |= {"Content-Type": kind} if kind else {}
                     async with client.stream(method, url, headers=headers, **content) as response:
                         text = await _capped_text(response)
-                    if response.status_code != 401 or not self._uses_token(endpoint.provider):
+                    if response.status_code != 401 or not self._uses_token(endpoint.provider, url):
                         break
         except TimeoutError:
             raise Failure(FailureKind.HANG, f"waited {seconds:g} s") from None
@@ -128,11 +130,14 @@ class Http:
         failure.detail = self.redacted(failure.detail)
         return failure
 
-    def _uses_token(self, provider: str) -> bool:
-        return provider == "vertex" and provider not in self._keys
+    def _uses_token(self, provider: str, url: str) -> bool:
+        """Vertex takes an API key on Gemini's native route alone."""
+        key = self._keys.get(provider, "")
+        is_of_no_use = key.startswith(_GOOGLE_KEYS) and not _NATIVE_GEMINI.search(url)
+        return provider == "vertex" and (not key or is_of_no_use)
 
     async def _credentials(self, provider: str, url: str, renew: bool) -> dict[str, str]:
-        if self._uses_token(provider):
+        if self._uses_token(provider, url):
             headers = await self._token.headers(renew=renew)
             self._keys["token"] = headers["Authorization"].removeprefix("Bearer ")
             return headers
@@ -148,8 +153,8 @@ class Http:
             return headers | ({"anthropic-workspace-id": workspace} if workspace else {})
         if provider == "azure":
             return {"api-key": key}
-        native_gemini = provider == "gemini" and re.search(":generateContent|:countTokens", url)
-        if native_gemini or (provider == "vertex" and key.startswith(("AIza", "AQ."))):
+        native_gemini = provider == "gemini" and _NATIVE_GEMINI.search(url)
+        if native_gemini or (provider == "vertex" and key.startswith(_GOOGLE_KEYS)):
             return {"x-goog-api-key": key}
         return {"Authorization": f"Bearer {key}"}
 

@@ -1,5 +1,6 @@
 """OpenAI's Responses API, the one route on which reasoning and tools work together."""
 
+import hashlib
 from collections.abc import Iterator
 
 from gaia_agent.models.classify import failure_in
@@ -11,6 +12,7 @@ from gaia_agent.models.prices import Tokens
 from gaia_agent.models.prompt import Json, MediaPart, Prompt, Turn
 
 ROUTE = "/responses"
+_KEYED_CHARS = 100  # of the question; notes are added to its end
 
 
 def build_body(endpoint: Endpoint, prompt: Prompt, cap: int | None) -> Json:
@@ -21,7 +23,9 @@ def build_body(endpoint: Endpoint, prompt: Prompt, cap: int | None) -> Json:
         "store": False,
         "include": ["reasoning.encrypted_content"],
     }
-    body |= endpoint.effort_field(prompt.harder, "reasoning")
+    body["prompt_cache_key"] = _cache_key(prompt)
+    if reasoning := _reasoning(endpoint, prompt):
+        body["reasoning"] = reasoning
     if prompt.system:
         body["instructions"] = prompt.system
     if tools := prompt.tools:
@@ -30,7 +34,22 @@ def build_body(endpoint: Endpoint, prompt: Prompt, cap: int | None) -> Json:
     if prompt.forced:
         named = {"type": "function", "name": prompt.choice}
         body["tool_choice"] = "required" if prompt.choice == "required" else named
+    elif tools and prompt.choice == "none":
+        body["tool_choice"] = "none"
     return endpoint.accepted(body | ({"max_output_tokens": cap} if cap else {}))
+
+
+def _cache_key(prompt: Prompt) -> str:
+    """The same for all steps of a question, so that they reach the machine that cached the last."""
+    start = prompt.system + prompt.turns[0].text[:_KEYED_CHARS]
+    return hashlib.sha256(start.encode(errors="replace")).hexdigest()[:32]
+
+
+def _reasoning(endpoint: Endpoint, prompt: Prompt) -> Json:
+    summary = {} if "summary" in endpoint.quirks else {"summary": "auto"}
+    effort: Json = endpoint.effort_field(prompt.harder, "reasoning").get("reasoning", {})
+    users: Json = (endpoint.traits.parameters or {}).get("reasoning") or {}
+    return summary | effort | users
 
 
 def parse_reply(endpoint: Endpoint, events: list[Json]) -> Reply:

@@ -39,6 +39,8 @@ class AccessToken:
             # The library's own message may quote the private key.
             given = self._settings.credentials_json
             detail = "it is not a service account's JSON" if given else "no credentials were found"
+            if self._settings.api_key:
+                detail += ", and Vertex's chat route takes no API key"
             raise Failure(FailureKind.BAD_KEY, detail, account_wide=True) from None
         try:
             self._credentials.refresh(Request())

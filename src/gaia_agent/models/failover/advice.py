@@ -52,7 +52,7 @@ def fix_for(endpoint: Endpoint, failure: Failure) -> str:
         FailureKind.GONE: f"{other_model}, or check {base}"
         + (f" (or run `ollama pull {endpoint.model}`)" if provider == "ollama" else ""),
         FailureKind.TOO_BIG: (
-            "raise OLLAMA_CONTEXT_LENGTH, for the server and for gaia"
+            "raise OLLAMA_CONTEXT_LENGTH"
             if provider == "ollama"
             else "use a model or a plan that takes more tokens"
         ),

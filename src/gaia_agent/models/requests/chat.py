@@ -13,6 +13,7 @@ from gaia_agent.models.endpoint import OWN, Endpoint
 from gaia_agent.models.failover.pool import ModelRequest
 from gaia_agent.models.failures import Failure, FailureKind
 from gaia_agent.models.local import LocalModel
+from gaia_agent.models.ollama_window import learn_window
 from gaia_agent.models.prices import Tokens
 from gaia_agent.models.prompt import Json, Prompt, Turn
 from gaia_agent.models.requests import quirks, replies, signatures
@@ -86,6 +87,11 @@ class ChatRequest(ModelRequest[ChatResponse]):
             await local.load_prefix(
                 lambda question: self._fitted(endpoint, self._prompt.asking(question)), self._meter
             )
+        if was_ollama := endpoint.is_ollama:
+            await learn_window(endpoint, self._backends.http, self._meter)
+            if not endpoint.fits(self.prompt_tokens(endpoint)):
+                window = endpoint.stated_window or endpoint.traits.window
+                raise Failure(FailureKind.TOO_BIG, f"its window is {window:,}", window=window)
         earlier = self._asked_again.get(endpoint)
         size = self.prompt_tokens(endpoint)
         self._sent = sent = self._fitted(endpoint, self._prompt)
@@ -96,6 +102,8 @@ class ChatRequest(ModelRequest[ChatResponse]):
         )
         reply = replies.tidied(reply, endpoint, self._prompt)
         reply.tokens = self._counted(reply, endpoint)
+        if endpoint.is_ollama and not was_ollama:  # it may have cut the prompt without a word
+            return None, reply.tokens
 
         could_run_longer = reply.cut_off and endpoint.reply_cap(size, generous=True) != cap
         is_empty = not reply.text and (not reply.calls or self._prompt.choice == "none")
@@ -220,7 +228,7 @@ class ChatRequest(ModelRequest[ChatResponse]):
         if endpoint.traits.forced_tools is False and prompt.forced:
             prompt = replace(prompt, choice=None)
         # Leaving the tools out is the one way to forbid calls that every server knows.
-        if prompt.choice == "none" and endpoint.provider != "anthropic":
+        if prompt.choice == "none" and not endpoint.keeps_unused_tools:
             prompt = replace(prompt, tools=(), choice=None)
         if "tools" in endpoint.quirks:
             prompt = tools_as_text(prompt)

@@ -14,7 +14,16 @@ from gaia_agent.models.failures import Failure
 from gaia_agent.models.prompt import Json, Prompt
 from gaia_agent.settings.models import ModelsSettings
 
-_ESSENTIAL = {"model", "messages", "input", "instructions", "system", "tools"}
+_ESSENTIAL = {
+    "model",
+    "messages",
+    "input",
+    "instructions",
+    "system",
+    "tools",
+    "options",
+    "truncate",
+}
 _PATTERNS = {
     "effort_none": "tools with reasoning_effort",
     "placeholder_signatures": "missing a thought.signature",
@@ -24,6 +33,8 @@ _PATTERNS = {
     "streamed": "only supports? stream|stream.{0,20} must be (?:set to )?true",
     "no_system": "system (?:role|instruction|message)s? (?:is |are )?not (?:supported|enabled)"
     "|does not support .system. with",
+    "summary": r"reasoning[. ]summar",
+    "thinking": r"adaptive|thinking\.(?:type|display)",
     "responses": "requested operation is unsupported",
 }
 _BAD_SIGNATURE = re.compile(

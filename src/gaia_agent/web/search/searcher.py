@@ -185,7 +185,7 @@ class Searcher:
         except FetchError as error:
             if error.kind == "spent":  # other questions still have theirs
                 raise
-            state.empty += error.kind == "missing" and page == 1
+            state.empty += error.kind == "missing" and error.status != 400 and page == 1
             about_the_query = error.status == 400 or (error.kind == "missing" and not error.status)
             if not about_the_query or state.empty >= _EMPTY_STREAK:
                 state.cool_down(error, self._fetcher.settings.rest_seconds)

@@ -5,9 +5,31 @@ from gaia_agent.web.fetcher import Fetcher, FetchRequest
 from gaia_agent.web.json_fields import at, rows, words
 from gaia_agent.web.page import FetchError, Page
 from gaia_agent.web.search.hits import Hit, Results, hit_from, repaged
+from gaia_agent.web.search.operators import PlainQuery
+
+_FREE_ACCOUNT = "not allowed for free accounts"
+_FILTERED = (
+    "Serper's free plan takes no operators, so it searched for {!r} and the hits were filtered."
+)
+_NO_PHRASE = "No snippet shows the quoted words, so these pages may lack them."
 
 
 async def search(fetcher: Fetcher, query: str, page: int) -> Results:
+    try:
+        return Results(await _search(fetcher, query, page))
+    except FetchError as error:
+        plain = PlainQuery.of(query)
+        if _FREE_ACCOUNT not in str(error) or plain.words in ("", query):
+            raise
+    note = _FILTERED.format(plain.words)
+    hits = [hit for hit in await _search(fetcher, plain.words, page) if plain.allows(hit)]
+    if not hits:  # another backend may take the operators
+        raise FetchError("missing", f"{note} None was left.", status=400)
+    exact = [hit for hit in hits if plain.shows_phrases(hit)]
+    return Results(exact, [note]) if exact else Results(hits, [note, _NO_PHRASE])
+
+
+async def _search(fetcher: Fetcher, query: str, page: int) -> list[Hit]:
     """Takes Serper's pages of ten: more costs double, and free accounts may be refused it."""
     settings = fetcher.settings
     service = api_keys.keyed_service(settings, "Serper", {"X-API-KEY": "{}"}, _explained)
@@ -18,7 +40,7 @@ async def search(fetcher: Fetcher, query: str, page: int) -> Results:
         request = FetchRequest(url, json=body, service=service, check=_hits)
         return _hits(await fetcher.fetch(request))
 
-    return Results(await repaged(fetch, page, settings.results))
+    return await repaged(fetch, page, settings.results)
 
 
 def _explained(key: str, error: FetchError) -> FetchError:
