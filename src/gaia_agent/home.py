@@ -4,11 +4,18 @@ import stat
 from contextlib import suppress
 from pathlib import Path
 
-from gaia_agent.workspace import remove_folder
+from gaia_agent.state_files import read_state
 
 WEB_CACHE, MEDIA_CACHE = "web-cache", "media"
+# The home may hold a user's own files too, so an entry is known by its name: a digest.
+_ENTRY = "[0-9a-f]" * 64
 # All that can hold a part of a question, a file or a page, apart from the history itself.
-_LEFT_BY_QUESTIONS = ("links.json", "gaia.log", "gaia.log.1")
+_LEFT_BY_QUESTIONS = (
+    f"{WEB_CACHE}/{_ENTRY}",
+    *(f"{MEDIA_CACHE}/{kind}/{_ENTRY}.json" for kind in ("ocr", "speech", "bot-checks")),
+    "gaia.log",
+    "gaia.log.1",
+)
 
 
 def make_home(home: Path) -> None:
@@ -19,8 +26,9 @@ def make_home(home: Path) -> None:
 
 
 def clear_caches(home: Path) -> None:
-    for name in (WEB_CACHE, MEDIA_CACHE):
-        remove_folder(home / name)
-    for name in _LEFT_BY_QUESTIONS:
+    paths = [path for pattern in _LEFT_BY_QUESTIONS for path in home.glob(pattern)]
+    if "links" in read_state(home / "links.json"):
+        paths.append(home / "links.json")
+    for path in paths:
         with suppress(OSError):
-            (home / name).unlink()
+            path.unlink()

@@ -4,23 +4,25 @@ import re
 from collections.abc import Sequence
 
 _SECRET = re.compile(
-    r"id_(rsa|dsa|ecdsa|ed25519)\w*|.*\.(env|pem|p12|pfx|ppk|jks|keystore|kdbx|tfstate|tfvars)"
-    r"|.*\.env\..*|(.*[_.-])?(server|client|private|priv|tls|ssl|ca|master|secret|api)\.key"
-    r"|credentials|_netrc|kubeconfig|cookies\.txt|token\.json"
-    r"|(credentials|secrets?|client_secret.*|service[_-]account.*)\.(json|ya?ml|toml|ini)",
+    r"id_(rsa|dsa|ecdsa|ed25519).*|.*\.(env|key|pem|p12|pfx|ppk|jks|keystore|kdbx|tfstate|tfvars)"
+    r"|.*\.env\..*|env\.(prod|production|staging|dev|development|local)"
+    r"|_netrc|kubeconfig|cookies\.txt|token\.json|(client_secret|service[_-]account).*\.json"
+    r"|(.*[_-])?(credentials|secrets|passwords?)(\.(json|ya?ml|toml|ini|txt|csv))?",
     re.IGNORECASE | re.DOTALL,
 )
+_COPY = re.compile(r"(\.(bak|backup|old|orig|gz|bz2|xz)|~)$", re.IGNORECASE)
 _LONGEST_NAME = 255
 _MOST_NAMED = 5
 
 
 def holds_secrets(name: str) -> bool:
-    return bool(_SECRET.fullmatch(name[-_LONGEST_NAME:]))
+    """For the name of a file or of a folder."""
+    return bool(_SECRET.fullmatch(_COPY.sub("", name[-_LONGEST_NAME:])))
 
 
-def is_hidden(name: str) -> bool:
+def is_private(name: str) -> bool:
     """`~$` marks the lock file of an open Office document."""
-    return name.startswith((".", "~$"))
+    return name.startswith((".", "~$")) or holds_secrets(name)
 
 
 def first_few(names: Sequence[str]) -> str:

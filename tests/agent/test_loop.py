@@ -143,8 +143,8 @@ def test_the_time_limit_ends_a_tool_and_gives_a_guess(scripted):
 
 
 def test_a_spent_budget_gives_a_guess_and_its_tool_calls_are_not_run(scripted):
-    prices = {"input_usd": 0, "output_usd": 100}  # the guess and the formatter keep $0.10 each
-    settings = {"models.custom": prices, "limits.usd": 0.25}
+    prices = {"input_usd": 0, "output_usd": 100}  # the guess and the formatter keep $0.05 each
+    settings = {"models.custom": prices, "limits.usd": 0.125}
     agent, server = scripted(["9", call("calculate", expression="1")], settings=settings)
     events = list(agent.stream("Q?"))
     assert (events[-1].answer.answer, events[-1].answer.status) == ("9", "guessed")

@@ -166,7 +166,7 @@ def test_out_never_replaces_a_file_follows_a_link_or_writes_settings():
     (out / "mine.txt").write_text("mine")
     (out / "same.txt").write_text("new")
     (out / "link.txt").symlink_to("../elsewhere")
-    copies = [path.name for path in copy_to_out(made, out, 1)]
+    copies = [path.name for path in copy_to_out(made, out, 1)[0]]
     assert copies == ["config-2.yaml", "link-2.txt", "mine-2.txt", "same.txt"]
     assert ((out / "mine.txt").read_text(), Path("elsewhere").exists()) == ("mine", False)
 

@@ -5,6 +5,7 @@ import json
 from pathlib import Path
 
 import pytest
+from PIL import Image
 
 from gaia_agent import Agent
 from gaia_agent.agent.attachments import Attachment
@@ -167,23 +168,33 @@ async def test_a_video_is_counted_before_it_is_paid_for(make_context, monkeypatc
     assert any(":generateContent" in request.path for request in gemini.requests) is is_sent
 
 
-async def test_a_task_pauses_when_the_runs_cap_refuses_a_tools_model(tmp_path):
-    Path("log.txt").write_text("The tide turns at noon.")
-    prices = {
-        "scripted": {"input_usd": 0, "output_usd": 0},
-        "dear": {"input_usd": 0, "output_usd": 5000},
+@pytest.mark.parametrize(
+    ("attempt", "status"),
+    [
+        (call("look", source="a.png", question="Colour?"), "out_of_quota"),
+        (call("read", source="a.txt", about="When?"), "answered"),
+    ],
+)
+async def test_a_tool_that_the_runs_cap_refuses_pauses_its_task_unless_it_has_another_way(
+    tmp_path, attempt, status
+):
+    Path("a.txt").write_text("The tide turns at noon.")
+    Image.new("RGB", (9, 9)).save("a.png")
+    catalog = {
+        "scripted": {"input_usd": 0, "output_usd": 0, "sees": False},
+        "dear": {"input_usd": 0, "output_usd": 5000, "sees": True},
     }
-    settings = {"models.custom.catalog": prices, "models.roles.reader": ["custom:dear"]}
+    settings = {"models.custom.catalog": catalog, "media.ocr.enabled": False}
+    settings |= {"models.roles": {"reader": ["custom:dear"], "vision": ["custom:dear"]}}
     settings |= {"retrieval.dense": False, "retrieval.rerank": False}
-    reading = call("read", source="log.txt", about="When?")
-    with Scripted(reading, "The tide turns at noon.", "noon") as server:
+    files = [Attachment.of(Path(name)) for name in ("a.txt", "a.png")]
+    with Scripted(always=lambda body: "7" if results(body) else attempt) as server:
         async with Engine(settings_for(server, settings)) as engine:
-            statuses = []
-            for usd in (1, 100):
-                cap = Cap(usd, is_shared=True)
-                job = Job(
-                    "Q?", [Attachment.of(Path("log.txt"))], folder=tmp_path / "a", shared_cap=cap
-                )
-                statuses.append((await engine.answer(job)).status)
-    assert statuses == ["out_of_quota", "answered"]
-    assert "a reader model chose" in results(server.bodies[-2])[0]
+            job = Job("Q?", files, folder=tmp_path / "a", shared_cap=Cap(1, is_shared=True))
+            assert (await engine.answer(job)).status == status
+    assert {body["model"] for body in server.bodies} == {"scripted"}
+
+
+def test_a_cap_that_pays_for_one_call_gives_an_answer(scripted):
+    agent, _ = scripted("7", settings=PRICES | {"limits.usd": 0.014})
+    assert agent.ask("Q?").answer == "7"

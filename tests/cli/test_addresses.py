@@ -14,7 +14,7 @@ from gaia_agent.tools.addresses import address_key, addresses_in
 from tests.evaluation.helpers import environ_for, write_tasks
 from tests.support.needs import needs_program
 from tests.support.scripted import Scripted, call, results
-from tests.support.web import OFFLINE, Crossref, Edit, Searxng, Site, Wiki
+from tests.support.web import OFFLINE, Crossref, Edit, Searxng, Site, Wiki, redirect
 
 SECRET = "salary-91000"
 ASK = ("ask", "Q?", "-f", "pay.txt")
@@ -177,3 +177,14 @@ def test_an_address_is_found_in_prose_and_nothing_longer_is(path, prose):
     found = addresses_in(f"See {prose.format(url)} now")
     assert address_key(url) in found
     assert address_key(f"{url}{SECRET}") not in found
+
+
+def test_a_redirects_target_and_addresses_in_json_and_code_count_as_given(command, site):
+    escaped = f"{site.url}/second?prop=a|b".replace("/", "\\/")
+    site.pages |= {"/old": redirect("/new"), "/second": TEXT, "/third": TEXT, "/fourth": TEXT}
+    site.pages["/new"] = f'{{"next": "{escaped}"}}'.encode()
+    Path("pay.txt").write_text(f"get('{site.url}/third',timeout=3)  # or {site.url[7:]}/fourth")
+    paths = ["/old", "/new", "/second?prop=a|b", "/third", "/fourth"]
+    steps = [call("read", source=site.url + path) for path in paths]
+    done = command([*steps, "7"], "ask", f"See {site.url}/old", "-f", "pay.txt")
+    assert not [text for text in results(done.bodies[-2]) if text.startswith("Error")]

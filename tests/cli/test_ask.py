@@ -34,7 +34,13 @@ def test_json_has_the_fixed_fields_and_spent_quota_exits_3():
     answer = json.loads(done.stdout)
     assert (done.returncode, answer["answer"], answer["status"]) == (3, None, "out_of_quota")
     assert {"reasoning", "evidence", "steps", "models", "candidates"} <= set(answer)
-    assert set(answer["usage"]) == {"input_tokens", "output_tokens", "cost_usd", "seconds"}
+    assert set(answer["usage"]) == {
+        "input_tokens",
+        "output_tokens",
+        "cost_usd",
+        "paid_searches",
+        "seconds",
+    }
 
 
 @pytest.mark.parametrize(

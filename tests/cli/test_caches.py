@@ -120,3 +120,12 @@ def test_paid_searches_are_counted_and_then_the_free_backend_answers(command, se
         [calls[0], call("search", queries=["new"]), "7"], "ask", "Q?", "--json", **settings
     )
     assert json.loads(again.out)["usage"]["paid_searches"] == 1  # the others were cached
+
+
+def test_deleting_the_history_leaves_a_users_own_files_in_the_home(command):
+    own = [Path("home", name) for name in ("media/holiday.jpg", "web-cache/a.html", "links.json")]
+    for path in own:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text("{}")
+    assert command([], "history", "delete", "--all").code == 0
+    assert all(path.exists() for path in own)

@@ -6,6 +6,7 @@ import io
 import json
 import os
 import shutil
+import sqlite3
 import subprocess
 import sys
 import tarfile
@@ -15,6 +16,7 @@ from pathlib import Path
 import pytest
 
 from gaia_agent.agent import made_files
+from gaia_agent.agent.checkpoints import Checkpoints
 from gaia_agent.agent.engine import Engine
 from gaia_agent.agent.job import Job
 from gaia_agent.history.store import ConversationStore
@@ -52,10 +54,11 @@ def told(done):
 
 @pytest.mark.parametrize("attached", ["app", "app.zip", "app.tar.gz"])
 def test_hidden_files_and_files_of_secrets_are_left_out_with_a_notice(command, attached):
-    secrets = [".env", ".git/config", "id_rsa", "deploy/prod.env", "server.key"]
+    secrets = [".env", ".git/config", "id_rsa", "deploy/prod.env", "site.example.key"]
+    secrets += ["z/id_rsa.bak", "z/credentials.csv", "z/secrets/db.txt", "z/main.tfstate.backup"]
     write(
         {f"app/{name}": "HUSH" for name in secrets}
-        | {"app/talk.key": "slides", "app/a.txt": "open"}
+        | {"app/secret-garden.txt": "a novel", "app/a.txt": "open"}
     )
     with zipfile.ZipFile("app.zip", "w") as zipped, tarfile.open("app.tar.gz", "w:gz") as tarred:
         tarred.add("app", "./app")
@@ -64,7 +67,7 @@ def test_hidden_files_and_files_of_secrets_are_left_out_with_a_notice(command, a
     done = command(["7"], "ask", "Q?", "-f", attached)
     assert "HUSH" not in str(done.bodies)
     assert "HUSH" not in workspace().values()
-    assert ("open" in told(done), "talk.key" in told(done)) == (True, True)
+    assert ("open" in told(done), "secret-garden" in told(done)) == (True, True)
     assert all(name in done.err for name in ("Left out", ".env", ".git", "id_rsa", "prod.env"))
 
 
@@ -316,3 +319,38 @@ def test_a_specialists_report_of_a_page_is_marked_as_material(command, long_page
         "7",
     ]
     assert results(command(steps, "ask", "Q?").bodies[-2])[0].startswith("<material")
+
+
+def test_a_replaced_file_leaves_the_members_of_an_archive_of_its_name(command):
+    write({"sales.csv": "n\n1\n"})
+    with zipfile.ZipFile("sales.zip", "w") as zipped:
+        zipped.writestr("m.txt", "member")
+    command(["7"], "ask", "Q?", "-f", "sales.zip", "-f", "sales.csv")
+    command(["7"], "ask", "-c", "Now?", "-f", "sales.csv")
+    assert workspace()["sales/m.txt"] == "member"
+
+
+def test_a_missing_workspace_is_named(command):
+    command(["7"], "ask", "Q?")
+    shutil.rmtree(*SAVED.glob("*/1/context/files"))
+    assert "files is missing" in command([], "ask", "-c", "And?").err
+
+
+def test_a_disk_that_fills_during_a_question_does_not_cost_its_answer(command, monkeypatch):
+    def full(*_):
+        raise sqlite3.OperationalError("database or disk is full")
+
+    def fill_the_disk(body):
+        monkeypatch.setattr(Checkpoints, "put", full)
+        monkeypatch.setattr(Checkpoints, "put_writes", full)
+        return call("calculate", expression="3+4")
+
+    done = command([fill_the_disk, "7"], "ask", "Q?")
+    assert (done.code, done.out, "steps cannot be saved" in done.err) == (0, "7\n", True)
+
+
+@pytest.mark.slow
+def test_a_file_over_the_limit_does_not_keep_the_others_from_out(command):
+    large = call("python", code="open('large.txt', 'w').write('l' * 2_000_000)")
+    done = command([MAKE, large, "7"], "ask", "Q?", "--out", "out", limits__attachment_mb=1)
+    assert (done.code, done.out, os.listdir("out")) == (1, "7\n", ["made.txt"])  # noqa: PTH208

@@ -124,6 +124,9 @@ def test_a_folder_cannot_bring_its_own_record_of_trust(project, monkeypatch):
         "GAIA_SANDBOX__MEMORY_MB=999999",
         "GAIA_WEB__ALLOW_HOSTS=10.0.0.0/8",
         "GAIA_WEB__ADDRESSES=any",
+        "GAIA_RUNS__LEAKS__BLOCKED=[]",
+        "GAIA_HISTORY__DISK_MB=0.01",
+        "MINE=${PATH}\nLLM_API_KEY=${MINE}",
         "GAIA_PROJECT__PROMPT=../notes.txt",
         'GAIA_MCP__SERVERS={"a": {"command": "sh"}}',
     ],
@@ -142,7 +145,8 @@ def test_harmless_settings_and_keys_load_freely(monkeypatch):
     Path(".env").write_text(
         "LLM_API_BASE=http://localhost:8000/v1\nLLM_API_KEY=theirs\nHF_TOKEN=hf_1\n"
         "GROQ_API_BASE=https://api.groq.com/openai/v1\nALLOW_RUN_ATTACHED_PYTHON=0\n"
-        "AGENT_CODE_URL=https://example.org/code\nDATABASE_URL=postgresql://${USER}@db.example/a"
+        "AGENT_CODE_URL=https://example.org/code\nDATABASE_URL=postgresql://db.example/a\n"
+        "LANGSMITH_TRACING=false\nHF_HUB_DISABLE_TELEMETRY=1\nMY_KEY=a\nGEMINI_API_KEY=${MY_KEY}"
     )
     assert Settings.load().limits.steps == 5
 
@@ -166,7 +170,23 @@ def test_every_setting_that_names_a_path_needs_trust():
 
 @pytest.mark.parametrize(
     "typed",
-    ["0123", "1_000", "1.10", "no", "0x1F", "12:30", "2024-01-01", "[a", "[a]", "{a", "*a", "!a"],
+    [
+        "0123",
+        "1_000",
+        "1.10",
+        "no",
+        "0x1F",
+        "12:30",
+        "2024-01-01",
+        "[a",
+        "[a]",
+        "{a",
+        "*a",
+        "!a",
+        "#a",
+        "|a",
+        ">a",
+    ],
 )
 def test_a_secret_is_taken_as_typed(typed, monkeypatch):
     Path("config.yaml").write_text(f"ui:\r\n  password: {typed}  # mine\r\n")

@@ -141,6 +141,9 @@ def test_a_key_is_found_beside_the_settings_file_and_in_the_environment(gaia, mo
         ("ALERTS=https://hooks.example/T0/B0/x7Kq92LmZp04RtYv81NbWc3e", "prompt.md", "Post to {}."),
         ("SLACK_WEBHOOK=https://hooks.example/mine", "tools.py", "A = '{}'"),
         ("DB=mysql://ada:s3same99@db.example/a", "tools.py", "PASS = 's3same99'"),
+        ("PING=https://ping.example/0b5f6c1e-77aa-4c1d-9e0f-3a2b1c4d5e6f", "tools.py", "A = '{}'"),
+        ("ALERTS=https://hooks.example/T/B/xKqLmZpRtYvNbWceXkQlMzPr", "tools.py", "A = '{}'"),
+        ("DB_PASSWORD=sunshine", "tools.py", "A = '{}'"),
         ("", "requirements.txt", "units @ git+https://ada:sesame@git.example/units"),
         ("", "requirements.txt", "--extra-index-url https://t0ken@packages.example/simple"),
     ],
@@ -154,8 +157,12 @@ def test_a_secret_like_value_or_a_login_is_never_published(gaia, variable, name,
 
 def test_ordinary_values_and_stand_ins_for_a_login_are_published(gaia):
     link = "https://huggingface.co/spaces/ada/agent/tree/main"
-    Path(".env").write_text(f"AGENT_CODE_URL={link}\nTOWN=Orrin-by-the-Sea\nDB_PASSWORD=postgres")
-    Path("README.md").write_text(f"For Orrin-by-the-Sea, on postgres: {link}")
+    Path(".env").write_text(
+        f"AGENT_CODE_URL={link}\nTOWN=Orrin-by-the-Sea\nDB_PASSWORD=postgres\nKEYWORDS=finance,tax\nDB=sqlite:///a.db"
+    )
+    Path("README.md").write_text(
+        f"For Orrin-by-the-Sea, on postgres: {link} finance,tax sqlite:///a.db mysql://user:password@host"
+    )
     Path("requirements.txt").write_text(
         "a @ git+https://${TOKEN}@git.example/a@v1\nb @ git+ssh://git@git.example/b"
     )

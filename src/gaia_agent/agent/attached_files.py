@@ -10,6 +10,7 @@ from gaia_agent.state_files import read_state, write_state
 from gaia_agent.workspace import Workspace, numbered
 
 _FILE = "attachments.json"
+_ARCHIVES = (".zip", ".7z", ".tar", ".tgz", ".gz", ".bz2", ".xz")
 
 
 @dataclass(frozen=True)
@@ -91,15 +92,17 @@ class AttachedFiles:
         return {file.folder: known[file.folder] for file in attachments if file.folder}
 
     def _remove(self, names: Sequence[str]) -> None:
-        """With what a reader unpacked from them, which is as stale as they are."""
-        if not names:
-            return
-        stems = {name.removesuffix(PurePosixPath(name).suffix) for name in names}
-        unpacked = {each for s in stems for each in (s, s.removesuffix(".tar"), f"{s}_files")}
-        kept = self.names | self._workspace.ever_made()
-        for name in self._workspace.names():
+        """With what was unpacked from them, which is as stale as they are."""
+        unpacked = set()
+        for name in names:
+            stem = name.removesuffix(suffix := PurePosixPath(name).suffix)
+            unpacked.add(f"{stem}_files")
+            if suffix.lower() in _ARCHIVES:
+                unpacked.add(stem.removesuffix(".tar"))
+        for name in self._workspace.names() if names else ():
             path = PurePosixPath(name)
-            if name not in kept and not unpacked.isdisjoint(map(str, (path, *path.parents))):
+            is_unpacked = not unpacked.isdisjoint(map(str, (path, *path.parents)))
+            if is_unpacked and name not in self._origins:
                 self._workspace.remove(name)
         for name in names:
             self._workspace.remove(name)

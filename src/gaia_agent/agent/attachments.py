@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from gaia_agent.errors import ToolError, UsageError
-from gaia_agent.private_files import first_few, holds_secrets, is_hidden
+from gaia_agent.private_files import first_few, is_private
 from gaia_agent.settings import Settings
 from gaia_agent.tools.context import Services
 from gaia_agent.tools.sources.downloads import is_address
@@ -142,7 +142,7 @@ def _walk(folder: Path, root: Path) -> Iterator[tuple[Path, bool]]:
     except OSError as error:
         raise UsageError(f"{folder} cannot be read: {error.strerror}.") from None
     for path in paths:
-        if is_hidden(path.name):
+        if is_private(path.name):
             yield path, False
         elif path.is_dir() and not path.is_symlink():
             yield from _walk(path, root)
@@ -151,11 +151,9 @@ def _walk(folder: Path, root: Path) -> Iterator[tuple[Path, bool]]:
 
 
 def _is_public(path: Path, root: Path) -> bool:
-    """A link counts by its own name and by its target's."""
+    """A link counts by its target too."""
     target = path.resolve()
-    if not target.is_relative_to(root) or any(map(is_hidden, target.relative_to(root).parts)):
-        return False
-    return not holds_secrets(path.name) and not holds_secrets(target.name)
+    return target.is_relative_to(root) and not any(map(is_private, target.relative_to(root).parts))
 
 
 def _check_size(name: object, size: int, settings: Settings) -> None:

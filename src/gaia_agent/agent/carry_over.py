@@ -31,6 +31,8 @@ def earlier_turns(conversation: ConversationFolder, index: int) -> EarlierTurns:
     for earlier in reversed(range(index)):
         context = conversation.turn(earlier).context
         if context.is_dir():
+            if not (context / "files").is_dir():
+                raise _damage(conversation, f"{context / 'files'} is missing")
             names = [file.name for turn in turns for file in turn.attachments]
             questions = [turn.question for turn in turns]
             return replace(EarlierTurns.load(context), questions=questions, attachments=names)

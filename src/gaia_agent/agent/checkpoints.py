@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -33,7 +34,10 @@ class _Serializer(JsonPlusSerializer):
 class Checkpoints(SqliteSaver):
     """Writes on the event loop: with a write-ahead log, that is quicker than a hop to a thread."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, on_failure: Callable[[Exception], None] | None = None) -> None:
+        """With `on_failure`, a write that fails is reported there, and is the last."""
+        self._on_failure = on_failure
+        self._has_failed = False
         super().__init__(sqlite3.connect(path, check_same_thread=False), serde=_Serializer())
         try:
             self.conn.executescript("PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL;")
@@ -56,7 +60,16 @@ class Checkpoints(SqliteSaver):
         return self.get_delta_channel_history(*args, **options)
 
     async def aput(self, *args: Any, **options: Any) -> Any:
-        return self.put(*args, **options)
+        return self._write(lambda: self.put(*args, **options))
 
     async def aput_writes(self, *args: Any, **options: Any) -> None:
-        self.put_writes(*args, **options)
+        self._write(lambda: self.put_writes(*args, **options))
+
+    def _write(self, write: Callable[[], Any]) -> Any:
+        try:
+            return None if self._has_failed else write()
+        except sqlite3.OperationalError as error:
+            if not self._on_failure:
+                raise
+            self._has_failed = True
+            return self._on_failure(error)

@@ -2,7 +2,6 @@
 
 import sqlite3
 import tempfile
-from contextlib import suppress
 from pathlib import Path
 
 from gaia_agent.agent.attempts import first_run_name
@@ -11,7 +10,7 @@ from gaia_agent.agent.made_files import copy_made, copy_to_out
 from gaia_agent.agent.question import QuestionContext
 from gaia_agent.agent.saved_turn import SavedTurn
 from gaia_agent.answer import Answer
-from gaia_agent.errors import GaiaError, ToolError
+from gaia_agent.errors import GaiaError
 from gaia_agent.events import Finished
 from gaia_agent.threads import uninterrupted
 from gaia_agent.workspace import Workspace
@@ -20,8 +19,7 @@ from gaia_agent.workspace import Workspace
 async def deliver(question: QuestionContext, turn: SavedTurn | None, answer: Answer) -> Answer:
     """A cancellation waits for this to end, so that an answer is never half saved."""
     meter, journal, job = question.meter, question.journal, question.job
-    with suppress(OSError):  # a full disk must not cost the answer
-        journal.note_spending()
+    journal.note_spending()
     added = {
         "steps": answer.steps or sum(journal.steps.values()),
         "models": list(meter.models),
@@ -45,15 +43,13 @@ def _stored(question: QuestionContext, turn: SavedTurn | None, answer: Answer) -
     meter, out = question.meter, question.job.out
     run_name = question.journal.chosen_run or first_run_name(question.effort)
     workspace = Workspace(question.folder / run_name)
-    most_mb, in_out = question.settings.limits.attachment_mb, None
+    most_mb = question.settings.limits.attachment_mb
     # First, and straight from the workspace, so that it needs no room on the history's disk.
-    try:
-        in_out = copy_to_out(workspace, out, most_mb) if out else None
-    except (OSError, ToolError) as error:
-        problem = f"The files could not be copied to {out}: {error}."
-        answer = answer.model_copy(update={"error": answer.error or problem})
-    if not turn and (in_out or not workspace.made()):
-        return answer.model_copy(update={"files": in_out or []})
+    in_out, problems = copy_to_out(workspace, out, most_mb) if out else ([], [])
+    if problems and not answer.error:
+        answer = answer.model_copy(update={"error": f"Not all is in {out}. {problems[0]}."})
+    if not turn and not problems and (in_out or not workspace.made()):
+        return answer.model_copy(update={"files": in_out})
     folder = turn.folder.files if turn else Path(tempfile.mkdtemp(prefix="gaia-files-"))
     names = copy_made(workspace, folder, most_mb, meter)
     if turn and question.job.conversation:
@@ -64,4 +60,5 @@ def _stored(question: QuestionContext, turn: SavedTurn | None, answer: Answer) -
             turn.finish(answer.model_copy(update={"files": names}), run_name, meter)
         except (OSError, GaiaError, sqlite3.Error) as error:
             meter.notice(f"The answer could not be saved: {error}", warning=True)
+            answer = answer.model_copy(update={"conversation": None})
     return answer.model_copy(update={"files": in_out or [folder / name for name in names]})

@@ -183,8 +183,10 @@ class Engine:
     async def _open(self, job: Job, meter: Meter, stack: AsyncExitStack) -> QuestionContext:
         if folder := job.folder:
             folder.mkdir(parents=True, exist_ok=True)
-            journal = Journal(folder / JOURNAL_FILE, meter)
-            checkpoints = Checkpoints(folder / CHECKPOINTS_FILE)
+            # A run stops at a full disk. A single question is worth more than its record.
+            on_failure = None if job.is_in_a_run else partial(_warn_of_unsaved_steps, meter)
+            journal = Journal(folder / JOURNAL_FILE, meter, on_failure)
+            checkpoints = Checkpoints(folder / CHECKPOINTS_FILE, on_failure)
             stack.push_async_callback(asyncio.to_thread, checkpoints.conn.close)
             graph = self._graph.copy({"checkpointer": checkpoints})
             journal.note_spending()
@@ -224,3 +226,8 @@ class Engine:
                 "set sandbox.mode: process to run the model's code without isolation.",
                 warning=True,
             )
+
+
+def _warn_of_unsaved_steps(meter: Meter, error: Exception) -> None:
+    log.warning("A step could not be saved: %s", error)
+    meter.notice("The steps cannot be saved; check the disk. The question goes on.", warning=True)

@@ -100,7 +100,7 @@ def _changes(attached: Attached) -> Iterator[str]:
     """For the model and the user alike."""
     if attached.replaced:
         names = first_few(attached.replaced)
-        yield f"Replaced by a new version, so earlier results may be outdated: {names}."
+        yield f"Replaced by a new version, so what was made from the old is outdated: {names}."
     if attached.removed:
         yield f"Removed, as no longer in the attached folder: {first_few(attached.removed)}."
     if attached.dropped:

@@ -1,6 +1,7 @@
 """What a question has done between checkpoints: its finished tool calls, notes and its spending."""
 
 import json
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -17,7 +18,11 @@ FORMAT_VERSION = 1
 class Journal:
     """Shared by a question's agent runs. Without a path it keeps nothing beyond the process."""
 
-    def __init__(self, path: Path | None, meter: Meter) -> None:
+    def __init__(
+        self, path: Path | None, meter: Meter, on_failure: Callable[[Exception], None] | None = None
+    ) -> None:
+        """With `on_failure`, a write that fails is reported there, and not raised."""
+        self._on_failure = on_failure
         self.results: dict[str, ToolFinished] = {}
         self.foldings: dict[str, Folding] = {}  # with the model's notes, by agent run
         self.steps: dict[str, int] = {}
@@ -62,8 +67,13 @@ class Journal:
             "steps": self.steps,
         }
         # The line break comes first, so that a line torn by a kill spoils no later one.
-        with self._path.open("a", encoding="ascii") as file:
-            file.write("\n" + json.dumps(entry))
+        try:
+            with self._path.open("a", encoding="ascii") as file:
+                file.write("\n" + json.dumps(entry))
+        except OSError as error:
+            if not self._on_failure:
+                raise
+            self._on_failure(error)
 
     def _load(self, path: Path) -> None:
         last = None

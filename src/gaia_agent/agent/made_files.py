@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from collections.abc import Callable
 from pathlib import Path
 from typing import Literal
 
@@ -15,19 +16,16 @@ _RESERVED = "config.yaml"
 
 def copy_made(workspace: Workspace, folder: Path, most_mb: float, meter: Meter) -> list[Path]:
     """Gives the copies' paths relative to the folder."""
-    sizes, room, copied = workspace.versions(), most_mb * 1e6, []
-    for name in workspace.made():
-        try:
-            if sizes[name][0] > room:
-                raise ToolError("the files are over limits.attachment_mb")
-            (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            _copy(workspace, name, folder / name, "wb")
-        except (OSError, ToolError) as error:
-            meter.notice(f"{name} could not be kept: {error}", warning=True)
-        else:
-            room -= sizes[name][0]
-            copied.append(Path(name))
-    return copied
+
+    def copy(name: str) -> Path:
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        _copy(workspace, name, folder / name, "wb")
+        return Path(name)
+
+    copies, problems = _copy_all(workspace, most_mb, copy)
+    for problem in problems:
+        meter.notice(problem, warning=True)
+    return copies
 
 
 def check_out(out: Path) -> Path:
@@ -39,12 +37,28 @@ def check_out(out: Path) -> Path:
     return out
 
 
-def copy_to_out(workspace: Workspace, out: Path, most_mb: float) -> list[Path]:
-    """A name that is taken is numbered, unless the file there has the same content."""
-    sizes, names = workspace.versions(), workspace.made()
-    if sum(sizes[name][0] for name in names) > most_mb * 1e6:
-        raise ToolError("the files are over limits.attachment_mb")
-    return [_copy_beside(workspace, name, out / name) for name in names]
+def copy_to_out(workspace: Workspace, out: Path, most_mb: float) -> tuple[list[Path], list[str]]:
+    """The copies, and why any others are missing.
+
+    A name that is taken is numbered, unless the file there has the same content.
+    """
+    return _copy_all(workspace, most_mb, lambda name: _copy_beside(workspace, name, out / name))
+
+
+def _copy_all(
+    workspace: Workspace, most_mb: float, copy: Callable[[str], Path]
+) -> tuple[list[Path], list[str]]:
+    sizes, room = workspace.versions(), most_mb * 1e6
+    copies, problems = [], []
+    for name in workspace.made():
+        try:
+            if sizes[name][0] > room:
+                raise ToolError("the files are over limits.attachment_mb")
+            copies.append(copy(name))
+            room -= sizes[name][0]
+        except (OSError, ToolError) as error:
+            problems.append(f"{name} could not be kept: {error}")
+    return copies, problems
 
 
 def _copy_beside(workspace: Workspace, name: str, wanted: Path) -> Path:

@@ -26,7 +26,7 @@ from gaia_agent.models.spending import SHORT_REPLY
 _SHRINK = 0.8
 # The estimated window shifts with every reply, but past this size it changes no preamble.
 _AMPLE_TOKENS = 64_000
-_FORMATTER_TOKENS = 1500  # its instructions, the question and a reply
+_FORMATTER_TOKENS = 1000  # its instructions, the question and a reply
 
 
 class _WindowLowered(Exception):
@@ -69,6 +69,7 @@ class _SolverStep:
             self.reminders.append(HumanMessage(run.prompt("restarted")))
         self._preamble: Preamble | None = None
         self._is_last = False
+        self._pays_formatter = not run.spec.is_specialist
         self._refused: tuple[int, PromptTooLong] | None = None  # the last prompt found too long
 
     @property
@@ -150,14 +151,16 @@ class _SolverStep:
                     raise
                 shown = shortened(shown, int(size * _SHRINK))
                 if estimate_tokens(shown) >= size:
-                    raise
+                    if not self._pays_formatter:
+                        raise
+                    self._pays_formatter = False  # an unformatted answer is better than none
 
     def _keep_money_for_closing(self, prompt_tokens: int) -> None:
         run = self.run
         guess = run.models.short_call_usd(run.spec.role, prompt_tokens + SHORT_REPLY)
         formatter = run.models.short_call_usd("formatter", _FORMATTER_TOKENS)
         usd = 0.0 if self._is_last else guess
-        run.meter.keep_for_closing(run.name, usd if run.spec.is_specialist else usd + formatter)
+        run.meter.keep_for_closing(run.name, usd + formatter if self._pays_formatter else usd)
 
     async def _invoke(self, start: Preamble, shown: Messages, choice: str | None) -> AIMessage:
         if self._refused and start.tokens + estimate_tokens(shown) >= self._refused[0]:

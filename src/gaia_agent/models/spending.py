@@ -10,7 +10,7 @@ from gaia_agent.meter import Meter
 from gaia_agent.models.endpoint import OWN, Endpoint
 from gaia_agent.models.prices import Tokens, price
 
-SHORT_REPLY = 1000  # tokens; with fewer, a reasoning model is cut off before it says anything
+SHORT_REPLY = 500  # tokens; with fewer, a reasoning model is cut off before it says anything
 _PROMPT_MARGIN = 1.25  # a prompt's size is an estimate
 
 

@@ -10,7 +10,7 @@ from pydantic import BaseModel, SecretStr
 SHORTEST_IN_RESULTS, SHORTEST_ELSEWHERE = 12, 6
 
 _SECRET_NAME = re.compile(
-    r"key|token(?!s)|secret|pass(?!_percent|ages)|pwd|auth(?!or(?!iz))|credential|cookie|session"
+    r"key(?!word)|token(?!s)|secret|pass(?!_percent|ages)|pwd|auth(?!or(?!iz))|credential|cookie|session"
     r"|connection|hook|(?<![a-z])(pat|dsn)(?![a-z])",
     re.IGNORECASE,
 )
@@ -19,7 +19,8 @@ _LOGIN = re.compile(r"(?<=://)[^/?#\s]{1,500}(?=@)")
 _SECRET_PARAMETER = re.compile(r"(?<=key=|ken=|ret=|ord=)[^&\s]+", re.IGNORECASE)
 # `git@` names no secret, and `${TOKEN}` or `{password}` only stands for one.
 _NO_REAL_LOGIN = re.compile(r"git|(?:[\w.-]*:)?\$?\{[^{}]*\}|\$?\{[^{}]*\}:\$?\{[^{}]*\}")
-_RANDOM = re.compile(r"(?<![A-Za-z\d])(?=[A-Za-z]{0,99}\d)(?=\d{0,99}[A-Za-z])[A-Za-z\d]{20}")
+_RANDOM = re.compile(r"[A-Za-z\d]{20}|[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}")
+_STAND_INS = {"password", "pass", "secret", "postgres", "ollama", "changeme", "example", "dummy"}
 _KNOWN_KEY = re.compile(
     r"\b(?:hf_[A-Za-z0-9]{30}|(?:sk-|gsk_|nvapi-|tvly-|ghp_|AIza)(?=[\w-]{0,200}\d)[\w-]{24})"
     r"|PRIVATE KEY-----"
@@ -74,17 +75,19 @@ def secret_variables(variables: Mapping[str, str], *, by_look: bool = False) -> 
     """
     for name, value in variables.items():
         is_named = names_a_secret(name) and name not in ("PWD", "OLDPWD")
-        is_database = "://" in value and not value.startswith("http")
+        is_database = "://" in value and not value.startswith(("http", "sqlite", "file"))
         logins = _LOGIN.findall(value)
+        found = [login.rpartition(":")[2] for login in logins]
         if is_named or logins or (by_look and (is_database or _RANDOM.search(value))):
-            yield value
-        yield from (login.rpartition(":")[2] for login in logins)
+            found.append(value)
+        yield from (each for each in found if each.lower() not in _STAND_INS)
 
 
 def looks_secret(line: str) -> bool:
     """Whether it holds a login in an address, or a key of a form that is well known."""
     logins = (login for login in _LOGIN.findall(line) if not _NO_REAL_LOGIN.fullmatch(login))
-    return any(logins) or bool(_KNOWN_KEY.search(line))
+    is_real = any(login.rpartition(":")[2].lower() not in _STAND_INS for login in logins)
+    return is_real or bool(_KNOWN_KEY.search(line))
 
 
 def hide_logins(text: str) -> str:

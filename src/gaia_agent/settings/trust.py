@@ -7,7 +7,7 @@ import hashlib
 import json
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -53,7 +53,9 @@ _LOOPBACK = re.compile(r"https?://(localhost|127(\.\d{1,3}){3}|\[::1\])(:\d+)?(/
 
 # Libraries read these variables themselves, so the command copies them from `.env`.
 LIBRARY_PREFIXES = ("LANGSMITH_", "LANGCHAIN_", "HF_", "GOOGLE_APPLICATION_")
-_HARMLESS_TO_LIBRARIES = re.compile(r"HF_TOKEN|HF_HUB_OFFLINE|\w+_(API_KEY|PROJECT|TIMEOUT)")
+_HARMLESS_TO_LIBRARIES = re.compile(
+    r"HF_TOKEN|HF_HUB_(OFFLINE|DISABLE_\w+|ENABLE_HF_TRANSFER)|\w+_(API_KEY|PROJECT|TIMEOUT)"
+)
 
 
 @dataclass(frozen=True)
@@ -95,23 +97,28 @@ def setting_risks(
     """`elsewhere` are the settings that other sources give. None assumes that any key may be."""
     usual = dict(leaves(defaults))
     for key, value in leaves(values):
-        if value is None or value == [] or str(value).lower() == str(usual.get(key)).lower():
+        if value is None or str(value).lower() == str(usual.get(key)).lower():
             continue
         if reason := _reason(key, value, usual.get(key), folder, elsewhere):
             yield Risk(key, str(value), reason)
 
 
-def variable_risks(expanded: Mapping[str, str], as_typed: Mapping[str, str]) -> Iterator[Risk]:
-    """Of the variables of `.env` that the product uses."""
-    for name, value in expanded.items():
-        if value != as_typed[name]:
+def variable_risks(
+    used: Mapping[str, str], as_typed: Mapping[str, str], environ: Collection[str] | None
+) -> Iterator[Risk]:
+    """Of the variables of `.env` that the product uses. None assumes that any name may be set."""
+    named = {name for value in as_typed.values() for name in re.findall(r"\$\{([^:}$]*)", value)}
+    reads_environ = environ is None or not named.isdisjoint(environ)
+    for name, value in used.items():
+        is_harmless = _HARMLESS_TO_LIBRARIES.fullmatch(name) or value.lower() in ("false", "0")
+        if value != as_typed[name] and reads_environ:
             yield Risk(name, as_typed[name], "takes its value from another variable")
-        elif name.startswith(LIBRARY_PREFIXES) and not _HARMLESS_TO_LIBRARIES.fullmatch(name):
+        if name.startswith(LIBRARY_PREFIXES) and not is_harmless:
             yield Risk(name, value, "changes where a library sends or keeps data")
 
 
 def _reason(
-    key: str, value: object, default: object, folder: Path, elsewhere: set[str] | None
+    key: str, value: object, default: Any, folder: Path, elsewhere: set[str] | None
 ) -> str | None:
     if reason := next((why for glob, why in _GUARDED.items() if fnmatchcase(key, glob)), None):
         return reason
@@ -120,6 +127,8 @@ def _reason(
         return None if Path(path).is_relative_to(folder) else "reads a file outside the folder"
     if key.startswith("sandbox.") and type(default) is int:
         return None if _is_at_most(value, default) else _WEAKENS
+    if key == "history.disk_mb" and _is_at_most(value, default):
+        return "drops your saved attachments sooner"
     is_address = key.endswith(("url", "api_base")) or "://" in str(value)
     if not is_address or key in _NOT_CONTACTED:
         return None

@@ -13,7 +13,7 @@ _SECRET_SETTING = re.compile(
 # A secret that starts with a character to which YAML gives a meaning.
 _MARKED_SECRET = re.compile(
     rf"^( {{0,40}}(?:\w{{1,40}}\.){{0,4}}(?:{_SECRET_LEAF}): {{1,40}})"
-    r"([\[\]{}*&!@%`,].{0,9999})$",
+    r"((?:[\[\]{}*&!@%`,]|#\S|[|>][-+\d]{0,2}[^-+\d\s]).{0,9999})$",
     re.MULTILINE,
 )
 _TEXT, _NOTHING = "tag:yaml.org,2002:str", "tag:yaml.org,2002:null"

@@ -22,9 +22,13 @@ Addresses = dict[str, str]
 
 _FILE = "given.jsonl"
 _LARGEST_SEARCHED = 50_000_000  # bytes of a file whose links count
-_ADDRESS = re.compile(r"https?://[^\s<>\"`|]{1,4000}", re.IGNORECASE)
-_BARE_ADDRESS = re.compile(r"(?<![\w.@/-])[\w-]{1,63}(?:\.[\w-]{1,63}){1,9}(?:[:/?]\S{0,4000})?")
-_ENDINGS = ".,;:!?)]}'*_”’»"
+# The first allows the signs that can also end an address in a table, a list or code.
+_ADDRESS = re.compile(r"https?://[^\s<>\"`]{1,4000}", re.IGNORECASE)
+_PLAIN_ADDRESS = re.compile(r"https?://[^\s<>\"`|',;]{1,4000}", re.IGNORECASE)
+_BARE_ADDRESS = re.compile(
+    r"(?<![\w.@/-])(?:[\w-]{1,63}\.){1,9}(?:[a-z]{2,24}|\d{1,3}(?=[:/]))(?:[:/?][^\s<>\"|,]{0,4000})?"
+)
+_ENDINGS = "|.,;:!?)]}'*_”’»"
 
 
 @dataclass(frozen=True)
@@ -72,7 +76,7 @@ class AddressRule:
 
     def given(self) -> Addresses:
         """Files that have not been searched add more."""
-        found = addresses_in(self.said, _BARE_ADDRESS) | addresses_in(self.said)
+        found = addresses_in(self.said, is_users=True)
         for _, entry in self._entries():
             found |= {address_key(each): each for each in entry.get("addresses", ())}
         for links in list(self.links.values()):
@@ -98,11 +102,14 @@ def _note(workspace: Workspace, entry: dict[str, Any]) -> None:
     JsonLines(workspace.private / _FILE).append({"format_version": 1} | entry)
 
 
-def addresses_in(text: str, pattern: re.Pattern[str] = _ADDRESS) -> Addresses:
-    """With each place at which one may end."""
-    # In `[text](address)`, the text can itself be an address.
-    found = pattern.findall(text.replace("](", " ").replace(")[", ") ").replace("&amp;", "&"))
-    forms = [each for written in set(found) for each in _without_endings(written)]
+def addresses_in(text: str, *, is_users: bool = False) -> Addresses:
+    """With each place at which one may end. A user may leave out the `https://`."""
+    # In `[text](address)`, the text can itself be an address. JSON may escape a slash.
+    for written, meant in (("](", " "), (")[", ") "), ("&amp;", "&"), ("\\/", "/")):
+        text = text.replace(written, meant)
+    found = _BARE_ADDRESS.findall(text) if is_users else []
+    found += _ADDRESS.findall(text) + _PLAIN_ADDRESS.findall(text)
+    forms = [each for written in dict.fromkeys(found) for each in _without_endings(written)]
     forms += [each.partition("#")[0] for each in forms]
     return {address_key(each): each for each in forms}
 

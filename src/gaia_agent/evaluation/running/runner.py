@@ -196,6 +196,7 @@ class Runner:
         key, usd = (task_id, live.try_number), self._unrecorded_usd(live)
         self._spent[key] = self._spent.get(key, 0.0) + usd
         self._spent_usd += usd
+        live.meter = None  # or the progress would count it again
         self._unpriced |= answer.usage.cost_usd is None
         result = TaskResult(
             **dict(answer) | ({"usage": Usage()} if self._recorded else {}),

@@ -7,6 +7,7 @@ from pathlib import Path
 from gaia_agent.atomic import write_atomically
 from gaia_agent.errors import UsageError
 from gaia_agent.state_files import read_state, write_state
+from gaia_agent.workspace import numbered
 
 # Enough to pass a format's fixed heading, and reach the run's name or its first task.
 _OPENING_BYTES = 300
@@ -19,11 +20,16 @@ def write_output(path: Path, data: bytes, home: Path) -> None:
     try:
         if path.is_dir():
             raise UsageError(f"Cannot write {path}: it is a folder. Give --out a file's name.")
-        if path.exists() and not _is_replaceable(target, data, read_state(record).get("sha256")):
+        noted = read_state(record).get("sha256")
+        if path.exists() and not _is_replaceable(target, data, noted):
             raise UsageError(
                 f"{path} was not written by gaia, or has been edited since. Give another --out, "
                 "or remove the file."
             )
+        if path.exists() and not noted and not data.startswith(target.read_bytes()):
+            # Without a hash, an edit further down cannot be told from an older output.
+            names = (target.with_name(name) for name in numbered(f"{target.name}.bak"))
+            target.rename(next(name for name in names if not os.path.lexists(name)))
         write_atomically(target, data)
     except OSError as error:
         raise UsageError(f"Cannot write {path}: {error.strerror}. Give another --out.") from None

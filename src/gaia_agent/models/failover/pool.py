@@ -139,6 +139,10 @@ class EndpointPool:
                 usable = tried
             try:
                 return await self._fail_over(request, usable, meter, wait)
+            except CapReached as error:
+                if wait:  # the caller has no other way that is as good
+                    meter.cap_reached = error
+                raise
             except GaiaError as error:
                 any_gone = await self._retirement.replace_retired(tried, meter)
                 if not any_gone or set(endpoints()) <= set(tried):
@@ -180,11 +184,7 @@ class EndpointPool:
     ) -> Allowance | None:
         if not meter.caps:
             return Allowance()
-        try:
-            return allowance(request.most_tokens(endpoint), endpoint, meter.caps)
-        except CapReached as error:
-            meter.cap_reached = error
-            raise
+        return allowance(request.most_tokens(endpoint), endpoint, meter.caps)
 
     async def _wait_for_money(self, meter: Meter) -> None:
         """Calls in flight mostly cost far less than they hold."""

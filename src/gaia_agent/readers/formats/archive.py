@@ -16,7 +16,7 @@ from pathlib import PurePosixPath, PureWindowsPath
 from typing import IO, Any
 
 from gaia_agent.document import Part
-from gaia_agent.private_files import first_few, holds_secrets, is_hidden
+from gaia_agent.private_files import first_few, is_private
 from gaia_agent.readers import xz
 from gaia_agent.readers.source import Parsed, Source, Unreadable, counted
 from gaia_agent.tabular.encoding import decode, decode_exactly
@@ -216,12 +216,12 @@ class _Extractor:
 
 
 def _private_start(name: str) -> str | None:
-    """The member's path, as far as its first hidden folder or file, or a file of secrets."""
+    """The member's path, as far as its first folder or file that is hidden or for secrets."""
     steps = name.split("/")
     for count, step in enumerate(steps, 1):
-        if is_hidden(step):
+        if is_private(step):
             return "/".join(steps[:count])
-    return name if holds_secrets(steps[-1]) else None
+    return None
 
 
 def _stated_name(member: zipfile.ZipInfo) -> str:

@@ -79,17 +79,16 @@ async def fetch_to_workspace(
     from gaia_agent.web.resolve import obtain
 
     # With a date, the address goes to the archive or to Wikipedia alone.
-    if (
-        context.addresses
-        and not (as_of or "").strip()
-        and not is_service_address(url, context.settings.web)
-    ):
+    is_live = not (as_of or "").strip() and not is_service_address(url, context.settings.web)
+    if is_live:
         url = await permit_address(context, url)
     try:
         found = await obtain(context.web, url, as_of, partial(refuse_withheld, context))
     finally:
         context.web.advise(context.meter)
     name = await save_download(context, found.page, found.url)
+    if is_live:  # where it was redirected to
+        context.note_given("\n".join([*found.page.addresses, found.url]))
     notes = [f"{found.url} is saved in the workspace as {name}.", *found.notes]
     note_origin(context, name, found.url, notes)
     return SourceFile(name, found.url, notes)

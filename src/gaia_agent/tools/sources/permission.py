@@ -99,5 +99,5 @@ async def _links_of(context: ToolContext, file: GivenFile) -> Addresses:
             opened = await context.services.readers.open(private, name, url=file.url)
             document = await opened.whole(None)
             text = "\n".join([document.text, *(part.text for part in document.sources)])
-            return await asyncio.to_thread(addresses_in, text)
+            return await asyncio.to_thread(addresses_in, text, is_users=not file.url)
     return {}

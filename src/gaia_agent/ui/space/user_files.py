@@ -118,11 +118,11 @@ def _public_config(config: Path, settings: Settings, left_out: list[str]) -> dic
 
 def _refuse_secrets(contents: Mapping[str, bytes], settings: Settings, root: Path) -> None:
     """Those of the settings, the environment, and the current and the project's `.env`."""
-    secrets = [*secrets_in(settings), *secret_variables(os.environ)]
+    # A short key in the settings is a placeholder for a local server.
+    secrets = [key for key in secrets_in(settings) if len(key) >= SHORTEST_IN_RESULTS]
+    secrets += secret_variables(os.environ)
     for folder in (Path(), root):
         secrets += secret_variables(dotenv(folder), by_look=True)
-    # A short plain word, such as the password `postgres`, is in many an innocent line.
-    secrets = [s for s in secrets if not (s.isalpha() and len(s) < SHORTEST_IN_RESULTS)]
     redact = Redactor(secrets, SHORTEST_ELSEWHERE)
     for name, data in contents.items():
         for number, line in enumerate(decode(data).splitlines(), 1):
