@@ -21,6 +21,7 @@ _UNFIT_IN_A_NAME = re.compile(r'[\x00-\x1f\\:*?"<>|]' if os.name == "nt" else r"
 _NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 _HIDDEN = re.compile(r"(^|/)(\.|__pycache__/)")
 _MADE, _MADE_EARLIER = "made.jsonl", "made-earlier.jsonl"
+_SAVED = "saved.jsonl"
 
 
 class Workspace:
@@ -31,6 +32,7 @@ class Workspace:
         self.private = folder.resolve() / "private"
         self.root.mkdir(parents=True, exist_ok=True)
         self.private.mkdir(exist_ok=True)
+        self._saved = JsonLines(self.private / _SAVED)
 
     def names(self) -> list[str]:
         """The regular files, as relative paths."""
@@ -96,10 +98,24 @@ class Workspace:
         *folders, leaf = (_fit(step) for step in self._steps(_NOT_TEXT.sub("_", name)))
         try:
             with opened(content) as source, self._folder(folders, create=True) as parent:
-                free = next(each for each in numbered(leaf) if parent.create(each, source))
+                free = next(
+                    each for each in numbered(leaf) if self._create(parent, folders, each, source)
+                )
         except OSError as error:
             raise ToolError(f"Cannot save {name!r} in the workspace: {error.strerror}.") from None
         return "/".join([*folders, free])
+
+    def _create(self, parent: "_Folder", folders: list[str], leaf: str, source: BinaryIO) -> bool:
+        name = "/".join([*folders, leaf])
+        if os.path.lexists(self.root / name):
+            return False
+        # First, so that a file that is half written is never taken for the code's.
+        self._saved.append([name, _size(source)])
+        return parent.create(leaf, source)
+
+    def saved(self) -> list[tuple[str, int]]:
+        """The name and size of each file that `save` added, oldest first."""
+        return self._saved.read(tuple)[0]
 
     def note_made(self, names: Sequence[str]) -> None:
         """Records files as the model's own work, unlike attachments and downloads."""
@@ -133,7 +149,7 @@ class Workspace:
                 continue
             self.save(name, source)
         for path in other.private.iterdir():
-            if path.is_file() and path.name != _MADE:
+            if path.is_file() and path.name not in (_MADE, _SAVED):
                 shutil.copyfile(path, self.private / path.name)
         if made := other._noted(_MADE):
             JsonLines(self.private / _MADE_EARLIER).append(sorted(made))
@@ -224,6 +240,12 @@ def digest_of(content: bytes | Path | BinaryIO) -> str:
     """It closes a file that it is given."""
     with opened(content) as file:
         return str(hashlib.file_digest(file, "sha256").hexdigest())  # type: ignore[call-overload]
+
+
+def _size(source: BinaryIO) -> int:
+    if isinstance(source, io.BytesIO):
+        return len(source.getvalue())
+    return os.fstat(source.fileno()).st_size
 
 
 def remove_folder(folder: Path) -> None:

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from gaia_agent.sandbox import isolation
+from gaia_agent.tools.context import RunResources
 from tests.sandbox.helpers import until, working_in
 from tests.support.scripted import Scripted, call, gaia, results
 
@@ -142,3 +143,43 @@ async def test_a_cancelled_run_leaves_no_excess(make_session, monkeypatch):
     with pytest.raises(asyncio.CancelledError):
         await running
     assert entries(session) == []
+
+
+@pytest.mark.slow
+def test_an_archive_that_is_unpacked_while_code_runs_is_not_charged():
+    code = """import glob, zipfile
+with zipfile.ZipFile("own.zip", "w") as packed:
+    for number in range(2500):
+        packed.writestr(f"part{number % 7}/{number}.txt", "a")
+read("own.zip")
+len(glob.glob("*/**/*.txt", recursive=True))"""
+    files, told = ask(call("python", code=code))
+    assert told == ["2500\n[Files written: own.zip]"]
+    assert files == ["own.zip"]
+
+
+async def test_a_thread_that_is_left_running_is_held_to_the_limit(make_session):
+    session = make_session("process", SMALL)
+    await session.run(f"""{PRELUDE}
+def later():
+    while not os.path.exists("go"):
+        time.sleep(0.01)
+    make(60, "late")
+make(1); threading.Thread(target=later).start()""")
+    session.context.workspace.save("go", b"")
+    await until(lambda: not working_in(session.root))
+    told = await session.run("6 * 7")
+    assert told.startswith("[After the last call: The code was stopped: it made more than 50")
+    assert told.endswith("\n42")
+    assert entries(session) == ["0.txt", "go"]
+
+
+async def test_a_specialists_excess_does_not_cost_its_caller_its_variables(make_session):
+    caller = make_session("process", SMALL)
+    specialist = caller.changed(resources=RunResources())
+    await caller.run("x = 41")
+    await specialist.run(PRELUDE + "make(1)")
+    assert "sandbox.files" in await specialist.error("make(60, 'more'); time.sleep(600)")
+    await specialist.context.resources.aclose()
+    assert await caller.run("x + 1") == "42"
+    assert entries(caller) == ["0.txt"]

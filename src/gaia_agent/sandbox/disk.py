@@ -36,15 +36,14 @@ class DiskQuota:
     def __init__(self, limits: SandboxSettings, workspace: Workspace) -> None:
         self._limits = limits
         self._workspace = workspace
-        self._accepted = _scan(workspace.root)
-        self._given = self._not_made()
+        self._accepted = self._scan_workspace()
         # A workspace that is over the limits already must not keep code from reading it.
         start = self._charged(self._accepted)
         self._most = _DiskUse(max(limits.files, start.files), max(limits.disk_mb << 20, start.size))
 
     def find_excess(self, scratch: Path, supervisor: int) -> str:
         """Which limit the code has passed, in words for the model; empty if none."""
-        listing, temporary = _scan(self._workspace.root), _scan(scratch)
+        listing, temporary = self._scan_workspace(), _scan(scratch)
         charged = self._charged(listing)
         sizes = [entry.size for entry in temporary.entries.values()]
         if charged.files + len(sizes) > self._most.files:
@@ -64,7 +63,7 @@ class DiskQuota:
 
     def roll_back(self) -> str:
         """Removes what the code has added, once it is dead, and says so."""
-        listing, before = _scan(self._workspace.root), self._accepted.entries
+        listing, before = self._scan_workspace(), self._accepted.entries
         kept = before.keys() | {name for name, _ in self._given} | self._given_folders()
         moved = {entry.identity for entry in before.values()}
         for name, entry in reversed(listing.entries.items()):
@@ -80,7 +79,7 @@ class DiskQuota:
 
     def _remove_enlarged(self) -> list[str]:
         """Only as many as it takes to get under the limit, beginning with what grew most."""
-        listing, before = _scan(self._workspace.root), self._accepted.entries
+        listing, before = self._scan_workspace(), self._accepted.entries
         sizes = dict(self._given) | {name: entry.size for name, entry in before.items()}
         growth = {
             name: now.size - sizes.get(name, now.size) for name, now in listing.entries.items()
@@ -120,9 +119,10 @@ class DiskQuota:
         paths = [PurePosixPath(parent) for parent in parents if parent]
         return {str(folder) for path in paths for folder in (path, *path.parents[:-1])}
 
-    def _not_made(self) -> list[tuple[str, int]]:
-        made, versions = set(self._workspace.made()), self._workspace.versions()
-        return [(name, size) for name, (size, _) in versions.items() if name not in made]
+    def _scan_workspace(self) -> _DiskListing:
+        listing = _scan(self._workspace.root)
+        self._given = self._workspace.saved()  # afterwards, as a tool may be unpacking files now
+        return listing
 
 
 def _scan(root: Path) -> _DiskListing:

@@ -19,6 +19,7 @@ from gaia_agent.workspace import Workspace
 
 _LOST = "Its variables and imports are lost; files in the workspace remain."
 _WATCH_SECONDS = 0.1
+_IDLE_GRACE_SECONDS = 2
 
 
 @dataclass(frozen=True)
@@ -57,15 +58,19 @@ class Interpreter:
         }
         async with self._lock:
             try:
+                if self._process:
+                    await self._enforce_quota(self._process)
+                earlier = self._take_overflow()  # of a thread or program that code left running
                 process = await self._running()
                 self._quota = await self._new_quota()
                 process.begin(request, call_tool)
                 error = await self._wait(process, meter)
                 await self._enforce_quota(process)
-                self._quota = None
                 if self._overflow:
                     await self.aclose()
-                    error, self._overflow = self._overflow, ""
+                    error = self._take_overflow()
+                elif self._process:
+                    self._quota = await self._new_quota()  # this run's files are now safe
             except asyncio.CancelledError:
                 self._restart_unreported = True
                 await self.aclose()
@@ -76,6 +81,7 @@ class Interpreter:
             notice = (
                 f"[The interpreter was restarted. {_LOST}]\n" if self._restart_unreported else ""
             )
+            notice = f"[After the last call: {earlier}]\n" if earlier else notice
             self._restart_unreported = False
             return Execution(notice + process.output.take(), error)
 
@@ -84,6 +90,7 @@ class Interpreter:
             process, self._process = self._process, None
             await process.aclose()
             await self._enforce_quota(process)
+            self._quota = None
         if self._watcher:
             self._watcher.cancel()
 
@@ -105,22 +112,34 @@ class Interpreter:
         self._watcher = asyncio.create_task(self._watch_disk(process))
         return process
 
+    def _take_overflow(self) -> str:
+        overflow, self._overflow = self._overflow, ""
+        return overflow
+
     async def _new_quota(self) -> DiskQuota:
         return await asyncio.to_thread(DiskQuota, self._settings.sandbox, self._workspace)
 
     async def _watch_disk(self, process: Process) -> None:
         while process.exit_code is None:
             began = time.monotonic()
-            await self._enforce_quota(process)
-            # A check costs more in a workspace with many files; spend at most a tenth of the time.
-            await asyncio.sleep(max(_WATCH_SECONDS, 10 * (time.monotonic() - began)))
+            if await self._find_excess(process):
+                if not self._lock.locked():
+                    # The cause may be a specialist's code, which its own interpreter will undo.
+                    await asyncio.sleep(_IDLE_GRACE_SECONDS)
+                await self._enforce_quota(process)
+            else:
+                # A check costs more where there are many files; spend at most a tenth of the time.
+                await asyncio.sleep(max(_WATCH_SECONDS, 10 * (time.monotonic() - began)))
+
+    async def _find_excess(self, process: Process) -> str:
+        if not self._quota:
+            return ""
+        return await asyncio.to_thread(self._quota.find_excess, process.scratch, process.pid)
 
     async def _enforce_quota(self, process: Process) -> None:
         """Kills code that has filled too much, and removes what it added."""
         async with self._quota_lock:
-            if not (quota := self._quota):
-                return
-            if excess := await asyncio.to_thread(quota.find_excess, process.scratch, process.pid):
+            if (quota := self._quota) and (excess := await self._find_excess(process)):
                 await process.aclose()
                 removed = await uninterrupted(quota.roll_back)
                 self._overflow = (

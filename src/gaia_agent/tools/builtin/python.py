@@ -47,6 +47,7 @@ async def python(
     and load_table(file, sheet=None) for a DataFrame. No network."""
     source, script = await _source(context, code or "", file)
     before = await asyncio.to_thread(context.workspace.versions)
+    saves = len(await asyncio.to_thread(context.workspace.saved))
     tools = context.code_tools
     functions, call_tool = (tools.functions, tools.call) if tools else ((), None)
     try:
@@ -54,7 +55,7 @@ async def python(
             source, context.meter, script=script, functions=functions, call_tool=call_tool
         )
     finally:
-        after, written = await asyncio.to_thread(_note_written, context, before)
+        after, written = await asyncio.to_thread(_note_written, context, before, saves)
     output, files = outcome.output.rstrip("\n"), _listing(written)
     material = await _may_hold_web_text(context, output, after)
     if outcome.error:
@@ -73,13 +74,14 @@ async def python(
 
 
 def _note_written(
-    context: ToolContext, before: Mapping[str, object]
+    context: ToolContext, before: Mapping[str, object], earlier_saves: int
 ) -> tuple[list[str], list[str]]:
     """The workspace's files, and those of them that the code wrote."""
     after = context.workspace.versions()
     changed = [name for name, version in after.items() if before.get(name) != version]
-    # What the code's calls of `read` fetched is not its own work, but a change to a download is.
-    written = [name for name in changed if name in before or not origin(context, name)]
+    # What tools fetched or unpacked meanwhile is not the code's own work.
+    by_tools = {name for name, _ in context.workspace.saved()[earlier_saves:]}
+    written = [name for name in changed if name not in by_tools]
     context.workspace.note_made(written)
     return list(after), written
 
