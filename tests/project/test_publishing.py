@@ -46,13 +46,13 @@ def published():
 def test_the_users_files_are_published_and_no_secret_is(gaia, kind):
     Path("config.yaml").write_text(CONFIG)
     Path(".env").write_text("GEMINI_API_KEY=HUSH-of-gemini")
-    Path("tools.py").write_text("from units import KM\ndef metres(km: int): return km * KM")
-    Path("units.py").write_text("KM = 1000")
+    Path("tools.py").write_text("from lengths import KM\ndef metres(km: int): return km * KM")
+    Path("lengths.py").write_text("KM = 1000")
     Path("requirements.txt").write_text("pint\ngaia-agent[all]\n")
     Path("answers.txt").write_text("HUSH")
     code, out, _ = gaia("space", "space", *kind)
     assert code == 0
-    assert "Your own: prompt.md, tools.py, units.py, README.md, requirements.txt, config" in out
+    assert "Your own: prompt.md, tools.py, lengths.py, README.md, requirements.txt, config" in out
     assert "models.groq.api_key, models.custom.api_base" in out
     assert "without --add: answers.txt.\n" in out
 
@@ -67,7 +67,7 @@ def test_the_users_files_are_published_and_no_secret_is(gaia, kind):
     assert "config.yaml" not in files[".gitignore"]
     assert files["README.md"].index("# My agent") < files["README.md"].index("# gaia-agent")
     project = load_project(Settings.load(config="space/config.yaml").project)
-    assert project.summary.startswith("Loaded space/prompt.md, space/tools.py, space/units.py.")
+    assert project.summary.startswith("Loaded space/prompt.md, space/tools.py, space/lengths.py.")
     if kind:
         index = html.unescape(files["index.html"])
         assert index.index("def metres") < index.index("class GaiaError")
