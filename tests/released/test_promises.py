@@ -16,6 +16,7 @@ import yaml
 import gaia_agent
 from gaia_agent import Settings, answer, events
 from gaia_agent.cli import app
+from gaia_agent.evaluation.storage.run import open_run
 from gaia_agent.settings import VARIABLES
 from tests.support.scripted import Scripted, gaia, results
 
@@ -89,6 +90,14 @@ def test_an_interrupted_task_goes_on_from_its_checkpoint(stored):
     first, second = results(server.bodies[0])
     assert ("Orrin" in first, second) == (True, "42")
     assert json.loads(gaia("score", "run", "--json").stdout)["correct"] == 2
+
+
+def test_prices_that_a_run_recorded_as_defaults_are_no_change_of_settings(stored):
+    run = open_run(Path("run"))
+    recorded = {key for key in run.manifest.setups()[0] if key.endswith(".input_usd")}
+    compared = {key for key, value in run.setups_used()[0].items() if value}
+    assert [key for key in recorded if ".catalog." in key]
+    assert not recorded & compared
 
 
 @pytest.mark.slow

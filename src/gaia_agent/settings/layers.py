@@ -22,6 +22,7 @@ from gaia_agent.settings.agent import with_own_limits
 from gaia_agent.settings.foreign import CONVERTERS
 from gaia_agent.settings.implied import with_implied
 from gaia_agent.settings.old_keys import with_new_names
+from gaia_agent.settings.section import leaves
 from gaia_agent.settings.yaml_file import is_secret_setting, parse_yaml
 
 Values = dict[str, Any]
@@ -70,7 +71,7 @@ class SettingsLayers:
         if not in_file and not in_dotenv:
             return
         home = self.trust_home()
-        elsewhere = {key for source in (_saved(home), *own) for key, _ in trust.leaves(source)}
+        elsewhere = {key for source in (_saved(home), *own) for key, _ in leaves(source)}
         risks = self._risks(folder, in_file, in_dotenv, elsewhere)
         if new := trust.untrusted(home, folder, risks):
             raise trust.Untrusted(folder, home, risks, new)

@@ -1,6 +1,7 @@
 """What every section of the settings shares."""
 
-from typing import Annotated
+from collections.abc import Iterator, Mapping
+from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict
 
@@ -11,6 +12,15 @@ class Section(BaseModel):
     model_config = ConfigDict(
         extra="forbid", frozen=True, defer_build=True, coerce_numbers_to_str=True
     )
+
+
+def leaves(values: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """Nested settings by their dotted keys."""
+    for key, value in values.items():
+        if isinstance(value, Mapping):
+            yield from leaves(value, f"{prefix}{key}.")
+        else:
+            yield f"{prefix}{key}", value
 
 
 def _split(value: object) -> object:

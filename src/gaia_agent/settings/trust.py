@@ -17,6 +17,7 @@ from gaia_agent.atomic import write_atomically
 from gaia_agent.errors import UsageError
 from gaia_agent.home import make_home
 from gaia_agent.settings.secrets import hide_logins, names_a_secret
+from gaia_agent.settings.section import leaves
 from gaia_agent.state_files import read_state
 
 _RUNS_CODE, _WEAKENS = "runs code", "weakens the sandbox or a guard"
@@ -150,14 +151,6 @@ def _has_a_key(address: str, elsewhere: set[str]) -> bool:
         return True  # it uses the machine's default credentials
     start = address.removesuffix("url").removesuffix("api_base")
     return any(key.startswith(start) and names_a_secret(key[len(start) :]) for key in elsewhere)
-
-
-def leaves(values: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
-    for key, value in values.items():
-        if isinstance(value, Mapping):
-            yield from leaves(value, f"{prefix}{key}.")
-        else:
-            yield f"{prefix}{key}", value
 
 
 def untrusted(home: Path, folder: Path, risks: list[Risk]) -> list[Risk]:

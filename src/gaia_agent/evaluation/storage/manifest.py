@@ -1,7 +1,7 @@
 """A run's source, models, prompts and settings, so that others can reproduce its score."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime
 from functools import cache
 from typing import Any
@@ -12,6 +12,8 @@ from gaia_agent.evaluation.tasks import Shard, SourceKind
 from gaia_agent.settings import Settings, layers
 from gaia_agent.settings.embedded import EmbeddedSettings
 from gaia_agent.settings.old_keys import with_new_names, with_old_names
+from gaia_agent.settings.secrets import hide_logins, names_a_secret
+from gaia_agent.settings.section import leaves
 
 FORMAT_VERSION = 1
 
@@ -30,8 +32,12 @@ _NEUTRAL_KEYS = tuple(
         "course.",
     )
 )
-_SECRET_KEY = re.compile(r"key|token|secret|password|authorization|cookie|credential", re.I)
-_SECRET_IN_URL = re.compile(r"(?<=://)[^/@\s]+(?=@)|(?<=key=|ken=|ret=|ord=)[^&\s]+", re.I)
+# Defaults that runs recorded before they came from the public price list, or from Ollama itself.
+_NOW_LOOKED_UP = re.compile(
+    r"settings\.models\.(ollama\.window"
+    r"|(openai|anthropic|groq|gemini)\.catalog\..*\.(window|price_changes|\w{1,20}_usd))"
+)
+_CAME_WITH_THE_PRICE_LIST = "settings.limits.paid_searches"
 _MASK = "***"
 
 
@@ -92,7 +98,7 @@ class Manifest(BaseModel, frozen=True):
     def setups(self) -> list[Setup]:
         """The setup at the start, then the one after each resume."""
         parts = {"product_version", "models", "prompt_hashes", "project", "settings"}
-        setups = [dict(_flat(self.model_dump(include=parts))) | {"revision": self.source.revision}]
+        setups = [dict(leaves(self.model_dump(include=parts))) | {"revision": self.source.revision}]
         for resume in self.resumes:
             setups.append(setups[-1] | {key: one.after for key, one in resume.changes.items()})
         return setups
@@ -138,12 +144,14 @@ def upgraded(setup: Setup) -> Setup:
     A setting that it lacks takes its default, a moved one its new name, and a retired one goes.
     """
     setup = dict(setup)
+    if _CAME_WITH_THE_PRICE_LIST not in setup:
+        setup = {key: value for key, value in setup.items() if not _NOW_LOOKED_UP.fullmatch(key)}
     old = {
         name: value
         for name, field in EmbeddedSettings.model_fields.items()
         if field.exclude and (value := setup.pop(f"settings.embedded.{name}", None)) is not None
     }
-    moved = _flat(with_new_names({"embedded": old}).get("compact", {}), "settings.compact.")
+    moved = leaves(with_new_names({"embedded": old}).get("compact", {}), "settings.compact.")
     return {**_default_setup(), **dict(moved), **setup}
 
 
@@ -175,7 +183,7 @@ def public_settings(settings: Settings) -> dict[str, Any]:
 @cache
 def _default_setup() -> Mapping[str, Any]:
     settings = Settings.model_validate(with_old_names(layers.defaults() | {"home": "."}))
-    return dict(_flat(public_settings(settings), "settings."))
+    return dict(leaves(public_settings(settings), "settings."))
 
 
 def _masked(value: Any, key: str = "") -> Any:
@@ -190,13 +198,5 @@ def _masked(value: Any, key: str = "") -> Any:
             _masked(inner, str(name)) for inner, name in zip(value, [key, *flags], strict=False)
         ]
     if isinstance(value, str):
-        return _MASK if _SECRET_KEY.search(key) else _SECRET_IN_URL.sub(_MASK, value)
+        return _MASK if names_a_secret(key) else hide_logins(value)
     return value
-
-
-def _flat(values: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
-    for key, value in values.items():
-        if isinstance(value, dict):
-            yield from _flat(value, f"{prefix}{key}.")
-        else:
-            yield f"{prefix}{key}", value
