@@ -116,8 +116,10 @@ def test_paid_searches_are_counted_and_then_the_free_backend_answers(command, se
     assert json.loads(done.out)["usage"]["paid_searches"] == 30
     assert "limits.paid_searches" in done.err
 
+    # The calls ran side by side, so any of the queries may be the ones that were paid for.
+    bought = call("search", queries=[request.json["q"] for request in paid.requests[:10]])
     again = command(
-        [calls[0], call("search", queries=["new"]), "7"], "ask", "Q?", "--json", **settings
+        [bought, call("search", queries=["new"]), "7"], "ask", "Q?", "--json", **settings
     )
     assert json.loads(again.out)["usage"]["paid_searches"] == 1  # the others were cached
 
