@@ -145,6 +145,7 @@ def test_a_key_is_found_beside_the_settings_file_and_in_the_environment(gaia, mo
         ("ALERTS=https://hooks.example/T/B/xKqLmZpRtYvNbWceXkQlMzPr", "tools.py", "A = '{}'"),
         ("DB_PASSWORD=sunshine", "tools.py", "A = '{}'"),
         ("", "requirements.txt", "units @ git+https://ada:sesame@git.example/units"),
+        ("", "tools.py", "A = 'mysql://ada:ses#ame@db.example/a'"),
         ("", "requirements.txt", "--extra-index-url https://t0ken@packages.example/simple"),
     ],
 )

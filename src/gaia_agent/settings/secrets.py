@@ -15,7 +15,8 @@ _SECRET_NAME = re.compile(
     re.IGNORECASE,
 )
 _ADDRESS_NAME = re.compile(r"(?<![a-z])ur[il]$", re.IGNORECASE)
-_LOGIN = re.compile(r"(?<=://)[^/?#\s]{1,500}(?=@)")
+# People leave `?` and `#` unescaped in a password.
+_LOGIN = re.compile(r"(?<=://)(?:[^/?#:\s]{0,200}:[^/\s]{1,500}|[^/?#\s]{1,500})(?=@)")
 _SECRET_PARAMETER = re.compile(r"(?<=key=|ken=|ret=|ord=)[^&\s]+", re.IGNORECASE)
 # `git@` names no secret, and `${TOKEN}` or `{password}` only stands for one.
 _NO_REAL_LOGIN = re.compile(r"git|(?:[\w.-]*:)?\$?\{[^{}]*\}|\$?\{[^{}]*\}:\$?\{[^{}]*\}")
