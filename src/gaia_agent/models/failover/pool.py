@@ -2,11 +2,10 @@
 
 import asyncio
 import time
-from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Generic, TypeVar
+from typing import Any, TypeVar
 from weakref import WeakSet
 
 from gaia_agent.errors import (
@@ -23,6 +22,7 @@ from gaia_agent.models.delays import in_words
 from gaia_agent.models.endpoint import EMBEDDED, Endpoint
 from gaia_agent.models.failover.advice import QUOTA_KINDS, cause_of, report_on
 from gaia_agent.models.failover.cooldowns import Cooldowns
+from gaia_agent.models.failover.request import ModelRequest
 from gaia_agent.models.failover.retirement import Retirement
 from gaia_agent.models.failures import Failure, FailureKind
 from gaia_agent.models.prices import Tokens, price
@@ -36,31 +36,6 @@ _SHORT_WAIT_SECONDS = 2.0
 _SLOW_REPLY_SECONDS = 30
 _LONG_TIMEOUT_SECONDS = 300  # a hang this long is not tried again
 _LARGE_PROMPT_TOKENS = 4096
-
-
-class ModelRequest(ABC, Generic[T]):
-    """A request that any of several endpoints could answer."""
-
-    paid_reply_tokens: int | None = None  # under a cap, the longest reply that `send` may ask for
-
-    @abstractmethod
-    def most_tokens(self, endpoint: Endpoint) -> Tokens:
-        """The most that it can be billed for, if `paid_reply_tokens` is that `output`."""
-
-    async def measure(self, endpoint: Endpoint) -> None:
-        """Finds out what `most_tokens` needs to know. Called only under a cap."""
-        return
-
-    @abstractmethod
-    async def send(self, endpoint: Endpoint) -> tuple[T | None, Tokens]:
-        """Raises `Failure`. A result of None was paid for, but must be asked for again."""
-
-    def prompt_tokens(self, endpoint: Endpoint) -> int:
-        return 0
-
-    def adapt(self, endpoint: Endpoint, failure: Failure) -> bool:
-        """Changes the request so that this endpoint may accept it; False if nothing would help."""
-        return False
 
 
 class Clock:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from gaia_agent.models.clients import addresses
 from gaia_agent.models.endpoint import Endpoint
-from gaia_agent.models.failover.pool import ModelRequest
+from gaia_agent.models.failover.request import ModelRequest
 from gaia_agent.models.failures import Failure, FailureKind
 from gaia_agent.models.prices import Tokens
 from gaia_agent.models.prompt import Json
