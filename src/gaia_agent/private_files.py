@@ -1,7 +1,6 @@
 """Which files of a folder or an archive are kept from the model, by their names alone."""
 
 import re
-from collections.abc import Sequence
 
 _SECRET = re.compile(
     r"id_(rsa|dsa|ecdsa|ed25519).*|.*\.(env|key|pem|p12|pfx|ppk|jks|keystore|kdbx|tfstate|tfvars)"
@@ -12,7 +11,6 @@ _SECRET = re.compile(
 )
 _COPY = re.compile(r"(\.(bak|backup|old|orig|gz|bz2|xz)|~)$", re.IGNORECASE)
 _LONGEST_NAME = 255
-_MOST_NAMED = 5
 
 
 def holds_secrets(name: str) -> bool:
@@ -23,9 +21,3 @@ def holds_secrets(name: str) -> bool:
 def is_private(name: str) -> bool:
     """`~$` marks the lock file of an open Office document."""
     return name.startswith((".", "~$")) or holds_secrets(name)
-
-
-def first_few(names: Sequence[str]) -> str:
-    more = len(names) - _MOST_NAMED
-    listed = ", ".join(names[:_MOST_NAMED])
-    return f"{listed} and {more:,} more" if more > 0 else listed

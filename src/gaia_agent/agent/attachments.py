@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import Any, Self
 
 from gaia_agent.errors import ToolError, UsageError
-from gaia_agent.private_files import first_few, is_private
+from gaia_agent.listing import listing
+from gaia_agent.private_files import is_private
 from gaia_agent.settings import Settings
 from gaia_agent.tools.context import Services
 from gaia_agent.tools.sources.downloads import is_address
@@ -129,9 +130,7 @@ def _in_folder(
         raise UsageError(f"The folder {folder} has no file to attach. Check the path.")
     if left_out:
         why = "as hidden, for secrets or a link out of it"
-        warn(
-            f"Left out of {name}, {why}: {first_few(left_out)}. Attach one by its name to send it."
-        )
+        warn(f"Left out of {name}, {why}: {listing(left_out)}. Attach one by its name to send it.")
     return files
 
 

@@ -14,7 +14,7 @@ from gaia_agent.agent.run import AgentRun
 from gaia_agent.agent.tool_calls import call_tool
 from gaia_agent.errors import GaiaError, ToolError
 from gaia_agent.events import ToolCall
-from gaia_agent.private_files import first_few
+from gaia_agent.listing import listing
 from gaia_agent.tools.handles import handle_of
 from gaia_agent.tools.sources.documents import preview
 from gaia_agent.tools.sources.files import note_origin, origin
@@ -99,12 +99,12 @@ async def attach(run: AgentRun) -> Attached:
 def _changes(attached: Attached) -> Iterator[str]:
     """For the model and the user alike."""
     if attached.replaced:
-        names = first_few(attached.replaced)
+        names = listing(attached.replaced)
         yield f"Replaced by a new version, so what was made from the old is outdated: {names}."
     if attached.removed:
-        yield f"Removed, as no longer in the attached folder: {first_few(attached.removed)}."
+        yield f"Removed, as no longer in the attached folder: {listing(attached.removed)}."
     if attached.dropped:
-        names = first_few(attached.dropped)
+        names = listing(attached.dropped)
         yield f"No longer kept (history.disk_mb), and to be attached again if needed: {names}."
 
 

@@ -11,6 +11,7 @@ from typing import Any, Literal, Self
 from pydantic import BaseModel
 
 from gaia_agent.errors import GaiaError, UsageError
+from gaia_agent.listing import listing
 
 SourceKind = Literal["course", "dataset", "file", "practice"]
 Level = int | str
@@ -155,9 +156,3 @@ def find_task(tasks: Sequence[Task], name: str) -> Task:
         return found[0]
     problem = "Several tasks' ids begin with" if found else "No task has the id"
     raise UsageError(f"{problem} {name!r}. Ids: {listing([t.task_id for t in found or tasks])}.")
-
-
-def listing(names: Sequence[str], most: int = 5) -> str:
-    """The first few names, and a count of the rest."""
-    more = f" and {len(names) - most} more" if len(names) > most else ""
-    return ", ".join(names[:most]) + more

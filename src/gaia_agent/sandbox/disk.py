@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
+from gaia_agent.listing import listing
 from gaia_agent.settings.sandbox import SandboxSettings
 from gaia_agent.workspace import Workspace, remove_folder
 
@@ -43,8 +44,8 @@ class DiskQuota:
 
     def find_excess(self, scratch: Path, supervisor: int) -> str:
         """Which limit the code has passed, in words for the model; empty if none."""
-        listing, temporary = self._scan_workspace(), _scan(scratch)
-        charged = self._charged(listing)
+        scanned, temporary = self._scan_workspace(), _scan(scratch)
+        charged = self._charged(scanned)
         sizes = [entry.size for entry in temporary.entries.values()]
         if charged.files + len(sizes) > self._most.files:
             return (
@@ -57,40 +58,37 @@ class DiskQuota:
                 f"its files took more than {self._limits.disk_mb:,} MB in this question, "
                 "temporary ones included (sandbox.disk_mb). Write less, or delete as you go."
             )
-        if temporary.closed or listing.closed - self._accepted.closed:
+        if temporary.closed or scanned.closed - self._accepted.closed:
             return "it made a folder that cannot be listed, so its files cannot be counted."
         return ""
 
     def roll_back(self) -> str:
         """Removes what the code has added, once it is dead, and says so."""
-        listing, before = self._scan_workspace(), self._accepted.entries
+        scanned, before = self._scan_workspace(), self._accepted.entries
         kept = before.keys() | {name for name, _ in self._given} | self._given_folders()
         moved = {entry.identity for entry in before.values()}
-        for name, entry in reversed(listing.entries.items()):
+        for name, entry in reversed(scanned.entries.items()):
             if name not in kept and entry.identity not in moved:
-                self._remove(name, whole=name in listing.closed)
+                self._remove(name, whole=name in scanned.closed)
         told = "The files that it had just made were removed"
         if not (enlarged := self._remove_enlarged()):
             return f"{told}; earlier ones remain."
-        more = " and more" if len(enlarged) > _NAMES_SHOWN else ""
-        return (
-            f"{told}, as were these that it enlarged: {', '.join(enlarged[:_NAMES_SHOWN])}{more}."
-        )
+        return f"{told}, as were these that it enlarged: {listing(enlarged, _NAMES_SHOWN)}."
 
     def _remove_enlarged(self) -> list[str]:
         """Only as many as it takes to get under the limit, beginning with what grew most."""
-        listing, before = self._scan_workspace(), self._accepted.entries
+        scanned, before = self._scan_workspace(), self._accepted.entries
         sizes = dict(self._given) | {name: entry.size for name, entry in before.items()}
         growth = {
-            name: now.size - sizes.get(name, now.size) for name, now in listing.entries.items()
+            name: now.size - sizes.get(name, now.size) for name, now in scanned.entries.items()
         }
-        excess, removed = self._charged(listing).size - self._most.size, []
+        excess, removed = self._charged(scanned).size - self._most.size, []
         for name in sorted(growth, key=lambda name: -growth[name]):
             if excess <= 0 or growth[name] <= 0:
                 break
             self._remove(name)
             removed.append(name)
-            excess -= listing.entries[name].size
+            excess -= scanned.entries[name].size
         return removed
 
     def _remove(self, name: str, *, whole: bool = False) -> None:
@@ -108,10 +106,10 @@ class DiskQuota:
             else:
                 path.rmdir()  # which fails if an earlier file was moved into it
 
-    def _charged(self, listing: _DiskListing) -> _DiskUse:
+    def _charged(self, scanned: _DiskListing) -> _DiskUse:
         """By totals and not by names, so that code may rename and sort what it was given."""
-        files = len(listing.entries) - len(self._given) - len(self._given_folders())
-        size = sum(entry.size for entry in listing.entries.values())
+        files = len(scanned.entries) - len(self._given) - len(self._given_folders())
+        size = sum(entry.size for entry in scanned.entries.values())
         return _DiskUse(files, size - sum(size for _, size in self._given))
 
     def _given_folders(self) -> set[str]:
@@ -120,13 +118,13 @@ class DiskQuota:
         return {str(folder) for path in paths for folder in (path, *path.parents[:-1])}
 
     def _scan_workspace(self) -> _DiskListing:
-        listing = _scan(self._workspace.root)
+        scanned = _scan(self._workspace.root)
         self._given = self._workspace.saved()  # afterwards, as a tool may be unpacking files now
-        return listing
+        return scanned
 
 
 def _scan(root: Path) -> _DiskListing:
-    listing, folders = _DiskListing({}, set()), [""]
+    scanned, folders = _DiskListing({}, set()), [""]
     while folders:
         folder = folders.pop()
         try:
@@ -137,14 +135,14 @@ def _scan(root: Path) -> _DiskListing:
                         name = f"{folder}/{entry.name}" if folder else entry.name
                         facts = entry.stat(follow_symlinks=False)
                         size = facts.st_size if stat.S_ISREG(facts.st_mode) else 0
-                        listing.entries[name] = _DiskEntry(size, (entry.inode(), facts.st_mtime_ns))
+                        scanned.entries[name] = _DiskEntry(size, (entry.inode(), facts.st_mtime_ns))
                         if stat.S_ISDIR(facts.st_mode):
                             folders.append(name)
         except (FileNotFoundError, NotADirectoryError):
             pass
         except OSError:
-            listing.closed.add(folder)
-    return listing
+            scanned.closed.add(folder)
+    return scanned
 
 
 def _deleted_but_open(supervisor: int) -> int:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from gaia_agent.errors import UsageError
 from gaia_agent.evaluation.results.verdicts import Tally, Verdict, grouped, tally
 from gaia_agent.evaluation.storage.run import Run
-from gaia_agent.evaluation.tasks import listing
+from gaia_agent.listing import listing
 
 _BUILT_IN = ("level", "attachment", "confidence", "status")
 _RANKED_WORDS = ("high", "easy", "medium", "hard", "low")

@@ -23,7 +23,7 @@ from gaia_agent.evaluation.results.verdicts import (
 from gaia_agent.evaluation.storage.experiment import Experiment
 from gaia_agent.evaluation.storage.manifest import Change, Setup, combined, differences
 from gaia_agent.evaluation.storage.run import Run, incomplete_notice
-from gaia_agent.evaluation.tasks import listing
+from gaia_agent.listing import listing
 
 _ALPHA = 0.05
 

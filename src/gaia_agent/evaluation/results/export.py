@@ -16,8 +16,8 @@ from gaia_agent.evaluation.results.verdicts import Verdict, verdicts_by_task
 from gaia_agent.evaluation.storage.experiment import Experiment, runs_of
 from gaia_agent.evaluation.storage.outputs import write_output
 from gaia_agent.evaluation.storage.run import Run
-from gaia_agent.evaluation.tasks import listing
 from gaia_agent.json_lines import json_line
+from gaia_agent.listing import listing
 from gaia_agent.settings import Settings
 
 UPLOAD_RULES = (

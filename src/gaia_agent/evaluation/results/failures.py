@@ -12,8 +12,8 @@ from gaia_agent.agent.answer_text import stated_in
 from gaia_agent.evaluation.results.scorers import Rule
 from gaia_agent.evaluation.results.verdicts import Verdict, verdicts
 from gaia_agent.evaluation.storage.run import Run, TaskResult
-from gaia_agent.evaluation.tasks import listing
 from gaia_agent.events import Event, Notice, Replied, ToolFinished, Withheld
+from gaia_agent.listing import listing
 from gaia_agent.matching import leaderboard_match
 
 # Each cause with its title, in the order in which they are tried.

@@ -23,7 +23,7 @@ from gaia_agent.evaluation.results.verdicts import (
 from gaia_agent.evaluation.storage.experiment import Experiment
 from gaia_agent.evaluation.storage.manifest import combined, differences, significant
 from gaia_agent.evaluation.storage.run import Run
-from gaia_agent.evaluation.tasks import listing
+from gaia_agent.listing import listing
 from gaia_agent.matching import agree
 from gaia_agent.settings import Settings
 

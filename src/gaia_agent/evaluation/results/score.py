@@ -18,7 +18,7 @@ from gaia_agent.evaluation.results.verdicts import (
 )
 from gaia_agent.evaluation.storage.manifest import differences, significant
 from gaia_agent.evaluation.storage.run import Run
-from gaia_agent.evaluation.tasks import listing
+from gaia_agent.listing import listing
 from gaia_agent.settings import Settings
 
 

@@ -10,7 +10,7 @@ from gaia_agent.errors import GaiaError, UsageError
 from gaia_agent.evaluation.results.score import unfinished_redo_notes
 from gaia_agent.evaluation.storage.manifest import now
 from gaia_agent.evaluation.storage.run import Run, incomplete_notice
-from gaia_agent.evaluation.tasks import listing
+from gaia_agent.listing import listing
 from gaia_agent.settings import Settings
 
 

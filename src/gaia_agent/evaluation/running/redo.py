@@ -11,7 +11,8 @@ from gaia_agent.evaluation.results.verdicts import verdicts
 from gaia_agent.evaluation.storage.folder import RunFolder
 from gaia_agent.evaluation.storage.manifest import Redo, now
 from gaia_agent.evaluation.storage.run import Run, TaskResult, open_run
-from gaia_agent.evaluation.tasks import Task, find_task, listing
+from gaia_agent.evaluation.tasks import Task, find_task
+from gaia_agent.listing import listing
 from gaia_agent.meter import Meter
 
 WRONG = "wrong"

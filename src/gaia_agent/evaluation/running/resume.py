@@ -4,7 +4,8 @@ from gaia_agent.errors import UsageError
 from gaia_agent.evaluation.storage.folder import RunFolder
 from gaia_agent.evaluation.storage.manifest import Manifest, differences, significant
 from gaia_agent.evaluation.storage.run import Run, TaskResult, open_run
-from gaia_agent.evaluation.tasks import Task, TaskSource, listing
+from gaia_agent.evaluation.tasks import Task, TaskSource
+from gaia_agent.listing import listing
 from gaia_agent.meter import Meter
 
 

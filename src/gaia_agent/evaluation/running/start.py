@@ -27,8 +27,9 @@ from gaia_agent.evaluation.storage.manifest import (
     significant,
 )
 from gaia_agent.evaluation.storage.run import Run, open_run
-from gaia_agent.evaluation.tasks import Selection, Task, TaskSource, listing
+from gaia_agent.evaluation.tasks import Selection, Task, TaskSource
 from gaia_agent.events import ignore
+from gaia_agent.listing import listing
 from gaia_agent.meter import Meter
 from gaia_agent.settings import Settings
 from gaia_agent.web import contact

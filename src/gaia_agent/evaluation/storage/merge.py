@@ -18,8 +18,9 @@ from gaia_agent.evaluation.storage.experiment import (
 from gaia_agent.evaluation.storage.folder import RunFolder, move_aside
 from gaia_agent.evaluation.storage.manifest import Manifest, combined, differences, significant
 from gaia_agent.evaluation.storage.run import Run, open_run
-from gaia_agent.evaluation.tasks import Shard, listing
+from gaia_agent.evaluation.tasks import Shard
 from gaia_agent.json_lines import json_line
+from gaia_agent.listing import listing
 
 
 @dataclass(frozen=True)

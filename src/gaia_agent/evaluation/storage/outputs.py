@@ -1,13 +1,12 @@
 """Writes reports and exports, and never over a file that something else made or edited."""
 
-import hashlib
 import os
 from pathlib import Path
 
 from gaia_agent.atomic import write_atomically
 from gaia_agent.errors import UsageError
 from gaia_agent.state_files import read_state, write_state
-from gaia_agent.workspace import numbered
+from gaia_agent.workspace import digest_of, numbered
 
 # Enough to pass a format's fixed heading, and reach the run's name or its first task.
 _OPENING_BYTES = 300
@@ -16,7 +15,7 @@ _OPENING_BYTES = 300
 def write_output(path: Path, data: bytes, home: Path) -> None:
     """Writes the file, and notes its hash under `home` so that the next call can replace it."""
     target = Path(os.path.realpath(path))  # a link stays a link
-    record = home / "outputs" / f"{_digest(os.fsencode(target))}.json"
+    record = home / "outputs" / f"{digest_of(os.fsencode(target))}.json"
     try:
         if path.is_dir():
             raise UsageError(f"Cannot write {path}: it is a folder. Give --out a file's name.")
@@ -33,7 +32,7 @@ def write_output(path: Path, data: bytes, home: Path) -> None:
         write_atomically(target, data)
     except OSError as error:
         raise UsageError(f"Cannot write {path}: {error.strerror}. Give another --out.") from None
-    write_state(record, sha256=_digest(data))
+    write_state(record, sha256=digest_of(data))
 
 
 def _is_replaceable(path: Path, data: bytes, noted: str | None) -> bool:
@@ -41,12 +40,8 @@ def _is_replaceable(path: Path, data: bytes, noted: str | None) -> bool:
         return False
     if not path.stat().st_size:
         return True
+    if noted:
+        return digest_of(path) in (noted, digest_of(data))
     with path.open("rb") as file:
-        if noted:
-            return hashlib.file_digest(file, "sha256").hexdigest() in (noted, _digest(data))
         # An earlier version or another machine left no hash, but its output starts as this does.
         return data.startswith(file.read(_OPENING_BYTES))
-
-
-def _digest(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()

@@ -11,6 +11,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from gaia_agent.listing import listing
 from gaia_agent.meter import Meter
 from gaia_agent.models.clients import addresses
 from gaia_agent.models.endpoint import Endpoint
@@ -111,8 +112,7 @@ class Retirement:
         chat = (each for each in endpoints if not _NOT_FOR_CHAT.search(each.model.lower()))
         for provider, gone in {each.provider: each for each in chat if _is_gone(each)}.items():
             if ids := await self._list(gone):
-                more = f" and {len(ids) - _MOST_IDS_SHOWN} more" * (len(ids) > _MOST_IDS_SHOWN)
-                sentences += f" {provider} lists {', '.join(ids[:_MOST_IDS_SHOWN])}{more}."
+                sentences += f" {provider} lists {listing(ids, _MOST_IDS_SHOWN)}."
         return sentences
 
     async def _first_that_works(self, retired: list[Endpoint], meter: Meter) -> Endpoint | None:

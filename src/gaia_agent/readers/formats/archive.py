@@ -16,7 +16,8 @@ from pathlib import PurePosixPath, PureWindowsPath
 from typing import IO, Any
 
 from gaia_agent.document import Part
-from gaia_agent.private_files import first_few, is_private
+from gaia_agent.listing import listing
+from gaia_agent.private_files import is_private
 from gaia_agent.readers import xz
 from gaia_agent.readers.source import Parsed, Source, Unreadable, counted
 from gaia_agent.tabular.encoding import decode, decode_exactly
@@ -58,13 +59,13 @@ def read(source: Source) -> Parsed:
     members = list(source.files)
     notes = []
     if extractor.left_out:
-        names = first_few(list(extractor.left_out))
+        names = listing(list(extractor.left_out))
         notes.append(f"Left out of {source.name}, as hidden or for secrets: {names}.")
     elif not extractor.lines:
         raise Unreadable("is empty: the archive holds no files")
     title = f"{counted(len(members), 'file')} unpacked into the workspace; read each by its name:"
-    listing = Part("", "\n".join([title, *extractor.lines]))
-    return Parsed([listing], notes, kind=kind, members=members)
+    contents = Part("", "\n".join([title, *extractor.lines]))
+    return Parsed([contents], notes, kind=kind, members=members)
 
 
 def _holds_a_tar(source: Source, decompress: Callable[..., Any]) -> bool:

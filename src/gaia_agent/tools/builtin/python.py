@@ -11,6 +11,7 @@ from dataclasses import replace
 from typing import Annotated
 
 from gaia_agent.errors import ToolError, installed
+from gaia_agent.listing import listing
 from gaia_agent.sandbox import PICTURE_SUFFIXES, Interpreter, available
 from gaia_agent.tools.context import Services, ToolContext
 from gaia_agent.tools.sources.files import origin
@@ -89,7 +90,7 @@ def _note_written(
 def files_written(result: str) -> list[str]:
     """The files that a result of this tool lists."""
     listings = re.findall(r"^\[Files written: (.+?)(?: and [\d,]+ more)?\]$", result, re.MULTILINE)
-    return [name for listing in listings for name in listing.split(", ")]
+    return [name for line in listings for name in line.split(", ")]
 
 
 async def _may_hold_web_text(context: ToolContext, output: str, names: Iterable[str]) -> bool:
@@ -146,8 +147,7 @@ def _decoded(data: bytes) -> str:
 
 
 def _listing(names: list[str]) -> str:
-    more = f" and {len(names) - _NAMES_SHOWN:,} more" if len(names) > _NAMES_SHOWN else ""
-    return f"[Files written: {', '.join(names[:_NAMES_SHOWN])}{more}]" if names else ""
+    return f"[Files written: {listing(names, _NAMES_SHOWN)}]" if names else ""
 
 
 def _fitted(context: ToolContext, output: str) -> str:
