@@ -31,8 +31,8 @@ extras: install
 		tests/chessboard/test_moves.py::test_a_board_on_a_page_of_a_pdf \
 		tests/test_mcp.py::test_the_sdks_client_lists_and_calls_the_tools \
 		tests/test_installed.py::test_with_the_media_extra_it_answers_about_an_mp3 \
-		tests/media/test_hosted_speech.py::test_local_whisper_is_the_last_fallback \
-		tests/media/test_watch.py::test_with_no_vision_model_the_text_on_screen_is_read \
+		tests/media/audio/test_hosted_speech.py::test_local_whisper_is_the_last_fallback \
+		tests/media/video/test_watch.py::test_with_no_vision_model_the_text_on_screen_is_read \
 		tests/retrieval/test_examples.py::test_postgres_keeps_its_table_private_and_other_tables_untouched \
 		tests/retrieval/test_examples.py::test_real_models_find_a_question_in_other_words \
 		tests/ui/test_browser.py::test_asking_about_an_uploaded_file

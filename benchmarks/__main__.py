@@ -2,15 +2,16 @@
 
 import subprocess
 import sys
+from pathlib import Path
 
-ALL = [
-    *("overhead", "context", "clients", "sandbox", "runs", "readers", "web", "retrieval"),
-    *("chess", "media", "embedded", "repeats", "shards", "history", "slowest"),
-]
+ALL = {
+    path.stem: f"benchmarks.{path.parent.name}.{path.stem}"
+    for path in sorted(Path(__file__).parent.glob("*/[!_]*.py"))
+}
 
 failed = []
 for name in sys.argv[1:] or ALL:
     print(f"\n## {name}\n", flush=True)
-    if subprocess.run([sys.executable, "-m", f"benchmarks.{name}"]).returncode:
+    if subprocess.run([sys.executable, "-m", ALL[name]]).returncode:
         failed.append(name)
 sys.exit(f"Failed: {', '.join(failed)}" if failed else None)

@@ -7,11 +7,11 @@ from pathlib import Path
 import hypothesis
 import pytest
 
-from gaia_agent.meter import Meter
+from gaia_agent.common.meter import Meter
+from gaia_agent.common.workspace import Workspace
 from gaia_agent.settings import VARIABLES, Settings
 from gaia_agent.tools.context import Services, ToolContext
 from gaia_agent.tools.handles import Handles
-from gaia_agent.workspace import Workspace
 from tests.support.needs import CORPUS
 
 hypothesis.settings.register_profile(

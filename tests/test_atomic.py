@@ -1,6 +1,6 @@
 import pytest
 
-from gaia_agent.atomic import replacing, write_atomically
+from gaia_agent.util.atomic import replacing, write_atomically
 
 
 def test_a_write_that_fails_leaves_the_old_content_and_no_draft(tmp_path):

@@ -12,7 +12,7 @@ import pytest
 from packaging.markers import default_environment
 from packaging.requirements import Requirement
 
-from gaia_agent.cli import doctor
+from gaia_agent.cli.commands import doctor
 from tests.support.needs import PROJECT
 
 UV = shutil.which("uv") or PROJECT / ".tools" / "uv" / "bin" / "uv"

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gaia_agent.retry_after import retry_after
+from gaia_agent.util.retry_after import retry_after
 
 
 @pytest.mark.parametrize(

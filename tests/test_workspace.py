@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from gaia_agent.common.workspace import Workspace
 from gaia_agent.errors import ToolError
-from gaia_agent.workspace import Workspace
 
 
 @pytest.fixture(params=["held folders", "plain paths"])

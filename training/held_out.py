@@ -5,7 +5,7 @@
 #     "pypdfium2", "resvg-py==0.5.0",
 # ]
 # ///
-"""Makes pictures unlike those of training, with their positions, for `benchmarks.chess`."""
+"""Makes pictures unlike those of training, with their positions, for `benchmarks.reading.chess`."""
 
 import argparse
 import json

@@ -10,7 +10,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, field_serializer
 from pydantic_core import to_jsonable_python
 
-from gaia_agent.markdown_text import block_quote, link_target, literal
+from gaia_agent.util.markdown_text import block_quote, link_target, literal
 
 Status = Literal["answered", "guessed", "attachment_missing", "failed", "cancelled", "out_of_quota"]
 Confidence = Literal["high", "medium", "low"]

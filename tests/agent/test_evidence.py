@@ -8,7 +8,7 @@ from gaia_agent import Answer
 from gaia_agent.agent.evidence.confidence import of_attempt
 from gaia_agent.agent.evidence.places import place_of
 from gaia_agent.answer import Evidence
-from gaia_agent.quotes import find_quote, is_supplied
+from gaia_agent.common.quotes import find_quote, is_supplied
 from gaia_agent.tools.tool import ToolResult
 from tests.support.scripted import call, offered, results, text_of
 from tests.support.server import Reply, Server

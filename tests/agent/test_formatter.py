@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gaia_agent.agent.answer_text import is_bare, is_diagnostic, labelled, stated_in, tidy
+from gaia_agent.agent.steps.answer_text import is_bare, is_diagnostic, labelled, stated_in, tidy
 from tests.support.scripted import call, offered, results, text_of
 from tests.support.server import Reply
 

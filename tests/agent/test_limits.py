@@ -35,7 +35,7 @@ def test_the_model_is_told_once_when_steps_and_money_run_low(scripted):
 def test_the_model_is_told_when_time_runs_low(scripted, monkeypatch):
     agent, server = scripted(always=until_told("running low"), settings={"limits.seconds": 1000})
     worked = property(lambda meter: 900 if len(server.bodies) > 1 else 0)
-    monkeypatch.setattr("gaia_agent.meter.Meter.worked", worked)
+    monkeypatch.setattr("gaia_agent.common.meter.Meter.worked", worked)
     assert agent.ask("Q?").status == "answered"
     assert warnings_in(server.bodies[-2]) == ["running low on time: 100 seconds left"]
 

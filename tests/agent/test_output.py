@@ -13,10 +13,10 @@ from markdown_it import MarkdownIt
 from pydantic import BaseModel, Field
 
 from gaia_agent import Answer, Evidence, UsageError
-from gaia_agent.agent.made_files import copy_to_out
+from gaia_agent.agent.saving.made_files import copy_to_out
+from gaia_agent.common.workspace import Workspace
 from gaia_agent.history.store import ConversationStore
-from gaia_agent.markdown_text import literal
-from gaia_agent.workspace import Workspace
+from gaia_agent.util.markdown_text import literal
 from tests.support.providers import error
 from tests.support.scripted import call, is_formatter, text_of
 

@@ -11,7 +11,7 @@ from gaia_agent import Agent
 from gaia_agent.agent.attachments import Attachment
 from gaia_agent.agent.engine import Engine
 from gaia_agent.agent.job import Job
-from gaia_agent.cap import Cap
+from gaia_agent.common.cap import Cap
 from gaia_agent.errors import ToolError
 from gaia_agent.media.times import TimeRange
 from tests.support.providers import StandIn

@@ -7,7 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gaia_agent.chessboard import engine, health, position
+from gaia_agent.chessboard import engine, position
+from gaia_agent.doctor import chess as health
 from gaia_agent.errors import ToolError
 from gaia_agent.settings import Settings
 from gaia_agent.tools.builtin.chess import chess

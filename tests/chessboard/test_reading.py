@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageFilter, ImageOps
 
-from gaia_agent.chessboard import squares
-from gaia_agent.chessboard.detection import find_boards
-from gaia_agent.chessboard.reading import read_board
+from gaia_agent.chessboard.recognition import squares
+from gaia_agent.chessboard.recognition.detection import find_boards
+from gaia_agent.chessboard.recognition.reading import read_board
 from gaia_agent.media.image.pictures import load_picture
 from gaia_agent.settings import Settings
 from tests.chessboard.drawing import ITALIAN, draw

@@ -11,8 +11,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
-from gaia_agent.chessboard import squares, vision_prompts
-from gaia_agent.chessboard.reading import describe
+from gaia_agent.chessboard import vision_prompts
+from gaia_agent.chessboard.recognition import squares
+from gaia_agent.chessboard.recognition.reading import describe
 from gaia_agent.errors import ToolError
 from gaia_agent.tools.builtin.chess import chess
 from tests.chessboard.drawing import draw

@@ -9,7 +9,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from gaia_agent.cli.terminal import one_line
+from gaia_agent.cli.display.terminal import one_line
 from tests.support.scripted import Scripted, call, gaia, offered
 from tests.support.server import Reply
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from gaia_agent.web.freshness import fresh_seconds
+from gaia_agent.web.fetch.freshness import fresh_seconds
 from tests.evaluation.helpers import write_tasks
 from tests.media.made import encoded, page
 from tests.support.scripted import call, gaia, results

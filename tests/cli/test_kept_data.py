@@ -15,10 +15,10 @@ from pathlib import Path
 
 import pytest
 
-from gaia_agent.agent import made_files
-from gaia_agent.agent.checkpoints import Checkpoints
 from gaia_agent.agent.engine import Engine
 from gaia_agent.agent.job import Job
+from gaia_agent.agent.saving import made_files
+from gaia_agent.agent.saving.checkpoints import Checkpoints
 from gaia_agent.history.store import ConversationStore
 from gaia_agent.ui.tabs.question_form import attachments
 from gaia_agent.ui.uploads import Uploads

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gaia_agent.evaluation import failures, open_run
-from gaia_agent.evaluation.results.failures import near_miss
+from gaia_agent.evaluation.reports.failures import near_miss
 from gaia_agent.events import Withheld
 from tests.evaluation.helpers import REFUSAL, environ_for, question_in, write_tasks
 from tests.support.course import task

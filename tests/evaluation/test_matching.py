@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gaia_agent.evaluation.results.statistics import mcnemar_p, wilson_interval
-from gaia_agent.matching import agree, course_match, leaderboard_match
+from gaia_agent.common.matching import agree, course_match, leaderboard_match
+from gaia_agent.evaluation.scoring.statistics import mcnemar_p, wilson_interval
 
 # Given, expected, the leaderboard's verdict and the course's.
 CASES = [

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchmarks.repeats import simulate
-from gaia_agent.evaluation.results.statistics import (
+from benchmarks.evaluation.repeats import simulate
+from gaia_agent.evaluation.scoring.statistics import (
     clustered_interval,
     pass_at_k,
     sign_flip_p,

@@ -11,7 +11,7 @@ import gguf
 import numpy as np
 from safetensors.numpy import save_file
 
-from gaia_agent.meter import Meter
+from gaia_agent.common.meter import Meter
 from gaia_agent.models.local.convert import _floats, _tensors, convert
 from gaia_agent.models.weights.fetch import Recipe, fetch
 

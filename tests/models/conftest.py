@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from gaia_agent.meter import Meter
+from gaia_agent.common.meter import Meter
 from gaia_agent.models import Models
 from gaia_agent.settings import Settings
 from tests.models.helpers import QUESTION, TOOLS, QuickClock

@@ -2,7 +2,7 @@
 
 import json
 
-from gaia_agent.models.failures import FailureKind
+from gaia_agent.models.errors.failures import FailureKind
 from tests.support.providers import error
 from tests.support.server import Reply
 

@@ -5,10 +5,10 @@ import pytest
 from typer.testing import CliRunner
 
 from gaia_agent.cli import app
-from gaia_agent.cli.doctor import _EXTRAS
+from gaia_agent.cli.commands.doctor import _EXTRAS
+from gaia_agent.doctor import models as health
+from gaia_agent.doctor.check import Check
 from gaia_agent.errors import GaiaError, OutOfQuota, UsageError
-from gaia_agent.health import Check
-from gaia_agent.models import health
 from tests.models.refusals import groq
 from tests.support.needs import PROJECT
 from tests.support.providers import StandIn, error
@@ -71,7 +71,7 @@ def doctor(monkeypatch):
         return [Check("search", False, "offline", "go online")]
 
     def run(*words, environ=None):
-        monkeypatch.setattr("gaia_agent.web.health.check", no_web)
+        monkeypatch.setattr("gaia_agent.doctor.web.check", no_web)
         monkeypatch.setattr("signal.signal", lambda *_: None)
         return CliRunner().invoke(app, ["doctor", *words], env=environ)
 

@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 from langchain_core.messages import HumanMessage
 
 from gaia_agent.errors import ModelError, ModelsUnusable, OutOfQuota, PromptTooLong
-from gaia_agent.models.classify import classify
-from gaia_agent.models.delays import stated_delay
-from gaia_agent.models.failures import FailureKind
+from gaia_agent.models.errors.classify import classify
+from gaia_agent.models.errors.delays import stated_delay
+from gaia_agent.models.errors.failures import FailureKind
 from tests.models.helpers import prompt_of
 from tests.models.refusals import FAILURES, LM_STUDIO, VLLM
 from tests.support.providers import StandIn, error

@@ -10,7 +10,7 @@ from gaia_agent.models.clients import anthropic, completions, responses
 from gaia_agent.models.endpoint import Endpoint
 from gaia_agent.models.prompt import Prompt
 from gaia_agent.models.rate_limit import RateLimiter
-from gaia_agent.settings.models import Traits
+from gaia_agent.settings.sections.models import Traits
 from tests.models.helpers import PICTURE, QUESTION, TOOLS, answered, completion
 from tests.support import providers_rules as rules
 from tests.support.providers import StandIn

@@ -2,8 +2,9 @@ import asyncio
 
 import pytest
 
+from gaia_agent.doctor import models as health
 from gaia_agent.errors import ModelsUnusable
-from gaia_agent.models import gemini_text, health
+from gaia_agent.models import gemini_text
 from gaia_agent.settings import Settings
 from tests.models.refusals import google, nvidia
 from tests.support.providers import StandIn

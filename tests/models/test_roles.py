@@ -95,7 +95,7 @@ def test_the_example_env_sets_nothing_and_names_only_real_variables():
 def test_only_the_client_in_use_is_imported(monkeypatch):
     code = """
 import asyncio, sys
-from gaia_agent.meter import Meter
+from gaia_agent.common.meter import Meter
 from gaia_agent.models import Models
 from gaia_agent.settings import Settings
 models = Models(Settings.load())

@@ -5,7 +5,7 @@ from langchain_core.messages import HumanMessage
 
 from gaia_agent import Settings
 from gaia_agent.errors import OutOfQuota
-from gaia_agent.models.price_list import listed_traits
+from gaia_agent.models.costs.price_list import listed_traits
 from gaia_agent.models.prices import Tokens, price
 from tests.models.helpers import ADD, QUESTION, answered, completion
 from tests.support.providers import BASES, GOOGLE_KEY, KEY, StandIn, error

@@ -3,9 +3,9 @@
 import tempfile
 from pathlib import Path
 
-from gaia_agent.document import Document
+from gaia_agent.common.document import Document
 from gaia_agent.readers.dispatch import parse
-from gaia_agent.readers.source import Source
+from gaia_agent.readers.input_file import InputFile
 from gaia_agent.settings import Settings
 
 
@@ -18,7 +18,7 @@ class Parser:
         folder = Path(tempfile.mkdtemp(dir=self.folder))
         path = folder / "file"
         path.write_bytes(content.encode() if isinstance(content, str) else content)
-        source = Source(path, name, self.limits.model_copy(update=limits), folder, password, url)
+        source = InputFile(path, name, self.limits.model_copy(update=limits), folder, password, url)
         parsed = parse(source)
         if parsed.page_count > 1:
             source.pages = range(1, parsed.page_count + 1)

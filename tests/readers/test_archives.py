@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gaia_agent.errors import ToolError
-from gaia_agent.readers import xz
+from gaia_agent.readers.archives import xz
 from gaia_agent.tools.builtin.read import read
 from tests.readers.samples import zipped
 from tests.support.documents import open_document

@@ -8,7 +8,7 @@ import psutil
 import pytest
 
 from gaia_agent.errors import ToolError
-from gaia_agent.readers.source import Source
+from gaia_agent.readers.input_file import InputFile
 from gaia_agent.tools.sources.documents import preview
 from tests.readers import samples
 from tests.support.documents import open_document
@@ -59,7 +59,7 @@ def run(tmp_path, monkeypatch):
     monkeypatch.setenv("PYTHONPATH", str(tmp_path))
 
     def call(context, function):
-        source = Source(tmp_path, "odd.bin", context.settings.readers, tmp_path)
+        source = InputFile(tmp_path, "odd.bin", context.settings.readers, tmp_path)
         return context.services.readers.run(f"parsers:{function}", source, context.workspace)
 
     return call

@@ -17,7 +17,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from lxml import etree
 
-from gaia_agent.readers.formats.html import read_page
+from gaia_agent.readers.html.read import read_page
 from tests.readers import samples
 
 generated = settings(

@@ -13,9 +13,9 @@ import psutil
 import pytest
 
 from gaia_agent.errors import ToolError
-from gaia_agent.readers.source import Source
+from gaia_agent.readers.input_file import InputFile
 from tests.readers import samples
-from tests.readers.test_embedded import OBJECT, word_file
+from tests.readers.office.test_embedded import OBJECT, word_file
 from tests.support.scripted import Scripted, call, gaia, results
 from tests.support.server import Reply, Server
 
@@ -202,7 +202,7 @@ def has_ended(process):
 
 
 STUCK_TEXT_READER = """
-    from gaia_agent.readers.formats import text as plain_files
+    from gaia_agent.readers import text as plain_files
     plain_files.read = lambda source: hang()
 """
 
@@ -237,7 +237,7 @@ def run(tmp_path, monkeypatch):
     monkeypatch.setenv("PYTHONPATH", str(tmp_path))
 
     def probe(context, function):
-        source = Source(tmp_path, "odd.bin", context.settings.readers, tmp_path)
+        source = InputFile(tmp_path, "odd.bin", context.settings.readers, tmp_path)
         return context.services.readers.run(f"probes:{function}", source, context.workspace)
 
     return probe

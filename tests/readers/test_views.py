@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gaia_agent.document import Document, Part
+from gaia_agent.common.document import Document, Part
 from gaia_agent.errors import ToolError
-from gaia_agent.readers.find import find
-from gaia_agent.readers.view import show
+from gaia_agent.readers.view.find import find
+from gaia_agent.readers.view.pages import show
 
 
 def document(*texts, **fields):

@@ -6,7 +6,7 @@ import psycopg
 import pytest
 
 from gaia_agent import Agent, GaiaError, Settings
-from gaia_agent.meter import Meter
+from gaia_agent.common.meter import Meter
 from gaia_agent.retrieval import Retrieval
 from gaia_agent.retrieval.example import Example, built_in
 from gaia_agent.retrieval.ranking import fuse

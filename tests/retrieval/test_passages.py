@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gaia_agent import Settings
-from gaia_agent.document import Part
+from gaia_agent.common.document import Part
 from gaia_agent.retrieval.splitting import split
 from gaia_agent.tools.builtin.read import read
 

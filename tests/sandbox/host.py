@@ -5,10 +5,10 @@ import sys
 from contextlib import aclosing
 from pathlib import Path
 
-from gaia_agent.meter import Meter
+from gaia_agent.common.meter import Meter
+from gaia_agent.common.workspace import Workspace
 from gaia_agent.sandbox import Interpreter
 from gaia_agent.settings import Settings
-from gaia_agent.workspace import Workspace
 
 
 async def main(kind, folder, code):

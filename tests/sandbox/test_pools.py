@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from gaia_agent.sandbox.child import landlock
+from gaia_agent.sandbox.child.linux import landlock
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks safely")
 LIMIT = {"limits.tool_seconds": 30}

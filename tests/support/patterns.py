@@ -33,8 +33,8 @@ REPEATS = (1000, 8000, 64_000)
 STOP_AT_ONE = ("match", "fullmatch", "search")
 # By file, and a piece of the pattern.
 NO_LONG_OUTSIDE_TEXT = [
-    ("evaluation/sources/practice/wiki.py", r"\{\{(.+?)"),  # pages that we generate
-    ("evaluation/sources/practice/wiki.py", "<h2>(.*?)"),
+    ("evaluation/practice/wiki.py", r"\{\{(.+?)"),  # pages that we generate
+    ("evaluation/practice/wiki.py", "<h2>(.*?)"),
     ("models/clients/addresses.py", "/projects"),  # an address in the settings
     ("models/requests/replies.py", "let me|"),  # a reply's last 300 characters
     ("ui/space/package.py", "extra == "),  # our own requirements

@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from gaia_agent.calculator import evaluate
 from gaia_agent.errors import ToolError
-from gaia_agent.sandbox.arithmetic import evaluate
 from gaia_agent.settings import Settings
 from gaia_agent.tools.builtin.calculate import calculate
 

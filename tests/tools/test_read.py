@@ -7,9 +7,9 @@ import pytest
 from typer.testing import CliRunner
 
 from gaia_agent.cli import app
-from gaia_agent.document import Document, Part
+from gaia_agent.common.document import Document, Part
 from gaia_agent.errors import ToolError, UsageError
-from gaia_agent.readers.service import Readers
+from gaia_agent.readers.opener import Readers
 from gaia_agent.tools.builtin.read import read
 from gaia_agent.tools.sources.documents import preview
 from tests.readers import samples

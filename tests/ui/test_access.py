@@ -12,9 +12,9 @@ from joserfc.jwk import ECKey
 
 from gaia_agent.errors import UsageError
 from gaia_agent.settings import Settings
+from gaia_agent.ui.access.visitor import Visitor
 from gaia_agent.ui.address import address_for, space_id
 from gaia_agent.ui.serve import serve
-from gaia_agent.ui.visitor import Visitor
 from tests.evaluation.helpers import adder, settings_for, sums
 from tests.support.course import CourseStandIn
 from tests.support.scripted import Scripted

@@ -8,10 +8,10 @@ from pathlib import Path
 import pytest
 
 from gaia_agent.events import Finished, Started, ToolCall, ToolFinished, ToolStarted
+from gaia_agent.ui.access.visitor import Visitor
 from gaia_agent.ui.examples import EXAMPLES, SAMPLE_FILES
 from gaia_agent.ui.state import ServerState
 from gaia_agent.ui.steps import step_rows
-from gaia_agent.ui.visitor import Visitor
 from tests.evaluation.helpers import NO_CREDIT, question_in, settings_for
 from tests.support.scripted import Scripted, call, offered
 from tests.ui.serving import callers, until

@@ -13,7 +13,7 @@ from gaia_agent.project.new import write_project
 from gaia_agent.settings import Settings
 from gaia_agent.settings.layers import dotenv
 from gaia_agent.ui import rendering
-from gaia_agent.ui.submitting import Form, save_form, saved_form
+from gaia_agent.ui.course.submitting import Form, save_form, saved_form
 from tests.evaluation.helpers import DOLLAR_A_CALL, adder, environ_for, settings_for, sums
 from tests.support.course import TOKEN, CourseStandIn, DatasetStandIn, task
 from tests.support.scripted import Scripted, call, offered, results

@@ -3,7 +3,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from gaia_agent.ui import throttle
+from gaia_agent.ui.access import throttle
 from tests.evaluation.helpers import settings_for
 from tests.ui.serving import callers
 

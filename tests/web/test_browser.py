@@ -8,17 +8,17 @@ from dataclasses import replace
 import pytest
 import pytest_asyncio
 
+from gaia_agent.common.meter import Meter
+from gaia_agent.common.workspace import Workspace
 from gaia_agent.errors import ToolError
-from gaia_agent.meter import Meter
 from gaia_agent.settings import Settings
 from gaia_agent.tools.builtin.browse import browse
 from gaia_agent.tools.context import Services, ToolContext
 from gaia_agent.tools.handles import Handles
 from gaia_agent.tools.sources.files import fetch_to_workspace
-from gaia_agent.web import guard
+from gaia_agent.web.client import Web
+from gaia_agent.web.fetch import guard
 from gaia_agent.web.resolve import obtain
-from gaia_agent.web.service import Web
-from gaia_agent.workspace import Workspace
 from tests.support.needs import needs_program
 from tests.support.server import Reply
 from tests.support.web import OFFLINE, Site, leaks, pdf, redirect

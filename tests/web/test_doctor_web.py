@@ -7,10 +7,10 @@ import pytest
 from typer.testing import CliRunner
 
 from gaia_agent.cli import app
+from gaia_agent.doctor.web import contact_checks
 from gaia_agent.evaluation.sources.dataset import Dataset
 from gaia_agent.retrieval.postgres import PostgresStore
 from gaia_agent.settings import Settings, layers
-from gaia_agent.web.health import contact_checks
 from tests.media.youtube import YouTube
 from tests.support import web
 from tests.support.course import TOKEN, CourseStandIn, DatasetStandIn, task

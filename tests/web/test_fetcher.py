@@ -10,9 +10,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gaia_agent.errors import UsageError
-from gaia_agent.web import FetchError, Page, guard, refusals
-from gaia_agent.web.cache import DiskCache
-from gaia_agent.web.fetcher import FetchRequest, Service
+from gaia_agent.web import FetchError, Page, refusals
+from gaia_agent.web.fetch import guard
+from gaia_agent.web.fetch.cache import DiskCache
+from gaia_agent.web.fetch.fetcher import FetchRequest, Service
 from gaia_agent.web.files import as_file
 from tests.support.server import Reply, Server
 from tests.support.web import Site, redirect

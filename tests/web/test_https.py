@@ -7,8 +7,9 @@ from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
-from gaia_agent.web import FetchError, guard
-from gaia_agent.web.proxy import GuardedProxy
+from gaia_agent.web import FetchError
+from gaia_agent.web.fetch import guard
+from gaia_agent.web.fetch.proxy import GuardedProxy
 
 
 @pytest.fixture
@@ -53,7 +54,7 @@ async def test_tunnels_go_by_way_of_the_user_s_proxy(offline, site, certificate,
             return await super().check(host, port)
 
     # The user's proxy is played by a second GuardedProxy, which itself must go straight.
-    monkeypatch.setattr("gaia_agent.web.proxy.proxy_for", lambda address: None)
+    monkeypatch.setattr("gaia_agent.web.fetch.proxy.proxy_for", lambda address: None)
     async with GuardedProxy(Counting(["127.0.0.1"]), 30) as proxy:
         monkeypatch.setenv("https_proxy", proxy.url)
         assert (await web.get(url)).text == "<p>Private words"

@@ -6,11 +6,11 @@ import re
 import pytest
 
 from gaia_agent import Agent
+from gaia_agent.doctor.web import check
 from gaia_agent.errors import ToolError
 from gaia_agent.settings import Settings
 from gaia_agent.tools.builtin.read import read
 from gaia_agent.tools.sources.files import fetch_to_workspace
-from gaia_agent.web.health import check
 from tests.support.scripted import Scripted, call, results
 from tests.support.server import Reply
 from tests.support.web import OFFLINE, Edit, Searxng, Tavily, Wayback, Wiki, pdf, redirect, result

@@ -25,7 +25,7 @@ from gaia_agent.events import Event, Finished, Listener, Notice
 from gaia_agent.history.folder import ConversationFolder
 from gaia_agent.history.store import ConversationStore
 from gaia_agent.settings import Settings
-from gaia_agent.settings.agent import Effort
+from gaia_agent.settings.sections.agent import Effort
 
 if TYPE_CHECKING:
     from langchain_core.tools import BaseTool

@@ -9,12 +9,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
+from gaia_agent.common.private_files import is_private
 from gaia_agent.errors import ToolError, UsageError
-from gaia_agent.listing import listing
-from gaia_agent.private_files import is_private
 from gaia_agent.settings import Settings
 from gaia_agent.tools.context import Services
 from gaia_agent.tools.sources.downloads import is_address
+from gaia_agent.util.listing import listing
 
 _KINDS = "paths, folders, http(s) addresses, and pandas or polars data frames"
 
@@ -83,7 +83,7 @@ async def downloaded(attachment: Attachment, services: Services) -> Attachment:
     """The user chose the address, so it may be a private one. Where it redirects to may not."""
     if attachment.name:
         return attachment
-    from gaia_agent.web.fetcher import FetchRequest, Service
+    from gaia_agent.web.fetch.fetcher import FetchRequest, Service
     from gaia_agent.web.files import as_file
 
     trusted = Service("an attachment's site", attachment.url, pace=0)

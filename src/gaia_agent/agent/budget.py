@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass, replace
 from typing import Self
 
-from gaia_agent.meter import Meter
+from gaia_agent.common.meter import Meter
 from gaia_agent.settings import Settings
 
 _SPECIALIST_SHARE = 0.75  # of its caller's steps, and of the time and money that are left

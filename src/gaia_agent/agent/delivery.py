@@ -4,16 +4,16 @@ import sqlite3
 import tempfile
 from pathlib import Path
 
-from gaia_agent.agent.attempts import first_run_name
-from gaia_agent.agent.checkpoints import Checkpoints
-from gaia_agent.agent.made_files import copy_made, copy_to_out
+from gaia_agent.agent.effort.attempts import first_run_name
 from gaia_agent.agent.question import QuestionContext
-from gaia_agent.agent.saved_turn import SavedTurn
+from gaia_agent.agent.saving.checkpoints import Checkpoints
+from gaia_agent.agent.saving.made_files import copy_made, copy_to_out
+from gaia_agent.agent.saving.saved_turn import SavedTurn
 from gaia_agent.answer import Answer
+from gaia_agent.common.workspace import Workspace
 from gaia_agent.errors import GaiaError
 from gaia_agent.events import Finished
-from gaia_agent.threads import uninterrupted
-from gaia_agent.workspace import Workspace
+from gaia_agent.util.threads import uninterrupted
 
 
 async def deliver(question: QuestionContext, turn: SavedTurn | None, answer: Answer) -> Answer:

@@ -15,30 +15,30 @@ from typing import Any, Self
 from langchain_core.language_models import BaseChatModel
 
 from gaia_agent.agent.attachments import Attachment, downloaded
-from gaia_agent.agent.attempts import attempt_spec, best_of_attempts
-from gaia_agent.agent.checkpoints import CHECKPOINTS_FILE, Checkpoints
 from gaia_agent.agent.delivery import deliver
-from gaia_agent.agent.first_message import attach
-from gaia_agent.agent.formatter import NoAnswer
+from gaia_agent.agent.effort.attempts import attempt_spec, best_of_attempts
 from gaia_agent.agent.graph import build_graph, run_agent
 from gaia_agent.agent.job import Job
-from gaia_agent.agent.journal import JOURNAL_FILE, Journal
 from gaia_agent.agent.question import QuestionContext
 from gaia_agent.agent.run import AgentRun
-from gaia_agent.agent.saved_turn import SavedTurn, locked
+from gaia_agent.agent.saving.checkpoints import CHECKPOINTS_FILE, Checkpoints
+from gaia_agent.agent.saving.journal import JOURNAL_FILE, Journal
+from gaia_agent.agent.saving.saved_turn import SavedTurn, locked
+from gaia_agent.agent.steps.first_message import attach
+from gaia_agent.agent.steps.formatter import NoAnswer
 from gaia_agent.answer import Answer, Status
+from gaia_agent.common.meter import Meter
 from gaia_agent.errors import GaiaError, ModelsUnusable, OutOfQuota, ToolError, UsageError
 from gaia_agent.events import Listener, Started, ToolCall, ignore
-from gaia_agent.meter import Meter
 from gaia_agent.project.loading import load_project
 from gaia_agent.settings import Settings
-from gaia_agent.threads import uninterrupted
 from gaia_agent.tools.addresses import AddressRule
 from gaia_agent.tools.builtin import BUILT_IN
 from gaia_agent.tools.context import Services
 from gaia_agent.tools.mcp_client import McpServers
 from gaia_agent.tools.tool import Tool, ToolResult
 from gaia_agent.tools.toolbox import Toolbox
+from gaia_agent.util.threads import uninterrupted
 
 log = logging.getLogger(__name__)
 

@@ -16,12 +16,12 @@ from langgraph.graph.state import CompiledStateGraph
 from langgraph.runtime import Runtime
 from langgraph.types import Command
 
-from gaia_agent.agent import conclusion, first_message, formatter, solver
 from gaia_agent.agent.messages import as_result, calls_of
 from gaia_agent.agent.question import QuestionContext
 from gaia_agent.agent.run import AgentRun, AgentSpec
 from gaia_agent.agent.state import State
-from gaia_agent.agent.tool_calls import call_tool, fit_tools_to_caller
+from gaia_agent.agent.steps import conclusion, first_message, formatter, solver
+from gaia_agent.agent.steps.tool_calls import call_tool, fit_tools_to_caller
 from gaia_agent.answer import Answer
 from gaia_agent.errors import ModelError, OutOfQuota
 

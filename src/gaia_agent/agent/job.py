@@ -6,14 +6,14 @@ from pathlib import Path
 from typing import Protocol, get_args
 
 from gaia_agent.agent.attachments import Attachment
-from gaia_agent.agent.follow_ups import EarlierTurns
 from gaia_agent.agent.output import OutputSchema
-from gaia_agent.cap import Cap
+from gaia_agent.agent.saving.follow_ups import EarlierTurns
+from gaia_agent.common.cap import Cap
 from gaia_agent.errors import UsageError
 from gaia_agent.events import Recalled, Replied, ToolCall, ToolFinished
 from gaia_agent.history.folder import ConversationFolder
 from gaia_agent.settings import Settings
-from gaia_agent.settings.agent import Effort
+from gaia_agent.settings.sections.agent import Effort
 from gaia_agent.tools.addresses import Confirm
 from gaia_agent.tools.context import Withholds, withhold_nothing
 

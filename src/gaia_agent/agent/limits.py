@@ -6,11 +6,11 @@ from collections.abc import Iterator, Sequence
 
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage
 
-from gaia_agent.agent.follow_ups import since_question
 from gaia_agent.agent.messages import calls_of
 from gaia_agent.agent.prompts import prompt
 from gaia_agent.agent.question import QuestionContext
 from gaia_agent.agent.run import AgentRun, AgentSpec, attempt_of
+from gaia_agent.agent.saving.follow_ups import since_question
 from gaia_agent.agent.state import State
 from gaia_agent.tools.toolbox import REPEATED
 

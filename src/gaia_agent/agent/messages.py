@@ -6,7 +6,7 @@ from typing import Any
 
 from langchain_core.messages import AIMessage, BaseMessage, ToolMessage
 
-from gaia_agent.agent.pictures import picture_reference
+from gaia_agent.agent.context.pictures import picture_reference
 from gaia_agent.events import Replied, ToolCall, ToolFinished
 from gaia_agent.tools.handles import handle_of
 

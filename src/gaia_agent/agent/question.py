@@ -8,13 +8,13 @@ from typing import Any
 from langgraph.graph.state import CompiledStateGraph
 
 from gaia_agent.agent.job import Job
-from gaia_agent.agent.journal import Journal
+from gaia_agent.agent.saving.journal import Journal
 from gaia_agent.agent.state import State
+from gaia_agent.common.meter import Meter
 from gaia_agent.errors import OutOfQuota
-from gaia_agent.meter import Meter
 from gaia_agent.project.loading import Project
 from gaia_agent.settings import Settings
-from gaia_agent.settings.agent import Effort
+from gaia_agent.settings.sections.agent import Effort
 from gaia_agent.tools.addresses import AddressRule
 from gaia_agent.tools.context import Services
 from gaia_agent.tools.tool import Tool, is_material

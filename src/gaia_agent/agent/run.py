@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from typing import TypeVar, cast
 
 from gaia_agent.agent.budget import Budget
-from gaia_agent.agent.follow_ups import EarlierTurns
+from gaia_agent.agent.context.window import Window
 from gaia_agent.agent.prompts import prompt
 from gaia_agent.agent.question import QuestionContext
-from gaia_agent.agent.window import Window
+from gaia_agent.agent.saving.follow_ups import EarlierTurns
+from gaia_agent.common.workspace import Workspace
 from gaia_agent.models import Models
 from gaia_agent.tools.advice import without_advice
 from gaia_agent.tools.builtin import BUILT_IN
@@ -16,7 +17,6 @@ from gaia_agent.tools.context import ToolContext
 from gaia_agent.tools.handles import Handles
 from gaia_agent.tools.tool import Tool
 from gaia_agent.tools.toolbox import Toolbox
-from gaia_agent.workspace import Workspace
 
 T = TypeVar("T")
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from gaia_agent.errors import ToolError
-from gaia_agent.settings.chess import ChessSettings
+from gaia_agent.settings.sections.chess import ChessSettings
 
 if TYPE_CHECKING:
     import chess

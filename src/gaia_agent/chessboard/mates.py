@@ -8,7 +8,7 @@ import chess
 from chess.engine import Mate
 
 from gaia_agent.chessboard.engine import Variation
-from gaia_agent.settings.chess import ChessSettings
+from gaia_agent.settings.sections.chess import ChessSettings
 
 
 async def find_mates(board: chess.Board, settings: ChessSettings) -> tuple[list[Variation], int]:

@@ -5,9 +5,9 @@ import chess
 from gaia_agent.chessboard import position
 from gaia_agent.chessboard.engine import EngineAnalysis, Variation, analyse
 from gaia_agent.chessboard.mates import find_mates
-from gaia_agent.chessboard.reading import BoardReading
+from gaia_agent.chessboard.recognition.reading import BoardReading
 from gaia_agent.errors import ToolError
-from gaia_agent.settings.chess import ChessSettings
+from gaia_agent.settings.sections.chess import ChessSettings
 
 
 async def on_fen(fen: str, side: chess.Color | None, settings: ChessSettings) -> str:

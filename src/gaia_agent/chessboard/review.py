@@ -8,10 +8,10 @@ import chess
 from PIL import Image
 
 from gaia_agent.chessboard import position, vision_prompts
-from gaia_agent.chessboard.reading import EMPTY, BoardReading, describe, read_board
+from gaia_agent.chessboard.recognition.reading import EMPTY, BoardReading, describe, read_board
 from gaia_agent.chessboard.vision import VisionModels
 from gaia_agent.errors import ToolError
-from gaia_agent.settings.chess import ChessSettings
+from gaia_agent.settings.sections.chess import ChessSettings
 
 _SUSPECTS = 4  # the likeliest squares to hide a missing king or a wrong piece
 

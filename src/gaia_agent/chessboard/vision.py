@@ -8,7 +8,7 @@ import chess
 from PIL import Image
 
 from gaia_agent.chessboard import vision_prompts
-from gaia_agent.chessboard.reading import EMPTY, describe
+from gaia_agent.chessboard.recognition.reading import EMPTY, describe
 from gaia_agent.errors import GaiaError
 
 # Given pictures, a question and which model to prefer (0 is the first): its reply.

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 import chess
 from PIL import Image, ImageDraw, ImageFont
 
-from gaia_agent.chessboard.grid import BoardGrid
-from gaia_agent.chessboard.reading import EMPTY, picture_order
+from gaia_agent.chessboard.recognition.grid import BoardGrid
+from gaia_agent.chessboard.recognition.reading import EMPTY, picture_order
 
 _REPLY_FORMAT = (
     "Reply with one line a square, such as `e4: white pawn` or `d5: empty`, and nothing else."

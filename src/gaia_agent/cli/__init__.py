@@ -6,7 +6,18 @@ import sys
 
 import typer
 
-from gaia_agent.cli import ask, doctor, examples, history, init, mcp, read, results, runs, ui
+from gaia_agent.cli.commands import (
+    ask,
+    doctor,
+    examples,
+    history,
+    init,
+    mcp,
+    read,
+    results,
+    runs,
+    ui,
+)
 from gaia_agent.cli.common import harmless
 from gaia_agent.errors import GaiaError
 

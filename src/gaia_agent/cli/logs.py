@@ -4,7 +4,7 @@ import logging
 from contextlib import suppress
 from logging.handlers import RotatingFileHandler
 
-from gaia_agent.home import make_home
+from gaia_agent.common.home import make_home
 from gaia_agent.settings import Settings
 from gaia_agent.settings.secrets import redactor
 

@@ -10,15 +10,15 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from gaia_agent.errors import CapReached
-from gaia_agent.evaluation.results.grader import grade
-from gaia_agent.evaluation.results.models import ExperimentScore, score_models
-from gaia_agent.evaluation.results.score import Score, score
-from gaia_agent.evaluation.results.scorer_verdicts import remember_rule
-from gaia_agent.evaluation.results.scorers import choose_rule
-from gaia_agent.evaluation.results.verdicts import HiddenAnswers
 from gaia_agent.evaluation.running.experiment import run_models
 from gaia_agent.evaluation.running.start import RunRequest
 from gaia_agent.evaluation.running.updates import TaskEvent, Update
+from gaia_agent.evaluation.scoring.experiment import ExperimentScore, score_models
+from gaia_agent.evaluation.scoring.grader import grade
+from gaia_agent.evaluation.scoring.score import Score, score
+from gaia_agent.evaluation.scoring.scorer_verdicts import remember_rule
+from gaia_agent.evaluation.scoring.scorers import choose_rule
+from gaia_agent.evaluation.scoring.verdicts import HiddenAnswers
 from gaia_agent.evaluation.sources.columns import ColumnMap
 from gaia_agent.evaluation.storage.experiment import open_results, runs_of
 from gaia_agent.evaluation.storage.run import Run, TaskResult

@@ -15,7 +15,7 @@ from gaia_agent.errors import UsageError
 from gaia_agent.evaluation.tasks import Task
 from gaia_agent.events import Listener, Withheld, ignore
 from gaia_agent.settings import Settings
-from gaia_agent.settings.evaluation import LeaksSettings
+from gaia_agent.settings.sections.evaluation import LeaksSettings
 
 # Scripts without spaces are taken a character at a time.
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"

@@ -11,7 +11,7 @@ from typing import Any, Literal, Self
 from pydantic import BaseModel
 
 from gaia_agent.errors import GaiaError, UsageError
-from gaia_agent.listing import listing
+from gaia_agent.util.listing import listing
 
 SourceKind = Literal["course", "dataset", "file", "practice"]
 Level = int | str

@@ -12,16 +12,16 @@ from typing import TYPE_CHECKING
 from pydantic import ValidationError
 
 from gaia_agent.answer import Answer
-from gaia_agent.atomic import write_atomically
+from gaia_agent.common.workspace import remove_folder
 from gaia_agent.errors import Damaged
 from gaia_agent.history.record import ConversationRecord, SavedQuestion
-from gaia_agent.json_lines import json_line
-from gaia_agent.workspace import remove_folder
+from gaia_agent.util.atomic import write_atomically
+from gaia_agent.util.json_lines import json_line
 
 if TYPE_CHECKING:
     from filelock import BaseFileLock
 
-    from gaia_agent.trace import Trace
+    from gaia_agent.common.trace import Trace
 
 DELETED = ".deleted"  # the ending of a folder that is being removed
 _FILE, _TRACE = "conversation.json", "trace.jsonl"
@@ -39,7 +39,7 @@ class TurnFolder:
         self.pictures = path / "pictures"
 
     def trace(self, redact: Callable[[str], str] = str) -> "Trace":
-        from gaia_agent.trace import Trace
+        from gaia_agent.common.trace import Trace
 
         return Trace(self.path / _TRACE, self.path, redact)
 

@@ -5,7 +5,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, Field
 
 from gaia_agent.answer import Answer
-from gaia_agent.settings.agent import Effort
+from gaia_agent.settings.sections.agent import Effort
 
 
 class SavedAttachment(BaseModel, frozen=True):

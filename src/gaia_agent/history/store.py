@@ -8,11 +8,11 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Self
 
+from gaia_agent.common.workspace import remove_folder
 from gaia_agent.errors import UsageError
 from gaia_agent.history.folder import DELETED, ConversationFolder
 from gaia_agent.history.summary import ConversationSummary, summarise
 from gaia_agent.settings import Settings
-from gaia_agent.workspace import remove_folder
 
 _ID = re.compile(r"[0-9a-f]{12}")
 

@@ -9,12 +9,12 @@ from typing import Any
 from gaia_agent.agent.attachments import Attachment
 from gaia_agent.agent.engine import Engine
 from gaia_agent.agent.job import Job
-from gaia_agent.agent.saved_turn import in_conversation, resumed_job
+from gaia_agent.agent.saving.saved_turn import in_conversation, resumed_job
 from gaia_agent.answer import Answer
 from gaia_agent.errors import ToolError
 from gaia_agent.events import Listener
 from gaia_agent.history.store import ConversationStore
-from gaia_agent.settings.agent import Effort
+from gaia_agent.settings.sections.agent import Effort
 
 _STILL_WORKING = "Still working. Call ask again with this conversation and no question."
 

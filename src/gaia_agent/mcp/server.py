@@ -16,13 +16,13 @@ from mcp.server.stdio import stdio_server
 
 from gaia_agent.agent.attachments import Attachment, distinct_names
 from gaia_agent.agent.engine import Engine
+from gaia_agent.common.meter import Meter
 from gaia_agent.errors import GaiaError, ToolError
 from gaia_agent.events import Listener, ToolCall
 from gaia_agent.mcp.folders import Folders
 from gaia_agent.mcp.questions import OpenQuestions
-from gaia_agent.meter import Meter
 from gaia_agent.settings import Settings
-from gaia_agent.settings.agent import Effort
+from gaia_agent.settings.sections.agent import Effort
 from gaia_agent.tools.context import ToolContext
 from gaia_agent.tools.tool import ToolResult, as_result, tool
 from gaia_agent.tools.toolbox import Toolbox

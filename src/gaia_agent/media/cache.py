@@ -4,9 +4,9 @@ import hashlib
 from pathlib import Path
 from typing import Any
 
-from gaia_agent.home import MEDIA_CACHE
+from gaia_agent.common.home import MEDIA_CACHE
 from gaia_agent.settings import Settings
-from gaia_agent.state_files import read_state, write_state
+from gaia_agent.util.state_files import read_state, write_state
 
 
 def digest(*contents: object) -> str:

@@ -2,8 +2,8 @@
 
 from typing import Any
 
+from gaia_agent.common.meter import Meter
 from gaia_agent.errors import ModelError, OutOfQuota, OverBudget, ToolError
-from gaia_agent.meter import Meter
 from gaia_agent.models import Models, gemini_text
 
 ContentBlock = dict[str, Any]

@@ -11,8 +11,8 @@ from langchain_core.runnables import Runnable
 from langchain_core.utils.function_calling import convert_to_openai_tool
 from pydantic import Field
 
+from gaia_agent.common.meter import Meter
 from gaia_agent.errors import GaiaError
-from gaia_agent.meter import Meter
 from gaia_agent.models.endpoint import Endpoint
 from gaia_agent.models.failover.pool import EndpointPool
 from gaia_agent.models.prompt import ISSUED, Prompt

@@ -5,9 +5,9 @@ import math
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from gaia_agent.models.failures import Failure
+from gaia_agent.models.errors.failures import Failure
 from gaia_agent.models.rate_limit import RateLimiter
-from gaia_agent.settings.models import Traits
+from gaia_agent.settings.sections.models import Traits
 
 if TYPE_CHECKING:
     import httpx

@@ -3,10 +3,10 @@
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from gaia_agent.meter import Meter
+from gaia_agent.common.meter import Meter
 from gaia_agent.models.clients import addresses, count
 from gaia_agent.models.endpoint import Endpoint
-from gaia_agent.models.failures import Failure, FailureKind
+from gaia_agent.models.errors.failures import Failure, FailureKind
 
 if TYPE_CHECKING:
     from gaia_agent.models.clients.http import Http

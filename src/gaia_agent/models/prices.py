@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
-from gaia_agent.settings.models import Traits
+from gaia_agent.settings.sections.models import Traits
 
 
 @dataclass(frozen=True)

@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from gaia_agent.errors import UsageError
+from gaia_agent.models.costs.price_list import listed_traits
 from gaia_agent.models.endpoint import EMBEDDED, OWN, Endpoint
-from gaia_agent.models.price_list import listed_traits
 from gaia_agent.models.rate_limit import RateLimiter
-from gaia_agent.settings.models import PROVIDERS, ModelsSettings
+from gaia_agent.settings.sections.models import PROVIDERS, ModelsSettings
 
 _log = logging.getLogger(__name__)
 

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from gaia_agent.errors import UsageError
-from gaia_agent.settings.agent import ProjectSettings
 from gaia_agent.settings.layers import read_text
+from gaia_agent.settings.sections.agent import ProjectSettings
 
 _PACKAGE = __name__.partition(".")[0]
 

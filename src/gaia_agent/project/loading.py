@@ -10,8 +10,8 @@ from typing import Any
 from gaia_agent.errors import UsageError
 from gaia_agent.project.files import digest, modules, project_files, shown
 from gaia_agent.project.tools_file import load_tools
-from gaia_agent.settings.agent import ProjectSettings
 from gaia_agent.settings.layers import read_text
+from gaia_agent.settings.sections.agent import ProjectSettings
 from gaia_agent.tools.builtin import BUILT_IN
 from gaia_agent.tools.tool import Tool
 from gaia_agent.tools.user import user_tool

@@ -4,7 +4,7 @@ import re
 import zipfile
 from pathlib import Path, PurePosixPath
 
-from gaia_agent.readers.source import Unreadable
+from gaia_agent.readers.input_file import Unreadable
 from gaia_agent.tabular.datasets import dataset_kind
 from gaia_agent.tabular.delimited import looks_delimited
 from gaia_agent.tabular.encoding import decode, is_text

@@ -3,31 +3,46 @@
 from dataclasses import replace
 from importlib import import_module
 
-from gaia_agent.document import Part
+from gaia_agent.common.document import Part
 from gaia_agent.readers.detect import detect
-from gaia_agent.readers.source import Parsed, Source, with_asides
+from gaia_agent.readers.input_file import InputFile, Parsed, with_asides
 
-_FORMATS = "gaia_agent.readers.formats"
-# A kind is read by the module of its own name, but for these.
-_SHARED = {
-    "odp": "odt",
-    "msg": "eml",
-    "zip": "archive",
-    "tar": "archive",
-    "gz": "archive",
-    "7z": "archive",
-    **dict.fromkeys(["dbf", "dta", "sav", "sas7bdat", "xport"], "dataset"),
-    "misnamed": "text",
+# The module whose `read` takes each kind that `detect` gives.
+_READERS = {
+    "pdf": "pdf.read",
+    "html": "html.read",
+    "epub": "html.epub",
+    "docx": "office.docx",
+    "pptx": "office.pptx",
+    **dict.fromkeys(["odt", "odp"], "office.odt"),
+    "rtf": "office.rtf.read",
+    "csv": "sheets.csv",
+    "ods": "sheets.ods",
+    "xls": "sheets.xls",
+    "xlsb": "sheets.xlsb",
+    "xlsx": "sheets.xlsx",
+    **dict.fromkeys(["eml", "msg"], "mail.eml"),
+    "mbox": "mail.mbox",
+    **dict.fromkeys(["zip", "tar", "gz", "7z"], "archives.read"),
+    "cif": "data.cif",
+    **dict.fromkeys(["dbf", "dta", "sav", "sas7bdat", "xport"], "data.dataset"),
+    "ipynb": "data.ipynb",
+    "json": "data.json",
+    "parquet": "data.parquet",
+    "pdb": "data.pdb",
+    "sqlite": "data.sqlite",
+    "xml": "data.xml",
+    **dict.fromkeys(["text", "misnamed"], "text"),
 }
 _ZIPPED_XML = ("docx", "pptx", "odt", "odp", "epub")
 
 
-def parse(source: Source) -> Parsed:
+def parse(source: InputFile) -> Parsed:
     source.parse = parse
     kind = detect(source.path, source.name)
     if kind in ("doc", "ppt"):
         return Parsed([], kind=kind)  # for LibreOffice to convert first
-    parsed: Parsed = import_module(f"{_FORMATS}.{_SHARED.get(kind, kind)}").read(source)
+    parsed: Parsed = import_module(f"gaia_agent.readers.{_READERS[kind]}").read(source)
     if kind == "misnamed":
         kind = "text"
         parsed.notes = [f"This is plain text, not a {source.suffix} file.", *parsed.notes]
@@ -39,7 +54,7 @@ def parse(source: Source) -> Parsed:
     return replace(parsed, kind=parsed.kind or kind, files=source.files, unpacked=size)
 
 
-def _with_leftovers(parsed: Parsed, source: Source) -> list[Part]:
+def _with_leftovers(parsed: Parsed, source: InputFile) -> list[Part]:
     from gaia_agent.readers.office.leftovers import leftovers
 
     shown = "\n".join(part.text for part in parsed.parts)

@@ -7,7 +7,7 @@ import subprocess
 from contextlib import suppress
 from pathlib import Path
 
-from gaia_agent.readers.source import Source, Unreadable
+from gaia_agent.readers.input_file import InputFile, Unreadable
 
 # What each kind becomes, and the part of LibreOffice that does it.
 MODERN = {"doc": ("docx", "writer"), "ppt": ("pptx", "impress")}
@@ -32,7 +32,7 @@ _SETTINGS = """<?xml version="1.0"?>
 </item></oor:items>"""
 
 
-async def to_modern_format(source: Source, kind: str, seconds: float) -> Path:
+async def to_modern_format(source: InputFile, kind: str, seconds: float) -> Path:
     """An old file in today's format, inside `source.scratch`."""
     target, component = MODERN[kind]
     if not (program := find_program(source.settings.libreoffice)):
@@ -54,7 +54,7 @@ async def to_modern_format(source: Source, kind: str, seconds: float) -> Path:
     return converted
 
 
-async def recalculated(source: Source, kind: str, seconds: float) -> Path | None:
+async def recalculated(source: InputFile, kind: str, seconds: float) -> Path | None:
     """A workbook as xlsx with its formulas computed; None if that cannot be done in time."""
     if program := find_program(source.settings.libreoffice):
         with suppress(TimeoutError):

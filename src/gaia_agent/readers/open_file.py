@@ -7,13 +7,13 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
-from gaia_agent.document import Document, Part
+from gaia_agent.common.document import Document, Part
+from gaia_agent.common.meter import Meter
+from gaia_agent.common.workspace import Workspace
 from gaia_agent.errors import ToolError, install_hint
-from gaia_agent.meter import Meter
-from gaia_agent.readers.source import MB, PageFailed, Parsed, Source, counted
-from gaia_agent.readers.view import check_page
+from gaia_agent.readers.input_file import MB, InputFile, PageFailed, Parsed, counted
+from gaia_agent.readers.view.pages import check_page
 from gaia_agent.tabular.encoding import is_text
-from gaia_agent.workspace import Workspace
 
 if TYPE_CHECKING:
     from PIL import Image
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 MEDIA_KINDS = ("picture", "audio", "video")
 _PARSE = "gaia_agent.readers.dispatch:parse"
-_RENDER = "gaia_agent.readers.formats.pdf:render"
+_RENDER = "gaia_agent.readers.pdf.read:render"
 _PAGES_FOR_A_VIEW, _PAGES_AT_MOST = 4, 100
 
 
@@ -59,9 +59,9 @@ class ReadBudget:
 @dataclass
 class OpenFile:
     _workspace: Workspace
-    _source: Source
+    _source: InputFile
     _state: ParseState
-    _run: Callable[[str, Source, Workspace], Awaitable[Any]]  # calls a function in a worker
+    _run: Callable[[str, InputFile, Workspace], Awaitable[Any]]  # calls a function in a worker
     _open: Callable[..., Awaitable["OpenFile"]]  # opens another file of the workspace
     _get_media: Callable[[], "Media"]
 

@@ -3,11 +3,11 @@
 from contextlib import suppress
 from dataclasses import replace
 
-from gaia_agent.document import Document, Part
+from gaia_agent.common.document import Document, Part
+from gaia_agent.common.meter import Meter
 from gaia_agent.errors import ToolError
-from gaia_agent.meter import Meter
 from gaia_agent.readers.open_file import OpenFile
-from gaia_agent.readers.view import clipped
+from gaia_agent.readers.view.pages import clipped
 
 _WHOLE = "\n[This is the whole file.]"
 _START = "\n[Only the start; use read for the rest.]"

@@ -4,9 +4,9 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
+from gaia_agent.common.workspace import Workspace
 from gaia_agent.errors import ToolError
-from gaia_agent.readers.source import Parsed
-from gaia_agent.workspace import Workspace
+from gaia_agent.readers.input_file import Parsed
 
 
 def save_files(parsed: Parsed, workspace: Workspace) -> Parsed:

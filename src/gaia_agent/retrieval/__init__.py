@@ -4,10 +4,10 @@ import re
 from collections.abc import Collection
 from functools import cached_property
 
-from gaia_agent.document import Document, Part
+from gaia_agent.common.document import Document, Part
+from gaia_agent.common.meter import Meter
 from gaia_agent.errors import GaiaError
 from gaia_agent.events import Recalled
-from gaia_agent.meter import Meter
 from gaia_agent.retrieval.encoders import EncoderLoader
 from gaia_agent.retrieval.example import Example
 from gaia_agent.retrieval.example_index import ExampleIndex

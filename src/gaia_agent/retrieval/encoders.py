@@ -4,14 +4,14 @@ import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from gaia_agent.common.meter import Meter
 from gaia_agent.errors import ModelError, install_hint, installed
-from gaia_agent.meter import Meter
 from gaia_agent.models.weights.fetch import Recipe, Weights, fetch, weights_folder
 from gaia_agent.retrieval.local import EMBEDDER_RECIPES, RERANKER_RECIPES, LocalEmbedder, Reranker
 from gaia_agent.retrieval.ranking import Rerank
 from gaia_agent.retrieval.remote import RemoteEmbedder
 from gaia_agent.settings import Settings
-from gaia_agent.state_files import read_state, write_state
+from gaia_agent.util.state_files import read_state, write_state
 
 Embedder = LocalEmbedder | RemoteEmbedder
 

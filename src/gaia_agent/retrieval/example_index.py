@@ -5,9 +5,9 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from statistics import fmean, pstdev
 
+from gaia_agent.common.meter import Meter
 from gaia_agent.errors import ModelError, UsageError, require
 from gaia_agent.events import Progress
-from gaia_agent.meter import Meter
 from gaia_agent.retrieval.encoders import Embedder, Encoders
 from gaia_agent.retrieval.example import BUILT_IN, Example, built_in, overlap
 from gaia_agent.retrieval.lexical import Bm25Index, terms

@@ -3,14 +3,14 @@
 import asyncio
 import re
 
-from gaia_agent.document import Document, Part
+from gaia_agent.common.document import Document, Part
+from gaia_agent.common.meter import Meter
 from gaia_agent.errors import ModelError
-from gaia_agent.meter import Meter
 from gaia_agent.retrieval.encoders import Encoders
 from gaia_agent.retrieval.lexical import Bm25Index
 from gaia_agent.retrieval.ranking import best_first, rank
 from gaia_agent.retrieval.splitting import split
-from gaia_agent.settings.retrieval import RetrievalSettings
+from gaia_agent.settings.sections.retrieval import RetrievalSettings
 
 _LINK_TARGET = re.compile(r"\]\([^\s)]{1,2000}\)")
 

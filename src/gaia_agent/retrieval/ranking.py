@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 
-from gaia_agent.settings.retrieval import RetrievalSettings
+from gaia_agent.settings.sections.retrieval import RetrievalSettings
 
 Rerank = Callable[[str, Sequence[str]], Awaitable[list[float]]]
 

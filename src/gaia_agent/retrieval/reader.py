@@ -9,11 +9,11 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import islice, pairwise
 
-from gaia_agent.document import Part
+from gaia_agent.common.document import Part
+from gaia_agent.common.meter import Meter
+from gaia_agent.common.quotes import find_quote, without_markup
 from gaia_agent.errors import GaiaError
-from gaia_agent.meter import Meter
 from gaia_agent.models import Models
-from gaia_agent.quotes import find_quote, without_markup
 from gaia_agent.retrieval.splitting import header_above
 
 _INSTRUCTIONS = (

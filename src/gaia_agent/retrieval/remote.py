@@ -7,7 +7,7 @@ import numpy as np
 
 from gaia_agent.errors import ModelError
 from gaia_agent.retrieval.local import Vectors, unit_length
-from gaia_agent.settings.retrieval import EmbeddingServerSettings
+from gaia_agent.settings.sections.retrieval import EmbeddingServerSettings
 
 
 class RemoteEmbedder:

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 
-from gaia_agent.document import Part
-from gaia_agent.settings.retrieval import RetrievalSettings
+from gaia_agent.common.document import Part
+from gaia_agent.settings.sections.retrieval import RetrievalSettings
 
 _HEADING = re.compile(r"(#{1,6}) +(\S.*)")
 _RULE = re.compile(r"\|[ :|-]+\|")

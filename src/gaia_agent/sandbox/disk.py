@@ -6,9 +6,9 @@ from contextlib import suppress
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from gaia_agent.listing import listing
-from gaia_agent.settings.sandbox import SandboxSettings
-from gaia_agent.workspace import Workspace, remove_folder
+from gaia_agent.common.workspace import Workspace, remove_folder
+from gaia_agent.settings.sections.sandbox import SandboxSettings
+from gaia_agent.util.listing import listing
 
 _NAMES_SHOWN = 10
 

@@ -7,15 +7,15 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
+from gaia_agent.common.meter import Meter, OutOfTime
+from gaia_agent.common.workspace import Workspace
 from gaia_agent.errors import ToolError
-from gaia_agent.meter import Meter, OutOfTime
 from gaia_agent.sandbox import kinds, launch
 from gaia_agent.sandbox.child.protocol import OUT_OF_MEMORY, SIGNALLED, TOO_MANY_PROCESSES, Function
 from gaia_agent.sandbox.disk import DiskQuota
 from gaia_agent.sandbox.process import CallTool, Message, Process
 from gaia_agent.settings import Settings
-from gaia_agent.threads import uninterrupted
-from gaia_agent.workspace import Workspace
+from gaia_agent.util.threads import uninterrupted
 
 _LOST = "Its variables and imports are lost; files in the workspace remain."
 _WATCH_SECONDS = 0.1

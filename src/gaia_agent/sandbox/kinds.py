@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import get_args
 
 from gaia_agent.sandbox import bubblewrap, launch, seatbelt
-from gaia_agent.settings.sandbox import Isolation, SandboxSettings
+from gaia_agent.settings.sections.sandbox import Isolation, SandboxSettings
 
 FIX = (
     "install bubblewrap (sudo apt-get install bubblewrap), or " if sys.platform == "linux" else ""
@@ -31,7 +31,7 @@ def _works(kind: str) -> bool:
         return Path(seatbelt.PROGRAM).exists() and _seatbelt_works()
     if sys.platform != "linux":
         return False
-    from gaia_agent.sandbox.child import landlock, seccomp
+    from gaia_agent.sandbox.child.linux import landlock, seccomp
 
     if kind == "landlock":
         return landlock.version() > 0 and seccomp.works()

@@ -8,11 +8,11 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
+from gaia_agent.common.workspace import Workspace
 from gaia_agent.sandbox import bubblewrap, seatbelt
 from gaia_agent.sandbox.child.protocol import SandboxSpec
 from gaia_agent.sandbox.visible import CHILD, package_folders, readable
 from gaia_agent.settings import Settings
-from gaia_agent.workspace import Workspace
 
 # Loads `child` under a name of its own, so that the rest of this package need not be visible.
 _BOOT = """import sys

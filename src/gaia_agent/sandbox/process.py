@@ -12,7 +12,7 @@ from gaia_agent.errors import ToolError
 from gaia_agent.sandbox.child.protocol import COMPILE, INTERRUPT, TO_KERNEL
 from gaia_agent.sandbox.launch import Launch
 from gaia_agent.sandbox.output import Output
-from gaia_agent.settings.sandbox import SandboxSettings
+from gaia_agent.settings.sections.sandbox import SandboxSettings
 
 Message = dict[str, Any]
 CallTool = Callable[[str, dict[str, Any]], Awaitable[Any]]

@@ -6,13 +6,16 @@ from typing import Any, Literal, Self
 
 from pydantic import ValidationError
 
-from gaia_agent.settings import (
+from gaia_agent.settings import layers
+from gaia_agent.settings.explain import explain
+from gaia_agent.settings.old_keys import with_old_names
+from gaia_agent.settings.section import Section
+from gaia_agent.settings.sections import (
     agent,
     chess,
     embedded,
     evaluation,
     history,
-    layers,
     mcp,
     media,
     models,
@@ -23,10 +26,7 @@ from gaia_agent.settings import (
     ui,
     web,
 )
-from gaia_agent.settings.embedded import WeightsSettings
-from gaia_agent.settings.explain import explain
-from gaia_agent.settings.old_keys import with_old_names
-from gaia_agent.settings.section import Section
+from gaia_agent.settings.sections.embedded import WeightsSettings
 
 _WITH_VARIABLES = (models, embedded, sandbox, web, chess, evaluation, ui)
 

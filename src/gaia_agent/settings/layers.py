@@ -14,16 +14,16 @@ import yaml
 from dotenv import dotenv_values
 from platformdirs import user_data_path
 
-from gaia_agent.atomic import write_atomically
+from gaia_agent.common.home import make_home
 from gaia_agent.errors import UsageError
-from gaia_agent.home import make_home
 from gaia_agent.settings import trust
-from gaia_agent.settings.agent import with_own_limits
 from gaia_agent.settings.foreign import CONVERTERS
 from gaia_agent.settings.implied import with_implied
 from gaia_agent.settings.old_keys import with_new_names
 from gaia_agent.settings.section import leaves
+from gaia_agent.settings.sections.agent import with_own_limits
 from gaia_agent.settings.yaml_file import is_secret_setting, parse_yaml
+from gaia_agent.util.atomic import write_atomically
 
 Values = dict[str, Any]
 

@@ -13,12 +13,12 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
-from gaia_agent.atomic import write_atomically
+from gaia_agent.common.home import make_home
 from gaia_agent.errors import UsageError
-from gaia_agent.home import make_home
 from gaia_agent.settings.secrets import hide_logins, names_a_secret
 from gaia_agent.settings.section import leaves
-from gaia_agent.state_files import read_state
+from gaia_agent.util.atomic import write_atomically
+from gaia_agent.util.state_files import read_state
 
 _RUNS_CODE, _WEAKENS = "runs code", "weakens the sandbox or a guard"
 _REMOTE, _PAIRED = "names a remote address", "sends a key from elsewhere to its own address"

@@ -12,8 +12,8 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
-from gaia_agent.json_lines import JsonLines
-from gaia_agent.workspace import Workspace, digest_of
+from gaia_agent.common.workspace import Workspace, digest_of
+from gaia_agent.util.json_lines import JsonLines
 
 # Asks the user a question, and gives True for a yes.
 Confirm = Callable[[str], Awaitable[bool]]

@@ -6,23 +6,23 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar, cast
 
-from gaia_agent.home import make_home
-from gaia_agent.meter import Meter
+from gaia_agent.common.home import make_home
+from gaia_agent.common.meter import Meter
+from gaia_agent.common.workspace import Workspace
 from gaia_agent.settings import Settings
 from gaia_agent.settings.secrets import redactor
 from gaia_agent.tools.addresses import AddressRule
 from gaia_agent.tools.handles import Handles
-from gaia_agent.workspace import Workspace
 
 if TYPE_CHECKING:
     from langchain_core.language_models import BaseChatModel
 
     from gaia_agent.media import Media
     from gaia_agent.models import Models
-    from gaia_agent.readers.service import Readers
+    from gaia_agent.readers.opener import Readers
     from gaia_agent.retrieval import Retrieval
     from gaia_agent.sandbox import Function
-    from gaia_agent.web.service import Web
+    from gaia_agent.web.client import Web
 
 
 class Closable(Protocol):
@@ -64,13 +64,13 @@ class Services:
 
     @cached_property
     def readers(self) -> "Readers":
-        from gaia_agent.readers.service import Readers
+        from gaia_agent.readers.opener import Readers
 
         return self._closing(Readers(self.settings, lambda: self.media))
 
     @cached_property
     def web(self) -> "Web":
-        from gaia_agent.web.service import Web
+        from gaia_agent.web.client import Web
 
         return self._closing(Web(self.settings))
 

@@ -9,10 +9,10 @@ import re
 from contextlib import AsyncExitStack
 from typing import TYPE_CHECKING, Any
 
+from gaia_agent.common.meter import Meter
 from gaia_agent.errors import ToolError, require
-from gaia_agent.meter import Meter
-from gaia_agent.settings.mcp import McpServerSettings, McpSettings
 from gaia_agent.settings.secrets import redactor
+from gaia_agent.settings.sections.mcp import McpServerSettings, McpSettings
 from gaia_agent.tools.context import ToolContext
 from gaia_agent.tools.tool import Tool, ToolResult
 

@@ -13,9 +13,9 @@ from dataclasses import replace
 from difflib import get_close_matches
 from typing import Any
 
+from gaia_agent.common.meter import OutOfTime
 from gaia_agent.errors import GaiaError, ToolError
 from gaia_agent.events import ToolCall, ToolFinished, ToolStarted, ignore
-from gaia_agent.meter import OutOfTime
 from gaia_agent.tools.builtin.read import read
 from gaia_agent.tools.context import CodeTools, ToolContext
 from gaia_agent.tools.handles import handle_of

@@ -9,9 +9,9 @@ from typing import Any
 from pydantic import ValidationError
 
 from gaia_agent.errors import ToolError, UsageError
-from gaia_agent.threads import in_own_thread
 from gaia_agent.tools.context import ToolContext
 from gaia_agent.tools.tool import Tool, ToolResult, as_result, bad_arguments, from_function, pruned
+from gaia_agent.util.threads import in_own_thread
 
 _RESERVED = ("delegate", "emit_final_answer")
 

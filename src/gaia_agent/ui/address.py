@@ -4,7 +4,7 @@ import ipaddress
 import os
 
 from gaia_agent.errors import UsageError
-from gaia_agent.settings.ui import UiSettings
+from gaia_agent.settings.sections.ui import UiSettings
 
 
 def space_id() -> str | None:

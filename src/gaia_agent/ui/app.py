@@ -10,7 +10,7 @@ from fastapi import FastAPI
 from gaia_agent.errors import UsageError
 from gaia_agent.settings import Settings
 from gaia_agent.ui import rendering
-from gaia_agent.ui.access import AccessMiddleware
+from gaia_agent.ui.access.middleware import AccessMiddleware
 from gaia_agent.ui.files import file_routes
 from gaia_agent.ui.layout import build_layout
 from gaia_agent.ui.state import ServerState

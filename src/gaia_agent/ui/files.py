@@ -10,7 +10,7 @@ from starlette.responses import FileResponse, JSONResponse, PlainTextResponse, R
 
 from gaia_agent.errors import GaiaError
 from gaia_agent.settings import Settings
-from gaia_agent.ui.access import refuse_length
+from gaia_agent.ui.access.middleware import refuse_length
 from gaia_agent.ui.state import ServerState
 
 _PRIVATE = {"Cache-Control": "private, no-cache"}

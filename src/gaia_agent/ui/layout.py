@@ -5,13 +5,13 @@ from functools import partial
 import gradio as gr
 
 from gaia_agent.sandbox import consent
+from gaia_agent.ui.access.visitor import Visitor
 from gaia_agent.ui.rendering import render
 from gaia_agent.ui.state import ServerState
 from gaia_agent.ui.tabs.ask import AskTab
 from gaia_agent.ui.tabs.component import Changes, Component, Trigger, panel
 from gaia_agent.ui.tabs.course import CourseTab
 from gaia_agent.ui.tabs.runs import RunsTab
-from gaia_agent.ui.visitor import Visitor
 
 
 def build_layout(server: ServerState) -> gr.Blocks:

@@ -9,9 +9,9 @@ from uuid import uuid4
 
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 
-from gaia_agent.evaluation.results.views import describe_usage, dollars, duration
-from gaia_agent.markdown_text import link_target
+from gaia_agent.evaluation.reports.views import describe_usage, dollars, duration
 from gaia_agent.sandbox import PICTURE_SUFFIXES
+from gaia_agent.util.markdown_text import link_target
 
 if TYPE_CHECKING:
     import gradio as gr
@@ -90,7 +90,7 @@ def theme() -> "gr.Theme":
 def _templates() -> Environment:
     templates = Environment(
         loader=ChoiceLoader(
-            [PackageLoader(__package__), PackageLoader("gaia_agent.evaluation.results")]
+            [PackageLoader(__package__), PackageLoader("gaia_agent.evaluation.reports")]
         ),
         autoescape=True,
         undefined=StrictUndefined,

@@ -11,12 +11,12 @@ from typing import Any
 from gaia_agent import evaluation
 from gaia_agent.errors import UsageError
 from gaia_agent.evaluation import Run, TaskResult
-from gaia_agent.evaluation.results.audit import signs_of
-from gaia_agent.evaluation.results.failures import CAUSES
-from gaia_agent.evaluation.results.report import experiment_overview, run_overview
-from gaia_agent.evaluation.results.scorers import Rule
-from gaia_agent.evaluation.results.verdicts import Verdict, verdicts_by_task
-from gaia_agent.evaluation.results.views import shortened
+from gaia_agent.evaluation.reports.failures import CAUSES
+from gaia_agent.evaluation.reports.report import experiment_overview, run_overview
+from gaia_agent.evaluation.reports.views import shortened
+from gaia_agent.evaluation.scoring.audit import signs_of
+from gaia_agent.evaluation.scoring.scorers import Rule
+from gaia_agent.evaluation.scoring.verdicts import Verdict, verdicts_by_task
 from gaia_agent.evaluation.storage.experiment import read_index
 from gaia_agent.evaluation.storage.folder import RunFolder
 from gaia_agent.evaluation.tasks import Task

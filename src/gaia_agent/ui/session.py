@@ -10,6 +10,7 @@ from pathlib import Path
 from gaia_agent.agent.engine import Engine
 from gaia_agent.agent.job import Job
 from gaia_agent.answer import Answer
+from gaia_agent.common.workspace import remove_folder
 from gaia_agent.errors import UsageError
 from gaia_agent.events import Event
 from gaia_agent.history.folder import ConversationFolder
@@ -18,7 +19,6 @@ from gaia_agent.history.summary import ConversationSummary
 from gaia_agent.settings import Settings
 from gaia_agent.ui.question_run import QuestionRun
 from gaia_agent.ui.uploads import Uploads
-from gaia_agent.workspace import remove_folder
 
 
 @dataclass(frozen=True)

@@ -14,10 +14,10 @@ from gaia_agent.project.files import digest, project_files
 from gaia_agent.sandbox import consent
 from gaia_agent.settings import Settings
 from gaia_agent.settings.layers import dotenv
+from gaia_agent.ui.access.visitor import Visitor
 from gaia_agent.ui.background import ServerTask
-from gaia_agent.ui.course_state import CourseState
+from gaia_agent.ui.course.state import CourseState
 from gaia_agent.ui.session import VisitorSession, remove
-from gaia_agent.ui.visitor import Visitor
 
 _CLEANUP_SECONDS = 600
 

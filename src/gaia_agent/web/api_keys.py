@@ -5,8 +5,8 @@ from collections.abc import Callable
 from functools import partial
 
 from gaia_agent.settings.secrets import SHORTEST_ELSEWHERE, Redactor
-from gaia_agent.settings.web import WebSettings
-from gaia_agent.web.fetcher import Service
+from gaia_agent.settings.sections.web import WebSettings
+from gaia_agent.web.fetch.fetcher import Service
 from gaia_agent.web.page import FetchError
 
 Explain = Callable[[str, FetchError], FetchError]  # given the key, so that it can hide it

@@ -2,7 +2,7 @@
 
 import re
 
-from gaia_agent.settings.web import WebSettings
+from gaia_agent.settings.sections.web import WebSettings
 
 ADVICE = (
     "Wikipedia may refuse requests that name no contact. Set web.contact (GAIA_WEB__CONTACT) to "

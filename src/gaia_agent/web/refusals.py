@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from http.client import responses
 from typing import Any
 
-from gaia_agent.retry_after import retry_after
+from gaia_agent.util.retry_after import retry_after
 from gaia_agent.web import markup
 from gaia_agent.web.page import ErrorKind, FetchError, Page
 

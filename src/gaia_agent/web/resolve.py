@@ -7,12 +7,12 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
 from gaia_agent.errors import ToolError
-from gaia_agent.models.delays import in_words
+from gaia_agent.models.errors.delays import in_words
 from gaia_agent.web import dates, markup, refusals, tavily
 from gaia_agent.web.browser.program import why_unavailable
-from gaia_agent.web.guard import host_of, parse, port_of
+from gaia_agent.web.client import Web
+from gaia_agent.web.fetch.guard import host_of, parse, port_of
 from gaia_agent.web.page import FetchError, Page
-from gaia_agent.web.service import Web
 from gaia_agent.web.wayback import Capture, Wayback, replayed
 from gaia_agent.web.wikipedia import articles, revisions
 from gaia_agent.web.wikipedia.api import ArticleLink, Wiki, is_refusal, is_wikipedia, link_of

@@ -3,9 +3,9 @@
 import re
 from typing import Any
 
-from gaia_agent.settings.web import WebSettings
+from gaia_agent.settings.sections.web import WebSettings
 from gaia_agent.web import api_keys
-from gaia_agent.web.fetcher import Fetcher, FetchRequest
+from gaia_agent.web.fetch.fetcher import Fetcher, FetchRequest
 from gaia_agent.web.json_fields import at, rows, words
 from gaia_agent.web.page import FetchError, Page
 from gaia_agent.web.refusals import is_bot_check

@@ -6,8 +6,8 @@ from datetime import UTC, datetime, timedelta
 from urllib.parse import urlsplit
 
 from gaia_agent.web.dates import iso
-from gaia_agent.web.fetcher import Fetcher, FetchRequest, Service
-from gaia_agent.web.guard import parse
+from gaia_agent.web.fetch.fetcher import Fetcher, FetchRequest, Service
+from gaia_agent.web.fetch.guard import parse
 from gaia_agent.web.json_fields import rows
 from gaia_agent.web.page import FetchError, Page
 

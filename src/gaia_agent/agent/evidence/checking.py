@@ -8,7 +8,7 @@ from gaia_agent.agent.evidence.places import is_scanned, place_of
 from gaia_agent.agent.evidence.sources import Quotable, Sources
 from gaia_agent.agent.run import AgentRun
 from gaia_agent.answer import Evidence
-from gaia_agent.quotes import is_supplied, search_quote, without_markup
+from gaia_agent.common.quotes import is_supplied, search_quote, without_markup
 from gaia_agent.tools.sources.downloads import is_address
 
 

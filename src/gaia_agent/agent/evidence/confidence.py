@@ -6,7 +6,7 @@ from decimal import Decimal
 from typing import get_args
 
 from gaia_agent.answer import Answer, Confidence
-from gaia_agent.quotes import occurs
+from gaia_agent.common.quotes import occurs
 
 # No sign in the range `1914-18`, and no thousands in the row `Pell,12,300`.
 _NUMBER = re.compile(

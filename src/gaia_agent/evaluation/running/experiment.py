@@ -7,15 +7,15 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from gaia_agent.common.meter import Meter
 from gaia_agent.errors import UsageError
-from gaia_agent.evaluation.results.spending import spent_usd
 from gaia_agent.evaluation.running.start import RunRequest, check_priced, run_tasks
 from gaia_agent.evaluation.running.updates import RunListener, RunOutcome, TaskEvent
+from gaia_agent.evaluation.scoring.spending import spent_usd
 from gaia_agent.evaluation.storage.experiment import Member, is_experiment, read_index
 from gaia_agent.evaluation.storage.folder import EXPERIMENT, RunFolder, move_aside
 from gaia_agent.evaluation.storage.run import open_run
 from gaia_agent.events import ignore
-from gaia_agent.meter import Meter
 from gaia_agent.settings import Settings
 
 
@@ -31,7 +31,7 @@ async def run_models(
 
     `agent` holds the keyword arguments for `run_tasks`.
     """
-    from gaia_agent.models.service import Models
+    from gaia_agent.models.registry import Models
 
     out = request.out.expanduser()
     solvers = _solvers(settings, models, agent)
@@ -72,7 +72,7 @@ def _solvers(
     settings: Settings, models: Sequence[str], agent: dict[str, Any]
 ) -> dict[str, Settings]:
     """The settings for each model's runs. A wrong name is refused before anything is spent."""
-    from gaia_agent.models.service import Models
+    from gaia_agent.models.registry import Models
 
     if not models:
         return {Models(settings, agent.get("model")).names("solver")[0]: settings}

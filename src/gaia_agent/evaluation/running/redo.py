@@ -3,17 +3,17 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from gaia_agent.common.meter import Meter
 from gaia_agent.errors import UsageError
-from gaia_agent.evaluation.results.scorer_verdicts import saved_scorer_verdicts
-from gaia_agent.evaluation.results.scorers import Rule
-from gaia_agent.evaluation.results.spending import journal_meter
-from gaia_agent.evaluation.results.verdicts import verdicts
+from gaia_agent.evaluation.scoring.scorer_verdicts import saved_scorer_verdicts
+from gaia_agent.evaluation.scoring.scorers import Rule
+from gaia_agent.evaluation.scoring.spending import journal_meter
+from gaia_agent.evaluation.scoring.verdicts import verdicts
 from gaia_agent.evaluation.storage.folder import RunFolder
 from gaia_agent.evaluation.storage.manifest import Redo, now
 from gaia_agent.evaluation.storage.run import Run, TaskResult, open_run
 from gaia_agent.evaluation.tasks import Task, find_task
-from gaia_agent.listing import listing
-from gaia_agent.meter import Meter
+from gaia_agent.util.listing import listing
 
 WRONG = "wrong"
 

@@ -1,12 +1,12 @@
 """Writes a new run's folder, or brings an earlier one up to date with its source."""
 
+from gaia_agent.common.meter import Meter
 from gaia_agent.errors import UsageError
 from gaia_agent.evaluation.storage.folder import RunFolder
 from gaia_agent.evaluation.storage.manifest import Manifest, differences, significant
 from gaia_agent.evaluation.storage.run import Run, TaskResult, open_run
 from gaia_agent.evaluation.tasks import Task, TaskSource
-from gaia_agent.listing import listing
-from gaia_agent.meter import Meter
+from gaia_agent.util.listing import listing
 
 
 def initialise(

@@ -18,19 +18,19 @@ from gaia_agent.agent.attachments import Attachment
 from gaia_agent.agent.engine import Engine
 from gaia_agent.agent.job import Job
 from gaia_agent.answer import Answer, Usage
-from gaia_agent.atomic import replacing
+from gaia_agent.common.meter import Meter
+from gaia_agent.common.trace import Trace
 from gaia_agent.errors import GaiaError
 from gaia_agent.evaluation.leaks import LeakFilter, attachment_names, shown_question
-from gaia_agent.evaluation.results.spending import RunCap
 from gaia_agent.evaluation.running.replay import Playback
 from gaia_agent.evaluation.running.updates import RunListener, RunProgress, Stop, TaskEvent
+from gaia_agent.evaluation.scoring.spending import RunCap
 from gaia_agent.evaluation.storage.copies import drop_working_copies, link_to_twin
 from gaia_agent.evaluation.storage.manifest import now
 from gaia_agent.evaluation.storage.run import Run, TaskResult
 from gaia_agent.evaluation.tasks import AttachmentMissing, Task, TaskSource
 from gaia_agent.events import Event, Finished, Replied, ToolStarted
-from gaia_agent.meter import Meter
-from gaia_agent.trace import Trace
+from gaia_agent.util.atomic import replacing
 
 _log = logging.getLogger(__name__)
 _RESUME_HINT = "Finished tasks are kept, and the same command resumes."

@@ -9,13 +9,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from gaia_agent.agent.prompts import hashes, texts
+from gaia_agent.common.meter import Meter
 from gaia_agent.errors import GaiaError, UsageError
 from gaia_agent.evaluation.leaks import check_run_path
-from gaia_agent.evaluation.results.scorers import Rule
-from gaia_agent.evaluation.results.spending import RunCap, spent_usd
 from gaia_agent.evaluation.running.redo import begin_tries, named_tasks
 from gaia_agent.evaluation.running.resume import initialise
 from gaia_agent.evaluation.running.updates import RunListener, RunOutcome, TaskEvent
+from gaia_agent.evaluation.scoring.scorers import Rule
+from gaia_agent.evaluation.scoring.spending import RunCap, spent_usd
 from gaia_agent.evaluation.sources.columns import ColumnMap
 from gaia_agent.evaluation.storage.experiment import is_experiment
 from gaia_agent.evaluation.storage.folder import RunFolder
@@ -29,9 +30,8 @@ from gaia_agent.evaluation.storage.manifest import (
 from gaia_agent.evaluation.storage.run import Run, open_run
 from gaia_agent.evaluation.tasks import Selection, Task, TaskSource
 from gaia_agent.events import ignore
-from gaia_agent.listing import listing
-from gaia_agent.meter import Meter
 from gaia_agent.settings import Settings
+from gaia_agent.util.listing import listing
 from gaia_agent.web import contact
 
 if TYPE_CHECKING:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Self
 
 from gaia_agent.errors import UsageError
-from gaia_agent.listing import listing
+from gaia_agent.util.listing import listing
 
 # Headings by their letters alone. The first that a row has counts, and every `file` column does.
 _HEADINGS = {

@@ -10,7 +10,7 @@ from urllib.parse import quote
 
 import httpx
 
-from gaia_agent.atomic import write_atomically
+from gaia_agent.common.meter import Meter
 from gaia_agent.errors import GaiaError, UsageError
 from gaia_agent.evaluation.sources import http
 from gaia_agent.evaluation.sources.http import TransferFailed, raise_for_status
@@ -18,9 +18,9 @@ from gaia_agent.evaluation.sources.records import read_records
 from gaia_agent.evaluation.sources.rows import TaskEntry, stays_inside
 from gaia_agent.evaluation.sources.task_files import parse_tasks
 from gaia_agent.evaluation.tasks import AttachmentMissing, Task
-from gaia_agent.meter import Meter
 from gaia_agent.settings import Settings
-from gaia_agent.state_files import read_state, write_state
+from gaia_agent.util.atomic import write_atomically
+from gaia_agent.util.state_files import read_state, write_state
 
 
 class Dataset:

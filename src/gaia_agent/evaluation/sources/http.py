@@ -9,10 +9,10 @@ from typing import TypeVar
 
 import httpx
 
-from gaia_agent.atomic import replacing
 from gaia_agent.errors import GaiaError
-from gaia_agent.retry_after import retry_after
-from gaia_agent.settings.evaluation import CourseSettings, DatasetSettings
+from gaia_agent.settings.sections.evaluation import CourseSettings, DatasetSettings
+from gaia_agent.util.atomic import replacing
+from gaia_agent.util.retry_after import retry_after
 
 T = TypeVar("T")
 Retries = CourseSettings | DatasetSettings

@@ -8,6 +8,7 @@ from contextlib import AbstractAsyncContextManager, aclosing, asynccontextmanage
 from dataclasses import replace
 from pathlib import Path
 
+from gaia_agent.common.meter import Meter
 from gaia_agent.errors import UsageError
 from gaia_agent.evaluation.sources.benchmarks import is_public_benchmark
 from gaia_agent.evaluation.sources.columns import ColumnMap
@@ -22,7 +23,6 @@ from gaia_agent.evaluation.sources.task_files import (
     read_task_file,
 )
 from gaia_agent.evaluation.tasks import AttachmentMissing, Expected, Task, TaskSource
-from gaia_agent.meter import Meter
 from gaia_agent.settings import Settings
 
 NAMED = ("course", "validation", "test", "practice", "practice-long")
@@ -37,7 +37,7 @@ def open_source(
     if columns.named:
         raise UsageError(f"--map is for task files, and {name} is not one. Leave it out.")
     if name.startswith("practice"):
-        from gaia_agent.evaluation.sources.practice import open_practice
+        from gaia_agent.evaluation.practice import open_practice
 
         return open_practice(settings, name)
     return _open_course(settings) if name == "course" else _open_split(name, settings, meter)

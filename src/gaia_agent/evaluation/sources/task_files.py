@@ -18,7 +18,7 @@ from gaia_agent.evaluation.sources.rows import (
     stays_inside,
     unused_attachment,
 )
-from gaia_agent.listing import listing
+from gaia_agent.util.listing import listing
 
 _SUFFIXES = (".parquet", ".jsonl", ".ndjson", ".json", ".csv", ".tsv")
 USUAL_COLUMNS = ColumnMap()

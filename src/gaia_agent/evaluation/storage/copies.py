@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from gaia_agent.atomic import replacing
+from gaia_agent.common.trace import Trace
 from gaia_agent.events import ToolFinished
-from gaia_agent.trace import Trace
+from gaia_agent.util.atomic import replacing
 
 
 def link_to_twin(attachment: Path, seen: dict[bytes, Path]) -> None:

@@ -10,10 +10,10 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field
 
-from gaia_agent.atomic import write_atomically
 from gaia_agent.errors import UsageError
 from gaia_agent.evaluation.storage.folder import EXPERIMENT, RunFolder
 from gaia_agent.evaluation.storage.run import Run, incomplete_notice, open_run
+from gaia_agent.util.atomic import write_atomically
 
 
 class Member(BaseModel, frozen=True):

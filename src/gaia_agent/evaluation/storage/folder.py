@@ -16,13 +16,13 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from gaia_agent.atomic import write_atomically
+from gaia_agent.common.trace import Trace
 from gaia_agent.errors import UsageError
 from gaia_agent.evaluation.storage.manifest import FORMAT_VERSION, Manifest
 from gaia_agent.evaluation.tasks import Expected, Task
-from gaia_agent.json_lines import JsonLines, json_line
-from gaia_agent.listing import listing
-from gaia_agent.trace import Trace
+from gaia_agent.util.atomic import write_atomically
+from gaia_agent.util.json_lines import JsonLines, json_line
+from gaia_agent.util.listing import listing
 
 _MANIFEST = "manifest.json"
 _QUESTIONS = "questions.jsonl"

@@ -10,10 +10,10 @@ from pydantic import BaseModel
 
 from gaia_agent.evaluation.tasks import Shard, SourceKind
 from gaia_agent.settings import Settings, layers
-from gaia_agent.settings.embedded import EmbeddedSettings
 from gaia_agent.settings.old_keys import with_new_names, with_old_names
 from gaia_agent.settings.secrets import hide_logins, names_a_secret
 from gaia_agent.settings.section import leaves
+from gaia_agent.settings.sections.embedded import EmbeddedSettings
 
 FORMAT_VERSION = 1
 

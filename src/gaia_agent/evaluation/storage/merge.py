@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from gaia_agent.atomic import write_atomically
 from gaia_agent.errors import UsageError
 from gaia_agent.evaluation.storage.experiment import (
     ExperimentIndex,
@@ -19,8 +18,9 @@ from gaia_agent.evaluation.storage.folder import RunFolder, move_aside
 from gaia_agent.evaluation.storage.manifest import Manifest, combined, differences, significant
 from gaia_agent.evaluation.storage.run import Run, open_run
 from gaia_agent.evaluation.tasks import Shard
-from gaia_agent.json_lines import json_line
-from gaia_agent.listing import listing
+from gaia_agent.util.atomic import write_atomically
+from gaia_agent.util.json_lines import json_line
+from gaia_agent.util.listing import listing
 
 
 @dataclass(frozen=True)

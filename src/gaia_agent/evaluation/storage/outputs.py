@@ -3,10 +3,10 @@
 import os
 from pathlib import Path
 
-from gaia_agent.atomic import write_atomically
+from gaia_agent.common.workspace import digest_of, numbered
 from gaia_agent.errors import UsageError
-from gaia_agent.state_files import read_state, write_state
-from gaia_agent.workspace import digest_of, numbered
+from gaia_agent.util.atomic import write_atomically
+from gaia_agent.util.state_files import read_state, write_state
 
 # Enough to pass a format's fixed heading, and reach the run's name or its first task.
 _OPENING_BYTES = 300

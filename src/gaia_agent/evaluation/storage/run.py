@@ -12,7 +12,7 @@ from gaia_agent.evaluation.storage.folder import RunFolder
 from gaia_agent.evaluation.storage.manifest import Manifest, Setup, upgraded
 from gaia_agent.evaluation.tasks import Task, accepted_answers, find_task
 from gaia_agent.events import Event, Finished
-from gaia_agent.listing import listing
+from gaia_agent.util.listing import listing
 
 
 class TaskResult(Answer, frozen=True):

@@ -5,10 +5,10 @@ import base64
 import re
 from pathlib import Path
 
+from gaia_agent.common.meter import Meter
 from gaia_agent.errors import ToolError
 from gaia_agent.media.hosted import ask, text_block
 from gaia_agent.media.times import TimeRange, clock
-from gaia_agent.meter import Meter
 from gaia_agent.models import Models
 from gaia_agent.settings import Settings
 

@@ -8,6 +8,7 @@ from itertools import islice
 from pathlib import Path
 from weakref import WeakValueDictionary
 
+from gaia_agent.common.meter import Meter
 from gaia_agent.errors import ModelError, OutOfQuota, ToolError
 from gaia_agent.events import Progress
 from gaia_agent.media.audio.pieces import Piece, Soundtrack, mp3_seconds, split
@@ -17,11 +18,10 @@ from gaia_agent.media.audio.whisper_weights import convert
 from gaia_agent.media.cache import MediaCache, digest
 from gaia_agent.media.probe import Recording
 from gaia_agent.media.times import TimeRange, clock
-from gaia_agent.meter import Meter
 from gaia_agent.models import Models, Segment
 from gaia_agent.models.weights.fetch import Recipe, fetch
 from gaia_agent.settings import Settings
-from gaia_agent.threads import in_thread, release_freed_memory
+from gaia_agent.util.threads import in_thread, release_freed_memory
 
 _LOCAL_VERSION = 2  # raise it when local transcripts change, so that cached ones are not used
 

@@ -12,8 +12,8 @@ from gaia_agent.media.audio.pieces import Piece, Samples
 from gaia_agent.media.times import TimeRange
 from gaia_agent.models import Segment
 from gaia_agent.models.local.cores import usable_cores
-from gaia_agent.settings.media import SpeechSettings
-from gaia_agent.threads import Checkpoint
+from gaia_agent.settings.sections.media import SpeechSettings
+from gaia_agent.util.threads import Checkpoint
 
 _SILENCE = 3e-4  # a peak below this is the noise of 16-bit sound
 _FAINT = 0.015  # the level of a quiet room's hiss

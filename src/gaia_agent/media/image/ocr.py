@@ -22,8 +22,8 @@ from gaia_agent.media.image.geometry import (
 from gaia_agent.media.image.pictures import flattened, scaled
 from gaia_agent.media.image.reading_order import TextBox, arrange
 from gaia_agent.models.local.cores import usable_cores
-from gaia_agent.settings.media import OcrSettings
-from gaia_agent.threads import Checkpoint
+from gaia_agent.settings.sections.media import OcrSettings
+from gaia_agent.util.threads import Checkpoint
 
 Reading = tuple[str, float]  # text and confidence
 

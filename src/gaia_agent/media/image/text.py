@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING
 
 from PIL import Image
 
-from gaia_agent.document import Document, Part
+from gaia_agent.common.document import Document, Part
+from gaia_agent.common.meter import Meter
 from gaia_agent.errors import ToolError, install_hint, installed
 from gaia_agent.events import Progress
 from gaia_agent.media.cache import MediaCache, digest
 from gaia_agent.media.image.pictures import Pages, count_pages, flattened, load_picture
-from gaia_agent.meter import Meter
 from gaia_agent.settings import Settings
-from gaia_agent.threads import Checkpoint, in_thread
+from gaia_agent.util.threads import Checkpoint, in_thread
 
 if TYPE_CHECKING:
     from gaia_agent.media.image.ocr import Ocr

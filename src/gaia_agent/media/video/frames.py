@@ -15,7 +15,7 @@ from PIL import Image, ImageChops, ImageDraw, ImageFont
 
 from gaia_agent.media.probe import Decoder, damaged, moving_picture, opened, origin
 from gaia_agent.media.times import TimeRange, clock
-from gaia_agent.settings.media import VideoSettings
+from gaia_agent.settings.sections.media import VideoSettings
 
 Thumbnails = NDArray[np.uint8]  # one row of pixels for each moment
 

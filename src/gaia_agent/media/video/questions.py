@@ -6,6 +6,7 @@ import math
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from gaia_agent.common.meter import Meter
 from gaia_agent.errors import ToolError
 from gaia_agent.events import Progress
 from gaia_agent.media.audio.transcript import Transcript
@@ -13,10 +14,9 @@ from gaia_agent.media.cache import MediaCache, digest
 from gaia_agent.media.hosted import ContentBlock, MediaRefused, ask, ask_gemini, text_block
 from gaia_agent.media.image.pictures import picture_block
 from gaia_agent.media.times import TimeRange, clock
-from gaia_agent.meter import Meter
 from gaia_agent.models import Models
 from gaia_agent.settings import Settings
-from gaia_agent.threads import Checkpoint, in_thread
+from gaia_agent.util.threads import Checkpoint, in_thread
 
 if TYPE_CHECKING:
     from gaia_agent.media.video.frames import Frame, Sample

@@ -5,7 +5,7 @@ from importlib import import_module
 from typing import Any, Protocol, cast
 
 from gaia_agent.models.endpoint import OPENAI, Endpoint
-from gaia_agent.models.failures import Failure, FailureKind
+from gaia_agent.models.errors.failures import Failure, FailureKind
 from gaia_agent.models.prices import Tokens
 from gaia_agent.models.prompt import Call, Json, Prompt
 

@@ -4,7 +4,7 @@ import re
 from urllib.parse import urlsplit, urlunsplit
 
 from gaia_agent.models.endpoint import Endpoint
-from gaia_agent.settings.models import ModelsSettings, VertexSettings
+from gaia_agent.settings.sections.models import ModelsSettings, VertexSettings
 
 _ROUTE = re.compile(r"/(?:chat/completions|responses|messages)$")
 _USUAL_PATHS = {"groq": "/openai/v1", "openrouter": "/api/v1", "gemini": "/v1beta"}

@@ -4,7 +4,7 @@ from gaia_agent.models.clients import Reply, count, declined
 from gaia_agent.models.clients.text_calls import parsed_call
 from gaia_agent.models.clients.thinking import readable_thinking
 from gaia_agent.models.endpoint import Endpoint
-from gaia_agent.models.failures import Failure, FailureKind
+from gaia_agent.models.errors.failures import Failure, FailureKind
 from gaia_agent.models.prices import Tokens
 from gaia_agent.models.prompt import Json, MediaPart, Prompt, Turn
 

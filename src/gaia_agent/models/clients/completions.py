@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from gaia_agent.models.classify import failure_in
 from gaia_agent.models.clients import Reply, count, declined
 from gaia_agent.models.clients.text_calls import parsed_call
 from gaia_agent.models.clients.thinking import readable_thinking
 from gaia_agent.models.endpoint import OPENAI, Endpoint
-from gaia_agent.models.failures import Failure, FailureKind
+from gaia_agent.models.errors.classify import failure_in
+from gaia_agent.models.errors.failures import Failure, FailureKind
 from gaia_agent.models.prices import Tokens
 from gaia_agent.models.prompt import Call, Json, MediaPart, Prompt, Turn
 

@@ -11,14 +11,14 @@ import httpx
 from pydantic_core import to_json
 
 from gaia_agent.errors import UsageError
-from gaia_agent.models.classify import classify
 from gaia_agent.models.clients.vertex import AccessToken
-from gaia_agent.models.echo import texts_in
 from gaia_agent.models.endpoint import Endpoint
-from gaia_agent.models.failures import Failure, FailureKind
+from gaia_agent.models.errors.classify import classify
+from gaia_agent.models.errors.echo import texts_in
+from gaia_agent.models.errors.failures import Failure, FailureKind
 from gaia_agent.models.prompt import Json
-from gaia_agent.settings.models import PROVIDERS, ModelsSettings
 from gaia_agent.settings.secrets import SHORTEST_ELSEWHERE, Redactor
+from gaia_agent.settings.sections.models import PROVIDERS, ModelsSettings
 
 _CONNECT_SECONDS = 15
 _LARGEST_REPLY_MB = 32

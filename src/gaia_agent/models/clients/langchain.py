@@ -11,11 +11,11 @@ from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage, ToolMessage
 
 from gaia_agent.errors import OutOfQuota, PromptTooLong
-from gaia_agent.models.classify import classify
 from gaia_agent.models.clients import Reply, count
 from gaia_agent.models.clients.thinking import readable_thinking
 from gaia_agent.models.endpoint import Endpoint
-from gaia_agent.models.failures import Failure, FailureKind
+from gaia_agent.models.errors.classify import classify
+from gaia_agent.models.errors.failures import Failure, FailureKind
 from gaia_agent.models.prices import Tokens
 from gaia_agent.models.prompt import Call, Json, MediaPart, Prompt, Turn
 from gaia_agent.settings.secrets import SHORTEST_ELSEWHERE, Redactor, secret_variables

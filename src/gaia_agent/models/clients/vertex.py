@@ -5,8 +5,8 @@ import json
 from pathlib import Path
 from typing import Any
 
-from gaia_agent.models.failures import Failure, FailureKind
-from gaia_agent.settings.models import VertexSettings
+from gaia_agent.models.errors.failures import Failure, FailureKind
+from gaia_agent.settings.sections.models import VertexSettings
 
 _SCOPES = ["https://www.googleapis.com/auth/cloud-platform"]
 

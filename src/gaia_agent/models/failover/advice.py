@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Mapping
 
-from gaia_agent.models.delays import in_words
 from gaia_agent.models.endpoint import EMBEDDED, OWN, Endpoint
-from gaia_agent.models.failures import Failure, FailureKind
+from gaia_agent.models.errors.delays import in_words
+from gaia_agent.models.errors.failures import Failure, FailureKind
 from gaia_agent.models.roles import SET_UP_BY, models_variable
 
 # Those that pass with time or money.

@@ -8,9 +8,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from gaia_agent.models.endpoint import EMBEDDED, OWN, Endpoint
-from gaia_agent.models.failures import Failure, FailureKind
-from gaia_agent.settings.models import ModelsSettings
-from gaia_agent.state_files import read_state, write_state
+from gaia_agent.models.errors.failures import Failure, FailureKind
+from gaia_agent.settings.sections.models import ModelsSettings
+from gaia_agent.util.state_files import read_state, write_state
 
 _NEEDS_THE_USER = (FailureKind.NO_MONEY, FailureKind.BAD_KEY, FailureKind.GONE, FailureKind.PROXY)
 _LONG_DELAY_SECONDS = 600

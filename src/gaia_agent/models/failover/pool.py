@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 from weakref import WeakSet
 
+from gaia_agent.common.meter import Meter
 from gaia_agent.errors import (
     CapReached,
     GaiaError,
@@ -17,17 +18,16 @@ from gaia_agent.errors import (
     PromptTooLong,
 )
 from gaia_agent.events import Progress
-from gaia_agent.meter import Meter
-from gaia_agent.models.delays import in_words
+from gaia_agent.models.costs.spending import Allowance, allowance, holding, keep_priced, most_usd
 from gaia_agent.models.endpoint import EMBEDDED, Endpoint
+from gaia_agent.models.errors.delays import in_words
+from gaia_agent.models.errors.failures import Failure, FailureKind
 from gaia_agent.models.failover.advice import QUOTA_KINDS, cause_of, report_on
 from gaia_agent.models.failover.cooldowns import Cooldowns
 from gaia_agent.models.failover.request import ModelRequest
 from gaia_agent.models.failover.retirement import Retirement
-from gaia_agent.models.failures import Failure, FailureKind
 from gaia_agent.models.prices import Tokens, price
-from gaia_agent.models.spending import Allowance, allowance, holding, keep_priced, most_usd
-from gaia_agent.settings.models import ModelsSettings
+from gaia_agent.settings.sections.models import ModelsSettings
 
 T = TypeVar("T")
 

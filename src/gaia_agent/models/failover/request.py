@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from typing import Generic, TypeVar
 
 from gaia_agent.models.endpoint import Endpoint
-from gaia_agent.models.failures import Failure
+from gaia_agent.models.errors.failures import Failure
 from gaia_agent.models.prices import Tokens
 
 T = TypeVar("T")

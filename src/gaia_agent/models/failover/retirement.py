@@ -11,16 +11,16 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from gaia_agent.listing import listing
-from gaia_agent.meter import Meter
+from gaia_agent.common.meter import Meter
 from gaia_agent.models.clients import addresses
 from gaia_agent.models.endpoint import Endpoint
+from gaia_agent.models.errors.failures import Failure, FailureKind
 from gaia_agent.models.failover.cooldowns import account_file
-from gaia_agent.models.failures import Failure, FailureKind
 from gaia_agent.models.roles import Roles, models_variable
 from gaia_agent.settings import Settings
-from gaia_agent.settings.models import PROVIDERS
-from gaia_agent.state_files import read_state, write_state
+from gaia_agent.settings.sections.models import PROVIDERS
+from gaia_agent.util.listing import listing
+from gaia_agent.util.state_files import read_state, write_state
 
 if TYPE_CHECKING:
     from gaia_agent.models.clients.http import Http

@@ -6,13 +6,13 @@ from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from gaia_agent.meter import Meter
+from gaia_agent.common.meter import Meter
 from gaia_agent.models.endpoint import EMBEDDED, Endpoint
 from gaia_agent.models.prompt import Prompt
 from gaia_agent.models.rate_limit import RateLimiter
 from gaia_agent.models.weights.fetch import Recipe, Weights, fetch, weights_folder
 from gaia_agent.settings import Settings
-from gaia_agent.settings.models import Traits
+from gaia_agent.settings.sections.models import Traits
 
 if TYPE_CHECKING:
     from gaia_agent.models.local.prefix_cache import PrefixCache

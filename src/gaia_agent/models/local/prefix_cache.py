@@ -11,10 +11,10 @@ from pathlib import Path
 
 import httpx
 
-from gaia_agent.atomic import replacing
 from gaia_agent.models.clients.completions import build_body
 from gaia_agent.models.endpoint import Endpoint
 from gaia_agent.models.prompt import Json, Prompt
+from gaia_agent.util.atomic import replacing
 
 _PLACEHOLDER = "\ue000"
 

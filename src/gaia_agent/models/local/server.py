@@ -16,7 +16,7 @@ import httpx
 
 from gaia_agent.errors import ModelError
 from gaia_agent.models.local.cores import usable_cores
-from gaia_agent.settings.embedded import EmbeddedSettings
+from gaia_agent.settings.sections.embedded import EmbeddedSettings
 
 _LONGEST_SOCKET_PATH = 100
 

@@ -6,12 +6,12 @@ import string
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
-from gaia_agent.meter import Meter
+from gaia_agent.common.meter import Meter
 from gaia_agent.models.clients import Reply, addresses, chat_format, constrained
 from gaia_agent.models.clients.text_calls import recover, tools_as_text, without_thinking
 from gaia_agent.models.endpoint import OWN, Endpoint
+from gaia_agent.models.errors.failures import Failure, FailureKind
 from gaia_agent.models.failover.request import ModelRequest
-from gaia_agent.models.failures import Failure, FailureKind
 from gaia_agent.models.local import LocalModel
 from gaia_agent.models.ollama_window import learn_window
 from gaia_agent.models.prices import Tokens

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 
 from gaia_agent.models.clients import addresses, count
 from gaia_agent.models.endpoint import Endpoint
+from gaia_agent.models.errors.failures import Failure, FailureKind
 from gaia_agent.models.failover.request import ModelRequest
-from gaia_agent.models.failures import Failure, FailureKind
 from gaia_agent.models.prices import Tokens
 from gaia_agent.models.prompt import Json
 

@@ -6,13 +6,13 @@ the words in `_PATTERNS`. The clients read them when they build the next request
 
 import re
 
-from gaia_agent.models.classify import refuses_pictures, refuses_tools
 from gaia_agent.models.clients import addresses
 from gaia_agent.models.clients.completions import REASONING_KEYS
 from gaia_agent.models.endpoint import OPENAI, Endpoint
-from gaia_agent.models.failures import Failure
+from gaia_agent.models.errors.classify import refuses_pictures, refuses_tools
+from gaia_agent.models.errors.failures import Failure
 from gaia_agent.models.prompt import Json, Prompt
-from gaia_agent.settings.models import ModelsSettings
+from gaia_agent.settings.sections.models import ModelsSettings
 
 _ESSENTIAL = {
     "model",

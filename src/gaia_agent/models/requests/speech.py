@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from gaia_agent.models.clients import addresses
 from gaia_agent.models.endpoint import Endpoint
+from gaia_agent.models.errors.failures import Failure, FailureKind
 from gaia_agent.models.failover.request import ModelRequest
-from gaia_agent.models.failures import Failure, FailureKind
 from gaia_agent.models.prices import Tokens
 from gaia_agent.models.prompt import Json
 from gaia_agent.models.requests.gemini import GeminiRequest, gemini_text

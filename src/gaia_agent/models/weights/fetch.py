@@ -12,13 +12,13 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path
 
+from gaia_agent.common.meter import Meter
 from gaia_agent.errors import ModelError
 from gaia_agent.events import Progress
-from gaia_agent.meter import Meter
 from gaia_agent.models.weights.hub import HubRefused, Repository, Unavailable
 from gaia_agent.settings import Settings
-from gaia_agent.state_files import read_state, write_state
-from gaia_agent.threads import in_own_thread
+from gaia_agent.util.state_files import read_state, write_state
+from gaia_agent.util.threads import in_own_thread
 
 _FORMAT = 1
 

@@ -6,7 +6,7 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from gaia_agent.events import Progress
-from gaia_agent.settings.embedded import WeightsSettings
+from gaia_agent.settings.sections.embedded import WeightsSettings
 
 _WORTH_A_BAR = 1_000_000
 

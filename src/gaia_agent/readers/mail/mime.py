@@ -8,9 +8,9 @@ from email import errors, message_from_bytes, policy
 from email.header import decode_header
 from email.message import Message
 
-from gaia_agent.document import Part
+from gaia_agent.common.document import Part
 from gaia_agent.readers.html.markdown import html_to_markdown
-from gaia_agent.readers.source import Parsed, Source, with_asides
+from gaia_agent.readers.input_file import InputFile, Parsed, with_asides
 from gaia_agent.tabular.encoding import decode
 
 _HEADERS = ("from", "sender", "to", "cc", "bcc", "reply-to", "date", "subject")
@@ -29,7 +29,7 @@ class _RawHeaders(policy.Compat32):
         return value
 
 
-def mail_bytes(source: Source) -> bytes:
+def mail_bytes(source: InputFile) -> bytes:
     """A file's bytes, even if an editor has saved it as UTF-16 or with old line ends."""
     source.check_text_size(source.path.stat().st_size)
     data = source.path.read_bytes()
@@ -49,7 +49,7 @@ def header(message: Message, name: str) -> str:
 class Mail:
     """Gathers messages into one result. Their attachments become its members."""
 
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: InputFile) -> None:
         self._source = source
         self._parts: list[Part] = []
         self._asides: dict[str, list[str]] = {"other versions": [], "other headers": []}

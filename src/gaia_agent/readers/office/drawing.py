@@ -4,7 +4,7 @@ import itertools
 
 from gaia_agent.readers import tables
 from gaia_agent.readers.office.package import Element, Package, attribute, text_in
-from gaia_agent.readers.sheets.values import formatter
+from gaia_agent.readers.office.values import formatter
 
 _THEME_ORDER = "lt1 dk1 lt2 dk2 accent1 accent2 accent3 accent4 accent5 accent6 hlink folHlink"
 _OFFICE_THEME = (

@@ -11,9 +11,9 @@ from typing import Any, cast
 
 from lxml import etree
 
-from gaia_agent.document import Part
+from gaia_agent.common.document import Part
+from gaia_agent.readers.input_file import InputFile
 from gaia_agent.readers.office.package import SAFE, Element, Package, text_in
-from gaia_agent.readers.source import Source
 
 _NO_CONTENT = re.compile(
     r"(^|/)(mimetype|\[content_types].xml|meta-inf/.*|configurations2/.*|thumbnails?[/.].*"
@@ -37,7 +37,7 @@ _SLIDES = "urn:oasis:names:tc:opendocument:xmlns:presentation:1.0"
 _NOT_A_LETTER = re.compile(r"[\W_]+")
 
 
-def leftovers(source: Source, shown: str) -> list[Part]:
+def leftovers(source: InputFile, shown: str) -> list[Part]:
     unshown = _Unshown(shown)
     if not zipfile.is_zipfile(source.path):
         return [Part("other text", "\n".join(unshown.lines(source.path.read_bytes(), "")))]

@@ -4,14 +4,14 @@ import io
 import struct
 from contextlib import suppress
 
-from gaia_agent.readers.source import Source
+from gaia_agent.readers.input_file import InputFile
 
 _OLE = b"\xd0\xcf\x11\xe0"
 _SUFFIXES = {b"%PDF": ".pdf", b"PK\x03\x04": ".zip"}
 _OFFICE = {b"word/": ".docx", b"xl/": ".xlsx", b"ppt/": ".pptx"}
 
 
-def embedded_object(source: Source, leaf: str, content: bytes) -> str:
+def embedded_object(source: InputFile, leaf: str, content: bytes) -> str:
     """Its text or, for a long or unreadable one, its name in the workspace."""
     if not content.startswith(_OLE):
         return source.embedded_document(leaf, content)

@@ -10,11 +10,11 @@ from functools import cache
 from typing import IO
 
 from gaia_agent.readers import tables
+from gaia_agent.readers.input_file import InputFile, Unreadable
 from gaia_agent.readers.office import symbols
 from gaia_agent.readers.office.equations import from_mathml
 from gaia_agent.readers.office.package import Element, Package, attribute, plain_names, text_in
 from gaia_agent.readers.office.paragraph import Paragraph, coloured, filled, numeral
-from gaia_agent.readers.source import Source, Unreadable
 
 _LOOKS = {
     "font-weight": "bold",
@@ -28,7 +28,7 @@ _SKIPPED = {"tracked-changes", "forms", "notes", "annotation", "table-of-content
 
 
 @contextmanager
-def content_of(source: Source) -> Iterator[tuple[IO[bytes], Package | None]]:
+def content_of(source: InputFile) -> Iterator[tuple[IO[bytes], Package | None]]:
     """The XML of the document's content, and the package around it if it has one."""
     if not zipfile.is_zipfile(source.path):
         with source.path.open("rb") as file:
@@ -43,7 +43,7 @@ def content_of(source: Source) -> Iterator[tuple[IO[bytes], Package | None]]:
 
 
 class OpenDocument:
-    def __init__(self, source: Source, package: Package | None, root: Element) -> None:
+    def __init__(self, source: InputFile, package: Package | None, root: Element) -> None:
         """Of `root`, only the styles need have been parsed so far."""
         shared = [package.xml("styles.xml")] if package and "styles.xml" in package else []
         sections = [

@@ -9,8 +9,8 @@ from urllib.parse import unquote
 
 from lxml import etree
 
+from gaia_agent.readers.input_file import InputFile, Unreadable
 from gaia_agent.readers.office.objects import embedded_object
-from gaia_agent.readers.source import Source, Unreadable
 
 Element: TypeAlias = etree._Element
 
@@ -78,7 +78,7 @@ class ElementStream:
 
 
 class Package:
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: InputFile) -> None:
         self.source = source
         self._zip = zipfile.ZipFile(source.path)
         members = self._zip.infolist()

@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 
 from gaia_agent.readers.office import symbols
+from gaia_agent.readers.office.colours import described
 from gaia_agent.readers.office.equations import from_field
-from gaia_agent.readers.sheets.colours import described
 
 _ROMAN = {1000: "m", 900: "cm", 500: "d", 400: "cd", 100: "c", 90: "xc", 50: "l", 40: "xl"}
 _ROMAN |= {10: "x", 9: "ix", 5: "v", 4: "iv", 1: "i"}

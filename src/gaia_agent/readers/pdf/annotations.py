@@ -8,10 +8,10 @@ from typing import Any
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
+from gaia_agent.readers.input_file import InputFile
 from gaia_agent.readers.pdf.content import Content
 from gaia_agent.readers.pdf.geometry import Box, phrases
 from gaia_agent.readers.pdf.ticks import EMPTY, TICKED
-from gaia_agent.readers.source import Source
 
 _MARKINGS = {
     raw.FPDF_ANNOT_HIGHLIGHT: "Highlighted",
@@ -25,7 +25,7 @@ _TICK_FIELDS = (raw.FPDF_FORMFIELD_CHECKBOX, raw.FPDF_FORMFIELD_RADIOBUTTON)
 _LISTS = (raw.FPDF_FORMFIELD_COMBOBOX, raw.FPDF_FORMFIELD_LISTBOX)
 
 
-def annotations(page: Any, content: Content, words: list[Box], source: Source) -> list[str]:
+def annotations(page: Any, content: Content, words: list[Box], source: InputFile) -> list[str]:
     found: list[str] = []
     for annotation in _each(page):
         found += _described(page.pdf, annotation, content, words)
@@ -34,7 +34,7 @@ def annotations(page: Any, content: Content, words: list[Box], source: Source) -
     return list(dict.fromkeys(found))
 
 
-def attachment(file: Any, source: Source) -> list[str]:
+def attachment(file: Any, source: InputFile) -> list[str]:
     try:
         return [source.embedded_document(file.get_name(), bytes(file.get_data()))]
     except pdfium.PdfiumError:

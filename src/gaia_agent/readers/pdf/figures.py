@@ -11,9 +11,9 @@ from typing import Any
 
 import pypdfium2 as pdfium
 
+from gaia_agent.readers.input_file import InputFile
 from gaia_agent.readers.pdf.content import Content
 from gaia_agent.readers.pdf.geometry import Box, around, phrases
-from gaia_agent.readers.source import Source
 
 _ICON_PIXELS = 24
 _ICON_POINTS = (5, 20)
@@ -32,7 +32,7 @@ _GRID = 14  # points; shapes in neighbouring squares of this size are one drawin
 class Figures:
     """Of one file. A small figure that recurs in the same place is named only the first time."""
 
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: InputFile) -> None:
         self._source = source
         self._saved: dict[str, tuple[str, bool]] = {}
 

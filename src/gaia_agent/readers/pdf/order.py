@@ -5,11 +5,11 @@ from bisect import bisect
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
-from gaia_agent.readers.pdf import aligned
 from gaia_agent.readers.pdf.bidi import is_right_to_left
 from gaia_agent.readers.pdf.blocks import Block
 from gaia_agent.readers.pdf.geometry import Box, phrases, rows_of
-from gaia_agent.readers.pdf.ruled import take_tables
+from gaia_agent.readers.pdf.tables import aligned
+from gaia_agent.readers.pdf.tables.ruled import take_tables
 
 
 def page_blocks(words: list[Box], rules: list[Box], figures: list[Box]) -> list[Block]:

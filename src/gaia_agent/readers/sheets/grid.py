@@ -7,15 +7,15 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from gaia_agent.document import Part
+from gaia_agent.common.document import Part
 from gaia_agent.readers import tables
+from gaia_agent.readers.input_file import InputFile, counted
+from gaia_agent.readers.office.colours import described
 from gaia_agent.readers.sheets import addresses
 from gaia_agent.readers.sheets.addresses import letters
-from gaia_agent.readers.sheets.colours import described
 from gaia_agent.readers.sheets.formulas import Formulas
 from gaia_agent.readers.sheets.records import first_and_last, load_line
-from gaia_agent.readers.source import Source, counted
-from gaia_agent.readers.view import clipped
+from gaia_agent.readers.view.pages import clipped
 from gaia_agent.tabular.header import SAMPLE_ROWS, find_header, unique_names
 
 _DISPLAYED = re.compile(r"^(-?\d[\d.e+-]*) \(.*\)$")
@@ -50,7 +50,7 @@ class Style:
 class Sheet:
     """Collects one sheet's rows, added from top to bottom, and renders them."""
 
-    def __init__(self, source: Source, name: str, *, hidden: bool = False) -> None:
+    def __init__(self, source: InputFile, name: str, *, hidden: bool = False) -> None:
         self.name = name
         self.place = f"sheet {name}{' (hidden)' if hidden else ''}"
         self.hidden = hidden

@@ -3,9 +3,9 @@
 import json
 from collections.abc import Iterable, Sequence
 
-from gaia_agent.document import Part
+from gaia_agent.common.document import Part
 from gaia_agent.readers import tables
-from gaia_agent.readers.source import MB, Source, counted
+from gaia_agent.readers.input_file import MB, InputFile, counted
 
 
 def load_line(name: str, sheet: str | None = None) -> str:
@@ -21,7 +21,11 @@ def first_and_last(lines: list[str], edge: int, noun: str = "row") -> list[str]:
 
 
 def records(
-    source: Source, place: str, names: Sequence[str], rows: Iterable[Sequence[object]], about: str
+    source: InputFile,
+    place: str,
+    names: Sequence[str],
+    rows: Iterable[Sequence[object]],
+    about: str,
 ) -> Part:
     """The whole table, with a summary. `about` says how to load it."""
     lines, size = [], 0

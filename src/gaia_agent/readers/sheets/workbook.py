@@ -3,17 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from gaia_agent.document import Document, Part
+from gaia_agent.common.document import Document, Part
 from gaia_agent.errors import ToolError
+from gaia_agent.readers.input_file import InputFile, Parsed, counted
 from gaia_agent.readers.sheets.grid import Sheet
-from gaia_agent.readers.source import Parsed, Source, counted
-from gaia_agent.readers.view import clipped
+from gaia_agent.readers.view.pages import clipped
 from gaia_agent.tabular.workbooks import choose, computed_copy
 
 _SMALL_SHEET_CHARS = 3000
 
 
-def workbook(source: Source, sheets: Sequence[Sheet], extra: Sequence[Part] = ()) -> Parsed:
+def workbook(source: InputFile, sheets: Sequence[Sheet], extra: Sequence[Part] = ()) -> Parsed:
     sheets = sorted(sheets, key=lambda sheet: sheet.hidden)
     index = [f"{len(sheets)} sheets; read shows one alone with sheet=NAME:"]
     index += (f"- {sheet.place.removeprefix('sheet ')}: {sheet.contents}" for sheet in sheets)

@@ -21,7 +21,7 @@ def confine(spec: SandboxSpec) -> None:
 
 
 def _isolate(spec: SandboxSpec) -> None:
-    from . import landlock, seccomp
+    from .linux import landlock, seccomp
 
     if spec["kind"] == "landlock":
         seccomp.drop_privileges()

@@ -48,7 +48,7 @@ def _use_unnamed_semaphores(synchronize: Any) -> None:
     import ctypes
     import mmap
 
-    from .libc import call
+    from .linux.libc import call
 
     class UnnamedSemaphore(synchronize._multiprocessing.SemLock):  # type: ignore[misc]
         def __new__(cls, kind: int, value: int, most: int, *_: object) -> Any:

@@ -3,7 +3,7 @@
 import asyncio
 from typing import Annotated
 
-from gaia_agent.sandbox.arithmetic import evaluate
+from gaia_agent.calculator import evaluate
 from gaia_agent.tools.context import ToolContext
 from gaia_agent.tools.tool import tool
 

@@ -16,7 +16,7 @@ from gaia_agent.tools.sources.recordings import (
     video_speech,
 )
 from gaia_agent.tools.tool import ToolResult, tool
-from gaia_agent.web.video.service import plain_address
+from gaia_agent.web.video.videos import plain_address
 
 
 @tool(evidence="observed", offered=lambda services: installed("av", "faster_whisper"))

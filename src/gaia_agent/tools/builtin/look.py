@@ -7,11 +7,11 @@ from dataclasses import replace
 from pathlib import PurePosixPath
 from typing import TYPE_CHECKING, Annotated
 
-from gaia_agent.atomic import write_atomically
 from gaia_agent.errors import ToolError
 from gaia_agent.tools.context import ToolContext, withhold_nothing
 from gaia_agent.tools.sources.files import locate, origin, screened
 from gaia_agent.tools.tool import ToolResult, tool
+from gaia_agent.util.atomic import write_atomically
 
 if TYPE_CHECKING:
     from PIL import Image

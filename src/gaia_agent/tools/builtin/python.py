@@ -11,11 +11,11 @@ from dataclasses import replace
 from typing import Annotated
 
 from gaia_agent.errors import ToolError, installed
-from gaia_agent.listing import listing
 from gaia_agent.sandbox import PICTURE_SUFFIXES, Interpreter, available
 from gaia_agent.tools.context import Services, ToolContext
 from gaia_agent.tools.sources.files import origin
 from gaia_agent.tools.tool import Tool, ToolResult, as_material, tool
+from gaia_agent.util.listing import listing
 
 OUTPUT_HANDLE = "result-output-"  # and a random ending: what failed code printed
 _FENCED = re.compile(r"\s*```(?:py\w*)?[ \t]*\r?\n(.*)```\s*", re.DOTALL | re.IGNORECASE)

@@ -5,10 +5,10 @@ import re
 from dataclasses import replace
 from typing import Annotated
 
-from gaia_agent.document import Document
+from gaia_agent.common.document import Document
 from gaia_agent.errors import ToolError
-from gaia_agent.readers.find import find
-from gaia_agent.readers.view import one_page, show
+from gaia_agent.readers.view.find import find
+from gaia_agent.readers.view.pages import one_page, show
 from gaia_agent.tools.context import ToolContext
 from gaia_agent.tools.sources.documents import OpenSource, open_source
 from gaia_agent.tools.sources.links import with_short_links

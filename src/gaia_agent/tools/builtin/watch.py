@@ -19,7 +19,7 @@ from gaia_agent.tools.sources.recordings import (
     video_speech,
 )
 from gaia_agent.tools.tool import ToolResult, tool
-from gaia_agent.web.video.service import plain_address
+from gaia_agent.web.video.videos import plain_address
 
 if TYPE_CHECKING:
     from gaia_agent.media.video.frames import Frame

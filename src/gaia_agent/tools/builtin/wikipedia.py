@@ -64,7 +64,7 @@ async def wikipedia(
 
 
 def _link(context: ToolContext, title: str) -> "ArticleLink":
-    from gaia_agent.web.guard import parse
+    from gaia_agent.web.fetch.guard import parse
     from gaia_agent.web.wikipedia.api import ArticleLink, link_of
 
     title = title.encode(errors="replace").decode().strip()

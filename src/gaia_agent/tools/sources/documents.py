@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from gaia_agent.document import Document, Part
+from gaia_agent.common.document import Document, Part
 from gaia_agent.readers.open_file import OpenFile
 from gaia_agent.readers.preview import preview_text
 from gaia_agent.tools.advice import without_advice

@@ -7,12 +7,12 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 
+from gaia_agent.common.workspace import Workspace
 from gaia_agent.errors import ToolError
 from gaia_agent.tools.context import ToolContext, withhold_nothing
 from gaia_agent.tools.sources.permission import is_api
 from gaia_agent.web import Page
 from gaia_agent.web.files import as_file, file_name
-from gaia_agent.workspace import Workspace
 
 
 class PageWithheld(ToolError):

@@ -3,11 +3,11 @@
 from dataclasses import replace
 from pathlib import Path
 
-from gaia_agent.document import Document
+from gaia_agent.common.document import Document
 from gaia_agent.errors import ToolError
-from gaia_agent.readers.links import REFERENCE, shortened
-from gaia_agent.state_files import read_state, write_state
+from gaia_agent.readers.view.links import REFERENCE, shortened
 from gaia_agent.tools.context import ToolContext
+from gaia_agent.util.state_files import read_state, write_state
 
 _NOTE = "To follow a link, give its ~reference as the source."
 _FILE = "links.json"

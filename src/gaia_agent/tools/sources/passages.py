@@ -3,7 +3,7 @@
 import asyncio
 from dataclasses import replace
 
-from gaia_agent.document import Document, Part
+from gaia_agent.common.document import Document, Part
 from gaia_agent.tools.context import ToolContext
 
 _NEAREST = "Only the passages nearest the question; use page or find for the rest."

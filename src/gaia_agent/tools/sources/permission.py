@@ -6,11 +6,11 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 
+from gaia_agent.common.workspace import Workspace, digest_of
 from gaia_agent.errors import ToolError
-from gaia_agent.settings.web import WebSettings
+from gaia_agent.settings.sections.web import WebSettings
 from gaia_agent.tools.addresses import Addresses, AddressRule, GivenFile, address_key, addresses_in
 from gaia_agent.tools.context import ToolContext
-from gaia_agent.workspace import Workspace, digest_of
 
 _SEARCH_SECONDS = 20  # for the links of all files; past it, the user is asked
 _REASON = "since this conversation holds the user's private files or data"
@@ -39,7 +39,7 @@ async def permit_typing(context: ToolContext, text: str, url: str) -> None:
 
 def is_service_address(url: str, settings: WebSettings) -> bool:
     """Whether `read` sends it to a configured service alone, which passes it on to nobody."""
-    from gaia_agent.web.guard import parse
+    from gaia_agent.web.fetch.guard import parse
     from gaia_agent.web.wikipedia.api import link_of
 
     plain = str(parse(url))

@@ -9,9 +9,9 @@ from PIL import Image
 
 from gaia_agent.errors import ToolError
 from gaia_agent.media.image.pictures import count_pages, load_picture
+from gaia_agent.readers.input_file import InputFile
 from gaia_agent.readers.libreoffice import convert, find_program
 from gaia_agent.readers.open_file import OpenFile
-from gaia_agent.readers.source import Source
 from gaia_agent.tools.context import ToolContext
 
 _SLIDES = ("pptx", "ppt", "odp")
@@ -76,9 +76,9 @@ async def _rendered(
     context: ToolContext, name: str, pdf: Path, page: int, password: str | None = None
 ) -> Image.Image:
     readers, workspace = context.services.readers, context.workspace
-    source = Source(pdf, name, readers.settings, workspace.private, password, pages=[page])
+    source = InputFile(pdf, name, readers.settings, workspace.private, password, pages=[page])
     image: Image.Image = await readers.run(
-        "gaia_agent.readers.formats.pdf:zoomable_page", source, workspace
+        "gaia_agent.readers.pdf.read:zoomable_page", source, workspace
     )
     return image
 

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
-from gaia_agent.document import Document, Part
+from gaia_agent.common.document import Document, Part
 from gaia_agent.errors import ToolError
 from gaia_agent.media.audio.transcript import Transcript
 from gaia_agent.media.times import TimeRange
@@ -15,7 +15,7 @@ from gaia_agent.tools.sources.files import locate, origin
 from gaia_agent.tools.sources.links import resolve_link
 from gaia_agent.tools.sources.permission import permit_address
 from gaia_agent.web.video.results import Track, VideoError
-from gaia_agent.web.video.service import Videos, plain_address, youtube_id
+from gaia_agent.web.video.videos import Videos, plain_address, youtube_id
 
 _FILE_ADDRESS = re.compile(
     r"[^?#]*\.(mp[34]|m4[av]|wav|flac|og[gav]|opus|aac|webm|mkv|mov|avi|mpe?g|gif)([?#].*)?", re.I

@@ -9,9 +9,9 @@ from typing import Any
 
 import yaml
 
+from gaia_agent.common.private_files import holds_secrets
 from gaia_agent.errors import UsageError
 from gaia_agent.evaluation.storage.manifest import public_settings
-from gaia_agent.private_files import holds_secrets
 from gaia_agent.project.files import modules, project_files, shown
 from gaia_agent.settings import Settings
 from gaia_agent.settings.layers import decode, dotenv, read_config

@@ -8,10 +8,11 @@ from typing import Any, get_args
 import gradio as gr
 
 from gaia_agent.agent.job import Job
-from gaia_agent.agent.saved_turn import resumed_job
+from gaia_agent.agent.saving.saved_turn import resumed_job
+from gaia_agent.common.home import clear_caches
 from gaia_agent.errors import UsageError
-from gaia_agent.home import clear_caches
-from gaia_agent.settings.agent import Effort
+from gaia_agent.settings.sections.agent import Effort
+from gaia_agent.ui.access.visitor import Visitor
 from gaia_agent.ui.examples import EXAMPLES
 from gaia_agent.ui.rendering import render
 from gaia_agent.ui.session import ShownTurn, VisitorSession
@@ -20,7 +21,6 @@ from gaia_agent.ui.steps import step_rows
 from gaia_agent.ui.tabs.component import Changes, Component, Trigger, panel
 from gaia_agent.ui.tabs.question_form import QuestionForm, as_uploaded, attachments
 from gaia_agent.ui.uploads import Uploads
-from gaia_agent.ui.visitor import Visitor
 
 _MOST_LISTED = 500
 _REFILL = "(form) => form ? JSON.parse(form) : Array(3).fill({__type__: 'update'})"

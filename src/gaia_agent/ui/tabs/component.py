@@ -8,10 +8,10 @@ from typing import Any
 import gradio as gr
 
 from gaia_agent.errors import GaiaError
+from gaia_agent.ui.access.visitor import Visitor
 from gaia_agent.ui.background import describe_error
 from gaia_agent.ui.rendering import render, static
 from gaia_agent.ui.state import ServerState
-from gaia_agent.ui.visitor import Visitor
 
 Changes = dict[Any, Any]
 Trigger = Callable[..., Any]

@@ -8,17 +8,17 @@ import gradio as gr
 from gaia_agent import evaluation
 from gaia_agent.errors import UsageError
 from gaia_agent.evaluation import Run, Selection
-from gaia_agent.evaluation.results.score import unfinished_redo_notes
-from gaia_agent.evaluation.results.verdicts import total_usage
+from gaia_agent.evaluation.scoring.score import unfinished_redo_notes
+from gaia_agent.evaluation.scoring.verdicts import total_usage
 from gaia_agent.evaluation.tasks import find_task
-from gaia_agent.ui.course_state import BrowserTab
+from gaia_agent.ui.access.visitor import Visitor
+from gaia_agent.ui.course.state import BrowserTab
+from gaia_agent.ui.course.submitting import past_submissions
 from gaia_agent.ui.rendering import render
 from gaia_agent.ui.state import ServerState
 from gaia_agent.ui.steps import step_rows
-from gaia_agent.ui.submitting import past_submissions
 from gaia_agent.ui.tabs.component import Changes, Component, Trigger, panel
 from gaia_agent.ui.tabs.submit import SubmitForm
-from gaia_agent.ui.visitor import Visitor
 
 _CLEAR = (
     "Clear the saved progress? Every question will be asked, and paid for, again. The old run "

@@ -12,15 +12,15 @@ import gradio as gr
 
 from gaia_agent import evaluation
 from gaia_agent.errors import UsageError
-from gaia_agent.evaluation.results import views
-from gaia_agent.evaluation.results.failures import CAUSES
-from gaia_agent.evaluation.results.scorers import RULES, Rule, choose_rule
+from gaia_agent.evaluation.reports import views
+from gaia_agent.evaluation.reports.failures import CAUSES
+from gaia_agent.evaluation.scoring.scorers import RULES, Rule, choose_rule
 from gaia_agent.ui import run_views
+from gaia_agent.ui.access.visitor import Visitor
 from gaia_agent.ui.rendering import render
 from gaia_agent.ui.run_views import FILTERS, ORDERS, Overviews, short_ids
 from gaia_agent.ui.state import ServerState
 from gaia_agent.ui.tabs.component import Changes, Component, Trigger, panel
-from gaia_agent.ui.visitor import Visitor
 
 _NO_OTHER = ("No other run", "")
 _MOST_ROWS = 300

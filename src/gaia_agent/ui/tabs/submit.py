@@ -7,13 +7,13 @@ import gradio as gr
 from gaia_agent import evaluation
 from gaia_agent.errors import UsageError
 from gaia_agent.evaluation import Run, Submission
-from gaia_agent.evaluation.results.submit import default_code_url, summarise_reply
+from gaia_agent.evaluation.exports.submit import default_code_url, summarise_reply
 from gaia_agent.settings import Settings
+from gaia_agent.ui.access.visitor import Visitor
+from gaia_agent.ui.course.submitting import Form, PastSubmission, save_form, saved_form
 from gaia_agent.ui.rendering import render
 from gaia_agent.ui.state import ServerState
-from gaia_agent.ui.submitting import Form, PastSubmission, save_form, saved_form
 from gaia_agent.ui.tabs.component import Changes, Component, Handler, Trigger, panel
-from gaia_agent.ui.visitor import Visitor
 
 _CHANGED = "The answers have changed since you pressed Submit. Check them, and press Send again."
 

@@ -8,9 +8,9 @@ from contextlib import AsyncExitStack, suppress
 from playwright.async_api import Browser, BrowserContext, Error, Playwright, async_playwright
 
 from gaia_agent.web.browser.program import find_chromium
-from gaia_agent.web.fetcher import Fetcher
+from gaia_agent.web.fetch.fetcher import Fetcher
+from gaia_agent.web.fetch.proxy import GuardedProxy
 from gaia_agent.web.page import FetchError
-from gaia_agent.web.proxy import GuardedProxy
 
 _FEATURES_OFF = [
     "AutofillServerCommunication",  # it would describe every form that it meets to Google

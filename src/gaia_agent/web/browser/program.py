@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 
 from gaia_agent.errors import install_hint, installed
-from gaia_agent.settings.web import WebSettings
+from gaia_agent.settings.sections.web import WebSettings
 
 _COMMANDS = (
     "chromium",

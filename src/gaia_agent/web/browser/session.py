@@ -17,10 +17,10 @@ from gaia_agent.web.browser import controls
 from gaia_agent.web.browser.chromium import Chromium
 from gaia_agent.web.browser.traffic import Traffic
 from gaia_agent.web.browser.view import TabReader, View
-from gaia_agent.web.fetcher import Fetcher, FetchRequest
-from gaia_agent.web.guard import host_of, parse, port_of
+from gaia_agent.web.fetch.fetcher import Fetcher, FetchRequest
+from gaia_agent.web.fetch.guard import host_of, parse, port_of
+from gaia_agent.web.fetch.proxy import GuardedProxy
 from gaia_agent.web.page import MB, FetchError, Page, too_large
-from gaia_agent.web.proxy import GuardedProxy
 
 TabAction = Callable[[Tab], Awaitable[object]]
 

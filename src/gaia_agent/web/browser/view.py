@@ -14,8 +14,8 @@ from playwright.async_api import Page as Tab
 from gaia_agent.errors import ToolError
 from gaia_agent.web import markup, refusals
 from gaia_agent.web.browser.traffic import Traffic
+from gaia_agent.web.fetch.proxy import REFUSAL_HEADER
 from gaia_agent.web.page import FetchError, Page
-from gaia_agent.web.proxy import REFUSAL_HEADER
 
 # The page of a form that was filled in wrongly says what to mend.
 _WORTH_SHOWING = (400, 422)

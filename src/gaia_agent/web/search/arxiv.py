@@ -7,7 +7,7 @@ from typing import Any
 from lxml import etree
 
 from gaia_agent.errors import ToolError
-from gaia_agent.web.fetcher import Fetcher, FetchRequest, Service
+from gaia_agent.web.fetch.fetcher import Fetcher, FetchRequest, Service
 from gaia_agent.web.page import FetchError, Page
 from gaia_agent.web.search import filters
 from gaia_agent.web.search.hits import Hit, Results, counted

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from gaia_agent.web import api_keys, markup
-from gaia_agent.web.fetcher import Fetcher, FetchRequest
+from gaia_agent.web.fetch.fetcher import Fetcher, FetchRequest
 from gaia_agent.web.json_fields import at, rows, words
 from gaia_agent.web.page import FetchError, Page
 from gaia_agent.web.search.hits import Results, hit_from, shortened

@@ -6,12 +6,12 @@ import re
 from typing import Any
 
 from gaia_agent.web import markup, tavily
-from gaia_agent.web.fetcher import Fetcher
-from gaia_agent.web.guard import parse
+from gaia_agent.web.fetch.fetcher import Fetcher
+from gaia_agent.web.fetch.guard import parse
+from gaia_agent.web.fetch.transport import proxy_for
 from gaia_agent.web.json_fields import at, rows, words
 from gaia_agent.web.page import FetchError, Page
 from gaia_agent.web.search.hits import Hit, Results, counted, hit_from, shortened
-from gaia_agent.web.transport import proxy_for
 from gaia_agent.web.wikipedia.api import Wiki
 
 _DDGS_HOME = "https://duckduckgo.com"

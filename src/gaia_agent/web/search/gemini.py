@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import Any
 
 from gaia_agent.errors import GaiaError
-from gaia_agent.web.fetcher import Fetcher, FetchRequest
+from gaia_agent.web.fetch.fetcher import Fetcher, FetchRequest
 from gaia_agent.web.json_fields import at, rows, words
 from gaia_agent.web.page import FetchError, Page
 from gaia_agent.web.search.hits import Hit, Results

@@ -7,7 +7,7 @@ from urllib.parse import quote, unquote
 
 from gaia_agent.web import api_keys, markup
 from gaia_agent.web.dates import DateRange
-from gaia_agent.web.fetcher import Fetcher, FetchRequest, Service
+from gaia_agent.web.fetch.fetcher import Fetcher, FetchRequest, Service
 from gaia_agent.web.json_fields import at, rows, words
 from gaia_agent.web.page import FetchError, Page
 from gaia_agent.web.search import filters

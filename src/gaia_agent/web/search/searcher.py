@@ -9,7 +9,7 @@ from functools import partial
 
 from gaia_agent.errors import ToolError
 from gaia_agent.web import tavily
-from gaia_agent.web.fetcher import Fetcher
+from gaia_agent.web.fetch.fetcher import Fetcher
 from gaia_agent.web.page import FetchError
 from gaia_agent.web.search import arxiv, brave, engines, scholar, searxng, serper
 from gaia_agent.web.search import gemini as grounding

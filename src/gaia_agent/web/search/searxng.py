@@ -2,7 +2,7 @@
 
 import re
 
-from gaia_agent.web.fetcher import Fetcher, FetchRequest, Service
+from gaia_agent.web.fetch.fetcher import Fetcher, FetchRequest, Service
 from gaia_agent.web.json_fields import at, rows, words
 from gaia_agent.web.page import FetchError, Page
 from gaia_agent.web.search.hits import Hit, Results, hit_from, repaged

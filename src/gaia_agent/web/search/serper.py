@@ -1,7 +1,7 @@
 """Google's results, through Serper."""
 
 from gaia_agent.web import api_keys
-from gaia_agent.web.fetcher import Fetcher, FetchRequest
+from gaia_agent.web.fetch.fetcher import Fetcher, FetchRequest
 from gaia_agent.web.json_fields import at, rows, words
 from gaia_agent.web.page import FetchError, Page
 from gaia_agent.web.search.hits import Hit, Results, hit_from, repaged

@@ -6,12 +6,12 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
+from gaia_agent.common.home import MEDIA_CACHE
+from gaia_agent.common.meter import Meter
 from gaia_agent.errors import ToolError
 from gaia_agent.events import Progress
-from gaia_agent.home import MEDIA_CACHE
-from gaia_agent.meter import Meter
 from gaia_agent.settings import Settings
-from gaia_agent.threads import Checkpoint
+from gaia_agent.util.threads import Checkpoint
 from gaia_agent.web.video.results import Track, VideoError
 
 # Other protocols are handed to outside programs, which would bypass the address guard.

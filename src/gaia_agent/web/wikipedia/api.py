@@ -6,7 +6,7 @@ from typing import Any
 from urllib.parse import parse_qs, quote, unquote, urlsplit
 
 from gaia_agent.errors import ToolError
-from gaia_agent.web.fetcher import Fetcher, FetchRequest, Service
+from gaia_agent.web.fetch.fetcher import Fetcher, FetchRequest, Service
 from gaia_agent.web.json_fields import at, words
 from gaia_agent.web.page import ErrorKind, FetchError, Page
 

@@ -1,0 +1,1 @@
+"""What goes into the solver's prompt, and how it is kept within the window."""

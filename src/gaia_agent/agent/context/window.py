@@ -1,0 +1,59 @@
+"""How much a prompt may hold."""
+
+from collections.abc import Callable
+
+from gaia_agent.agent.context.folding import Space
+from gaia_agent.settings import Settings
+
+# A little under what `estimate_tokens` assumes, to leave room for a page's framing.
+CHARS_PER_TOKEN = 3.7
+_SMALLEST_PAGE = 2000
+
+
+class Window:
+    """The models' context window, lowered after each "too long" reply."""
+
+    def __init__(self, settings: Settings, stated: Callable[[], int]) -> None:
+        self._settings = settings.context
+        self._stated = stated
+        self._learned: int | None = None
+        self._page = 0
+
+    @property
+    def tokens(self) -> int:
+        stated = self._stated()
+        return min(stated, self._learned or stated)
+
+    def lower(self, tokens: int) -> None:
+        self._learned = max(min(tokens, self.tokens), 1)
+
+    @property
+    def fold_tokens(self) -> int:
+        settings, window = self._settings, self.tokens
+        if not settings.fold:
+            return window
+        return min(settings.fold_tokens or min(window // 2, settings.fold_tokens_at_most), window)
+
+    def space(self, overhead: int, folds_early: bool) -> Space:
+        """What is left for the history beside so many tokens of other things."""
+        room = self.tokens - overhead
+        return Space(
+            room=room,
+            aim=self.fold_tokens - overhead if folds_early else room,
+            batch=self.fold_tokens // 5,
+            page=int(self.page_chars / CHARS_PER_TOKEN),
+            notes=min(self.fold_tokens, room // 2),
+            keep_turns=self._settings.keep_turns,
+        )
+
+    @property
+    def page_chars(self) -> int:
+        """Small enough for the turns that stay whole to fit under `fold_tokens`.
+
+        It never grows and seldom shrinks, or "page 2" would not follow the page 1 already read.
+        """
+        share = int(self.fold_tokens * CHARS_PER_TOKEN / (self._settings.keep_turns + 1))
+        fitting = min(self._settings.result_chars, max(share, _SMALLEST_PAGE))
+        if not self._page or fitting < self._page * 0.7:
+            self._page = fitting
+        return self._page

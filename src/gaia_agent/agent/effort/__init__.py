@@ -1,0 +1,1 @@
+"""Further agent runs for one question: attempts, the judge and specialists."""

@@ -1,0 +1,1 @@
+"""What the graph's nodes do."""

@@ -1,0 +1,170 @@
+"""What the solver is first told: the question, its files, and any worked examples."""
+
+import asyncio
+import logging
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from langchain_core.messages import HumanMessage
+
+from gaia_agent.agent.prompts import prompt
+from gaia_agent.agent.run import AgentRun
+from gaia_agent.agent.saving.attached_files import Attached, AttachedFiles
+from gaia_agent.agent.saving.follow_ups import FOLLOW_UP
+from gaia_agent.agent.steps.tool_calls import call_tool
+from gaia_agent.common.workspace import Workspace, remove_folder
+from gaia_agent.errors import GaiaError, ToolError
+from gaia_agent.events import ToolCall
+from gaia_agent.tools.handles import handle_of
+from gaia_agent.tools.sources.documents import preview
+from gaia_agent.tools.sources.files import note_origin, origin
+from gaia_agent.tools.tool import as_material
+from gaia_agent.util.listing import listing
+
+log = logging.getLogger(__name__)
+
+# The previews together are no longer than this many whole ones.
+_WHOLE_PREVIEWS = 6
+_MOST_PREVIEWED = 12  # more files than this are only listed
+_MOST_LISTED = 100
+
+
+async def first_message(run: AgentRun) -> tuple[HumanMessage, dict[str, str]]:
+    """The message, and the preview of each attachment by its name.
+
+    Its text must not depend on the model's profile, which a replay does not know.
+    """
+    workspace = run.context.workspace
+    lines = [run.spec.task, *(["", prompt("follow_up")] if run.earlier.messages else [])]
+    if run.spec.is_specialist:
+        names = workspace.names()
+    else:
+        attached = await attach(run)
+        names = attached.names
+        for change in _changes(attached):
+            run.meter.notice(change, warning=True)
+            lines.append(change)
+    lines += ["", "Attachments in the workspace:"] if names else []
+    previews, pictures = {}, []
+    if len(names) > _MOST_PREVIEWED:
+        lines += _listing(run, names)
+        names = []
+    for name in names:
+        seen = await preview(run.context, name)
+        share = run.settings.context.preview_chars * _WHOLE_PREVIEWS // len(names)
+        previews[name] = seen.text if len(seen.text) <= share else f"{seen.text[:share]}…"
+        lines.append(_entry(run, name, seen.kind))
+        if previews[name]:
+            shown = as_material(previews[name]) if origin(run.context, name) else previews[name]
+            lines.append(f"<preview>\n{shown}\n</preview>")
+        if seen.kind == "picture" and not run.spec.is_specialist:
+            pictures += await _picture(run, name)
+    if run.spec.setup:
+        setup = ToolCall(name="python", arguments={"code": run.spec.setup})
+        lines += ["", (await call_tool(run, run.key(0, 0), setup)).text]
+    redact = run.question.services.redact
+    text = redact("\n".join(lines))
+    message = HumanMessage(
+        [{"type": "text", "text": text}, *pictures] if pictures else text,
+        additional_kwargs={FOLLOW_UP: True} if run.earlier.messages else {},
+    )
+    return message, {name: redact(each) for name, each in previews.items()}
+
+
+async def attach(run: AgentRun) -> Attached:
+    """Fills the workspace with the earlier turns' files and the attachments."""
+    workspace, attachments = run.context.workspace, run.question.job.attachments
+
+    def copy() -> Attached:
+        # A copy that was interrupted starts again.
+        for folder in (workspace.root, workspace.private):
+            remove_folder(folder)
+            folder.mkdir(exist_ok=True)
+        if run.earlier.workspace:
+            workspace.copy_from(Workspace(run.earlier.workspace))
+        attached = AttachedFiles(workspace, run.earlier.attachments).add(attachments)
+        for name, file in zip(attached.names, attachments, strict=True):
+            if file.url:
+                note_origin(run.context, name, file.url)
+                run.context.note_given(f"{file.url} {file.source}")
+            if rule := run.context.addresses:
+                rule.note_file(workspace, name, file.content, file.url)
+        return attached
+
+    if not attachments and not run.earlier.workspace:
+        return Attached([], [], [], [])
+    return await asyncio.to_thread(copy)
+
+
+def _changes(attached: Attached) -> Iterator[str]:
+    """For the model and the user alike."""
+    if attached.replaced:
+        names = listing(attached.replaced)
+        yield f"Replaced by a new version, so what was made from the old is outdated: {names}."
+    if attached.removed:
+        yield f"Removed, as no longer in the attached folder: {listing(attached.removed)}."
+    if attached.dropped:
+        names = listing(attached.dropped)
+        yield f"No longer kept (history.disk_mb), and to be attached again if needed: {names}."
+
+
+def _listing(run: AgentRun, names: Sequence[str]) -> list[str]:
+    entries = [_entry(run, name) for name in names]
+    shown = entries[:_MOST_LISTED]
+    if len(shown) == len(entries):
+        return [*shown, f"These {len(names)} files are too many to preview."]
+    run.context.handles.put(handle := handle_of(run.key(0, "files")), "\n".join(entries))
+    advice = f' read(source="{handle}") lists them all.' * ("read" in run.toolbox.tools)
+    return [*shown, f"These are the first {len(shown)} of {len(names):,} files.{advice}"]
+
+
+def _entry(run: AgentRun, name: str, *kind: str) -> str:
+    size = _size((run.context.workspace.root / name).lstat().st_size)
+    came_from = [f"from {url}"] if (url := origin(run.context, name)) else []
+    return f"- {name} ({', '.join([*kind, size, *came_from])})"
+
+
+async def worked_examples(run: AgentRun) -> str:
+    if run.earlier.messages or not run.spec.recalls:
+        return run.earlier.examples  # a follow-up's few words are no basis for new ones
+    if run.replay:
+        recalled = run.replay.recalled()
+    else:
+        await run.models.prepare(run.spec.role, run.meter)
+        if run.is_compact:
+            return ""  # it has example turns instead
+        try:
+            retrieval = run.question.services.retrieval
+            recalled = await retrieval.recall(run.spec.task, run.meter, run.context.absent)
+        except Exception as error:  # examples are a help, never a reason to lose the question
+            log.log(
+                logging.DEBUG if isinstance(error, GaiaError) else logging.ERROR, "", exc_info=True
+            )
+            run.meter.notice(f"Going on without worked examples: {error}", warning=True)
+            return ""
+    if not recalled:
+        return ""
+    run.meter.emit(recalled)
+    return f"{prompt('examples')}\n\n{recalled.text}"
+
+
+async def _picture(run: AgentRun, name: str) -> list[dict[str, Any]]:
+    if run.replay or not run.models.sees(run.spec.role):
+        return []
+    from gaia_agent.media.image.pictures import load_picture, picture_block
+
+    def encode() -> dict[str, Any]:
+        image = load_picture(run.context.workspace.snapshot(name), run.settings)
+        return picture_block(image, name, run.settings)
+
+    try:
+        return [await asyncio.to_thread(encode)]
+    except ToolError as error:
+        run.meter.notice(str(error), warning=True)
+        return []
+
+
+def _size(count: int) -> str:
+    if count < 1000:
+        return f"{count} bytes"
+    return f"{count / 1e3:.1f} kB" if count < 1e6 else f"{count / 1e6:.1f} MB"

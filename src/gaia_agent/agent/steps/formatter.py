@@ -1,0 +1,183 @@
+"""Extracts the bare answer and its evidence from the solver's last reply."""
+
+import json
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Annotated, Any
+
+from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage
+
+from gaia_agent.agent.messages import calls_of, digest
+from gaia_agent.agent.output import OutputSchema
+from gaia_agent.agent.prompts import prompt
+from gaia_agent.agent.run import AgentRun
+from gaia_agent.agent.steps.answer_text import is_bare, stated_in, tidy
+from gaia_agent.agent.steps.model_calls import ModelCall, chat_model
+from gaia_agent.common.meter import OutOfTime
+from gaia_agent.errors import GaiaError, ModelError, OutOfQuota, ToolError
+from gaia_agent.tools.context import ToolContext
+from gaia_agent.tools.tool import Tool, tool
+
+_TRIES = ("format", "format-again")
+
+
+class NoAnswer(GaiaError):
+    """The solver finished without one."""
+
+    def __init__(self) -> None:
+        super().__init__("The model finished without an answer. Try again, or a stronger model.")
+
+
+@tool()
+async def emit_final_answer(
+    context: ToolContext,
+    answer: Annotated[str, "The bare answer"],
+    quotes: Annotated[list[str] | None, "Exact quotes that it rests on"] = None,
+) -> str:
+    """Give the final answer."""
+    # Run only in inline mode, beside other calls: alone, it ends the loop instead.
+    raise ToolError("Call emit_final_answer alone, with an answer, after you have the results.")
+
+
+@dataclass(frozen=True)
+class Extracted:
+    answer: str
+    quotes: list[str]
+    data: str | None = None  # JSON that fits the job's schema
+
+
+def given_inline(run: AgentRun, reply: BaseMessage) -> bool:
+    if emit_final_answer.name not in run.toolbox.tools or len(calls_of(reply)) != 1:
+        return False
+    return _emitted(reply) is not None
+
+
+async def find_answer(run: AgentRun, step: int, reply: BaseMessage) -> Extracted:
+    if run.spec.is_specialist:
+        return Extracted(reply.text.strip(), [])
+    if output := run.question.job.output:
+        return await _ask_for_data(run, step, reply.text, output)
+    if emitted := _emitted(reply):
+        return emitted
+    # Of several answers in one turn, the formatter chooses.
+    text = "\n".join([reply.text, *(each.answer for each in _all_emitted(reply))]).strip()
+    stated = stated_in(reply.text)
+    if not text or (is_bare(stated) and _skips_bare(run, step)):
+        return Extracted(stated, [])
+    try:
+        return await _ask_formatter(run, step, text) or Extracted(stated, [])
+    except (ModelError, OutOfQuota) as error:
+        if not stated or run.question.waits_out(error):
+            raise
+        run.meter.notice(f"Taking the solver's answer unformatted: {error}", warning=True)
+        return Extracted(stated, [])
+
+
+def _skips_bare(run: AgentRun, step: int) -> bool:
+    own = run.settings.formatter
+    if own.mode == "auto" or not own.saves_calls:
+        return own.mode == "auto"
+    if run.replay:  # it has no endpoints, so the recording shows what was decided
+        return not run.replay.has_reply(run.key(step, "format"))
+    return run.is_compact or run.models.is_rationed(run.spec.role)
+
+
+async def _ask_formatter(run: AgentRun, step: int, reply: str) -> Extracted | None:
+    """Some models cannot be made to call the tool, so prose counts too, and gets a second try."""
+    advice = ""
+    for key in _TRIES:
+        said = await _call(run, step, key, reply, advice, emit_final_answer)
+        if found := _emitted(said):
+            return found
+        if not _all_emitted(said) and (stated := stated_in(said.text)):
+            return Extracted(stated, [])
+        advice = "Call emit_final_answer once, or write one line: FINAL ANSWER: <the whole answer>"
+    return None
+
+
+async def _ask_for_data(run: AgentRun, step: int, reply: str, output: OutputSchema) -> Extracted:
+    """Data that does not fit is asked for once more, with the reason."""
+    offered, advice = _with_data(output), prompt("formatter_data")
+    for key in _TRIES if reply.strip() else ():
+        try:
+            said = await _call(run, step, key, reply, advice, offered)
+        except ModelError:  # some services refuse a tool whose schema has `$ref` or `const`
+            run.meter.notice("Asking for the data as text, since the call with its schema failed.")
+            offered = _with_data(output.as_text())
+            said = await _call(run, step, key, reply, advice, offered)
+        calls = [call.arguments for call in calls_of(said).values()]
+        given = next((each for each in calls if isinstance(each, dict)), {})
+        found = _emitted(said) or Extracted("", [])
+        if "answer" in given and not found.answer and given.get("data") is None:
+            break  # the reply holds no answer
+        try:
+            if "data" not in given:
+                raise ValueError("no `data` was given")
+            data = output.validated(given["data"])
+        except ValueError as error:
+            if key == _TRIES[-1]:
+                raise ModelError(f"The model's data does not fit the schema: {error}.") from None
+            advice += f"\n\nAn earlier try did not fit the schema: {error}."
+        else:
+            return replace(found, answer=found.answer or data, data=data)
+    return Extracted("", [])
+
+
+def _with_data(output: OutputSchema) -> Tool:
+    parameters = output.as_argument_of(emit_final_answer.parameters)
+    return replace(emit_final_answer, parameters=parameters)
+
+
+async def _call(
+    run: AgentRun, step: int, key: str, reply: str, advice: str, offered: Tool
+) -> AIMessage:
+    question = f"<question>\n{run.question.job.question}\n</question>"
+    request: list[BaseMessage] = [
+        SystemMessage(f"{prompt('formatter')}\n\n{prompt('answer_rules')}\n\n{advice}".strip()),
+        HumanMessage(f"{question}\n<reply>\n{reply}\n</reply>"),
+    ]
+    call = ModelCall(run, run.key(step, key), step, digest(message.text for message in request))
+    if replayed := call.replayed():
+        return call.record(*replayed)
+    model = chat_model(run, [offered], offered.name, role="formatter")
+    run.meter.keep_for_closing(run.name, 0.0)
+    try:
+        async with run.meter.time_limit(run.settings.limits.closing_seconds):
+            said = await model.ainvoke(request)
+    except OutOfTime:
+        raise ModelError("The formatter timed out. Raise limits.closing_seconds.") from None
+    return call.record(said, "format")
+
+
+def _emitted(reply: BaseMessage) -> Extracted | None:
+    """None also for several answers that differ, as each may be only a part of a list."""
+    emitted = _all_emitted(reply)
+    if len({each.answer for each in emitted}) != 1:
+        return None
+    return replace(emitted[0], quotes=[quote for each in emitted for quote in each.quotes])
+
+
+def _all_emitted(reply: BaseMessage) -> list[Extracted]:
+    calls = [call for call in calls_of(reply).values() if call.name == emit_final_answer.name]
+    return [
+        Extracted(tidy(_as_text(given["answer"])), [*map(_as_text, _as_list(given.get("quotes")))])
+        for call in calls
+        if isinstance(given := call.arguments, dict) and "answer" in given
+    ]
+
+
+def _as_list(value: Any) -> list[Any]:
+    """Small models send a list as JSON text, or its one item alone."""
+    if isinstance(value, str) and value.startswith("["):
+        with suppress(ValueError):
+            value = json.loads(value)
+    return value if isinstance(value, list) else [value] if value else []
+
+
+def _as_text(value: Any) -> str:
+    """Models that ignore the schema send numbers, lists and objects."""
+    if isinstance(value, list):
+        return ", ".join(map(_as_text, value))
+    if isinstance(value, dict):
+        return _as_text(value.get("quote") or value.get("text"))
+    return "" if value is None else str(value)

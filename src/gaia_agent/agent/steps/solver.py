@@ -1,0 +1,179 @@
+"""One step of the solver: the prompt that is sent, and what happens at a limit."""
+
+from contextlib import suppress
+from functools import partial
+from itertools import takewhile
+from typing import Any
+
+from langchain_core.messages import AIMessage, AnyMessage, HumanMessage, ToolMessage
+
+from gaia_agent.agent.context.folding import Messages, fit
+from gaia_agent.agent.context.notes import Notes
+from gaia_agent.agent.context.pictures import with_pictures
+from gaia_agent.agent.context.profiles import Preamble, playbook, preamble, question_again
+from gaia_agent.agent.context.shortening import shortened
+from gaia_agent.agent.limits import limit_reached, warnings
+from gaia_agent.agent.messages import digest, storable
+from gaia_agent.agent.prompts import prompt
+from gaia_agent.agent.run import AgentRun
+from gaia_agent.agent.state import UNFOLDED, State
+from gaia_agent.agent.steps.model_calls import ModelCall, Purpose, chat_model
+from gaia_agent.common.meter import OutOfTime
+from gaia_agent.errors import ModelError, OverBudget, PromptTooLong
+from gaia_agent.models.costs.spending import SHORT_REPLY
+from gaia_agent.models.prompt import estimate_tokens
+
+_SHRINK = 0.8
+# The estimated window shifts with every reply, but past this size it changes no preamble.
+_AMPLE_TOKENS = 64_000
+_FORMATTER_TOKENS = 1000  # its instructions, the question and a reply
+
+
+class _WindowLowered(Exception):
+    """The prompt must be fitted again."""
+
+
+async def take_step(run: AgentRun, state: State) -> State:
+    step = _SolverStep(run, state)
+    call = ModelCall(run, step.key, step.number, step.digest)
+    reply, purpose = call.replayed() or await step.ask()
+    call.record(reply, purpose, **step.new_in_request())
+    run.lost_state = False
+    if reply.text and not run.spec.is_specialist:
+        run.question.journal.last_reply = reply.text
+    run.question.journal.steps[run.name] = step.number
+    return {
+        "messages": [*step.reminders, storable(reply)],
+        "step": step.number,
+        "guessed": purpose == "guess",
+    }
+
+
+class _SolverStep:
+    def __init__(self, run: AgentRun, state: State) -> None:
+        self.run = run
+        self.state = state
+        self.number = state["step"] + 1
+        self.key = run.key(self.number)
+        self.history = state["messages"]
+        since_reply = takewhile(lambda m: not isinstance(m, AIMessage), reversed(self.history))
+        self._newest_first = list(since_reply)
+        self.examples = state["examples"]
+        self._foldings = run.question.journal.foldings
+        # After a power cut the journal can be ahead of the checkpoints.
+        kept = self._foldings.get(run.name)
+        if not kept or kept.get("noted", 0) > len(self.history):
+            self._foldings[run.name] = state.get("folding", UNFOLDED)
+        self.reminders: list[AnyMessage] = []
+        if run.lost_state:
+            self.reminders.append(HumanMessage(run.prompt("restarted")))
+        self._preamble: Preamble | None = None
+        self._is_last = False
+        self._pays_formatter = not run.spec.is_specialist
+        self._refused: tuple[int, PromptTooLong] | None = None  # the last prompt found too long
+
+    @property
+    def digest(self) -> str:
+        """A hash of the instructions and the newest messages. No date or endpoint changes it."""
+        return digest(
+            [playbook(self.run), self.examples, *(message.text for message in self._newest_first)]
+        )
+
+    def new_in_request(self) -> dict[str, Any]:
+        """The fields of `Replied` for what the trace does not hold yet."""
+        said = [*reversed(self._newest_first), *self.reminders]
+        new: dict[str, Any] = {"user_messages": [m.text for m in said if m.type == "human"]}
+        if start := self._preamble:
+            sent = {"system": start.messages[0].text, "tools": [t.schema for t in start.tools]}
+            if sent != self.run.traced_preamble:
+                self.run.traced_preamble = sent
+                new |= sent
+        return new
+
+    async def ask(self) -> tuple[AIMessage, Purpose]:
+        run, limits = self.run, self.run.settings.limits
+        await run.models.prepare(run.spec.role, run.meter)
+        if not (limit := limit_reached(run, self.state)):
+            self.reminders += [*question_again(run, self.state), *warnings(run, self.state)]
+            try:
+                left = max(run.spec.budget.seconds - run.meter.worked, 0.01)
+                async with run.meter.time_limit(left):
+                    return await self._send(self._tool_choice()), "think"
+            except OutOfTime:
+                limit = "time"
+            except OverBudget:
+                limit = "money"
+        self._is_last = True
+        run.meter.notice(f"The {limit} limit is reached; asking for the best answer so far.")
+        self.reminders.append(HumanMessage(prompt("guess").format(limit=limit)))
+        try:
+            async with run.meter.time_limit(limits.closing_seconds):
+                return await self._send("none"), "guess"
+        except OutOfTime:
+            raise ModelError(
+                "The model did not reply in time. Check its server with `gaia doctor`; if it is "
+                "only slow, raise limits.seconds and limits.closing_seconds."
+            ) from None
+
+    def _tool_choice(self) -> str | None:
+        """A small model makes up an answer, unless it must call tools until one has worked."""
+        last = self.history[-1]
+        has_failed = isinstance(last, ToolMessage) and last.status == "error"
+        return "required" if self.run.is_compact and (self.number == 1 or has_failed) else None
+
+    async def _send(self, choice: str | None) -> AIMessage:
+        """Sends the prompt, and after each "too long" reply a shorter one."""
+        run = self.run
+        while True:
+            key = ("preamble", run.is_compact, min(run.window.tokens, _AMPLE_TOKENS))
+            start = self._preamble = run.cached(key, partial(preamble, run, self.examples))
+            # A last call gains nothing by folding, and a small model rereads a prompt slowly.
+            folds_early = choice != "none" and not run.is_compact
+            space = run.window.space(start.tokens + estimate_tokens(self.reminders), folds_early)
+            notes = Notes(run, self.number, partial(self._invoke, start))
+            with suppress(_WindowLowered):
+                folding = self._foldings[run.name]
+                shown, fitted = await fit(self.history, folding, space, notes)
+                if fitted != folding:  # a resume or a follow-up goes on from it
+                    notes.keep(fitted)
+                return await self._invoke_within_cap(start, [*shown, *self.reminders], choice)
+
+    async def _invoke_within_cap(
+        self, start: Preamble, shown: Messages, choice: str | None
+    ) -> AIMessage:
+        """The last results came after money was kept for the guess, so they may have to be cut."""
+        while True:
+            try:
+                return await self._invoke(start, shown, choice)
+            except OverBudget:
+                size = estimate_tokens(shown)
+                if not self._is_last:
+                    raise
+                shown = shortened(shown, int(size * _SHRINK))
+                if estimate_tokens(shown) >= size:
+                    if not self._pays_formatter:
+                        raise
+                    self._pays_formatter = False  # an unformatted answer is better than none
+
+    def _keep_money_for_closing(self, prompt_tokens: int) -> None:
+        run = self.run
+        guess = run.models.short_call_usd(run.spec.role, prompt_tokens + SHORT_REPLY)
+        formatter = run.models.short_call_usd("formatter", _FORMATTER_TOKENS)
+        usd = 0.0 if self._is_last else guess
+        run.meter.keep_for_closing(run.name, usd + formatter if self._pays_formatter else usd)
+
+    async def _invoke(self, start: Preamble, shown: Messages, choice: str | None) -> AIMessage:
+        if self._refused and start.tokens + estimate_tokens(shown) >= self._refused[0]:
+            raise self._refused[1]
+        if self.run.meter.caps:
+            self._keep_money_for_closing(start.tokens + estimate_tokens(shown))
+        try:
+            key = ("model", choice, *(tool.name for tool in start.tools))
+            model = self.run.cached(key, partial(chat_model, self.run, start.tools, choice))
+            whole = with_pictures(shown, self.run.context.workspace.private)
+            return await model.ainvoke([*start.messages, *whole])
+        except PromptTooLong as error:
+            size = start.tokens + estimate_tokens(shown)
+            self._refused = size, error
+            self.run.window.lower(min(error.window or size, int(size * _SHRINK)))
+            raise _WindowLowered from None

@@ -1,0 +1,1 @@
+"""Reads a position from a picture with the bundled networks."""

@@ -1,0 +1,169 @@
+"""`gaia ask` and `gaia tool`."""
+
+import json
+import sys
+from dataclasses import replace
+from enum import StrEnum
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from gaia_agent.cli.common import Config, Files, can_ask, harmless, load_settings, run, say
+from gaia_agent.errors import GaiaError, OutOfQuota, UsageError
+
+if TYPE_CHECKING:
+    from gaia_agent.answer import Answer
+    from gaia_agent.events import Event
+
+app = typer.Typer()
+
+
+class Effort(StrEnum):
+    quick = "quick"
+    normal = "normal"
+    thorough = "thorough"
+    auto = "auto"
+
+
+@app.command()
+def ask(
+    context: typer.Context,
+    words: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="[QUESTION]", show_default=False, help="In quotes, or - for standard input."
+        ),
+    ] = None,
+    files: Files = None,
+    follows_last: Annotated[
+        bool,
+        typer.Option(
+            "--continue",
+            "-c",
+            help="Follow up on the last conversation. With no question, resume its last one.",
+        ),
+    ] = False,
+    conversation: Annotated[
+        str | None, typer.Option(metavar="ID", help="The same as -c, for any conversation.")
+    ] = None,
+    no_save: Annotated[bool, typer.Option("--no-save", help="Keep it out of the history.")] = False,
+    out: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Copy the files that the model made here.")
+    ] = None,
+    explains: Annotated[
+        bool, typer.Option("--explain", help="Print Markdown with the method and citations.")
+    ] = False,
+    as_json: Annotated[
+        bool, typer.Option("--json", help="Print the answer with its evidence and usage.")
+    ] = False,
+    schema: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Answer with data that fits a JSON schema.")
+    ] = None,
+    model: Annotated[
+        str | None, typer.Option(metavar="M", help="The solver, as provider:model.")
+    ] = None,
+    effort: Annotated[Effort | None, typer.Option(help="How much work to spend.")] = None,
+    config: Config = None,
+) -> None:
+    """Answer a question. The bare answer goes to standard output, the steps to standard error."""
+    from tempfile import TemporaryDirectory
+
+    from gaia_agent.agent.attachments import attachments_of
+    from gaia_agent.agent.engine import Engine
+    from gaia_agent.agent.job import Job
+    from gaia_agent.agent.saving.made_files import check_out
+    from gaia_agent.agent.saving.saved_turn import in_conversation, resumed_job
+    from gaia_agent.cli.ask_input import question_and_files, read_schema
+    from gaia_agent.cli.consent import ask_sandbox_consent
+    from gaia_agent.cli.display.terminal import Terminal
+    from gaia_agent.cli.piped_input import piped_attachment
+    from gaia_agent.history.store import ConversationStore
+
+    if explains and as_json:
+        raise UsageError("Give --explain or --json, not both.")
+    if model is not None and not model.strip():
+        raise UsageError("--model names no model. Give provider:model, as in openai:gpt-5.")
+    flags = {"models.roles.solver": model and [model.strip()]}
+    settings = load_settings(config, flags | ({"history.save": False} if no_save else {}))
+    history = ConversationStore.of(settings)
+    named = "last" if follows_last and conversation is None else conversation
+    earlier = None if named is None else history.find(named)
+    question, files = question_and_files(words or [], files or [])
+    job = resumed_job(earlier) if earlier and question is None else Job(question or "")
+    attachments = attachments_of(files, settings, partial(say, err=True))
+    if question and "-" not in (words or []):
+        folder = Path(context.with_resource(TemporaryDirectory(prefix="gaia-input-")))
+        piped = piped_attachment(folder, settings.limits.attachment_mb, partial(say, err=True))
+        attachments += [piped] if piped else []
+    job = replace(
+        job,
+        attachments=attachments,
+        effort=effort.value if effort else None,
+        output=read_schema(schema) if schema else job.output,
+        out=check_out(out) if out else None,
+    )
+    job = in_conversation(job, earlier, history, saves=settings.history.save)
+    job.check(settings)
+    settings = ask_sandbox_consent(settings)
+
+    async def answer_it() -> "Answer":
+        def show(event: "Event") -> None:
+            terminal(event)
+            if event.kind == "finished" and (text := _text(event.answer, as_json, explains)):
+                print(harmless(text, sys.stdout))
+
+        with Terminal() as terminal:
+            confirm = terminal.confirm if can_ask() else None
+            async with Engine(settings) as engine:
+                return await engine.answer(replace(job, confirm=confirm), show)
+
+    answer = run(answer_it())
+    if answer.error:
+        raise (OutOfQuota if answer.status == "out_of_quota" else GaiaError)(answer.error)
+
+
+def _text(answer: "Answer", as_json: bool, explains: bool) -> str | None:
+    from gaia_agent.answer import explain
+
+    if as_json:
+        return answer.model_dump_json(indent=2)
+    if explains:
+        return explain(answer)
+    if answer.data is not None:
+        return json.dumps(answer.data, indent=2, ensure_ascii=False)
+    return answer.answer
+
+
+@app.command()
+def tool(
+    name: Annotated[str, typer.Argument(metavar="NAME", show_default=False)],
+    arguments: Annotated[
+        str, typer.Argument(metavar="JSON", help='Such as \'{"expression": "2 + 2"}\'.')
+    ],
+    files: Files = None,
+    config: Config = None,
+) -> None:
+    """Call one tool as the model would, and print its result."""
+    from gaia_agent.agent.attachments import attachments_of
+    from gaia_agent.agent.engine import Engine
+    from gaia_agent.cli.consent import ask_sandbox_consent
+    from gaia_agent.cli.display.terminal import Terminal
+
+    try:
+        given = json.loads(arguments)
+    except json.JSONDecodeError as error:
+        raise UsageError(f"The arguments are not valid JSON ({error}). Check the quotes.") from None
+    if not isinstance(given, dict):
+        raise UsageError('The arguments must be a JSON object, such as {"source": "a.csv"}.')
+    settings = load_settings(config)
+    settings = ask_sandbox_consent(settings) if name == "python" else settings
+
+    async def call_it() -> str:
+        attachments = attachments_of(files, settings, partial(say, err=True))
+        with Terminal() as terminal:
+            async with Engine(settings) as engine:
+                return (await engine.call_tool(name, given, attachments, terminal)).text
+
+    print(harmless(run(call_it()), sys.stdout))

@@ -1,0 +1,34 @@
+"""`GAIA_HOME`: private to the user, with caches that can be emptied at any time."""
+
+import stat
+from contextlib import suppress
+from pathlib import Path
+
+from gaia_agent.util.state_files import read_state
+
+WEB_CACHE, MEDIA_CACHE = "web-cache", "media"
+# The home may hold a user's own files too, so an entry is known by its name: a digest.
+_ENTRY = "[0-9a-f]" * 64
+# All that can hold a part of a question, a file or a page, apart from the history itself.
+_LEFT_BY_QUESTIONS = (
+    f"{WEB_CACHE}/{_ENTRY}",
+    *(f"{MEDIA_CACHE}/{kind}/{_ENTRY}.json" for kind in ("ocr", "speech", "bot-checks")),
+    "gaia.log",
+    "gaia.log.1",
+)
+
+
+def make_home(home: Path) -> None:
+    """Closes the folder to other users, also if an earlier version made it."""
+    home.mkdir(mode=0o700, parents=True, exist_ok=True)
+    if (mode := stat.S_IMODE(home.stat().st_mode)) & 0o077 and not mode & stat.S_ISVTX:
+        home.chmod(mode & ~0o077)
+
+
+def clear_caches(home: Path) -> None:
+    paths = [path for pattern in _LEFT_BY_QUESTIONS for path in home.glob(pattern)]
+    if "links" in read_state(home / "links.json"):
+        paths.append(home / "links.json")
+    for path in paths:
+        with suppress(OSError):
+            path.unlink()

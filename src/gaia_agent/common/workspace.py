@@ -1,0 +1,282 @@
+"""A question's working folder. Sandboxed code writes here, so the host trusts nothing in it."""
+
+import errno
+import hashlib
+import io
+import itertools
+import os
+import re
+import shutil
+import stat
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import BinaryIO
+
+from gaia_agent.errors import ToolError
+from gaia_agent.util.atomic import replacing
+from gaia_agent.util.json_lines import JsonLines
+
+_UNFIT_IN_A_NAME = re.compile(r'[\x00-\x1f\\:*?"<>|]' if os.name == "nt" else r"[\x00-\x1f\\]")
+_NOT_TEXT = re.compile("[\0\ud800-\udfff]")
+_HIDDEN = re.compile(r"(^|/)(\.|__pycache__/)")
+_MADE, _MADE_EARLIER = "made.jsonl", "made-earlier.jsonl"
+_SAVED = "saved.jsonl"
+
+
+class Workspace:
+    """`root` is what the model and its code see. `private` is for the host alone."""
+
+    def __init__(self, folder: Path) -> None:
+        self.root = folder.resolve() / "files"
+        self.private = folder.resolve() / "private"
+        self.root.mkdir(parents=True, exist_ok=True)
+        self.private.mkdir(exist_ok=True)
+        self._saved = JsonLines(self.private / _SAVED)
+
+    def names(self) -> list[str]:
+        """The regular files, as relative paths."""
+        return list(self.versions())
+
+    def versions(self) -> dict[str, tuple[int, int]]:
+        """The size and time of change of each regular file, by name."""
+        found = {}
+        folders = [""]
+        while folders:
+            folder = folders.pop()
+            # Running code may remove or lock a folder at any moment.
+            with suppress(OSError), os.scandir(self.root / folder) as entries:
+                for entry in entries:
+                    with suppress(OSError):
+                        if entry.is_dir(follow_symlinks=False):
+                            folders.append(f"{folder}{entry.name}/")
+                        elif entry.is_file(follow_symlinks=False):
+                            facts = entry.stat(follow_symlinks=False)
+                            found[folder + entry.name] = (facts.st_size, facts.st_mtime_ns)
+        # A name that is not valid text could not be sent to a model or stored.
+        return {name: found[name] for name in sorted(found) if not _NOT_TEXT.search(name)}
+
+    def open(self, name: str) -> BinaryIO:
+        """Opens a regular file, following no link on the way."""
+        *folders, leaf = self._steps(name)
+        flags = os.O_RDONLY | _flag("O_NONBLOCK") | _flag("O_BINARY")
+        try:
+            with self._folder(folders) as parent:
+                descriptor = parent.open(leaf, flags)
+        except FileNotFoundError:
+            there = ", ".join(self.names()[:30]) or "none"
+            raise ToolError(
+                f"There is no file {name!r} in the workspace. Files: {there}."
+            ) from None
+        except OSError as error:
+            if error.errno in (errno.EACCES, errno.ENAMETOOLONG):
+                raise ToolError(f"Cannot open {name[:300]!r}: {error.strerror}.") from None
+            raise _not_regular(name) from None
+        if not stat.S_ISREG(os.fstat(descriptor).st_mode):
+            os.close(descriptor)
+            raise _not_regular(name)
+        return os.fdopen(descriptor, "rb")
+
+    def snapshot(self, name: str) -> Path:
+        """A private copy for libraries that take a path, which code cannot swap for a link.
+
+        The path stays the same until the file changes, so it serves as a cache key.
+        """
+        with self.open(name) as source:
+            facts = os.fstat(source.fileno())
+            version = f"{name}|{facts.st_ino}|{facts.st_size}|{facts.st_mtime_ns}"
+            folder = self.private / hashlib.sha256(os.fsencode(version)).hexdigest()[:16]
+            copy = folder / self._steps(name)[-1]
+            if not copy.exists():
+                with replacing(copy) as draft, draft.open("wb") as target:
+                    draft.chmod(0o600)
+                    shutil.copyfileobj(source, target)
+        return copy
+
+    def save(self, name: str, content: bytes | Path | BinaryIO) -> str:
+        """Adds a file and gives its name, which is numbered if that one is taken."""
+        *folders, leaf = (_fit(step) for step in self._steps(_NOT_TEXT.sub("_", name)))
+        try:
+            with opened(content) as source, self._folder(folders, create=True) as parent:
+                free = next(
+                    each for each in numbered(leaf) if self._create(parent, folders, each, source)
+                )
+        except OSError as error:
+            raise ToolError(f"Cannot save {name!r} in the workspace: {error.strerror}.") from None
+        return "/".join([*folders, free])
+
+    def _create(self, parent: "_Folder", folders: list[str], leaf: str, source: BinaryIO) -> bool:
+        name = "/".join([*folders, leaf])
+        if os.path.lexists(self.root / name):
+            return False
+        # First, so that a file that is half written is never taken for the code's.
+        self._saved.append([name, _size(source)])
+        return parent.create(leaf, source)
+
+    def saved(self) -> list[tuple[str, int]]:
+        """The name and size of each file that `save` added, oldest first."""
+        return self._saved.read(tuple)[0]
+
+    def note_made(self, names: Sequence[str]) -> None:
+        """Records files as the model's own work, unlike attachments and downloads."""
+        if names:
+            JsonLines(self.private / _MADE).append(names)
+
+    def made(self) -> list[str]:
+        """The files that the model made or changed and that are still there, hidden ones aside."""
+        noted = self._noted(_MADE)
+        return [name for name in self.names() if name in noted and not _HIDDEN.search(name)]
+
+    def ever_made(self) -> set[str]:
+        """Those of earlier questions too, and hidden ones."""
+        return self._noted(_MADE) | self._noted(_MADE_EARLIER)
+
+    def _noted(self, file: str) -> set[str]:
+        return {name for names in JsonLines(self.private / file).read(list)[0] for name in names}
+
+    def remove(self, name: str) -> None:
+        path = self.root.joinpath(*self._steps(name))
+        if path.parent.resolve() == path.parent:  # never through a link
+            with suppress(FileNotFoundError, IsADirectoryError, NotADirectoryError):
+                path.unlink()
+
+    def copy_from(self, other: "Workspace") -> None:
+        """Takes its files, and the results and origins behind them, but not what it made."""
+        for name in other.names():
+            try:
+                source = other.open(name)
+            except ToolError:  # code has made it unreadable
+                continue
+            self.save(name, source)
+        for path in other.private.iterdir():
+            if path.is_file() and path.name not in (_MADE, _SAVED):
+                shutil.copyfile(path, self.private / path.name)
+        if made := other._noted(_MADE):
+            JsonLines(self.private / _MADE_EARLIER).append(sorted(made))
+
+    def drop_snapshots(self) -> None:
+        for path in self.private.iterdir():
+            if path.is_dir():
+                remove_folder(path)
+
+    def _steps(self, name: str) -> tuple[str, ...]:
+        path = Path(name)
+        if path.is_relative_to(self.root):
+            path = path.relative_to(self.root)
+        if path.anchor or not path.parts or ".." in path.parts or _NOT_TEXT.search(name):
+            raise ToolError(f"{name!r} is not a file in the workspace; give a file's plain name.")
+        return path.parts
+
+    @contextmanager
+    def _folder(self, steps: list[str], *, create: bool = False) -> Iterator["_Folder"]:
+        folder = _Folder(self.root)
+        try:
+            for step in steps:
+                folder.enter(step, create=create)
+            yield folder
+        finally:
+            folder.close()
+
+
+class _Folder:
+    """A folder held open where the system allows it, so that a link cannot be slipped in."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._held = os.open(path, os.O_RDONLY) if os.open in os.supports_dir_fd else None
+
+    def open(self, name: str, flags: int) -> int:
+        if self._held is not None:
+            return os.open(name, flags | _flag("O_NOFOLLOW"), 0o644, dir_fd=self._held)
+        return os.open(self._unlinked(name), flags, 0o644)
+
+    def create(self, name: str, source: BinaryIO) -> bool:
+        """Writes a whole new file or none. False if the name is taken, even by a link."""
+        if self._held is None and os.path.lexists(self._path / name):
+            return False
+        try:
+            descriptor = self.open(name, os.O_WRONLY | os.O_CREAT | os.O_EXCL | _flag("O_BINARY"))
+        except FileExistsError:
+            return False
+        try:
+            with os.fdopen(descriptor, "wb") as target:
+                shutil.copyfileobj(source, target)
+        except OSError:
+            os.unlink(name if self._held is not None else self._path / name, dir_fd=self._held)
+            raise
+        return True
+
+    def enter(self, name: str, *, create: bool) -> None:
+        try:
+            if create:
+                os.mkdir(name if self._held is not None else self._path / name, dir_fd=self._held)
+        except FileExistsError:
+            pass
+        if self._held is None:
+            self._path = self._unlinked(name)
+        else:
+            inner = self.open(name, os.O_RDONLY | _flag("O_DIRECTORY"))
+            self.close()
+            self._held = inner
+
+    def close(self) -> None:
+        if self._held is not None:
+            os.close(self._held)
+
+    def _unlinked(self, name: str) -> Path:
+        path = self._path / name
+        if path.is_symlink() or path.resolve() != path:
+            raise PermissionError(0, "it is a link")
+        return path
+
+
+def opened(content: bytes | Path | BinaryIO) -> BinaryIO:
+    if isinstance(content, Path):
+        return content.open("rb")
+    return io.BytesIO(content) if isinstance(content, bytes) else content
+
+
+def digest_of(content: bytes | Path | BinaryIO) -> str:
+    """It closes a file that it is given."""
+    with opened(content) as file:
+        return str(hashlib.file_digest(file, "sha256").hexdigest())  # type: ignore[call-overload]
+
+
+def _size(source: BinaryIO) -> int:
+    if isinstance(source, io.BytesIO):
+        return len(source.getvalue())
+    return os.fstat(source.fileno()).st_size
+
+
+def remove_folder(folder: Path) -> None:
+    """Removes what can be removed, folders that code has made read-only included."""
+    for parent, inner, _ in os.walk(folder):
+        for path in (Path(parent, name) for name in inner):
+            with suppress(OSError):
+                if not path.is_symlink():
+                    path.chmod(0o700)
+    shutil.rmtree(folder, ignore_errors=True)
+
+
+def _flag(name: str) -> int:
+    """An `os.open` flag that not every system has."""
+    return getattr(os, name, 0)
+
+
+def _fit(step: str) -> str:
+    """A name that is short enough to be numbered."""
+    path = Path(_UNFIT_IN_A_NAME.sub("_", step))
+    if len(os.fsencode(path.name)) <= 240:
+        return path.name
+    return os.fsencode(path.stem)[:220].decode(errors="ignore") + path.suffix[:16]
+
+
+def numbered(name: str) -> Iterator[str]:
+    """The name, and then the names to try when it is taken."""
+    yield name
+    for number in itertools.count(2):
+        yield f"{Path(name).stem}-{number}{Path(name).suffix}"
+
+
+def _not_regular(name: str) -> ToolError:
+    return ToolError(f"{name!r} is not a regular file; links, folders and pipes are not read.")

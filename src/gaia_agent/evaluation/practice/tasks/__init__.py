@@ -1,0 +1,38 @@
+"""Every practice task. Add new ones at the end: a task's id is its place in this list."""
+
+from gaia_agent.evaluation.practice.tasks import chains, files, media, puzzles, research
+
+GENERATORS = [
+    puzzles.salt_pans,
+    puzzles.bell_ringers,
+    puzzles.counting_script,
+    files.kiln_log,
+    files.night_watch,
+    files.seed_bank,
+    files.speaker_notes,
+    research.infobox,
+    research.festival,
+    media.buoys,
+    media.voice_message,
+    media.mate_in_one,
+    files.coloured_stock,
+    files.footnoted_landings,
+    files.commented_quote,
+    files.zipped_meters,
+    files.peptide,
+    research.old_article,
+    research.busy_editor,
+    research.old_tariff,
+    research.preprint,
+    research.first_journal,
+    research.vessel_register,
+    research.newsletters,
+    media.scanned_ledger,
+    media.signal_lamps,
+    chains.warden_and_wells,
+    chains.mooring_bill,
+    chains.spoken_order,
+    chains.league_of_towns,
+    chains.corrected_survey,
+    chains.foreign_invoices,
+]

@@ -1,0 +1,1 @@
+"""Whether answers are right, and the scores and comparisons that follow."""

@@ -1,0 +1,1 @@
+"""Prices, spending caps and free allowances."""

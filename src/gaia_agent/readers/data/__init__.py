@@ -1,0 +1,1 @@
+"""Data files: JSON, XML, databases, statistical data sets, notebooks and molecules."""

@@ -1,1 +1,0 @@
-"""One module for each format, with `read(source) -> Parsed`, imported on first use."""

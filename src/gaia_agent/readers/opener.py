@@ -1,0 +1,102 @@
+"""Opens workspace files, parses each once in a worker process, and caches the result."""
+
+import asyncio
+import os
+import tempfile
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, BinaryIO
+from weakref import WeakKeyDictionary
+
+from gaia_agent.common.workspace import Workspace
+from gaia_agent.errors import ToolError
+from gaia_agent.readers import libreoffice
+from gaia_agent.readers.detect import HEAD_BYTES, media_kind
+from gaia_agent.readers.input_file import MB, PAGE_SECONDS, InputFile, Parsed, Unreadable
+from gaia_agent.readers.open_file import OpenFile, ParseState
+from gaia_agent.readers.unpacked import save_files
+from gaia_agent.readers.workers.pool import WorkerPool
+from gaia_agent.settings import Settings
+from gaia_agent.settings.sections.readers import ReadersSettings
+
+if TYPE_CHECKING:
+    from gaia_agent.media import Media
+_RESULTS = "gaia_agent.readers.sheets.xlsx:computed_results"
+
+
+class Readers:
+    def __init__(self, settings: Settings, media: Callable[[], "Media"]) -> None:
+        self.settings = settings.readers
+        self.media = media
+        self._seconds = settings.limits.tool_seconds
+        # Several pages may fail in one call, and leave time for the rest.
+        self._page_seconds = min(PAGE_SECONDS, max(self._seconds / 15, 2))
+        self._pool = WorkerPool(self.settings.workers, self._seconds)
+        # What was parsed lives as long as its question's workspace.
+        self._known: WeakKeyDictionary[Workspace, dict[Path, ParseState]] = WeakKeyDictionary()
+
+    async def open(
+        self,
+        workspace: Workspace,
+        name: str,
+        *,
+        password: str | None = None,
+        url: str = "",
+        pages: Sequence[int] = (1,),
+    ) -> OpenFile:
+        """Parses what a first view needs: of a PDF, `pages`. `url` is where it came from."""
+        with workspace.open(name) as file:
+            kind = check_file(file, name, self.settings)
+        path = await asyncio.to_thread(workspace.snapshot, name)
+        state = self._known.setdefault(workspace, {}).setdefault(path, ParseState())
+        source = InputFile(path, name, self.settings, workspace.private, password, url, pages)
+        open_other = partial(self.open, workspace)
+        opened = OpenFile(workspace, source, state, self.run, open_other, self.media)
+        await opened.start(kind)
+        return opened
+
+    async def run(self, target: str, source: InputFile, workspace: Workspace) -> Any:
+        """Calls a function in a worker, and moves the files that it made to the workspace."""
+        with tempfile.TemporaryDirectory(dir=workspace.private, ignore_cleanup_errors=True) as made:
+            request = replace(source, scratch=Path(made), page_seconds=self._page_seconds)
+            try:
+                reply = await self._pool.run(target, request)
+                if isinstance(reply, Parsed) and (kind := reply.kind) in libreoffice.MODERN:
+                    request.path = await libreoffice.to_modern_format(request, kind, self._seconds)
+                    reply = replace(await self._pool.run(target, request), kind=kind)
+                if isinstance(reply, Parsed) and reply.uncomputed:
+                    reply = await self._with_results(target, request, reply)
+            except Unreadable as cause:
+                line = " ".join(f"{source.name} {cause}".split())
+                raise ToolError(f"{line[:500]}.") from None
+            if isinstance(reply, Parsed) and reply.files:
+                return await asyncio.to_thread(save_files, reply, workspace)
+            return reply
+
+    async def _with_results(self, target: str, request: InputFile, flagged: Parsed) -> Parsed:
+        """Reads a workbook again, with the results that LibreOffice computes for it."""
+        # Half the time, so that a slow calculation still leaves the view with its warning.
+        if not (copy := await libreoffice.recalculated(request, flagged.kind, self._seconds / 2)):
+            return flagged
+        computed = await self._pool.run(_RESULTS, replace(request, path=copy))
+        parsed: Parsed = await self._pool.run(target, replace(request, computed=computed))
+        return parsed
+
+    async def aclose(self) -> None:
+        self._pool.close()
+
+
+def check_file(file: BinaryIO, name: str, settings: ReadersSettings) -> str | None:
+    """Refuses what is empty or too big before any work. Gives the kind of a media file."""
+    size = os.fstat(file.fileno()).st_size
+    if not size:
+        raise ToolError(f"{name} is empty (0 bytes).")
+    kind = media_kind(file.read(HEAD_BYTES), name)
+    if not kind and size > settings.file_mb * MB:
+        raise ToolError(
+            f"{name} is {size / MB:,.1f} MB, over the limit of {settings.file_mb:g} MB; "
+            "load it with `python`; the user can raise readers.file_mb."
+        )
+    return kind

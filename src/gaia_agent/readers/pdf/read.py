@@ -1,0 +1,246 @@
+"""PDF, a few pages a call, so that a first view does not wait for the last page."""
+
+import pickle
+import re
+import time
+import unicodedata
+from contextlib import AbstractContextManager, closing, suppress
+from dataclasses import dataclass
+from typing import Any
+
+import pypdfium2 as pdfium
+import pypdfium2.raw as raw
+
+from gaia_agent.common.document import Part
+from gaia_agent.readers.input_file import InputFile, PageStep, Parsed, Unreadable, counted
+from gaia_agent.readers.pdf.annotations import annotations, attachment, tick_fields
+from gaia_agent.readers.pdf.blocks import Block
+from gaia_agent.readers.pdf.content import Content
+from gaia_agent.readers.pdf.figures import Figures, icons
+from gaia_agent.readers.pdf.geometry import HYPHEN, Box
+from gaia_agent.readers.pdf.order import page_blocks
+from gaia_agent.readers.pdf.overlays import take_watermark, without_doubles
+from gaia_agent.readers.pdf.prose import clean_text
+from gaia_agent.readers.pdf.tables.continued import OpenTable, join_tables, leading_table
+from gaia_agent.readers.pdf.ticks import with_inline, with_tick_boxes
+
+_MOST_PIXELS = 25_000_000
+_ZOOM_SIDE = 3500  # 300 dots an inch on A4
+_STAMP_CHARS = 200  # a scan may bear a stamp or a page number as real text
+_GARBLED = re.compile(r"[\x00-\x08\x0e-\x1f\ue000-\uf8ff\ufffd]")
+_BLANK = "(This page is blank: it has no text.)"
+_PLAIN = "(Plain text only, without tables, columns or figures: {}. For those, look at page {}.)"
+_UNREAD = "(This page is unread: even its plain text took too long, or crashed the reader.)"
+_SLOW_PAGES = 3  # after so many, no time is spent on the layout of a document's other pages
+_PLAIN_TIME, _DRAWING_TIME = 2, 6  # as multiples of the time for a page's layout
+_LOOK_BACK = 100  # pages, in search of a table's header
+_PROPERTIES = ("Title", "Author", "Subject", "Keywords")
+
+
+@dataclass(frozen=True)
+class _PageEnd:
+    """What a page hands on to the next."""
+
+    table: OpenTable | None = None
+    figures: frozenset[str] = frozenset()
+
+
+def read(source: InputFile) -> Parsed:
+    with closing(_open(source)) as pdf:
+        pages, parts = _PageReader(pdf, source), []
+        # A page that ends the worker takes this call's other pages with it, so calls are short.
+        until = time.monotonic() + source.page_seconds / 2
+        for number in source.pages:
+            parts.append(pages.part(number))
+            if time.monotonic() > until:
+                break
+        carried = pages.carry(source.pages[len(parts) - 1]) if parts else {}
+        return Parsed(parts, unit="page", page_count=len(pdf), scans=pages.scans, carried=carried)
+
+
+def render(source: InputFile) -> Parsed:
+    """A picture of one page, as the only member."""
+    (number,) = source.pages
+    name = f"{source.stem}_files/page-{number}.png"
+    with closing(_open(source)) as pdf, _watch(source, number, _DRAWING_TIME):
+        page = pdf[number - 1]
+        largest = (_MOST_PIXELS / (page.get_width() * page.get_height())) ** 0.5
+        picture = page.render(scale=min(source.settings.ocr_dpi / 72, largest)).to_pil()
+        picture.save(source.new_file(name), "PNG", compress_level=1)
+    return Parsed([], members=[name], files=source.files)
+
+
+def zoomable_page(source: InputFile) -> Any:
+    """One page as a Pillow image, with enough detail to zoom in on."""
+    (number,) = source.pages
+    with closing(_open(source)) as pdf:
+        if not 1 <= number <= len(pdf):
+            raise Unreadable(f"has no page {number}; the last is {len(pdf)}")
+        page = pdf[number - 1]
+        return page.render(scale=_ZOOM_SIDE / max(page.get_size())).to_pil().convert("RGB")
+
+
+def _watch(source: InputFile, number: int, times: int = 1) -> AbstractContextManager[object]:
+    return source.watch(PageStep(source.name, number, source.page_seconds * times))
+
+
+def _open(source: InputFile) -> Any:
+    try:
+        pdf = pdfium.PdfDocument(source.path, password=source.password)
+    except pdfium.PdfiumError as error:
+        if error.err_code == raw.FPDF_ERR_SECURITY:
+            raise Unreadable("is encrypted by a certificate or DRM, which is not read") from None
+        if error.err_code != raw.FPDF_ERR_PASSWORD:
+            raise Unreadable("is a damaged or cut-off PDF; get it again") from None
+        if not source.password:
+            raise Unreadable("is encrypted; give its password") from None
+        try:  # it may be one that only forbids changes, and opens with no password
+            pdf = pdfium.PdfDocument(source.path)
+        except pdfium.PdfiumError:
+            raise Unreadable("is encrypted, and that password is wrong") from None
+    pdf.init_forms()
+    return pdf
+
+
+class _PageReader:
+    def __init__(self, pdf: Any, source: InputFile) -> None:
+        self._pdf = pdf
+        self._source = source
+        self._figures = Figures(source)
+        self._ends = {0: _PageEnd()} | {n: pickle.loads(end) for n, end in source.carried.items()}
+        self.scans: list[int] = []
+
+    def carry(self, last: int) -> dict[int, bytes]:
+        """The last page's end, for the next call. It is bytes, so the parent loads no pdfium."""
+        return {last: pickle.dumps(self._ends.get(last, _PageEnd()))}
+
+    def part(self, number: int) -> Part:
+        label = self._pdf.get_page_label(number - 1)
+        place = f"page {number}" + (
+            f", printed as {label}" if label not in ("", str(number)) else ""
+        )
+        text = self._text(number)
+        if number == 1:
+            text = _join([text, *self._about()])
+        return Part(place, text)
+
+    def _text(self, number: int) -> str:
+        """The page laid out, or else its plain text."""
+        if self._failures(number) > 1:
+            return _UNREAD
+        if self._failures(number):
+            return self._plain_text(number, "its layout took too long, or crashed")
+        if not self._may_lay_out(number):
+            return self._plain_text(number, f"the layout of {_SLOW_PAGES} other pages failed")
+        try:
+            with _watch(self._source, number), closing(self._pdf[number - 1]) as page:
+                return _join(self._texts(page, number))
+        except Unreadable:  # a limit on the whole file
+            raise
+        except Exception as error:
+            return self._plain_text(number, f"its layout failed with {type(error).__name__}")
+
+    def _failures(self, number: int) -> int:
+        return self._source.failures.get((self._source.name, number), 0)
+
+    def _may_lay_out(self, number: int) -> bool:
+        failed = sum(name == self._source.name for name, _ in self._source.failures)
+        return failed < _SLOW_PAGES and not self._failures(number)
+
+    def _plain_text(self, number: int, cause: str) -> str:
+        try:
+            with _watch(self._source, number, _PLAIN_TIME), closing(self._pdf[number - 1]) as page:
+                text = page.get_textpage().get_text_range().replace("\r\n", "\n")
+                text = _join([re.sub(f"[\x02{HYPHEN}]", f"{HYPHEN}\n", text)])
+        except pdfium.PdfiumError:
+            return "(This page is damaged and cannot be read.)"
+        if not text.strip() or _count_garbled(text) * 3 > len(text):
+            self.scans.append(number)
+            return ""
+        return f"{_PLAIN.format(cause, number)}\n\n{text}"
+
+    def _texts(self, page: Any, number: int) -> list[str]:
+        content = Content(page)
+        watermark, words = take_watermark(without_doubles(content.words()), content)
+        after = [f"[watermark: {watermark}]" if watermark else ""]
+        after.append("\n".join(annotations(page, content, words, self._source)))
+        garbled = _count_garbled(content.text)
+        if garbled * 3 > len(content.text):
+            self.scans.append(number)
+            return after
+        if _is_scan(content, words):
+            self.scans.append(number)
+            return [" ".join(word.text for word in words), *after]
+        if sum(len(w.text) for w in words if w.height > 3 * w.width) * 2 > len(content.text):
+            return [content.text.replace("\r\n", "\n"), *after]  # written downwards
+        if garbled:
+            after.append(f"({counted(garbled, 'character')} here cannot be decoded; use look.)")
+        seen = set(self._ends.get(number - 1, _PageEnd()).figures)
+        if _covered(content) > 0.9:  # as by a scan that has had OCR; saving each would be slow
+            figures = []
+            after.insert(0, f"[picture of the whole page; look at page {number}]")
+        else:
+            figures = self._figures.named(content, words, number, seen)
+        blocks = _blocks(page, content, words, figures)
+        before = self._open_table(number - 1) if leading_table(blocks, content.page) else None
+        table = join_tables(blocks, content.page, number, before)
+        self._ends[number] = _PageEnd(table, frozenset(seen))
+        return [block.markdown for block in blocks] + after if blocks else [_BLANK, *after]
+
+    def _open_table(self, number: int) -> OpenTable | None:
+        """The table that runs on from that page. Unread pages are laid out back to its start."""
+        unread = []
+        for earlier in range(number, max(number - _LOOK_BACK, -1), -1):
+            if earlier in self._ends or not self._may_lay_out(earlier):
+                break
+            with (
+                suppress(Exception),  # that page says so when it is read
+                _watch(self._source, earlier),
+                closing(self._pdf[earlier - 1]) as page,
+            ):
+                content = Content(page)
+                _, words = take_watermark(without_doubles(content.words()), content)
+                unread.append((earlier, _blocks(page, content, words, []), content.page))
+            if not unread or unread[-1][0] != earlier or not leading_table(*unread[-1][1:]):
+                break
+        table = self._ends.get(unread[-1][0] - 1 if unread else number, _PageEnd()).table
+        for earlier, blocks, area in reversed(unread):
+            table = join_tables(blocks, area, earlier, table)
+        return table
+
+    def _about(self) -> list[str]:
+        known = {key: self._pdf.get_metadata_value(key).strip() for key in _PROPERTIES}
+        unset = ("", "untitled", "anonymous", "unspecified")
+        told = [f"{key}: {value}" for key, value in known.items() if value.strip("()") not in unset]
+        lines = [f"(File properties. {'; '.join(told)})"] if told else []
+        if self._pdf.get_formtype() == raw.FORMTYPE_XFA_FULL:
+            lines.append("(This is an XFA form, whose own pages and values are not read.)")
+        for index in range(self._pdf.count_attachments()):
+            lines += attachment(self._pdf.get_attachment(index), self._source)
+        return lines
+
+
+def _join(texts: list[str]) -> str:
+    return unicodedata.normalize("NFC", clean_text("\n\n".join(filter(None, texts))))
+
+
+def _count_garbled(text: str) -> int:
+    return len(_GARBLED.findall(text.replace("\uf0b7", "")))
+
+
+def _blocks(page: Any, content: Content, words: list[Box], figures: list[Box]) -> list[Block]:
+    words = with_tick_boxes(words, content, tick_fields(page, content), figures)
+    return page_blocks(with_inline(words, icons(content)), content.graphics.rules, figures)
+
+
+def _is_scan(content: Content, words: list[Box]) -> bool:
+    if not words:
+        return (
+            bool(content.graphics.pictures) or content.graphics.segments > 20
+        )  # letters may be drawn as shapes
+    return len(content.text) < _STAMP_CHARS and _covered(content) > 0.5
+
+
+def _covered(content: Content) -> float:
+    """The share of the page that pictures take."""
+    return sum(box.height * box.width for box, _ in content.graphics.pictures) / content.area

@@ -1,0 +1,153 @@
+"""OpenDocument spreadsheets."""
+
+import itertools
+import re
+from functools import cache
+
+from gaia_agent.common.document import Part
+from gaia_agent.readers.input_file import InputFile, Parsed, Unreadable
+from gaia_agent.readers.office.opendocument import OpenDocument, content_of
+from gaia_agent.readers.office.package import Element, ElementStream, plain_names, text_in
+from gaia_agent.readers.office.values import displayed, duration, plain
+from gaia_agent.readers.sheets.addresses import letters, span
+from gaia_agent.readers.sheets.grid import Sheet, Style
+from gaia_agent.readers.sheets.workbook import workbook
+
+# A file pads each sheet to its greatest size with repeats of one empty cell.
+_PADDING = 256
+_ROWS, _COLUMNS = 2**20, 2**14
+_ELEMENTS = ("table-column", "table-row", "shapes", "table", "named-range", "named-expression")
+
+
+def read(source: InputFile) -> Parsed:
+    book = None
+    with content_of(source) as (content, package):
+        for element in ElementStream(content, *_ELEMENTS):
+            root = element.getroottree().getroot()
+            book = book or _OdsWorkbook(source, OpenDocument(source, package, root))
+            book.take(element)
+    if not book:
+        raise Unreadable("is empty: it has no sheets")
+    return workbook(source, book.sheets, [Part("named ranges", "\n".join(book.names))])
+
+
+class _OdsWorkbook:
+    def __init__(self, source: InputFile, document: OpenDocument) -> None:
+        self._source = source
+        self._document = document
+        self._style = cache(self._resolved)
+        self.sheets: list[Sheet] = []
+        self.names: list[str] = []
+        self._table: Element | None = None
+        self._defaults: dict[int, str | None] = {}  # the style of each column
+        self._filled: dict[int, list[str]] = {}  # the columns among them that have a fill
+        self._next_row = 1
+
+    def _resolved(self, name: str | None) -> Style:
+        fill = self._document.inherited(name, "table-cell-properties", "background-color")
+        colour = self._document.inherited(name, "text-properties", "color")
+        marks = tuple(mark.capitalize() for mark in self._document.look(name))
+        return Style(fill[1:].upper() if fill[:1] == "#" else "", colour[1:].upper(), "", marks)
+
+    def take(self, element: Element) -> None:
+        if "}named-" in element.tag:
+            target = plain_names(element).get("cell-range-address") or element.get("expression")
+            self.names.append(f"{element.get('name')} = {target}")
+            return
+        table = next(element.iterancestors("{*}table"), element)
+        if table is not self._table:
+            self._begin(table)
+        sheet = self.sheets[-1]
+        tag = plain_names(element).tag
+        hidden = element.get("visibility", "visible") != "visible"
+        if tag == "table-column":
+            columns = _repeats(element, "columns", len(self._defaults) + 1, _COLUMNS)
+            self._defaults |= dict.fromkeys(columns, element.get("default-cell-style-name"))
+            sheet.hidden_columns += columns if hidden else ()
+            if columns and (fill := self._style(self._defaults[columns[0]]).background):
+                self._filled |= dict.fromkeys(columns[:_PADDING], fill)
+        elif tag == "table-row" and (rows := _repeats(element, "rows", self._next_row, _ROWS)):
+            self._next_row = rows.stop
+            sheet.hidden_rows += rows if hidden else ()
+            self._add(sheet, rows, element)
+        elif tag == "shapes":
+            sheet.remarks += (text.replace("\n", "\n  ") for text in self._document.blocks(element))
+
+    def _begin(self, table: Element) -> None:
+        facts = {str(key).rpartition("}")[2]: str(value) for key, value in table.items()}
+        shown = self._document.inherited(facts.get("style-name"), "table-properties", "display")
+        self.sheets.append(Sheet(self._source, facts.get("name", ""), hidden=shown == "false"))
+        self._table, self._defaults, self._filled, self._next_row = table, {}, {}, 1
+
+    def _add(self, sheet: Sheet, rows: range, row: Element) -> None:
+        texts: dict[int, str] = {}
+        columns = range(1, 1)
+        for cell in row:
+            if not (columns := _repeats(cell, "columns", columns.stop, _COLUMNS)):
+                break
+            text, formula = _text(cell), _formula(cell)
+            if formula:
+                computed = bool(text) or cell.find("p") is not None
+                for number, column in itertools.product(rows[:_PADDING], columns[:_PADDING]):
+                    text = sheet.formulas.add(
+                        number, column, formula, _text(cell), computed=computed
+                    )
+            if text or formula:
+                texts |= dict.fromkeys(columns, text)
+            own = cell.get("style-name") or row.get("default-cell-style-name")
+            for column in columns if text or len(columns) < _PADDING else columns[:0]:
+                style = self._style(own or self._defaults.get(column))
+                sheet.mark(style.labels if text else style.background, rows[0], column, rows[-1])
+            if not text and len(columns) >= _PADDING:
+                area = span(rows[0], columns[0], rows[-1], columns[-1])
+                sheet.remarks += (f"{fill}: {area}" for fill in self._style(own).background)
+                for column, fill in self._filled.items():
+                    sheet.mark(
+                        fill if column in columns and not own else (), rows[0], column, rows[-1]
+                    )
+            self._extras(sheet, cell, rows[0], columns[0])
+        for number in rows if texts else ():
+            sheet.add_row(number, texts)
+
+    def _extras(self, sheet: Sheet, cell: Element, row: int, column: int) -> None:
+        address = f"{letters(column)}{row}"
+        down, across = (int(cell.get(f"number-{way}-spanned", 1)) for way in ("rows", "columns"))
+        if down * across > 1:
+            sheet.merges.append(span(row, column, row + down - 1, column + across - 1))
+        for child in cell:
+            if child.tag == "annotation":
+                sheet.comment(address, *self._document.comment(child))
+            elif child.tag == "p":
+                sheet.remarks += (f"Link in {address}: {a.get('href')}" for a in child.iter("a"))
+            else:
+                drawn = filter(None, self._document.block(child))
+                sheet.remarks += (f"At {address}: {text}".replace("\n", "\n  ") for text in drawn)
+
+
+def _repeats(element: Element, way: str, first: int, most: int) -> range:
+    """The numbers of the rows or columns that one element stands for."""
+    return range(first, min(first + int(element.get(f"number-{way}-repeated", 1)), most + 1))
+
+
+def _text(cell: Element) -> str:
+    for gap in cell.iter("s", "tab", "line-break"):
+        gap.text = " "
+    text = "\n".join(map(text_in, cell.iterfind("p"))).strip()
+    if number := cell.get("value"):
+        value = plain(float(number))
+        same = text.replace(",", ".") == value  # the writer's language, not a format
+        if not text.startswith(("#", "Err:")):
+            text = value if same else displayed(value, text)
+    elif day := cell.get("date-value"):
+        text = day.replace("T", " ").removesuffix(" 00:00:00")
+    elif time := re.fullmatch(r"PT(\d+)H(\d+)M([\d.]+)S", cell.get("time-value", "")):
+        text = duration((int(time[1]) * 3600 + int(time[2]) * 60 + float(time[3])) / 86400)
+    elif truth := cell.get("boolean-value"):
+        text = truth.upper()
+    return text or cell.get("string-value", "")
+
+
+def _formula(cell: Element) -> str:
+    """With references as Excel writes them."""
+    written = cell.get("formula", "").partition("=")[2]
+    return re.sub(r"\[([^][]*)]", lambda found: re.sub(r"(^|:)\.", r"\1", found[1]), written)

@@ -1,0 +1,18 @@
+"""Plain text, YAML and source code, as they are."""
+
+from gaia_agent.common.document import Part
+from gaia_agent.readers.input_file import InputFile, Parsed, Unreadable
+from gaia_agent.tabular.encoding import Decoded, decode
+
+
+def read(source: InputFile) -> Parsed:
+    decoded = text_of(source)
+    return Parsed([Part("", decoded.text.rstrip())], decoded.notes)
+
+
+def text_of(source: InputFile, declared: str | None = None) -> Decoded:
+    source.check_text_size(source.path.stat().st_size)
+    decoded = decode(source.path.read_bytes(), declared)
+    if not decoded.text or decoded.text.isspace():
+        raise Unreadable("is empty: it holds only white space")
+    return decoded

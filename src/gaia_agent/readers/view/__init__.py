@@ -1,0 +1,1 @@
+"""Shows a document to the model: a page, the hits of a search, or a preview."""

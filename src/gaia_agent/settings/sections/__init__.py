@@ -1,0 +1,1 @@
+"""The types of the settings, a module for each section of `defaults.yaml`."""

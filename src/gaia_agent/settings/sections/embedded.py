@@ -1,0 +1,35 @@
+"""The embedded chat model, and where local models' weights come from."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt, SecretStr
+
+from gaia_agent.settings.section import Names, Section
+from gaia_agent.settings.sections.models import Dialect, Profile
+
+VARIABLES: dict[str, str] = {"HF_TOKEN": "weights.token"}
+
+
+class EmbeddedSettings(Section):
+    models: Annotated[Names, Field(min_length=1)]
+    window: Annotated[int, Field(ge=2048)]
+    reply_tokens: Annotated[int, Field(ge=16)]
+    profile: Profile | None
+    dialect: Dialect | None
+    saved_prompts: NonNegativeInt
+    threads: PositiveInt | None
+    # Programs may still read these; `old_keys.py` fills them.
+    history_tokens: Any = Field(exclude=True)
+    retry_temperature: Any = Field(exclude=True)
+    result_chars: Any = Field(exclude=True)
+    tool_calls: Any = Field(exclude=True)
+    hidden_tools: Any = Field(exclude=True)
+
+
+class WeightsSettings(Section):
+    folder: Path | None
+    hub_url: str | None
+    token: SecretStr | None
+    timeout_seconds: PositiveFloat
+    refusal_hours: NonNegativeFloat

@@ -1,0 +1,1 @@
+"""Fetches an address over HTTP: safely, politely and through a cache."""
