@@ -9,7 +9,7 @@ import pytest
 
 from gaia_agent.errors import ToolError
 from gaia_agent.readers.input_file import InputFile
-from gaia_agent.tools.sources.documents import preview
+from gaia_agent.tools.sources.previews import preview
 from tests.readers import samples
 from tests.support.documents import open_document
 

@@ -11,7 +11,7 @@ from gaia_agent.common.document import Document, Part
 from gaia_agent.errors import ToolError, UsageError
 from gaia_agent.readers.opener import Readers
 from gaia_agent.tools.builtin.read import read
-from gaia_agent.tools.sources.documents import preview
+from gaia_agent.tools.sources.previews import preview
 from tests.readers import samples
 from tests.support.documents import open_document
 from tests.support.scripted import gaia

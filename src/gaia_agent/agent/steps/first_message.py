@@ -16,8 +16,8 @@ from gaia_agent.common.workspace import Workspace, remove_folder
 from gaia_agent.errors import GaiaError, ToolError
 from gaia_agent.events import ToolCall
 from gaia_agent.tools.handles import handle_of
-from gaia_agent.tools.sources.documents import preview
 from gaia_agent.tools.sources.files import note_origin, origin
+from gaia_agent.tools.sources.previews import preview
 from gaia_agent.tools.tool import as_material
 from gaia_agent.util.listing import listing
 
