@@ -132,7 +132,7 @@ async def test_a_resume_repairs_the_damage_and_keeps_the_damaged_lines():
         for name in ("results", "questions"):
             garble(Path(f"run/{name}.jsonl"))
         outcome = await run(settings_for(model))
-    assert (outcome.run.warnings, len(outcome.run.solved)) == ([], 2)
+    assert (outcome.run.warnings, len(outcome.run.answered)) == ([], 2)
     assert Path("run/results.jsonl.damaged").read_text() == "{oops\n"
 
 

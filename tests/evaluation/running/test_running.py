@@ -110,7 +110,7 @@ async def test_the_dollar_cap_holds_over_resumes_and_wastes_no_call():
         assert [result.status for result in first.results] == ["answered", "cancelled"]
         assert (await capped(7)).results == []
         last = await capped(100)
-    assert (last.progress.solved, last.progress.usd, len(model.bodies)) == (3, 15, 15)
+    assert (last.progress.answered, last.progress.usd, len(model.bodies)) == (3, 15, 15)
     assert score(last.run, settings_for()).usage.cost_usd == 15
 
 
@@ -254,7 +254,7 @@ async def test_random_tasks_never_repeat_while_others_wait():
     with Scripted(adder, adder, adder) as model:
         for _ in range(4):
             outcome = await run(settings_for(model), at_random=True)
-    assert len(outcome.run.solved) == 3
+    assert len(outcome.run.answered) == 3
 
 
 class ToleratesKilledClient(Scripted):

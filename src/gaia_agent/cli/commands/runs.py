@@ -107,7 +107,7 @@ def run(
     stops = dict.fromkeys(outcome.stop.message for outcome in outcomes if outcome.stop)
     for message in stops:
         say(f"gaia: {message}", err=True)
-    if not stops and any(outcome.progress.solved for outcome in outcomes):
+    if not stops and any(outcome.progress.answered for outcome in outcomes):
         say(f"Next: gaia {outcomes[0].next_command} {shlex.quote(str(out))}", err=True)
     raise typer.Exit(max(outcome.exit_code for outcome in outcomes))
 

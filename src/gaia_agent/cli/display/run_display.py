@@ -33,14 +33,14 @@ class RunDisplay:
                     self._say_once(notice.text, warning=notice.warning)
 
     def _show_progress(self, progress: RunProgress) -> None:
-        done, counts = progress.solved + progress.failed, _counts(progress)
+        done, counts = progress.answered + progress.failed, _counts(progress)
         if progress.kept:
             self._say_once(f"Keeping {progress.kept} of {progress.total} answers.")
         while self._finished:
             result = self._finished.pop(0)
             line = f"[{done}/{progress.total}] {_result_line(result)}"
             line += "" if sys.stderr.isatty() else f" ({counts})"
-            self._terminal(Notice(text=line, warning=not result.solved))
+            self._terminal(Notice(text=line, warning=not result.has_answer))
         if sys.stderr.isatty() and counts != self._bar:
             # A bar is known by its label, so the old one is ended and a new one begun.
             self._terminal(Progress(label=self._bar, done=1, total=1))
@@ -52,7 +52,7 @@ def summary(outcome: RunOutcome) -> str:
     progress = outcome.progress
     if not progress.total:
         return "There is no task to run."
-    answered = f"{progress.solved} of {progress.total} tasks have an answer"
+    answered = f"{progress.answered} of {progress.total} tasks have an answer"
     if outcome.run.redoing:
         answered += " from their latest try"
     if not outcome.run.manifest.replay_of:
@@ -63,7 +63,7 @@ def summary(outcome: RunOutcome) -> str:
 
 
 def _result_line(result: TaskResult) -> str:
-    if result.solved:
+    if result.has_answer:
         return f"{result.task_id} {result.status}: {one_line(result.answer or '', 60)}"
     # The run itself says once why it stopped.
     told = result.status in ("out_of_quota", "cancelled") or result.departure
@@ -71,7 +71,7 @@ def _result_line(result: TaskResult) -> str:
 
 
 def _counts(progress: RunProgress) -> str:
-    parts = [f"{progress.solved} answered", f"{progress.failed} unanswered", _cost(progress)]
+    parts = [f"{progress.answered} answered", f"{progress.failed} unanswered", _cost(progress)]
     if progress.seconds_left:
         parts.append(f"about {duration(progress.seconds_left)} left")
     return ", ".join(parts)

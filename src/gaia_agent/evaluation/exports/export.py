@@ -44,7 +44,9 @@ def export(run: Run, settings: Settings, path: Path | None = None) -> Export:
     rows = [
         {
             "task_id": result.task_id,
-            "model_answer": _MARKER.sub("", result.answer or "") if result.solved else "unknown",
+            "model_answer": _MARKER.sub("", result.answer or "")
+            if result.has_answer
+            else "unknown",
             "reasoning_trace": result.reasoning,
         }
         for result in results
@@ -52,7 +54,7 @@ def export(run: Run, settings: Settings, path: Path | None = None) -> Export:
     path = run.folder.output_path(path, "leaderboard.jsonl")
     write_output(path, b"".join(map(json_line, rows)), settings.home)
     warnings = [*run.warnings, *redo_notes(run, "leaderboard")]
-    if failed := [result.task_id for result in results if not result.solved]:
+    if failed := [result.task_id for result in results if not result.has_answer]:
         warnings.append(f"Written as unknown, for lack of an answer: {listing(failed)}.")
     return Export(path, len(rows), list(_problems(run, settings)), warnings)
 

@@ -28,7 +28,7 @@ class Submission:
     @property
     def answered(self) -> int:
         """How many are real answers, and not `unknown` for a missing attachment."""
-        return sum(self.run.results[task_id].solved for task_id in self.answers)
+        return sum(self.run.results[task_id].has_answer for task_id in self.answers)
 
     @property
     def body(self) -> dict[str, Any]:
@@ -68,7 +68,7 @@ def plan_submission(
     answers, unknown, left = {}, [], []
     for task in run.listed:
         result = run.results.get(task.task_id)
-        if result and result.solved:
+        if result and result.has_answer:
             answers[task.task_id] = result.answer or ""
         elif result and result.status == "attachment_missing":
             answers[task.task_id] = "unknown"

@@ -132,7 +132,7 @@ def _tokens(text: str) -> list[str]:
 
 
 def _cause(result: TaskResult, accepted: Sequence[str], events: list[Event]) -> tuple[str, str]:
-    answer = result.answer if result.solved and result.answer else ""
+    answer = result.answer if result.has_answer and result.answer else ""
     replies = [event for event in events if isinstance(event, Replied)]
     formatted = answer and any(reply.purpose == "format" for reply in replies)
     if formatted and (stated := _stated_right(result.reasoning, answer, accepted)):

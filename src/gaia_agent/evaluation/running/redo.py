@@ -70,7 +70,7 @@ def restore_try(path: Path, task_name: str, try_number: int | None = None) -> Ta
     with folder.locked():
         run = open_run(folder.path)
         task_id = run.task(task_name).task_id
-        answered = {one.try_number: one for one in run.tries.get(task_id, []) if one.solved}
+        answered = {one.try_number: one for one in run.tries.get(task_id, []) if one.has_answer}
         earlier = [number for number in answered if number < run.current_try(task_id)]
         wanted = max(earlier, default=0) if try_number is None else try_number
         if wanted not in answered:

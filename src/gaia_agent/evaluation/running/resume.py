@@ -23,7 +23,7 @@ def initialise(
         expected |= {k: v for k, v in folder.expected().items() if k not in present}
         columns = folder.columns() | columns
         _warn_of_changes(earlier, manifest, meter)
-        manifest = earlier.manifest.resumed(manifest, len(earlier.solved))
+        manifest = earlier.manifest.resumed(manifest, len(earlier.answered))
     folder.save(manifest, tasks, expected, columns)
     folder.results.repair(TaskResult.model_validate)
     folder.results.path.touch()
@@ -33,7 +33,7 @@ def initialise(
 def _warn_of_changes(earlier: Run, manifest: Manifest, meter: Meter) -> None:
     current = manifest.setups()[-1]
     keys = {key for setup in earlier.setups_used() for key in differences(setup, current)}
-    if earlier.solved and (changed := significant(sorted(keys - {"revision"}))):
+    if earlier.answered and (changed := significant(sorted(keys - {"revision"}))):
         meter.notice(
             f"The kept answers were made with other settings ({listing(changed)}); the manifest "
             "notes it. To make them again, use --redo IDS, --redo wrong or --fresh.",
@@ -45,7 +45,7 @@ def _warn_of_changes(earlier: Run, manifest: Manifest, meter: Meter) -> None:
 
 def _refuse_another_run(earlier: Run, manifest: Manifest, source: TaskSource) -> None:
     was, listed = earlier.manifest, {task.task_id for task in earlier.listed}
-    answered = {result.task_id for result in earlier.history if result.solved}
+    answered = {result.task_id for result in earlier.history if result.has_answer}
     unrelated = listed and listed.isdisjoint(task.task_id for task in source.tasks)
     if was.source.kind != source.kind or unrelated:
         problem = f"holds a run of other tasks ({was.source.name})"

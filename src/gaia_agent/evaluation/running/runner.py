@@ -91,7 +91,7 @@ class Runner:
                 workers.create_task(self._worker())
 
     def progress(self) -> RunProgress:
-        solved = sum(result.solved for result in self.results)
+        answered = sum(result.has_answer for result in self.results)
         left, seconds_left = len(self._waiting) + len(self._running) / 2, None
         if self._durations and not self.stop:
             at_once = min(self._settings.runs.workers, max(left, 1))
@@ -99,8 +99,8 @@ class Runner:
         return RunProgress(
             total=self._total,
             kept=self._kept,
-            solved=self._kept + solved,
-            failed=len(self.results) - solved,
+            answered=self._kept + answered,
+            failed=len(self.results) - answered,
             usd=self._usd(),
             unpriced=self._unpriced,
             seconds_left=seconds_left,
@@ -126,7 +126,9 @@ class Runner:
     async def _drop_copies(self, live: _RunningTask) -> None:
         task_id, folder = live.task.task_id, self._run.folder
         files = [folder.attachment(task_id, name) for name in attachment_names(live.task).values()]
-        if files and any(result.task_id == task_id and result.solved for result in self.results):
+        if files and any(
+            result.task_id == task_id and result.has_answer for result in self.results
+        ):
             work = folder.work(task_id, live.try_number)
             await asyncio.to_thread(drop_working_copies, work, files, live.trace)
 

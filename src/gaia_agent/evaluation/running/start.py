@@ -134,8 +134,8 @@ async def run_tasks(
             raise GaiaError(f"Cannot write in {folder.path}: {error.strerror}.") from None
         if recorded:
             _warn_of_changes(recorded, manifest, meter)
-        elif unsolved := sum(task.task_id not in run.kept for task in tasks):
-            meter.notice(engine.services.models.estimate(unsolved))
+        elif unanswered := sum(task.task_id not in run.kept for task in tasks):
+            meter.notice(engine.services.models.estimate(unanswered))
             await _prepare(engine, source, meter)
         cap = None
         if settings.runs.usd is not None and not recorded:

@@ -11,11 +11,11 @@ from gaia_agent.events import Event
 
 @dataclass(frozen=True)
 class RunProgress:
-    """`solved` includes the `kept` from before a resume. `usd` leaves out unknown prices."""
+    """`answered` includes the `kept` from before a resume. `usd` leaves out unknown prices."""
 
     total: int
     kept: int
-    solved: int
+    answered: int
     failed: int
     usd: float
     unpriced: bool
@@ -68,4 +68,4 @@ class RunOutcome:
     def exit_code(self) -> int:
         if self.stop and self.stop.cause in ("quota", "cap"):
             return OutOfQuota.exit_code
-        return int(self.stop is not None or self.progress.solved < self.progress.total)
+        return int(self.stop is not None or self.progress.answered < self.progress.total)

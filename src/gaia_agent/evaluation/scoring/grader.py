@@ -178,7 +178,7 @@ def _cases(run: Run) -> Iterator[tuple[str, _Case]]:
             continue
         tries = run.tries.get(task.task_id)
         for result in (tries[0], run.results[task.task_id]) if tries else ():
-            answer = result.answer if result.solved else None
+            answer = result.answer if result.has_answer else None
             if answer and not any(leaderboard_match(answer, each) for each in accepted):
                 case = _Case(run, task.task_id, task.question, answer, accepted)
                 yield grade_key(task.question, answer, accepted), case

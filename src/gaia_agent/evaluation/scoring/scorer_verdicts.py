@@ -50,5 +50,5 @@ def _answer_keys(run: Run) -> dict[str, str]:
     return {
         task.task_id: grade_key(task.question, run.results[task.task_id].answer or "", accepted)
         for task in run.tasks
-        if task.task_id in run.solved and (accepted := run.accepted.get(task.task_id))
+        if task.task_id in run.answered and (accepted := run.accepted.get(task.task_id))
     }

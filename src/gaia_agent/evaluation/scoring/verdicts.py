@@ -159,7 +159,7 @@ def _verdicts(run: Run, rule: Rule, first_try: bool) -> Iterator[Verdict]:
     name = run.name
     for task in (task for task in run.tasks if task.task_id in run.accepted):
         result, accepted = results.get(task.task_id), run.accepted[task.task_id]
-        answer = result.answer if result and result.solved else None
+        answer = result.answer if result and result.has_answer else None
         exact = {
             each: answer is not None and any(match(answer, one) for one in accepted)
             for each, match in EXACT_RULES.items()

@@ -23,7 +23,7 @@ def link_to_twin(attachment: Path, seen: dict[bytes, Path]) -> None:
 
 
 def drop_working_copies(work: Path, attachments: Sequence[Path], trace: Trace) -> None:
-    """Deletes a solved task's unchanged copies of its attachments, but no picture of its trace."""
+    """Deletes a task's unchanged copies of its attachments, except the pictures of its trace."""
     originals = {attachment.name: attachment for attachment in attachments}
     results = (event for event in trace.read() if isinstance(event, ToolFinished))
     pictures = {Path(picture) for result in results for picture in result.pictures}

@@ -100,7 +100,7 @@ def _groups(paths: Sequence[Path]) -> tuple[ExperimentIndex | None, dict[str, li
 
 
 def _check_shards(shards: Sequence[Run]) -> None:
-    first = next((run for run in shards if run.solved), shards[0])
+    first = next((run for run in shards if run.answered), shards[0])
     owners: dict[str, Run] = {}
     for run in shards:
         if run.running:
@@ -136,7 +136,7 @@ def _mismatch(first: Run, run: Run) -> str | None:
     changes = differences(combined(first.setups_used()), combined(run.setups_used()))
     # Each machine may serve the same model at an address of its own.
     keys = significant(key for key in changes if not key.endswith(".api_base"))
-    return f"were made with different setups ({listing(keys)})" if keys and run.solved else None
+    return f"were made with different setups ({listing(keys)})" if keys and run.answered else None
 
 
 def _write(shards: Sequence[Run], folder: RunFolder) -> None:

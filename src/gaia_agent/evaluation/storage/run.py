@@ -30,9 +30,13 @@ class TaskResult(Answer, frozen=True):
     departure: str | None = None
 
     @property
-    def solved(self) -> bool:
-        """Whether a resumed run keeps it. That says nothing of whether it is right."""
+    def has_answer(self) -> bool:
+        """True for an answer or a guess, right or wrong. A resumed run keeps it."""
         return self.status in ("answered", "guessed")
+
+    @property
+    def solved(self) -> bool:
+        return self.has_answer
 
     @property
     def interrupted(self) -> bool:
@@ -68,7 +72,11 @@ class Run:
         results: dict[str, TaskResult] = {}
         for result in self.history:
             earlier = results.get(result.task_id, result)
-            if result.solved or not earlier.solved or earlier.try_number == result.try_number:
+            if (
+                result.has_answer
+                or not earlier.has_answer
+                or earlier.try_number == result.try_number
+            ):
                 results[result.task_id] = result
         return results
 
@@ -94,19 +102,19 @@ class Run:
         return {key: number for key, number in asked.items() if (key, number) not in ended}
 
     @cached_property
-    def solved(self) -> set[str]:
+    def answered(self) -> set[str]:
         """The tasks that have an answer."""
-        return {key for key, result in self.results.items() if result.solved}
+        return {key for key, result in self.results.items() if result.has_answer}
 
     @cached_property
     def kept(self) -> set[str]:
         """The tasks that a resume keeps: those with an answer, and no newer try to finish."""
-        return {key for key, result in self.latest.items() if result.solved} - set(self.pending)
+        return {key for key, result in self.latest.items() if result.has_answer} - set(self.pending)
 
     @cached_property
     def redoing(self) -> list[str]:
         """The tasks whose earlier answer counts, since their new try has none yet."""
-        return [key for key in self.results if key in self.solved and key not in self.kept]
+        return [key for key in self.results if key in self.answered and key not in self.kept]
 
     @cached_property
     def finished(self) -> set[str]:
@@ -132,7 +140,7 @@ class Run:
     def setup_of(self) -> dict[tuple[str, int], int]:
         """For each try that has an answer, the index of the setup that made it."""
         indexes: dict[tuple[str, int], int] = {}
-        for result in (result for result in self.history if result.solved):
+        for result in (result for result in self.history if result.has_answer):
             # Older results name no setup, but each resume says how many answers preceded it.
             by_order = sum(one.finished_before <= len(indexes) for one in self.manifest.resumes)
             index = by_order if result.setup is None else result.setup
@@ -184,7 +192,7 @@ class Run:
         if damaged:
             return _damaged_lines(name, damaged)
         ended = any(isinstance(e, Finished) and e.answer.answer is not None for e in events)
-        if result.solved and not ended:
+        if result.has_answer and not ended:
             return f"{name} is {'cut short' if trace.path.exists() else 'missing'}"
         return None
 
