@@ -36,7 +36,7 @@ def test_the_v1_run_scores(command, v1):
 
 def test_the_v1_run_shows_audits_reports_and_exports(command, v1):
     shown = command("show", v1, "sales")[1]
-    for words in ("Step 1", 'read(source="attachment.csv")', "Monday", "Expected: 7315"):
+    for words in ("Step 1", "s)\n  attachment.csv", "Monday", "Expected: 7315"):
         assert words in shown
     assert len(command("show", v1)[1].splitlines()) == 5
     assert command("show", v1, "absent")[0] == 2

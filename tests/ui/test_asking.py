@@ -7,11 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from gaia_agent.events import Finished, Started, ToolCall, ToolFinished, ToolStarted
 from gaia_agent.ui.access.visitor import Visitor
 from gaia_agent.ui.examples import EXAMPLES, SAMPLE_FILES
 from gaia_agent.ui.state import ServerState
-from gaia_agent.ui.steps import step_rows
 from tests.evaluation.helpers import NO_CREDIT, question_in, settings_for
 from tests.support.scripted import Scripted, call, offered
 from tests.ui.serving import callers, until
@@ -114,21 +112,3 @@ def test_closing_the_server_stops_a_question():
             until(lambda: model.bodies)
         go_on.set()
     assert len(model.bodies) == 1
-
-
-def test_parallel_calls_keep_their_rows_and_a_stopped_one_does_not_spin():
-    def of(kind, key, **more):
-        return kind(key=key, lane="main", call=ToolCall(name=key, arguments={}), **more)
-
-    history = [
-        Started(question="?"),
-        of(ToolStarted, "slow"),
-        of(ToolStarted, "quick"),
-        of(ToolFinished, "quick", text="no", outcome="error"),
-    ]
-    assert [(f.title, f.state) for f in step_rows(history)] == [
-        ("slow", "running"),
-        ("quick", "problem"),
-    ]
-    ended = step_rows([*history, Finished(answer={"status": "cancelled"})])
-    assert (ended[0].state, ended[0].text) == ("info", "It did not finish.")

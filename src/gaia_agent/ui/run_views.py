@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from gaia_agent import evaluation
+from gaia_agent.common.steps import list_steps
 from gaia_agent.errors import UsageError
 from gaia_agent.evaluation import Run, TaskResult
 from gaia_agent.evaluation.reports.failures import CAUSES
@@ -21,7 +22,6 @@ from gaia_agent.evaluation.storage.experiment import read_index
 from gaia_agent.evaluation.storage.folder import RunFolder
 from gaia_agent.evaluation.tasks import Task
 from gaia_agent.settings import Settings
-from gaia_agent.ui.steps import step_rows
 
 Overview = dict[str, Any]
 
@@ -143,7 +143,7 @@ def trace_view(path: Path, task_id: str, settings: Settings, rule: Rule) -> dict
         "verdict": verdicts_by_task(run, rule).get(task.task_id),
         "signs": signs_of(run, task, events, settings),
         "damage": run.trace_damage(task.task_id),
-        "rows": step_rows(events),
+        "rows": list_steps(events),
     }
 
 

@@ -104,9 +104,9 @@ def print_trace(
     for name in task.file_names:
         say(f"File: {name}")
     for step in steps(run, task.task_id, try_number):
-        say(f"\n{'' if step.lane == 'main' else f'[{step.lane}] '}{step.title}")
-        if step.text:
-            say(textwrap.indent(step.text if whole else _cut(step.text), "  "))
+        say(f"\n{step.heading}")
+        if step.body:
+            say(textwrap.indent(step.body if whole else _cut(step.body), "  "))
     if not result:
         say("\nNo result yet.")
         return

@@ -1,6 +1,5 @@
 """Shows a question's events live on standard error, as plain lines when that is not a terminal."""
 
-import json
 import re
 import sys
 import threading
@@ -8,6 +7,7 @@ from typing import Self
 
 from gaia_agent import events
 from gaia_agent.answer import Answer
+from gaia_agent.common.steps import Step, describe_event
 from gaia_agent.util.threads import in_own_thread
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
@@ -104,24 +104,8 @@ def one_line(text: str, width: int | None = _WIDTH) -> str:
 
 def _lines(event: events.Event) -> list[tuple[str, str]]:
     match event:
-        case events.Recalled():
-            return [(f"Worked examples: {', '.join(event.ids)}", "dim")]
-        case events.Replied(purpose="think" | "guess"):
-            agent = "" if event.lane == "main" else f" ({event.lane})"
-            return [
-                (
-                    f"Step {event.step}{agent}  {one_line(event.text or event.thinking)}".rstrip(),
-                    "bold",
-                )
-            ]
-        case events.ToolStarted():
-            given = event.call.arguments
-            shown = given if isinstance(given, str) else json.dumps(given, ensure_ascii=False)
-            return [(f"  > {one_line(f'{event.call.name} {shown}')}", "blue")]
-        case events.ToolFinished():
-            text = re.sub(r"\A<material.*\n", "", event.text)
-            line = one_line(f"{event.call.name} ({event.seconds:.1f} s): {text}")
-            return [(f"  < {line}", "dim" if event.outcome == "ok" else "red")]
+        case events.Replied(purpose="format" | "summarise"):
+            return []
         case events.Finished(answer=answer):
             usage = answer.usage
             cost = "cost unknown" if usage.cost_usd is None else f"${usage.cost_usd:.4f}"
@@ -135,7 +119,20 @@ def _lines(event: events.Event) -> list[tuple[str, str]]:
             lines = [f"Evidence  {quote}" for quote in quotes]
             lines += [f"File  {one_line(str(path), None)}" for path in answer.files]
             return [*((line, "green") for line in lines), (total + _saved(answer), "dim")]
-    return []
+    step = describe_event(event)
+    return [_step_line(step)] if step else []
+
+
+def _step_line(step: Step) -> tuple[str, str]:
+    if step.state == "running":
+        return f"  > {one_line(f'{step.title} {step.arguments}')}", "blue"
+    style = "red" if step.state == "problem" else "dim"
+    if step.seconds is not None:
+        return f"  < {one_line(f'{step.title} ({step.seconds:.1f} s): {step.text}')}", style
+    if step.state == "model":
+        title = step.title if step.lane == "main" else f"{step.title} ({step.lane})"
+        return f"{title}  {one_line(step.summary)}".rstrip(), "bold"
+    return f"{step.title}: {one_line(step.summary)}", style
 
 
 def _saved(answer: Answer) -> str:

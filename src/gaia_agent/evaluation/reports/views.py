@@ -1,36 +1,18 @@
 """A run as plain data, for the terminal, the report and the web UI. None of its text is markup."""
 
-import json
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from typing import Literal
 
 from gaia_agent.answer import Usage
+from gaia_agent.common.steps import Step, list_steps
 from gaia_agent.evaluation.scoring.compare import Pair
 from gaia_agent.evaluation.scoring.experiment import ExperimentScore
 from gaia_agent.evaluation.storage.manifest import combined
 from gaia_agent.evaluation.storage.run import Run, TaskResult
 from gaia_agent.evaluation.tasks import Task
-from gaia_agent.events import (
-    Event,
-    Finished,
-    Notice,
-    Recalled,
-    Replied,
-    Started,
-    ToolCall,
-    ToolFinished,
-    Withheld,
-)
 
 TaskState = Literal["saved", "solved", "failed", "waiting"]
-
-_PURPOSES = {
-    "think": "Step {step}",
-    "guess": "Best guess at a limit",
-    "format": "Formatter",
-    "summarise": "Notes on earlier steps",
-}
 
 
 @dataclass(frozen=True)
@@ -40,15 +22,6 @@ class TaskRow:
     task: Task
     result: TaskResult | None
     state: TaskState
-
-
-@dataclass(frozen=True)
-class Step:
-    title: str
-    text: str = ""
-    lane: str = "main"
-    kind: Literal["model", "tool", "notice", "problem"] = "notice"
-    pictures: tuple[str, ...] = ()
 
 
 def review(run: Run, answered_now: Collection[str] = ()) -> list[TaskRow]:
@@ -68,41 +41,7 @@ def review(run: Run, answered_now: Collection[str] = ()) -> list[TaskRow]:
 
 def steps(run: Run, task_id: str, try_number: int | None = None) -> list[Step]:
     """The trace of one try, by default of the one that counts."""
-    return [step for event in run.events(task_id, try_number) if (step := _step(event))]
-
-
-def _step(event: Event) -> Step | None:
-    match event:
-        case Started(resumed=True):
-            return Step("Resumed from the last checkpoint")
-        case Recalled():
-            return Step(f"Worked examples: {', '.join(event.ids)}", event.text)
-        case Replied():
-            title = f"{_PURPOSES[event.purpose].format(step=event.step)} ({event.model})"
-            thinking = f"Thinking: {event.thinking}\n" * bool(event.thinking)
-            text = "\n".join([thinking, event.text, *map(_call, event.calls)]).strip()
-            return Step(title, text, event.lane, "model")
-        case ToolFinished():
-            name = f"{_call(event.call)} from code" if event.from_code else event.call.name
-            title = f"Result of {name} ({event.outcome}, {event.seconds:.1f} s)"
-            kind: Literal["tool", "problem"] = "tool" if event.outcome == "ok" else "problem"
-            return Step(title, event.text, event.lane, kind, tuple(event.pictures))
-        case Withheld():
-            return Step(f"Withheld {event.url}: {event.reason}", kind="problem")
-        case Notice():
-            return Step(event.text, kind="problem" if event.warning else "notice")
-        case Finished(answer=answer) if answer.answer is None:
-            return Step(f"The try ended: {answer.status}", answer.error or "", kind="problem")
-    return None
-
-
-def _call(call: ToolCall) -> str:
-    if isinstance(call.arguments, str):
-        return f"{call.name}({call.arguments})"
-    if isinstance(code := call.arguments.get("code"), str) and len(call.arguments) == 1:
-        return f"{call.name}:\n{code}"
-    given = (f"{k}={json.dumps(v, ensure_ascii=False)}" for k, v in call.arguments.items())
-    return f"{call.name}({', '.join(given)})"
+    return list_steps(run.events(task_id, try_number))
 
 
 def models_table(scored: ExperimentScore) -> list[list[str]]:

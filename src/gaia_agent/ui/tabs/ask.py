@@ -10,6 +10,7 @@ import gradio as gr
 from gaia_agent.agent.job import Job
 from gaia_agent.agent.saving.saved_turn import resumed_job
 from gaia_agent.common.home import clear_caches
+from gaia_agent.common.steps import list_steps
 from gaia_agent.errors import UsageError
 from gaia_agent.settings.sections.agent import Effort
 from gaia_agent.ui.access.visitor import Visitor
@@ -17,7 +18,6 @@ from gaia_agent.ui.examples import EXAMPLES
 from gaia_agent.ui.rendering import render
 from gaia_agent.ui.session import ShownTurn, VisitorSession
 from gaia_agent.ui.state import ServerState
-from gaia_agent.ui.steps import step_rows
 from gaia_agent.ui.tabs.component import Changes, Component, Trigger, panel
 from gaia_agent.ui.tabs.question_form import QuestionForm, as_uploaded, attachments
 from gaia_agent.ui.uploads import Uploads
@@ -178,7 +178,7 @@ class AskTab(Component):
         if shown.partition(":")[0] != state:
             changes |= await self._controls(session, turns, busy)
         if shown != version:
-            rows = step_rows(await asyncio.to_thread(last.events)) if last else []
+            rows = list_steps(await asyncio.to_thread(last.events)) if last else []
             name = last and last.name
             changes[self.steps] = render(
                 "steps", name=name, rows=rows, picture=session.show_picture
@@ -191,7 +191,11 @@ class AskTab(Component):
         """What changes only when a question starts or ends, or another conversation is opened."""
         id = session.conversation.id if session.conversation else ""
         listed = await asyncio.to_thread(session.conversations)
-        earlier: dict[str, Any] = {"turns": turns[:-1], "session": session, "step_rows": step_rows}
+        earlier: dict[str, Any] = {
+            "turns": turns[:-1],
+            "session": session,
+            "list_steps": list_steps,
+        }
         return {
             self.banner: self._banner(),
             self.shown_id: id,

@@ -6,6 +6,7 @@ from functools import partial
 import gradio as gr
 
 from gaia_agent import evaluation
+from gaia_agent.common.steps import list_steps
 from gaia_agent.errors import UsageError
 from gaia_agent.evaluation import Run, Selection
 from gaia_agent.evaluation.scoring.score import unfinished_redo_notes
@@ -16,7 +17,6 @@ from gaia_agent.ui.course.state import BrowserTab
 from gaia_agent.ui.course.submitting import past_submissions
 from gaia_agent.ui.rendering import render
 from gaia_agent.ui.state import ServerState
-from gaia_agent.ui.steps import step_rows
 from gaia_agent.ui.tabs.component import Changes, Component, Trigger, panel
 from gaia_agent.ui.tabs.submit import SubmitForm
 
@@ -132,7 +132,7 @@ class CourseTab(Component):
             tries=run.tries.get(task.task_id, []),
             running=running,
             busy=busy,
-            rows=step_rows(events),
+            rows=list_steps(events),
             picture=self.server.session(visitor).show_picture,
             # A try's start and end change the page's height, so they too bring it into view.
             reveal=f"{tab.clicks}/{number}/{running}",
