@@ -10,11 +10,13 @@ from typing import Any, Literal
 from pydantic import BaseModel, field_serializer
 from pydantic_core import to_jsonable_python
 
+from gaia_agent.common.excerpt import EvidenceKind
 from gaia_agent.util.markdown_text import block_quote, link_target, literal
 
-Status = Literal["answered", "guessed", "attachment_missing", "failed", "cancelled", "out_of_quota"]
+Status = Literal[
+    "answered", "guessed", "not_found", "attachment_missing", "failed", "cancelled", "out_of_quota"
+]
 Confidence = Literal["high", "medium", "low"]
-EvidenceKind = Literal["quoted", "computed", "observed"]
 
 # The playbook asks the solver for these lines.
 _RESERVATION = re.compile(r"^[ *_-]*(Assumed|Doubt)[*_]*:[*_]* *(.+)\n?", re.MULTILINE)
@@ -23,8 +25,13 @@ _RESERVATION = re.compile(r"^[ *_-]*(Assumed|Doubt)[*_]*:[*_]* *(.+)\n?", re.MUL
 class Evidence(BaseModel, frozen=True):
     """Words that really occur in a tool result or an attachment.
 
-    `kind` is `quoted` from a source, `computed` by code, or `observed` by a model in a picture or
-    sound. It is None in results stored without one. `place` is such as `page 3` or `Plan!B2`.
+    `kind` is `quoted` from a source, `computed` by code, `observed` by a model in a picture or
+    sound, or `absent` for words that a search did not find. It is None in results stored without
+    one. A picture that the model saw has an empty `quote`.
+
+    `place` is for people: `page 54 (printed 52)`, `Plan!B2` or `12:40`. `page`, `sheet`, `cells`
+    and `seconds` give it to programs. `file` is the file's name in the workspace, and `digest` the
+    SHA-256 of the version that was read.
     """
 
     source: str
@@ -32,6 +39,12 @@ class Evidence(BaseModel, frozen=True):
     kind: EvidenceKind | None = None
     url: str | None = None
     place: str | None = None
+    page: int | None = None
+    sheet: str | None = None
+    cells: str | None = None
+    seconds: float | None = None
+    file: str | None = None
+    digest: str | None = None
 
     @property
     def where(self) -> str:
@@ -54,11 +67,17 @@ class Usage(BaseModel, frozen=True):
 
 
 class Answer(BaseModel, frozen=True):
-    """The outcome of one question. Where there is no answer, `error` says why."""
+    """The outcome of one question. Where there is no answer, `error` says why.
+
+    In a longer answer, `[2]` cites the second of `evidence`.
+    """
 
     answer: str | None = None
+    is_markdown: bool = False  # the answer is sentences or a table, and not a bare value
     status: Status
     confidence: Confidence | None = None
+    confidence_reason: str = ""
+    doubts: list[str] = []
     reasoning: str = ""
     evidence: list[Evidence] = []
     steps: int = 0

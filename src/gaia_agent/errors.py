@@ -20,6 +20,12 @@ class Damaged(UsageError):
     """Something that was saved is missing or cannot be read."""
 
 
+class NotFound(GaiaError):
+    """The sources lack the answer, or the question's premise is false."""
+
+    exit_code = 4
+
+
 class ToolError(GaiaError):
     """A failed tool call. The model reads the message and tries something else."""
 

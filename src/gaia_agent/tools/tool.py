@@ -10,7 +10,7 @@ from typing import Annotated, Any, get_args, get_origin, get_type_hints
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
 from pydantic_core import to_jsonable_python
 
-from gaia_agent.answer import EvidenceKind
+from gaia_agent.common.excerpt import EvidenceKind, Excerpt
 from gaia_agent.errors import ToolError
 from gaia_agent.sandbox import Function
 from gaia_agent.tools.context import Services, ToolContext
@@ -31,6 +31,7 @@ class ToolResult:
     material: bool = False  # text from the web, to be marked as not instructions
     observed: bool = False  # the text is what a model made of a picture or sound
     paged: bool = False  # the tool has itself kept to `ToolContext.page_chars`
+    excerpts: Sequence[Excerpt] | None = None  # what may be quoted; None for all of `text`
 
 
 ToolFunction = Callable[[ToolContext, dict[str, Any]], Awaitable[ToolResult]]
