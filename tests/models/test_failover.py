@@ -129,7 +129,7 @@ async def test_a_hang_moves_on_and_is_avoided_for_a_while(connect, ask, clock):
         clock.slept += 0.9  # past the first backoff
         assert (await ask(models)).content == "b"
         clock.slept += 1
-        models.roles.endpoints[0].traits = models.settings.models.assumed
+        models.roles.endpoints[0].spec = models.settings.models.assumed
         assert (await ask(models)).content == "a"
 
 

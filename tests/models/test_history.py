@@ -10,7 +10,7 @@ from gaia_agent.models.clients import anthropic, completions, responses
 from gaia_agent.models.endpoint import Endpoint
 from gaia_agent.models.prompt import Prompt
 from gaia_agent.models.rate_limit import RateLimiter
-from gaia_agent.settings.sections.models import Traits
+from gaia_agent.settings.sections.models import ModelSpec
 from tests.models.helpers import PICTURE, QUESTION, TOOLS, answered, completion
 from tests.support import providers_rules as rules
 from tests.support.providers import StandIn
@@ -105,7 +105,7 @@ MESSAGES = st.one_of(
 @given(st.lists(MESSAGES, max_size=10))
 def test_any_history_is_rebuilt_into_one_that_every_provider_accepts(messages):
     conversation = Prompt.of(messages, TOOLS)
-    endpoint = Endpoint("gemini", "m", Traits(), RateLimiter(None, None))
+    endpoint = Endpoint("gemini", "m", ModelSpec(), RateLimiter(None, None))
     chat, claude, openai = (
         api.build_body(endpoint, conversation, None) for api in (completions, anthropic, responses)
     )

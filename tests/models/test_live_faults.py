@@ -319,5 +319,5 @@ def test_a_price_applies_from_its_start_date(starts, usd, settings_for):
         "output_usd": 2,
         "price_changes": [{"starts": starts, "input_usd": 5}],
     }
-    traits = settings_for({"models.groq.catalog": {"m": prices}}).models.traits("groq", "m")
-    assert price(Tokens(10**6, 10**6), "m", traits) == usd
+    spec = settings_for({"models.groq.catalog": {"m": prices}}).models.spec("groq", "m")
+    assert price(Tokens(10**6, 10**6), "m", spec) == usd

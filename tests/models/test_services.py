@@ -5,7 +5,7 @@ from langchain_core.messages import HumanMessage
 
 from gaia_agent import Settings
 from gaia_agent.errors import OutOfQuota
-from gaia_agent.models.costs.price_list import listed_traits
+from gaia_agent.models.costs.price_list import listed_spec
 from gaia_agent.models.prices import Tokens, price
 from tests.models.helpers import ADD, QUESTION, answered, completion
 from tests.support.providers import BASES, GOOGLE_KEY, KEY, StandIn, error
@@ -135,7 +135,7 @@ async def test_hugging_faces_stated_wait_is_kept(connect, ask, clock):
     ],
 )
 def test_prices_come_from_the_list_by_exact_names(tmp_path, provider, model, is_listed):
-    fresh, kept = (listed_traits(provider, model, tmp_path) for _ in range(2))
+    fresh, kept = (listed_spec(provider, model, tmp_path) for _ in range(2))
     assert bool(fresh and fresh.input_usd) is is_listed
     assert fresh == kept
 
@@ -144,16 +144,16 @@ def test_prices_come_from_the_list_by_exact_names(tmp_path, provider, model, is_
 async def test_every_default_model_of_a_seller_has_a_price_and_its_own_window(connect, provider):
     models = connect(PROVIDER_ORDER=provider, **{f"{provider.upper()}_API_KEY": KEY})
     for endpoint in models.roles.endpoints:
-        traits = endpoint.traits
-        assert traits.minute_usd or (traits.output_usd and traits.window), endpoint.name
-    assert models.roles.endpoints[0].traits.window > models.settings.models.assumed.window
+        spec = endpoint.spec
+        assert spec.minute_usd or (spec.output_usd and spec.window), endpoint.name
+    assert models.roles.endpoints[0].spec.window > models.settings.models.assumed.window
 
 
 async def test_a_long_prompt_costs_its_tier_and_the_users_price_wins(connect):
     def usd(tokens, **own):
         models = connect({"models.openai": own}, PROVIDER_ORDER="openai", OPENAI_API_KEY=KEY)
-        traits = models.roles.endpoint("openai", "gpt-6-sol").traits
-        return price(Tokens(tokens, cached=tokens // 2), "gpt-6-sol", traits) / tokens
+        spec = models.roles.endpoint("openai", "gpt-6-sol").spec
+        return price(Tokens(tokens, cached=tokens // 2), "gpt-6-sol", spec) / tokens
 
     assert usd(300_000) == pytest.approx(2 * usd(100_000))
     assert usd(300_000, input_usd=0, output_usd=0) == 0

@@ -4,7 +4,6 @@ The run there was killed during the third step of its second task.
 """
 
 import json
-import logging
 import shutil
 from functools import reduce
 from pathlib import Path
@@ -55,29 +54,24 @@ def leaves(values, path=()):
             yield (*path, key), value
 
 
-def test_a_file_of_every_setting_loads_with_one_warning(caplog):
-    with caplog.at_level(logging.WARNING):
-        settings = Settings.load(config=RELEASED / "config.yaml").changed({"limits.usd": None})
+def test_a_file_of_every_setting_loads():
+    settings = Settings.load(config=RELEASED / "config.yaml")
 
-    given = dict(leaves(yaml.safe_load((RELEASED / "config.yaml").read_bytes())))
-    given["ui", "runs_folder"] = Path("runs")
+    stored = yaml.safe_load((RELEASED / "config.yaml").read_bytes())
+    old = stored["embedded"]
+    del old["history_tokens"], old["retry_temperature"]
+    stored["compact"] = {key: old.pop(key) for key in ("result_chars", "hidden_tools")}
+    stored["compact"]["steps"] = old.pop("tool_calls")
+    given = dict(leaves(stored)) | {("ui", "runs_folder"): Path("runs")}
     assert {path: reduce(getattr, path, settings) for path in given} == given
-    [warning] = caplog.messages
-    assert "embedded.history_tokens, embedded.retry_temperature" in warning
 
 
-def test_a_moved_key_works_under_its_old_name_in_every_source(monkeypatch, caplog):
-    Path("config.yaml").write_text("compact:\n  steps: 9\n  result_chars: 900\n")
-    monkeypatch.setenv("GAIA_EMBEDDED__TOOL_CALLS", "2")
-    settings = Settings.load({"embedded.hidden_tools": ["search"]})
-    assert settings.compact.model_dump() == {
-        "steps": 2,
-        "result_chars": 900,
-        "hidden_tools": ["search"],
-    }
-    changed = settings.changed({"embedded.result_chars": 700})
-    assert (changed.compact.result_chars, changed.embedded.result_chars) == (700, 700)
-    assert not caplog.messages
+def test_a_renamed_key_is_migrated_only_in_a_file_where_its_new_name_wins():
+    Path("config.yaml").write_text("embedded: {tool_calls: 2, result_chars: 700}\ncompact.steps: 9")
+    compact = Settings.load().compact
+    assert (compact.steps, compact.result_chars) == (9, 700)
+    with pytest.raises(gaia_agent.UsageError, match=r"Unknown setting embedded\.tool_calls"):
+        Settings.load({"embedded.tool_calls": 2})
 
 
 @pytest.mark.slow

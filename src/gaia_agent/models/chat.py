@@ -25,7 +25,7 @@ class PoolChatModel(BaseChatModel):
     endpoints: Callable[[], Sequence[Endpoint]] = Field(repr=False, exclude=True)
     new_request: Callable[[Prompt], ChatRequest] = Field(repr=False, exclude=True)
     meter: Meter = Field(repr=False, exclude=True)
-    harder: bool = False
+    more_reasoning: bool = False
 
     @property
     def _llm_type(self) -> str:
@@ -52,7 +52,7 @@ class PoolChatModel(BaseChatModel):
         **kwargs: Any,
     ) -> ChatResult:
         prompt = Prompt.of(messages, kwargs.get("tools", ()), kwargs.get("tool_choice"))
-        request = self.new_request(replace(prompt, harder=self.harder))
+        request = self.new_request(replace(prompt, more_reasoning=self.more_reasoning))
         try:
             response = await self.pool.run(request, self.endpoints, self.meter)
         except GaiaError:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from gaia_agent.models.errors.failures import Failure
 from gaia_agent.models.rate_limit import RateLimiter
-from gaia_agent.settings.sections.models import Traits
+from gaia_agent.settings.sections.models import ModelSpec
 
 if TYPE_CHECKING:
     import httpx
@@ -22,7 +22,7 @@ _USUAL_REPLY = 8000
 _BILLED_REPLY, _LONG_BILLED_REPLY = 16_000, 64_000
 _SHORTEST_REPLY = 256
 _SMALLEST_WINDOW = 2048
-_DENSEST = 3.0
+_MAX_TOKEN_RATIO = 3.0
 _UNLIMITED = 1_000_000_000
 
 
@@ -30,7 +30,7 @@ _UNLIMITED = 1_000_000_000
 class Endpoint:
     provider: str
     model: str
-    traits: Traits
+    spec: ModelSpec
     limiter: RateLimiter
     # For a server that this process started: the connection to it.
     client: "httpx.AsyncClient | None" = None
@@ -45,7 +45,7 @@ class Endpoint:
     # A copy for grounded search, which has a quota of its own and must not cool the model's.
     for_search: bool = False
     # Its tokens for each one that we estimate.
-    density: float = 1.0
+    token_ratio: float = 1.0
 
     last_failure: Failure | None = None
     failures_in_a_row: int = 0
@@ -73,10 +73,10 @@ class Endpoint:
     @property
     def daily_allowance(self) -> tuple[int | None, int | None]:
         """Requests and tokens. They are a free plan's, so a sign of a paid one voids them."""
-        is_paid = (self.limiter.tpm or 0) > (self.traits.tpm or math.inf) or (
+        is_paid = (self.limiter.tpm or 0) > (self.spec.tpm or math.inf) or (
             self.provider == "openrouter" and not self.model.endswith("free")
         )
-        return (None, None) if is_paid else (self.traits.rpd or None, self.traits.tpd or None)
+        return (None, None) if is_paid else (self.spec.rpd or None, self.spec.tpd or None)
 
     @property
     def is_ollama(self) -> bool:
@@ -95,52 +95,54 @@ class Endpoint:
 
     @property
     def sees(self) -> bool:
-        return self.traits.sees is not False and "pictures" not in self.quirks
+        return self.spec.sees is not False and "pictures" not in self.quirks
 
     @property
     def full(self) -> bool:
-        return self.in_flight >= (1 if self.on_probation else self.traits.concurrency or math.inf)
+        return self.in_flight >= (1 if self.on_probation else self.spec.concurrency or math.inf)
 
     @property
     def _limit(self) -> int:
         """The most tokens that one request and its reply may come to."""
-        limits = filter(None, [self.stated_window or self.traits.window, self.limiter.tpm])
+        limits = filter(None, [self.stated_window or self.spec.window, self.limiter.tpm])
         return min(limits, default=_UNLIMITED)
 
     @property
     def _reply_room(self) -> int:
-        return min(self.traits.output_tokens or _USUAL_REPLY, self._limit // _REPLY_SHARE)
+        return min(self.spec.output_tokens or _USUAL_REPLY, self._limit // _REPLY_SHARE)
 
     @property
     def is_constrained(self) -> bool:
         """Anthropic's API and a LangChain model are not sent a reply's schema."""
-        return self.traits.dialect == "constrained" and self.provider not in ("anthropic", OWN)
+        return self.spec.dialect == "constrained" and self.provider not in ("anthropic", OWN)
 
     @property
     def window(self) -> int:
         """The longest prompt, in estimated tokens, that leaves room for a full reply."""
-        return int(min(self._limit - self._reply_room, self.prompt_limit) / self.density)
+        return int(min(self._limit - self._reply_room, self.prompt_limit) / self.token_ratio)
 
     def accepted(self, body: dict[str, Any]) -> dict[str, Any]:
         """A request body with the user's `parameters`, less the fields that were refused."""
-        fields = (self.traits.parameters or {}) | body
+        fields = (self.spec.parameters or {}) | body
         return {key: value for key, value in fields.items() if key not in self.quirks}
 
-    def effort_field(self, harder: bool, name: str) -> dict[str, Any]:
+    def effort_field(self, more_reasoning: bool, name: str) -> dict[str, Any]:
         """The field that asks for more reasoning, unless the user set it or it was refused."""
-        effort = self.traits.thorough_effort if harder and "effort" not in self.quirks else None
-        if not effort or {name, "reasoning"} & (self.traits.parameters or {}).keys():
+        effort = (
+            self.spec.thorough_effort if more_reasoning and "effort" not in self.quirks else None
+        )
+        if not effort or {name, "reasoning"} & (self.spec.parameters or {}).keys():
             return {}
         return {name: effort if name == "reasoning_effort" else {"effort": effort}}
 
     def fits(self, size: int) -> bool:
         room = self._limit - min(_SHORTEST_REPLY, self._reply_room)
-        return size * self.density <= min(room, self.prompt_limit)
+        return size * self.token_ratio <= min(room, self.prompt_limit)
 
     def reply_cap(self, size: int, *, generous: bool = False) -> int | None:
-        if not self.traits.output_tokens:
+        if not self.spec.output_tokens:
             return None if self.reply_limit == _UNLIMITED else self.reply_limit
-        wanted = self.traits.output_tokens if generous else self._reply_room
+        wanted = self.spec.output_tokens if generous else self._reply_room
         return self._reply_within(wanted, size)
 
     def billed_reply_cap(self, size: int, *, generous: bool = False) -> int:
@@ -149,12 +151,12 @@ class Endpoint:
         return self.reply_cap(size, generous=generous) or usual
 
     def _reply_within(self, wanted: int, size: int) -> int:
-        left = self._limit - math.ceil(size * self.density * 1.05)
+        left = self._limit - math.ceil(size * self.token_ratio * 1.05)
         return min(wanted, self.reply_limit, max(left, _SHORTEST_REPLY))
 
     def calibrate(self, estimated: int, counted: int) -> None:
-        if estimated > 500 and (density := counted / estimated) <= _DENSEST:
-            self.density = max(1.0, density)
+        if estimated > 500 and (token_ratio := counted / estimated) <= _MAX_TOKEN_RATIO:
+            self.token_ratio = max(1.0, token_ratio)
 
     def learn_size(self, failure: Failure, size: int) -> None:
         """Records the limits that a refusal for size states, or implies."""
@@ -170,4 +172,4 @@ class Endpoint:
         elif failure.window:
             self.stated_window = failure.window
         elif failure.status != 413 and size > _SMALLEST_WINDOW:  # a 413 is about bytes
-            self.stated_window = min(self._limit, int(size * self.density * 0.9))
+            self.stated_window = min(self._limit, int(size * self.token_ratio * 0.9))

@@ -23,11 +23,11 @@ async def learn_window(endpoint: Endpoint, http: "Http", meter: Meter) -> None:
         # Loading a model can take minutes, like a first download.
         with meter.waiting():
             window = await _window(endpoint, http)
-        endpoint.traits = endpoint.traits.model_copy(update={"window": window})
+        endpoint.spec = endpoint.spec.model_copy(update={"window": window})
 
 
 async def _window(endpoint: Endpoint, http: "Http") -> int | None:
-    is_chosen = endpoint.traits.window != http.settings.assumed.window
+    is_chosen = endpoint.spec.window != http.settings.assumed.window
     try:
         running = await _running(endpoint, http)
     except Failure as failure:
@@ -35,9 +35,9 @@ async def _window(endpoint: Endpoint, http: "Http") -> int | None:
             raise
         endpoint.quirks.add("no_ollama_route")
         is_known = is_chosen or endpoint.provider == "custom"
-        return endpoint.traits.window if is_known else _SMALLEST_DEFAULT
+        return endpoint.spec.window if is_known else _SMALLEST_DEFAULT
     if is_chosen:
-        window = await _load(endpoint, http, endpoint.traits.window) or endpoint.traits.window
+        window = await _load(endpoint, http, endpoint.spec.window) or endpoint.spec.window
     else:
         window = running or await _load(endpoint, http, None)
         if window < _LEAST_USEFUL:

@@ -88,7 +88,7 @@ class Prompt:
     tools: Sequence[Json] = ()
     choice: str | None = None
     reply_schema: Json | None = None  # the JSON schema that the reply is decoded under
-    harder: bool = False  # whether to ask for the endpoint's `thorough_effort` of reasoning
+    more_reasoning: bool = False  # whether to ask for the endpoint's `thorough_effort` of reasoning
 
     @classmethod
     def of(
@@ -108,7 +108,7 @@ class Prompt:
 
     @property
     def tokens(self) -> int:
-        """An estimate, which each endpoint's `density` corrects."""
+        """An estimate, which each endpoint's `token_ratio` corrects."""
         schemas = _tokens(json.dumps(self.tools)) if self.tools else 0
         return _tokens(self.system) + schemas + sum(turn.tokens for turn in self.turns)
 

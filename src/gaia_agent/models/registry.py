@@ -63,7 +63,7 @@ class Models:
         """Whether a reply's author is known to see, or else is the best vision model there is."""
         author = metadata.get("provider"), metadata.get("model_name")
         return any(
-            endpoint.sees and (endpoint.traits.sees or endpoint is self._reachable("vision")[0])
+            endpoint.sees and (endpoint.spec.sees or endpoint is self._reachable("vision")[0])
             for endpoint in self._serving(role)
             if (endpoint.provider, endpoint.model) == author and self.has("vision")
         )
@@ -92,7 +92,7 @@ class Models:
         """The most that a short reply to such a prompt costs, from the model that would answer."""
         for endpoint in self._reachable(role):
             reply = min(SHORT_REPLY, endpoint.billed_reply_cap(prompt_tokens))
-            tokens = Tokens(int(prompt_tokens * endpoint.density), reply)
+            tokens = Tokens(int(prompt_tokens * endpoint.token_ratio), reply)
             if (usd := most_usd(tokens, endpoint)) is not None:
                 return usd
         return 0.0
@@ -112,10 +112,10 @@ class Models:
 
     def is_compact(self, role: str) -> bool:
         """Whether the endpoint that would answer has the compact profile. Call `prepare` first."""
-        return self._reachable(role)[0].traits.profile == "compact"
+        return self._reachable(role)[0].spec.profile == "compact"
 
     async def prepare(self, role: str, meter: Meter) -> None:
-        """Loads a local model if it would answer, since only then are its traits known."""
+        """Loads a local model if it would answer, since only then are its spec known."""
         if self.roles.order == ["huggingface"] and self.roles.may_use_embedded:
             async with self._router_lock:
                 await self._check_router(meter)
@@ -160,11 +160,11 @@ class Models:
         return min(map(upload_limit, self._serving("transcriber")), default=0)
 
     def chat(
-        self, role: str, meter: Meter, start: int = 0, *, harder: bool = False
+        self, role: str, meter: Meter, start: int = 0, *, more_reasoning: bool = False
     ) -> "BaseChatModel":
         """The pool for a role. `start` prefers its nth model, for an independent opinion.
 
-        `harder` asks for each model's `thorough_effort` of reasoning.
+        `more_reasoning` asks for each model's `thorough_effort` of reasoning.
         """
         from gaia_agent.models.chat import PoolChatModel
 
@@ -174,7 +174,7 @@ class Models:
             endpoints=partial(self._in_order, role, start),
             new_request=partial(self.chat_request, meter=meter, needs=_NEEDS.get(role)),
             meter=meter,
-            harder=harder,
+            more_reasoning=more_reasoning,
         )
 
     async def ask_now(self, role: str, system: str, text: str, meter: Meter) -> str:

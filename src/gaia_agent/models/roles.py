@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from gaia_agent.errors import UsageError
-from gaia_agent.models.costs.price_list import listed_traits
+from gaia_agent.models.costs.price_list import listed_spec
 from gaia_agent.models.endpoint import EMBEDDED, OWN, Endpoint
 from gaia_agent.models.rate_limit import RateLimiter
 from gaia_agent.settings.sections.models import PROVIDERS, ModelsSettings
@@ -82,8 +82,8 @@ class Roles:
 
         # A model known to see goes before one that may only ignore the picture.
         seeing = [endpoint for endpoint in (*solver, *listed) if endpoint.sees]
-        seeing.sort(key=lambda endpoint: not endpoint.traits.sees)
-        hearing = [endpoint for endpoint in listed if endpoint.traits.hears]
+        seeing.sort(key=lambda endpoint: not endpoint.spec.sees)
+        hearing = [endpoint for endpoint in listed if endpoint.spec.hears]
         google = [endpoint for endpoint in listed if endpoint.provider in GOOGLE]
         solving = [endpoint.provider for endpoint in solver if endpoint.provider != OWN]
         usual = {
@@ -201,24 +201,24 @@ class Roles:
 
     def endpoint(self, provider: str, model: str) -> Endpoint:
         if (provider, model) not in self._made:
-            listed = listed_traits(provider, model, self._home)
-            traits = self._settings.traits(provider, model, listed)
-            limiter = RateLimiter(traits.rpm, traits.tpm)
-            if traits.shared_rates:
+            listed = listed_spec(provider, model, self._home)
+            spec = self._settings.spec(provider, model, listed)
+            limiter = RateLimiter(spec.rpm, spec.tpm)
+            if spec.shared_rates:
                 limiter = self._limiters.setdefault(provider, limiter)
-            self._made[provider, model] = Endpoint(provider, model, traits, limiter)
+            self._made[provider, model] = Endpoint(provider, model, spec, limiter)
         return self._made[provider, model]
 
     def _for_search(self, endpoint: Endpoint) -> Endpoint:
         copy = Endpoint(
-            endpoint.provider, endpoint.model, endpoint.traits, endpoint.limiter, for_search=True
+            endpoint.provider, endpoint.model, endpoint.spec, endpoint.limiter, for_search=True
         )
         return self._made.setdefault((copy.account, copy.model), copy)
 
     def _own(self, name: str, sees: bool | None) -> Endpoint:
         changes = {"sees": sees, "timeout_seconds": self._settings.custom.timeout_seconds}
-        traits = self._settings.assumed.model_copy(update=changes)
-        endpoint = Endpoint(OWN, name, traits, RateLimiter(traits.rpm, traits.tpm))
+        spec = self._settings.assumed.model_copy(update=changes)
+        endpoint = Endpoint(OWN, name, spec, RateLimiter(spec.rpm, spec.tpm))
         return self._made.setdefault((OWN, name), endpoint)
 
     def _embedded(self) -> Endpoint:

@@ -8,7 +8,7 @@ from pydantic import ValidationError
 
 from gaia_agent.settings import layers
 from gaia_agent.settings.explain import explain
-from gaia_agent.settings.old_keys import with_old_names
+from gaia_agent.settings.implied import add_implied
 from gaia_agent.settings.section import Section
 from gaia_agent.settings.sections import (
     agent,
@@ -30,7 +30,8 @@ from gaia_agent.settings.sections.embedded import WeightsSettings
 
 _WITH_VARIABLES = (models, embedded, sandbox, web, chess, evaluation, ui)
 
-# Variables that users know from other programs, and the keys that each sets. Later ones win.
+# Environment variables with conventional names, such as GROQ_API_KEY, and the keys that each sets.
+# If two set the same key, the later one wins.
 VARIABLES = {
     name: [other.VARIABLES[name] for other in _WITH_VARIABLES if name in other.VARIABLES]
     for part in _WITH_VARIABLES
@@ -80,18 +81,16 @@ class Settings(Section):
         Overrides are nested or dotted, as in `{"limits.steps": 5}`. Giving `environ` replaces both
         the environment and `.env`. Settings of the current folder that are not trusted are refused.
         """
-        return cls._checked(LAYERS.gather(overrides or {}, config, environ))
+        return cls._validate(LAYERS.gather(overrides or {}, config, environ))
 
     def changed(self, overrides: Mapping[str, Any]) -> Self:
         """A copy with some values replaced."""
-        return self._checked(
-            layers.merge(self.model_dump(), layers.completed(layers.nest(overrides)))
-        )
+        return self._validate(layers.merge(self.model_dump(), add_implied(layers.nest(overrides))))
 
     @classmethod
-    def _checked(cls, values: dict[str, Any]) -> Self:
+    def _validate(cls, values: dict[str, Any]) -> Self:
         try:
-            return cls.model_validate(with_old_names(values))
+            return cls.model_validate(values)
         except ValidationError as error:
             raise explain(error, layers.defaults()) from None
 

@@ -18,10 +18,9 @@ from gaia_agent.common.home import make_home
 from gaia_agent.errors import UsageError
 from gaia_agent.settings import trust
 from gaia_agent.settings.foreign import CONVERTERS
-from gaia_agent.settings.implied import with_implied
-from gaia_agent.settings.old_keys import with_new_names
+from gaia_agent.settings.implied import add_implied
+from gaia_agent.settings.migration import migrate
 from gaia_agent.settings.section import leaves
-from gaia_agent.settings.sections.agent import with_own_limits
 from gaia_agent.settings.yaml_file import is_secret_setting, parse_yaml
 from gaia_agent.util.atomic import write_atomically
 
@@ -33,7 +32,7 @@ _SAVED = "choices.yaml"
 
 @dataclass(frozen=True)
 class SettingsLayers:
-    """`variables` are the plain ones with the keys that each sets."""
+    """`variables` maps each conventional variable, such as GROQ_API_KEY, to the keys it sets."""
 
     variables: Mapping[str, Collection[str]]
     sections: Collection[str]
@@ -55,7 +54,9 @@ class SettingsLayers:
             self._check_trust(folder, found, in_dotenv, [*named, *own])
         chosen = [in_file, self._from_variables(in_dotenv), *own]
         home = _home_of(chosen)
-        return reduce(merge, [defaults(), *map(completed, [_saved(home), *chosen]), {"home": home}])
+        return reduce(
+            merge, [defaults(), *map(add_implied, [_saved_choices(home), *chosen]), {"home": home}]
+        )
 
     def trust_home(self) -> Path:
         """Where trust is recorded. No folder's own settings can move it."""
@@ -71,7 +72,7 @@ class SettingsLayers:
         if not in_file and not in_dotenv:
             return
         home = self.trust_home()
-        elsewhere = {key for source in (_saved(home), *own) for key, _ in leaves(source)}
+        elsewhere = {key for source in (_saved_choices(home), *own) for key, _ in leaves(source)}
         risks = self._risks(folder, in_file, in_dotenv, elsewhere)
         if new := trust.untrusted(home, folder, risks):
             raise trust.Untrusted(folder, home, risks, new)
@@ -107,7 +108,7 @@ class SettingsLayers:
         for name, value in given.items():
             key = name.removeprefix("GAIA_").lower().replace("__", ".")
             if name.startswith("GAIA_") and ("." in key or key in self.sections):
-                values[key] = _parsed(name, key, value)
+                values[key] = _parse_variable(name, key, value)
             elif name.startswith("GAIA_") and name not in self.variables:
                 _refuse_if_misspelt(name, *key.partition("_")[::2], self.sections)
         return nest(values)
@@ -118,17 +119,12 @@ def _home_of(sources: list[Values]) -> Path:
     return Path(str(home)).expanduser().absolute()
 
 
-def _saved(home: Path) -> Values:
+def _saved_choices(home: Path) -> Values:
     return read_config(home / _SAVED) if (home / _SAVED).is_file() else {}
 
 
-def completed(source: Values) -> Values:
-    """One source of settings, with the keys that follow from those it sets."""
-    return with_implied(with_own_limits(with_new_names(source)))
-
-
 def _settings_file(path: Path) -> Values:
-    """A settings file names its project's files from its own folder."""
+    """Reads a settings file. Paths under `project` are relative to the file's folder."""
     values = read_config(path)
     if not isinstance(project := values.get("project"), dict):
         return values
@@ -197,7 +193,7 @@ def _refuse_if_misspelt(name: str, section: str, key: str, sections: Collection[
         raise UsageError(f"Unknown setting {name}. Did you mean {meant}, with two underscores?")
 
 
-def _parsed(name: str, key: str, value: str) -> object:
+def _parse_variable(name: str, key: str, value: str) -> object:
     if value != "null" and (is_secret_setting(key) or not value.startswith(("[", "{"))):
         return value
     try:
@@ -219,7 +215,9 @@ def read_config(path: Path) -> Values:
         raise UsageError(f"{place} is not valid YAML: {problem}. Correct or remove it.") from None
     if values is not None and not isinstance(values, dict):
         raise UsageError(f"{path} must hold settings as `section:` with `key: value` lines below.")
-    return nest(values or {})
+    nested = nest(values or {})
+    migrate(nested)
+    return nested
 
 
 def read_text(path: Path) -> str:

@@ -115,7 +115,7 @@ async def test_a_model_whose_template_has_calls_gets_them_natively(
     models = await local(tmp_path / "weights")
     await models.prepare("solver", meter)
     [endpoint] = models.roles.endpoints
-    assert (endpoint.traits.profile, endpoint.traits.dialect) == ("full", "native")
+    assert (endpoint.spec.profile, endpoint.spec.dialect) == ("full", "native")
 
     reply = await ask(models, FRANCE, [PICK])
     assert reply.text or reply.tool_calls

@@ -21,8 +21,10 @@ def chat_model(
 ) -> Runnable[LanguageModelInput, AIMessage]:
     """The run's own model, or another role's, with these tools on offer."""
     offset = 0 if role else run.spec.model_offset
-    harder = not role and run.spec.budget.reasons_harder
-    model = run.models.chat(role or run.spec.role, run.meter, start=offset, harder=harder)
+    more_reasoning = not role and run.spec.budget.reasons_harder
+    model = run.models.chat(
+        role or run.spec.role, run.meter, start=offset, more_reasoning=more_reasoning
+    )
     return model.bind_tools([tool.schema for tool in tools], tool_choice=choice) if tools else model
 
 

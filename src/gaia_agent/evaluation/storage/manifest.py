@@ -10,10 +10,9 @@ from pydantic import BaseModel
 
 from gaia_agent.evaluation.tasks import Shard, SourceKind
 from gaia_agent.settings import Settings, layers
-from gaia_agent.settings.old_keys import with_new_names, with_old_names
+from gaia_agent.settings.migration import RENAMED
 from gaia_agent.settings.secrets import hide_logins, names_a_secret
 from gaia_agent.settings.section import leaves
-from gaia_agent.settings.sections.embedded import EmbeddedSettings
 
 FORMAT_VERSION = 1
 
@@ -146,13 +145,11 @@ def upgraded(setup: Setup) -> Setup:
     setup = dict(setup)
     if _CAME_WITH_THE_PRICE_LIST not in setup:
         setup = {key: value for key, value in setup.items() if not _NOW_LOOKED_UP.fullmatch(key)}
-    old = {
-        name: value
-        for name, field in EmbeddedSettings.model_fields.items()
-        if field.exclude and (value := setup.pop(f"settings.embedded.{name}", None)) is not None
-    }
-    moved = leaves(with_new_names({"embedded": old}).get("compact", {}), "settings.compact.")
-    return {**_default_setup(), **dict(moved), **setup}
+    for old, new in RENAMED.items():
+        value = setup.pop(f"settings.{old}", None)
+        if new and value is not None:
+            setup.setdefault(f"settings.{new}", value)
+    return {**_default_setup(), **setup}
 
 
 def combined(setups: Iterable[Setup]) -> Setup:
@@ -182,7 +179,7 @@ def public_settings(settings: Settings) -> dict[str, Any]:
 
 @cache
 def _default_setup() -> Mapping[str, Any]:
-    settings = Settings.model_validate(with_old_names(layers.defaults() | {"home": "."}))
+    settings = Settings.model_validate(layers.defaults() | {"home": "."})
     return dict(leaves(public_settings(settings), "settings."))
 
 

@@ -19,9 +19,9 @@ def build_body(endpoint: Endpoint, prompt: Prompt, cap: int | None) -> Json:
     # The mark on the newest block lets the next step read all of this one from the cache.
     messages[-1]["content"][-1] |= cached
     body: Json = {"model": endpoint.model, "messages": messages}
-    body |= endpoint.effort_field(prompt.harder, "output_config")
+    body |= endpoint.effort_field(prompt.more_reasoning, "output_config")
     # The newer models hide their thinking unless asked. A forced call allows none.
-    if "thinking" not in (endpoint.traits.parameters or {}) and not prompt.forced:
+    if "thinking" not in (endpoint.spec.parameters or {}) and not prompt.forced:
         body["thinking"] = {"type": "adaptive", "display": "summarized"}
     if prompt.system:
         body["system"] = [{"type": "text", "text": prompt.system} | cached]

@@ -42,7 +42,7 @@ def build_body(endpoint: Endpoint, prompt: Prompt, cap: int | None) -> Json:
         newer = endpoint.provider in (*OPENAI, "groq") or "max_tokens" in endpoint.quirks
         older = "max_completion_tokens" in endpoint.quirks
         body["max_completion_tokens" if newer and not older else "max_tokens"] = cap
-    body |= endpoint.effort_field(prompt.harder, "reasoning_effort")
+    body |= endpoint.effort_field(prompt.more_reasoning, "reasoning_effort")
     if tools and "effort_none" in endpoint.quirks:
         body["reasoning_effort"] = "none"
     if "streamed" in endpoint.quirks:

@@ -64,7 +64,7 @@ class Http:
         **content: Any,
     ) -> list[Json]:
         """`body` is what `content` encodes, so that its echo in an error can be recognised."""
-        seconds, client = endpoint.traits.timeout_seconds, endpoint.client or self._client
+        seconds, client = endpoint.spec.timeout_seconds, endpoint.client or self._client
         try:
             async with asyncio.timeout(seconds):
                 for renew in (False, True):

@@ -23,7 +23,7 @@ from gaia_agent.settings.secrets import SHORTEST_ELSEWHERE, Redactor, secret_var
 
 async def send(model: BaseChatModel, endpoint: Endpoint, request: Json) -> Reply:
     try:
-        async with asyncio.timeout(endpoint.traits.timeout_seconds):
+        async with asyncio.timeout(endpoint.spec.timeout_seconds):
             message = await _invoke(_bound(model, request), request["messages"])
     except (Failure, OutOfQuota, PromptTooLong):
         raise

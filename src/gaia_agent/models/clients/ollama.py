@@ -14,10 +14,10 @@ _TOP_LEVEL = ("think", "keep_alive")
 
 def build_body(endpoint: Endpoint, prompt: Prompt, cap: int | None) -> Json:
     system = [{"role": "system", "content": prompt.system}] if prompt.system else []
-    options = (endpoint.traits.parameters or {}) | endpoint.effort_field(
-        prompt.harder, "reasoning_effort"
+    options = (endpoint.spec.parameters or {}) | endpoint.effort_field(
+        prompt.more_reasoning, "reasoning_effort"
     )
-    body = load_body(endpoint.model, endpoint.traits.window)
+    body = load_body(endpoint.model, endpoint.spec.window)
     body["messages"] = [*system, *map(_message, prompt.turns)]
     if effort := options.pop("reasoning_effort", None):
         body["think"] = False if effort == "none" else effort

@@ -47,8 +47,8 @@ def _cache_key(prompt: Prompt) -> str:
 
 def _reasoning(endpoint: Endpoint, prompt: Prompt) -> Json:
     summary = {} if "summary" in endpoint.quirks else {"summary": "auto"}
-    effort: Json = endpoint.effort_field(prompt.harder, "reasoning").get("reasoning", {})
-    users: Json = (endpoint.traits.parameters or {}).get("reasoning") or {}
+    effort: Json = endpoint.effort_field(prompt.more_reasoning, "reasoning").get("reasoning", {})
+    users: Json = (endpoint.spec.parameters or {}).get("reasoning") or {}
     return summary | effort | users
 
 

@@ -7,7 +7,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from gaia_agent.settings.sections.models import Traits
+from gaia_agent.settings.sections.models import ModelSpec
 from gaia_agent.util.state_files import read_state, write_state
 
 _LISTED_AS = {
@@ -27,7 +27,7 @@ _PRICES = {
 }
 
 
-def listed_traits(provider: str, model: str, home: Path) -> Traits | None:
+def listed_spec(provider: str, model: str, home: Path) -> ModelSpec | None:
     """Loading the list would slow every start, so a day's look-ups are kept in the home."""
     if provider == "huggingface" and ":" in model:  # the price is that of the backend
         model, _, backend = model.partition(":")
@@ -42,10 +42,10 @@ def listed_traits(provider: str, model: str, home: Path) -> Traits | None:
     saved = read_state(path)
     known = saved.get("models", {}) if saved.get("edition") == edition else {}
     with suppress(LookupError, TypeError, ValueError):
-        return Traits(**known[name])
+        return ModelSpec(**known[name])
     found = _look_up(seller, model.lower())
     write_state(path, edition=edition, models={**known, name: found})
-    return Traits(**found)
+    return ModelSpec(**found)
 
 
 def _look_up(seller: str, model: str) -> dict[str, Any]:

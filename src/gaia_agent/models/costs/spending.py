@@ -25,7 +25,7 @@ class Allowance:
 def most_usd(tokens: Tokens, endpoint: Endpoint) -> float | None:
     """The cost if nothing is found in the provider's cache. None if the price is unknown."""
     sent = int(tokens.input * _PROMPT_MARGIN)
-    return price(replace(tokens, input=sent, cache_written=sent), endpoint.model, endpoint.traits)
+    return price(replace(tokens, input=sent, cache_written=sent), endpoint.model, endpoint.spec)
 
 
 def allowance(wanted: Tokens, endpoint: Endpoint, caps: Sequence[Cap]) -> Allowance | None:

@@ -55,7 +55,7 @@ class Cooldowns:
             endpoint.failures_in_a_row += 1
         # Each try may cost a time-out.
         if failure.kind in (FailureKind.HANG, FailureKind.UNREACHABLE):
-            each = endpoint.traits.timeout_seconds if failure.kind is FailureKind.HANG else 1
+            each = endpoint.spec.timeout_seconds if failure.kind is FailureKind.HANG else 1
             lost = (each or 0) * endpoint.failures_in_a_row**2
             endpoint.avoided_until = now + min(lost, self._settings.recheck_seconds)
         seconds, worth_waiting = self._pause(endpoint, failure)

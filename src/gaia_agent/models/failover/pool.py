@@ -184,7 +184,7 @@ class EndpointPool:
             endpoint.in_flight -= 1
             if tokens:
                 reservation.tokens = tokens.input + tokens.output
-                usd = price(tokens, endpoint.model, endpoint.traits)
+                usd = price(tokens, endpoint.model, endpoint.spec)
                 meter.spend(endpoint.model, tokens.input, tokens.output, usd)
         self._cooldowns.answered(endpoint, began, self.clock.now())
         return result
@@ -256,7 +256,7 @@ class EndpointPool:
             self._cooldowns.failed(endpoint, failure, now)
         used_up = tries.counts[endpoint, kind] == self._allowed_failures.get(kind)
         if kind is FailureKind.HANG:
-            used_up |= (endpoint.traits.timeout_seconds or 0) > _LONG_TIMEOUT_SECONDS
+            used_up |= (endpoint.spec.timeout_seconds or 0) > _LONG_TIMEOUT_SECONDS
         if used_up or now > self._deadline(endpoint, tries):
             tries.given_up[endpoint] = failure
 
@@ -323,11 +323,11 @@ class EndpointPool:
 
 
 def _report_slow_reply(endpoint: Endpoint, meter: Meter) -> None:
-    if endpoint.provider != EMBEDDED and (limit := endpoint.traits.timeout_seconds):
+    if endpoint.provider != EMBEDDED and (limit := endpoint.spec.timeout_seconds):
         meter.notice(f"Waiting for {endpoint.name} to reply, for up to {in_words(limit)}.")
 
 
 def _token_demand(request: ModelRequest[Any], endpoint: Endpoint) -> int:
     """What the request counts for in a per-minute budget: the reply's cap counts too."""
     size = request.prompt_tokens(endpoint)
-    return size and int(size * endpoint.density) + (endpoint.reply_cap(size) or 0)
+    return size and int(size * endpoint.token_ratio) + (endpoint.reply_cap(size) or 0)

@@ -12,7 +12,7 @@ from gaia_agent.models.prompt import Prompt
 from gaia_agent.models.rate_limit import RateLimiter
 from gaia_agent.models.weights.fetch import Recipe, Weights, fetch, weights_folder
 from gaia_agent.settings import Settings
-from gaia_agent.settings.sections.models import Traits
+from gaia_agent.settings.sections.models import ModelSpec
 
 if TYPE_CHECKING:
     from gaia_agent.models.local.prefix_cache import PrefixCache
@@ -24,7 +24,7 @@ class LocalModel:
 
     def __init__(self, settings: Settings) -> None:
         self._settings, embedded = settings, settings.embedded
-        traits = Traits(
+        spec = ModelSpec(
             window=embedded.window,
             output_tokens=embedded.reply_tokens,
             parameters={"temperature": 0},
@@ -35,13 +35,13 @@ class LocalModel:
             profile=embedded.profile or "compact",
         )
         name = _short_name(embedded.models[0])
-        self.endpoint = Endpoint(EMBEDDED, name, traits, RateLimiter(None, None))
+        self.endpoint = Endpoint(EMBEDDED, name, spec, RateLimiter(None, None))
         self._server: LlamaServer | None = None
         self._prefixes: PrefixCache | None = None
         self._starting = asyncio.Lock()
 
     async def start(self, meter: Meter) -> None:
-        """Starts the server unless it is running, and sets the endpoint's name and traits."""
+        """Starts the server unless it is running, and sets the endpoint's name and spec."""
         with meter.waiting() if self._starting.locked() else nullcontext():
             async with self._starting:
                 if not (self._server and self._server.is_running):
@@ -79,7 +79,7 @@ class LocalModel:
         endpoint.model = _short_name(weights.name)
         profile, dialect = ("full", "native") if server.calls_tools else ("compact", "constrained")
         chosen = {"profile": embedded.profile or profile, "dialect": embedded.dialect or dialect}
-        endpoint.traits = endpoint.traits.model_copy(update=chosen)
+        endpoint.spec = endpoint.spec.model_copy(update=chosen)
 
 
 async def fetch_weights(settings: Settings, meter: Meter) -> Weights:

@@ -72,7 +72,7 @@ class ChatRequest(ModelRequest[ChatResponse]):
         sounds = (m for turn in self._prompt.turns for m in turn.media if m.kind == "audio")
         heard = sum(len(sound.base64) for sound in sounds) // _SOUND_CHARS_PER_TOKEN
         reply = endpoint.billed_reply_cap(size, generous=self._was_cut_off(endpoint))
-        return Tokens(int(size * endpoint.density) + heard, reply)
+        return Tokens(int(size * endpoint.token_ratio) + heard, reply)
 
     def _was_cut_off(self, endpoint: Endpoint) -> bool:
         return endpoint in self._asked_again and self._asked_again[endpoint].cut_off
@@ -90,7 +90,7 @@ class ChatRequest(ModelRequest[ChatResponse]):
         if was_ollama := endpoint.is_ollama:
             await learn_window(endpoint, self._backends.http, self._meter)
             if not endpoint.fits(self.prompt_tokens(endpoint)):
-                window = endpoint.stated_window or endpoint.traits.window
+                window = endpoint.stated_window or endpoint.spec.window
                 raise Failure(FailureKind.TOO_BIG, f"its window is {window:,}", window=window)
         earlier = self._asked_again.get(endpoint)
         size = self.prompt_tokens(endpoint)
@@ -199,7 +199,7 @@ class ChatRequest(ModelRequest[ChatResponse]):
         return self._withheld[endpoint]
 
     def _with_supported_media(self, endpoint: Endpoint, prompt: Prompt) -> Prompt:
-        for kind, taken in (("image", endpoint.sees), ("audio", endpoint.traits.hears)):
+        for kind, taken in (("image", endpoint.sees), ("audio", endpoint.spec.hears)):
             if not taken and kind != self._needs and prompt.count(kind):
                 prompt = prompt.without(kind)
         if endpoint.most_pictures and not self._needs:
@@ -225,7 +225,7 @@ class ChatRequest(ModelRequest[ChatResponse]):
             prompt = replace(prompt, choice=None).then(Turn("user", [reminder]))
         if endpoint.is_constrained:
             prompt = constrained.constrain(prompt)
-        if endpoint.traits.forced_tools is False and prompt.forced:
+        if endpoint.spec.forced_tools is False and prompt.forced:
             prompt = replace(prompt, choice=None)
         # Leaving the tools out is the one way to forbid calls that every server knows.
         if prompt.choice == "none" and not endpoint.keeps_unused_tools:

@@ -52,7 +52,7 @@ def learn(endpoint: Endpoint, failure: Failure, sent: Prompt, body: Json) -> str
     """Notes the quirk that the refusal of this request shows, if any, and returns it."""
     said = failure.detail.lower()
     quirk = next((quirk for quirk, sign in _PATTERNS.items() if re.search(sign, said)), None)
-    if not quirk and endpoint.effort_field(sent.harder, "effort") and "effort" in said:
+    if not quirk and endpoint.effort_field(sent.more_reasoning, "effort") and "effort" in said:
         quirk = "effort"
     if not quirk and _refuses_reasoning(said, body):
         quirk = "no_reasoning"

@@ -59,12 +59,12 @@ class TranscriptionRequest(ModelRequest[Transcription]):
         if endpoint.provider in GOOGLE:
             size = int(self._seconds * _GEMINI_TOKENS_A_SECOND) + len(_INSTRUCTION)
             return Tokens(size, endpoint.billed_reply_cap(size))
-        rate = endpoint.traits.minute_usd
+        rate = endpoint.spec.minute_usd
         return Tokens(usd=None if rate is None else rate * self._seconds / 60)
 
     async def send(self, endpoint: Endpoint) -> tuple[Transcription | None, Tokens]:
         if len(self._data) > upload_limit(endpoint):
-            raise Failure(FailureKind.TOO_BIG, f"it takes {endpoint.traits.upload_mb:g} MB at most")
+            raise Failure(FailureKind.TOO_BIG, f"it takes {endpoint.spec.upload_mb:g} MB at most")
         if endpoint.provider in GOOGLE:
             return await self._by_gemini(endpoint)
         reply = await self._upload(endpoint)
@@ -114,7 +114,7 @@ class TranscriptionRequest(ModelRequest[Transcription]):
 
 
 def upload_limit(endpoint: Endpoint) -> int:
-    return int((endpoint.traits.upload_mb or 0) * 1_000_000)
+    return int((endpoint.spec.upload_mb or 0) * 1_000_000)
 
 
 def _stamped(text: str, seconds: float) -> list[Segment]:

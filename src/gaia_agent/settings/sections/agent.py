@@ -1,8 +1,7 @@
 """Settings of the reasoning loop."""
 
-from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from pydantic import (
     AfterValidator,
@@ -23,15 +22,6 @@ class ProjectSettings(Section):
     prompt: File | None
     playbook: File | None
     tools: File | None
-
-
-def with_own_limits(values: dict[str, Any]) -> dict[str, Any]:
-    """One source of settings, with a limit that it sets applied to `thorough` too."""
-    limits, effort = values.get("limits"), values.get("effort") or {}
-    if not isinstance(limits, Mapping) or not isinstance(effort, Mapping):
-        return values
-    same = {f"thorough_{key}": limits[key] for key in ("steps", "seconds") if key in limits}
-    return values | {"effort": same | dict(effort)}
 
 
 class LimitsSettings(Section):

@@ -1,7 +1,7 @@
 """The embedded chat model, and where local models' weights come from."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt, SecretStr
 
@@ -19,12 +19,6 @@ class EmbeddedSettings(Section):
     dialect: Dialect | None
     saved_prompts: NonNegativeInt
     threads: PositiveInt | None
-    # Programs may still read these; `old_keys.py` fills them.
-    history_tokens: Any = Field(exclude=True)
-    retry_temperature: Any = Field(exclude=True)
-    result_chars: Any = Field(exclude=True)
-    tool_calls: Any = Field(exclude=True)
-    hidden_tools: Any = Field(exclude=True)
 
 
 class WeightsSettings(Section):

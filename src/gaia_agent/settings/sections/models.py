@@ -96,7 +96,7 @@ class PriceChange(Section):
     output_usd: NonNegativeFloat | None = None
 
 
-class Traits(Section):
+class ModelSpec(Section):
     """What a model takes, costs and allows. What a level leaves out comes from the one above:
     a `catalog` entry, its provider, the public price list, then `models.assumed`."""
 
@@ -125,7 +125,7 @@ class Traits(Section):
     upload_mb: PositiveFloat | None = None
 
 
-class ProviderSettings(Traits):
+class ProviderSettings(ModelSpec):
     api_key: SecretStr | None
     api_base: Annotated[str, AfterValidator(_web_address)] | None
     models: Names
@@ -133,7 +133,7 @@ class ProviderSettings(Traits):
     preferred: Names = Field(default_factory=list)
     listeners: Names = Field(default_factory=list)
     transcribers: Names = Field(default_factory=list)
-    catalog: dict[str, Traits] = Field(default_factory=dict)
+    catalog: dict[str, ModelSpec] = Field(default_factory=dict)
 
 
 class AnthropicSettings(ProviderSettings):
@@ -167,7 +167,7 @@ class ModelsSettings(Section):
     tries: PositiveInt
     recheck_seconds: PositiveFloat
     doctor_seconds: PositiveFloat
-    assumed: Traits
+    assumed: ModelSpec
     custom: ProviderSettings
     openai: ProviderSettings
     anthropic: AnthropicSettings
@@ -184,7 +184,7 @@ class ModelsSettings(Section):
         found: ProviderSettings = getattr(self, name)
         return found
 
-    def traits(self, provider: str, model: str, listed: Traits | None = None) -> Traits:
+    def spec(self, provider: str, model: str, listed: ModelSpec | None = None) -> ModelSpec:
         """`listed` is what the public price list says. The user's settings win over it."""
         own = self.provider(provider)
         maker = {"vertex": self.gemini, "azure": self.openai}.get(provider, own)
@@ -199,6 +199,6 @@ class ModelsSettings(Section):
         return self.assumed.model_copy(update=public | values)
 
 
-def _given(level: Traits | None) -> dict[str, Any]:
-    values = {name: getattr(level, name) for name in Traits.model_fields} if level else {}
+def _given(level: ModelSpec | None) -> dict[str, Any]:
+    values = {name: getattr(level, name) for name in ModelSpec.model_fields} if level else {}
     return {name: value for name, value in values.items() if value is not None}

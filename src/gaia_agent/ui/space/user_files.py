@@ -15,7 +15,6 @@ from gaia_agent.evaluation.storage.manifest import public_settings
 from gaia_agent.project.files import modules, project_files, shown
 from gaia_agent.settings import Settings
 from gaia_agent.settings.layers import decode, dotenv, read_config
-from gaia_agent.settings.old_keys import with_new_names
 from gaia_agent.settings.secrets import (
     SHORTEST_ELSEWHERE,
     SHORTEST_IN_RESULTS,
@@ -111,7 +110,7 @@ def _public_config(config: Path, settings: Settings, left_out: list[str]) -> dic
                 result[key] = value
         return result
 
-    values = with_new_names(read_config(config))
+    values = read_config(config)
     values.pop("project", None)
     return kept(values, public_settings(alone), "")
 
