@@ -145,7 +145,7 @@ def test_an_unsaved_question_leaves_the_history_as_it_was(command, monkeypatch, 
 def test_an_unsaved_follow_up_never_lacks_the_last_turn(command, monkeypatch):
     with Scripted("42", "84") as model:
         with monkeypatch.context() as killed:  # between saving the answer and the history
-            killed.setattr("gaia_agent.agent.saving.saved_turn.carry_over", lambda *_: True)
+            killed.setattr("gaia_agent.agent.turns.saved_turn.carry_over", lambda *_: True)
             command("ask", "Six sevens?", server=model)
         error = command("ask", "-c", "Double?", "--no-save", server=model).exception
         assert "needs saving on" in str(error)

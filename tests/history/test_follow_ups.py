@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from gaia_agent import Agent, UsageError
-from gaia_agent.agent.saving.saved_turn import resumed_job
+from gaia_agent.agent.turns.saved_turn import resumed_job
 from gaia_agent.events import ignore
 from gaia_agent.history.store import ConversationStore
 from tests.evaluation.helpers import NO_CREDIT

@@ -9,8 +9,9 @@ from pathlib import Path
 
 import pytest
 
+from gaia_agent.doctor.sandbox import check
 from gaia_agent.errors import ToolError
-from gaia_agent.sandbox import check, seatbelt, visible
+from gaia_agent.sandbox import seatbelt, visible
 from gaia_agent.settings import Settings
 from gaia_agent.tools.builtin.python import python
 from gaia_agent.tools.builtin.read import read

@@ -64,7 +64,7 @@ def test_the_filter_makes_up_for_the_first_landlock(tmp_path):
     (tmp_path / "file").write_text("kept")
     code = """
 import os
-from gaia_agent.sandbox.child import seccomp
+from gaia_agent.sandbox.child.linux import seccomp
 seccomp.drop_privileges()
 seccomp.install(seccomp.beside_landlock(1))
 for action in (

@@ -79,7 +79,7 @@ def distinct_names(paths: Sequence[Path]) -> dict[Path, str]:
         depths |= {path: depths[path] + 1 for path in alike}
 
 
-async def downloaded(attachment: Attachment, services: Services) -> Attachment:
+async def download(attachment: Attachment, services: Services) -> Attachment:
     """The user chose the address, so it may be a private one. Where it redirects to may not."""
     if attachment.name:
         return attachment

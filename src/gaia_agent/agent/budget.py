@@ -19,7 +19,7 @@ class Budget:
     shared_steps: int  # its attempt's, specialists included
     seconds: float
     usd: float
-    reasons_harder: bool = False  # whether the model is asked for a higher reasoning effort
+    more_reasoning: bool = False  # whether the model is asked for a higher reasoning effort
 
     @classmethod
     def normal(cls, settings: Settings) -> Self:
@@ -30,7 +30,7 @@ class Budget:
     @classmethod
     def thorough(cls, settings: Settings) -> Self:
         steps, seconds = settings.effort.thorough_steps, settings.effort.thorough_seconds
-        return cls(steps, steps, seconds, cls.normal(settings).usd, reasons_harder=True)
+        return cls(steps, steps, seconds, cls.normal(settings).usd, more_reasoning=True)
 
     def before_judge(self) -> Self:
         return replace(self, seconds=self.seconds * _ATTEMPT_SHARE, usd=self.usd * _ATTEMPT_SHARE)

@@ -14,18 +14,18 @@ from typing import Any, Self
 
 from langchain_core.language_models import BaseChatModel
 
-from gaia_agent.agent.attachments import Attachment, downloaded
-from gaia_agent.agent.delivery import deliver
-from gaia_agent.agent.effort.attempts import attempt_spec, best_of_attempts
+from gaia_agent.agent.attachments import Attachment, download
+from gaia_agent.agent.effort.attempts import best_of_attempts, make_attempt
 from gaia_agent.agent.graph import build_graph, run_agent
 from gaia_agent.agent.job import Job
-from gaia_agent.agent.question import QuestionContext
-from gaia_agent.agent.run import AgentRun
+from gaia_agent.agent.model import Model
+from gaia_agent.agent.question import Question
 from gaia_agent.agent.saving.checkpoints import CHECKPOINTS_FILE, Checkpoints
 from gaia_agent.agent.saving.journal import JOURNAL_FILE, Journal
-from gaia_agent.agent.saving.saved_turn import SavedTurn, locked
 from gaia_agent.agent.steps.first_message import attach
 from gaia_agent.agent.steps.formatter import NoAnswer
+from gaia_agent.agent.turns.delivery import deliver
+from gaia_agent.agent.turns.saved_turn import SavedTurn, locked
 from gaia_agent.answer import Answer, Status
 from gaia_agent.common.meter import Meter
 from gaia_agent.errors import GaiaError, ModelsUnusable, OutOfQuota, ToolError, UsageError
@@ -37,7 +37,7 @@ from gaia_agent.tools.builtin import BUILT_IN
 from gaia_agent.tools.context import Services
 from gaia_agent.tools.mcp_client import McpServers
 from gaia_agent.tools.tool import Tool, ToolResult
-from gaia_agent.tools.toolbox import Toolbox
+from gaia_agent.tools.toolbox import MakeToolbox, Toolbox
 from gaia_agent.util.threads import uninterrupted
 
 log = logging.getLogger(__name__)
@@ -77,29 +77,36 @@ class Engine:
         return [tool for tool in wanted if tool.offered(self.services)]
 
     async def answer(
-        self, job: Job, emit: Listener = ignore, watch: Callable[[Meter], None] | None = None
+        self,
+        job: Job,
+        emit: Listener = ignore,
+        watch: Callable[[Meter], None] | None = None,
+        *,
+        model: Model | None = None,
+        make_toolbox: MakeToolbox = Toolbox,
     ) -> Answer:
-        """Raises only for bad input and on cancellation; any other failure is a status."""
+        """Raises only for bad input and on cancellation; any other failure is a status.
+
+        `model` and `make_toolbox` stand in for the real ones, as a replay's do.
+        """
         job.check(self.settings)
         meter = Meter(emit, usd_limit=self.settings.limits.usd, shared_cap=job.shared_cap)
-        if not job.replay:
-            self.services.models.pool.begin_question()
-            for cap in meter.caps:
-                self.services.models.check_priced("solver", cap.setting)
-        attachments = [await downloaded(file, self.services) for file in job.attachments]
+        model = model or Model(self.services.models)
+        model.begin_question(meter)
+        attachments = [await download(file, self.services) for file in job.attachments]
         text = job.question.strip().encode(errors="replace").decode()
         job = replace(job, question=text, attachments=attachments)
         async with AsyncExitStack() as stack:
             turn = await self._saved_turn(job, meter, stack)
             job = turn.job if turn else replace(job, conversation=None)
-            question = await self._open(job, meter, stack)
+            question = await self._open(job, meter, stack, model, make_toolbox)
             if watch:
                 watch(meter)
             names = [file.name for file in job.attachments]
             meter.emit(Started(question=text, files=names, resumed=question.journal.resumed))
             self._warn_about_tools(question)
             try:
-                answer = await self._outcome(question, turn)
+                answer = await self._solve(question, turn)
             except asyncio.CancelledError:
                 stopped = Answer(status="cancelled", error="Stopped before an answer.")
                 await deliver(question, turn, stopped)
@@ -111,13 +118,13 @@ class Engine:
         self, attachments: Sequence[Attachment] = (), emit: Listener = ignore
     ) -> AsyncIterator[Toolbox]:
         """The tools for calling by hand, in a workspace that is gone afterwards."""
-        files = [await downloaded(file, self.services) for file in attachments]
+        files = [await download(file, self.services) for file in attachments]
         job = Job("(tools called by hand)", files, is_public=True)  # the caller chose each address
         job.check(self.settings)
         async with AsyncExitStack() as stack:
             meter = Meter(emit, usd_limit=self.settings.limits.usd)
-            question = await self._open(job, meter, stack)
-            run = AgentRun(question, attempt_spec(question, "main"))
+            question = await self._open(job, meter, stack, Model(self.services.models), Toolbox)
+            run = make_attempt(question, "main")
             async with aclosing(run.context.resources):
                 await attach(run)
                 yield run.toolbox
@@ -135,11 +142,11 @@ class Engine:
             call = ToolCall(name=name, arguments=arguments)
             return await toolbox.run("main/1/0", call, self.settings.context.result_chars)
 
-    async def _outcome(self, question: QuestionContext, turn: SavedTurn | None) -> Answer:
+    async def _solve(self, question: Question, turn: SavedTurn | None) -> Answer:
         try:
             if question.effort in ("thorough", "auto"):
                 return await best_of_attempts(question)
-            answer = await run_agent(question, attempt_spec(question, "main"))
+            answer = await run_agent(make_attempt(question, "main"))
             rating = answer.confidence or "low"  # a checkpoint may hold an answer without one
             return answer.model_copy(update={"candidates": [answer.answer], "confidence": rating})
         except NoAnswer as error:
@@ -180,7 +187,9 @@ class Engine:
         meter.emit = turn.recording(meter.emit)
         return turn
 
-    async def _open(self, job: Job, meter: Meter, stack: AsyncExitStack) -> QuestionContext:
+    async def _open(
+        self, job: Job, meter: Meter, stack: AsyncExitStack, model: Model, make_toolbox: MakeToolbox
+    ) -> Question:
         if folder := job.folder:
             folder.mkdir(parents=True, exist_ok=True)
             # A run stops at a full disk. A single question is worth more than its record.
@@ -195,14 +204,22 @@ class Engine:
             folder = Path(stack.enter_context(scratch))
             journal, graph = Journal(None, meter), self._graph
         tools = self.tools()
-        if not job.replay:
-            taken = {"delegate", "emit_final_answer", *(tool.name for tool in tools)}
-            with meter.waiting():
-                served = await self._servers.tools(taken, meter)
-            tools += (tool for tool in served if tool.name not in self.settings.tools.disabled)
-        rule = self._address_rule(job, folder)
-        return QuestionContext(
-            job, self.services, tools, folder, meter, journal, graph, self.project, rule
+        taken = {"delegate", "emit_final_answer", *(tool.name for tool in tools)}
+        with meter.waiting():
+            served = await self._servers.tools(taken, meter)
+        tools += (tool for tool in served if tool.name not in self.settings.tools.disabled)
+        return Question(
+            job=job,
+            services=self.services,
+            model=model,
+            make_toolbox=make_toolbox,
+            tools=tools,
+            folder=folder,
+            meter=meter,
+            journal=journal,
+            graph=graph,
+            project=self.project,
+            addresses=self._address_rule(job, folder),
         )
 
     def _address_rule(self, job: Job, folder: Path) -> AddressRule | None:
@@ -213,7 +230,7 @@ class Engine:
         has_attachments = bool(job.attachments or earlier.attachments)
         return AddressRule(folder, "\n".join(said), has_attachments, job.confirm)
 
-    def _warn_about_tools(self, question: QuestionContext) -> None:
+    def _warn_about_tools(self, question: Question) -> None:
         known = {"delegate", *(tool.name for tool in BUILT_IN)}
         unknown = [name for name in self.settings.tools.disabled if name not in known]
         if unknown and not self.settings.mcp.servers:

@@ -1,9 +1,10 @@
 """The agent's graph: prepare -> recall -> think <-> act -> format.
 
-Attempts, specialists and the judge all run this graph; only their `AgentSpec` differs.
+Attempts, specialists and the judge all run this graph; only their `AgentRun` differs.
 """
 
 import asyncio
+import sys
 from contextlib import aclosing
 from functools import partial
 from typing import Literal
@@ -17,8 +18,7 @@ from langgraph.runtime import Runtime
 from langgraph.types import Command
 
 from gaia_agent.agent.messages import as_result, calls_of
-from gaia_agent.agent.question import QuestionContext
-from gaia_agent.agent.run import AgentRun, AgentSpec
+from gaia_agent.agent.run import AgentRun
 from gaia_agent.agent.state import State
 from gaia_agent.agent.steps import conclusion, first_message, formatter, solver
 from gaia_agent.agent.steps.tool_calls import call_tool, fit_tools_to_caller
@@ -37,9 +37,8 @@ def build_graph() -> CompiledStateGraph[State, AgentRun, State, State]:
     return graph.compile(name="gaia")
 
 
-async def run_agent(question: QuestionContext, spec: AgentSpec) -> Answer:
+async def run_agent(run: AgentRun) -> Answer:
     """Runs the graph, from its last checkpoint if it has one."""
-    run = AgentRun(question, spec)
     async with aclosing(run.context.resources):
         # A task of its own, since a specialist must not pass for its caller's subgraph.
         try:
@@ -53,17 +52,28 @@ async def _invoke(run: AgentRun) -> Answer:
     config: RunnableConfig = {
         "configurable": {"thread_id": run.name},
         "callbacks": (var_child_runnable_config.get() or {}).get("callbacks"),
-        "recursion_limit": 2 * run.spec.budget.steps + 20,
+        "recursion_limit": sys.maxsize,  # `steps/limits.py` ends the loop
     }
     var_child_runnable_config.set(None)
-    begun = run.question.journal.resumed and (await graph.aget_state(config)).created_at
     state = await graph.ainvoke(
-        None if begun else {"step": 0},
+        await _graph_input(run, config),
         config,
         context=run,
         durability="sync" if graph.checkpointer else None,
     )
     return Answer(**state["answer"])
+
+
+async def _graph_input(run: AgentRun, config: RunnableConfig) -> State | Command[str] | None:
+    """None goes on from the last checkpoint."""
+    if not run.journal.resumed:
+        return {"step": 0}
+    saved = await run.question.graph.aget_state(config)
+    if not saved.created_at:
+        return {"step": 0}
+    if saved.next and (folding := run.journal.folding_to_migrate(run.name, saved.values)):
+        return Command(update={"folding": folding})
+    return None
 
 
 async def prepare(state: State, runtime: Runtime[AgentRun]) -> State:
@@ -85,13 +95,15 @@ async def recall(state: State, runtime: Runtime[AgentRun]) -> State:
 
 async def think(
     state: State, runtime: Runtime[AgentRun]
-) -> Command[Literal["act", "format", "__end__"]]:
-    """One call of the solver; at a limit, the last."""
+) -> Command[Literal["think", "act", "format", "__end__"]]:
+    """One model call: the solver's next step, or its notes on results about to be folded."""
     run = runtime.context
     try:
         step = await solver.take_step(run, state)
     except (ModelError, OutOfQuota) as error:
         return Command(update=conclusion.earlier_answer(run, state, error), goto="__end__")
+    if "messages" not in step:
+        return Command(update=step, goto="think")
     reply = step["messages"][-1]
     done = step["guessed"] or not calls_of(reply) or formatter.given_inline(run, reply)
     return Command(update=step, goto="format" if done else "act")

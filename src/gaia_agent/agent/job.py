@@ -3,31 +3,18 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Protocol, get_args
+from typing import get_args
 
 from gaia_agent.agent.attachments import Attachment
 from gaia_agent.agent.output import OutputSchema
 from gaia_agent.agent.saving.follow_ups import EarlierTurns
 from gaia_agent.common.cap import Cap
 from gaia_agent.errors import UsageError
-from gaia_agent.events import Recalled, Replied, ToolCall, ToolFinished
 from gaia_agent.history.folder import ConversationFolder
 from gaia_agent.settings import Settings
 from gaia_agent.settings.sections.agent import Effort
 from gaia_agent.tools.addresses import Confirm
 from gaia_agent.tools.context import Withholds, withhold_nothing
-
-
-class Replay(Protocol):
-    """Stands in for models, tools and recall in a replay. Its `GaiaError` ends the question."""
-
-    def recalled(self) -> Recalled | None: ...
-
-    def has_reply(self, key: str) -> bool: ...
-
-    def reply(self, key: str, digest: str) -> Replied: ...
-
-    def result(self, key: str, call: ToolCall) -> ToolFinished: ...
 
 
 @dataclass(frozen=True)
@@ -42,7 +29,6 @@ class Job:
     effort: Effort | None = None
     folder: Path | None = None
     withholds: Withholds = withhold_nothing
-    replay: Replay | None = None
     output: OutputSchema | None = None
     conversation: ConversationFolder | None = None
     earlier: EarlierTurns = field(default_factory=EarlierTurns)

@@ -1,4 +1,4 @@
-"""What the agent runs of one question share."""
+"""A question that is being answered: what its agent runs share."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -8,6 +8,7 @@ from typing import Any
 from langgraph.graph.state import CompiledStateGraph
 
 from gaia_agent.agent.job import Job
+from gaia_agent.agent.model import Model
 from gaia_agent.agent.saving.journal import Journal
 from gaia_agent.agent.state import State
 from gaia_agent.common.meter import Meter
@@ -18,12 +19,15 @@ from gaia_agent.settings.sections.agent import Effort
 from gaia_agent.tools.addresses import AddressRule
 from gaia_agent.tools.context import Services
 from gaia_agent.tools.tool import Tool, is_material
+from gaia_agent.tools.toolbox import MakeToolbox
 
 
-@dataclass(frozen=True)
-class QuestionContext:
+@dataclass
+class Question:
     job: Job
     services: Services
+    model: Model
+    make_toolbox: MakeToolbox
     tools: Sequence[Tool]
     folder: Path
     meter: Meter
@@ -32,6 +36,8 @@ class QuestionContext:
     project: Project
     addresses: AddressRule | None
     specialists: set[str] = field(default_factory=set)  # the names of those at work
+    last_reply: str = ""  # the solver's, to show if the question ends without an answer
+    chosen_run: str | None = None  # of several agent runs, the one whose answer stands
 
     @property
     def settings(self) -> Settings:
@@ -41,11 +47,11 @@ class QuestionContext:
     def effort(self) -> Effort:
         return self.job.effort or self.settings.effort.default
 
-    def met_material(self, run_name: str = "") -> bool:
-        """Whether that agent run, or any, was shown web text, which its reply may quote."""
+    def saw_web_text(self, run_name: str = "") -> bool:
+        """Whether that agent run, or any, was shown text from the web."""
         results = self.journal.results.values()
         return any(is_material(each.text) for each in results if run_name in ("", each.lane))
 
-    def waits_out(self, error: BaseException) -> bool:
-        """A run's task waits for new quota rather than settle for less."""
+    def pauses_on(self, error: BaseException) -> bool:
+        """In a benchmark run, pause on a quota error, and do not fall back on a weaker answer."""
         return isinstance(error, OutOfQuota) and self.job.is_in_a_run

@@ -1,16 +1,16 @@
-"""An agent run is one pass through the graph. Its spec gives its prompt, tools and model."""
+"""An agent run is one pass through the graph: an attempt, a specialist or the judge."""
 
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TypeVar, cast
 
 from gaia_agent.agent.budget import Budget
 from gaia_agent.agent.context.window import Window
 from gaia_agent.agent.prompts import prompt
-from gaia_agent.agent.question import QuestionContext
+from gaia_agent.agent.question import Question
 from gaia_agent.agent.saving.follow_ups import EarlierTurns
 from gaia_agent.common.workspace import Workspace
-from gaia_agent.models import Models
 from gaia_agent.tools.advice import without_advice
 from gaia_agent.tools.builtin import BUILT_IN
 from gaia_agent.tools.context import ToolContext
@@ -21,10 +21,14 @@ from gaia_agent.tools.toolbox import Toolbox
 T = TypeVar("T")
 
 
-@dataclass(frozen=True)
-class AgentSpec:
-    """All that differs between an attempt, a specialist and the judge."""
+@dataclass
+class AgentRun:
+    """What the graph's nodes work with, beside the checkpointed `State`.
 
+    Its fields are all that differs between an attempt, a specialist and the judge.
+    """
+
+    question: Question
     name: str
     task: str
     prompts: Sequence[str]  # which follow the playbook
@@ -36,49 +40,57 @@ class AgentSpec:
     is_specialist: bool = False  # it ends with a report, and has no formatter
     setup: str = ""  # code to run before the first step
 
-
-@dataclass
-class AgentRun:
-    """What the graph's nodes work with, beside the checkpointed `State`."""
-
-    question: QuestionContext
-    spec: AgentSpec
-
     def __post_init__(self) -> None:
-        question, spec = self.question, self.spec
-        self.name = spec.name
+        question = self.question
+        self.job = question.job
+        self.services = question.services
         self.settings = question.settings
+        self.model = question.model
         self.meter = question.meter
-        self.replay = question.job.replay
-        self.earlier = EarlierTurns() if spec.is_specialist else question.job.earlier
-        # A specialist works in the workspace of the attempt that called it.
-        self.attempt = attempt_of(spec.name)
-        workspace = Workspace(question.folder / self.attempt)
-        offered = {tool.name for tool in spec.tools}
-        self.context = ToolContext(
-            question.services,
-            workspace,
-            question.meter,
-            Handles(workspace.private),
-            deadline=spec.budget.seconds,
-            withholds=question.job.withholds,
-            addresses=question.addresses,
-            is_in_a_run=question.job.is_in_a_run,
-            absent=frozenset({"delegate", *(tool.name for tool in BUILT_IN)} - offered),
-        )
-        self.toolbox = Toolbox(spec.tools, self.context, spec.name, question.journal.note_result)
-        self.window = Window(self.settings, lambda: self.models.window(spec.role))
+        self.journal = question.journal
+        self.earlier = EarlierTurns() if self.is_specialist else self.job.earlier
+        self.attempt = attempt_of(self.name)
+        self.window = Window(self.settings, lambda: self.model.window(self.role))
         self.traced_preamble: object = None  # the system prompt and tools last put in the trace
         self._cache: dict[Hashable, object] = {}
         # After a resume, the variables and pages of earlier calls are gone.
+        stateful = {tool.name for tool in self.tools if tool.stateful}
         self.lost_state = any(
-            result.lane == self.name and tool.name == result.call.name and tool.stateful
-            for result in question.journal.results.values()
-            for tool in spec.tools
+            result.lane == self.name and result.call.name in stateful
+            for result in self.journal.results.values()
         )
 
+    @cached_property
+    def workspace(self) -> Workspace:
+        """A specialist works in the workspace of the attempt that called it."""
+        return Workspace(self.question.folder / self.attempt)
+
+    @cached_property
+    def context(self) -> ToolContext:
+        built_in = {"delegate", *(tool.name for tool in BUILT_IN)}
+        return ToolContext(
+            self.services,
+            self.workspace,
+            self.meter,
+            Handles(self.workspace.private),
+            deadline=self.budget.seconds,
+            withholds=self.job.withholds,
+            addresses=self.question.addresses,
+            is_in_a_run=self.job.is_in_a_run,
+            absent=frozenset(built_in - {tool.name for tool in self.tools}),
+        )
+
+    @cached_property
+    def toolbox(self) -> Toolbox:
+        note_result = self.journal.note_result
+        return self.question.make_toolbox(self.tools, self.context, self.name, note_result)
+
+    @property
+    def is_compact(self) -> bool:
+        return self.model.is_compact(self.role)
+
     def cached(self, key: Hashable, make: Callable[[], T]) -> T:
-        """What every step would otherwise build again."""
+        """Keeps what every step would otherwise build again."""
         if key not in self._cache:
             self._cache[key] = make()
         return cast(T, self._cache[key])
@@ -90,14 +102,6 @@ class AgentRun:
     def prompt(self, name: str) -> str:
         """A prompt without its clauses about tools that this run is not offered."""
         return self.cached(name, lambda: without_advice(prompt(name), self.context.absent))
-
-    @property
-    def models(self) -> Models:
-        return self.question.services.models
-
-    @property
-    def is_compact(self) -> bool:
-        return self.models.is_compact(self.spec.role)
 
 
 def attempt_of(run_name: str) -> str:

@@ -25,13 +25,18 @@ class Folding(TypedDict):
 UNFOLDED = Folding(stubbed=0, summarised=1, summary="")
 
 
+def noted_until(folding: Folding) -> int:
+    """How many of the history's messages the notes cover."""
+    return folding.get("noted") or max(folding["stubbed"], folding["summarised"])
+
+
 class State(TypedDict, total=False):
     # The whole history, which only grows. Only each step's new messages are stored.
     messages: Annotated[list[AnyMessage], DeltaChannel(_append, snapshot_frequency=sys.maxsize)]
     previews: dict[str, str]
     examples: str
     step: int
-    folding: Folding  # to start from, where the journal has none
+    folding: Folding
     guessed: bool
     sent_back: bool
     unchecked: dict[str, Any]  # an answer that was sent back for its quotes

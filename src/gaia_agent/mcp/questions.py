@@ -9,7 +9,7 @@ from typing import Any
 from gaia_agent.agent.attachments import Attachment
 from gaia_agent.agent.engine import Engine
 from gaia_agent.agent.job import Job
-from gaia_agent.agent.saving.saved_turn import in_conversation, resumed_job
+from gaia_agent.agent.turns.saved_turn import in_conversation, resumed_job
 from gaia_agent.answer import Answer
 from gaia_agent.errors import ToolError
 from gaia_agent.events import Listener

@@ -209,3 +209,6 @@ class Toolbox:
     def _cleaned(self, text: str) -> str:
         """Without keys, and without the lone surrogates that JSON and SQLite refuse."""
         return self.context.services.redact(text.encode(errors="replace").decode())
+
+
+MakeToolbox = Callable[[Iterable[Tool], ToolContext, str, Callable[[ToolFinished], None]], Toolbox]

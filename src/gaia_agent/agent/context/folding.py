@@ -13,9 +13,9 @@ from typing import Protocol
 
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage
 
-from gaia_agent.agent.context.shortening import shortened, stub
+from gaia_agent.agent.context.shortening import shorten, stub
 from gaia_agent.agent.saving.follow_ups import is_follow_up, question_index
-from gaia_agent.agent.state import Folding
+from gaia_agent.agent.state import Folding, noted_until
 from gaia_agent.models.prompt import estimate_tokens
 from gaia_agent.tools.tool import as_material, is_material
 
@@ -26,7 +26,7 @@ _PREVIEW = re.compile(r"<preview>\n(?:(?!<preview>\n).)*?\n</preview>", re.DOTAL
 
 
 @dataclass(frozen=True)
-class Space:
+class TokenBudget:
     """What the history may take, in tokens."""
 
     room: int  # the window, less the rest of the prompt
@@ -38,34 +38,33 @@ class Space:
 
 
 class NoteTaker(Protocol):
-    async def extended(self, notes: str, shown: Messages, new: Messages) -> str:
+    async def extend(self, notes: str, shown: Messages, new: Messages) -> str:
         """The notes, with what the model writes down about `new`, the end of `shown`."""
 
-    async def condensed(self, notes: str, tokens: int) -> str:
+    async def condense(self, notes: str, tokens: int) -> str:
         """The notes in at most so many tokens."""
-
-    def keep(self, folding: Folding) -> None:
-        """Stores new notes at once, so that they outlive a failure later in the step."""
 
 
 async def fit(
-    history: Messages, folding: Folding, space: Space, taker: NoteTaker
-) -> tuple[Messages, Folding]:
-    """The messages to send, and the folding to go on from."""
-    while _size(history, folding) > space.aim:
-        if estimate_tokens([HumanMessage(folding["summary"])]) > space.notes >= _NOTES_TOKENS:
-            folding = folding | {"summary": await taker.condensed(folding["summary"], space.notes)}
-            taker.keep(folding)
-        wanted = _planned(history, folding, space)
-        if not _hides_unnoted(history, wanted, _noted(folding)):
-            folding = wanted | {"noted": _noted(folding)}
-            return shortened(abridged(history, folding), space.room), folding
-        folding = await _with_more_notes(history, folding, space, taker)
-        taker.keep(folding)
-    return abridged(history, folding), folding
+    history: Messages, folding: Folding, budget: TokenBudget, taker: NoteTaker
+) -> tuple[Messages | None, Folding]:
+    """The messages to send, and the folding to go on from.
+
+    There are no messages after the model has written notes: save those, and call this again.
+    """
+    if _size(history, folding) <= budget.aim:
+        return abridge(history, folding), folding
+    notes = folding["summary"]
+    if estimate_tokens([HumanMessage(notes)]) > budget.notes >= _NOTES_TOKENS:
+        return None, folding | {"summary": await taker.condense(notes, budget.notes)}
+    wanted = _plan(history, folding, budget)
+    if _hides_unnoted(history, wanted, noted_until(folding)):
+        return None, await _take_notes(history, folding, budget, taker)
+    folding = wanted | {"noted": noted_until(folding)}
+    return shorten(abridge(history, folding), budget.room), folding
 
 
-def abridged(history: Messages, folding: Folding) -> Messages:
+def abridge(history: Messages, folding: Folding) -> Messages:
     """The question and the notes, then whole turns, so that calls and results stay paired."""
     start, middle = folding["summarised"], max(folding["summarised"], folding["stubbed"])
     # A follow-up that is being answered stays, also when the turns around it are left out.
@@ -76,7 +75,7 @@ def abridged(history: Messages, folding: Folding) -> Messages:
         rest = [_without_previews(each) if is_follow_up(each) else each for each in rest]
     notes = folding["summary"]
     # Notes quote the results that they cover, and here stand in a message of the user's.
-    if notes and holds_material(history[: _noted(folding)]):
+    if notes and holds_material(history[: noted_until(folding)]):
         notes = as_material(notes)
     return [_with_notes(first, notes), *rest]
 
@@ -85,53 +84,56 @@ def holds_material(messages: Messages) -> bool:
     return any(is_material(message.text) for message in messages)
 
 
-def _planned(history: Messages, folding: Folding, space: Space) -> Folding:
+def _plan(history: Messages, folding: Folding, budget: TokenBudget) -> Folding:
     """How far the history should be folded, notes aside."""
-    recent = _turns(history)[-space.keep_turns :] or [len(history)]
+    recent = _turns(history)[-budget.keep_turns :] or [len(history)]
 
     def saved(one: Folding, other: Folding) -> int:
         return _size(history, one) - _size(history, other)
 
     def is_crowded(plan: Folding) -> bool:
         """Whether the question and the model's own words leave no room for a page of results."""
-        page = space.page if len(history) > 1 else 0
-        return _size(history, _stubbed(plan, len(history))) + page > space.room
+        page = budget.page if len(history) > 1 else 0
+        return _size(history, _stub_until(plan, len(history))) + page > budget.room
 
-    plan = _stubbed(folding, recent[0])
-    if _size(history, plan) > space.aim and saved(plan, _left_out(plan, recent[0])) > space.batch:
-        plan = _left_out(plan, recent[0])
-    if _size(history, folding) <= space.room and saved(folding, plan) < space.batch:
+    plan = _stub_until(folding, recent[0])
+    if (
+        _size(history, plan) > budget.aim
+        and saved(plan, _leave_out_until(plan, recent[0])) > budget.batch
+    ):
+        plan = _leave_out_until(plan, recent[0])
+    if _size(history, folding) <= budget.room and saved(folding, plan) < budget.batch:
         return folding
     if is_crowded(plan):
         plan = plan | {"no_previews": True}
-        if is_crowded(plan) and saved(plan, _left_out(plan, recent[-1])) > _NOTES_TOKENS:
-            plan = _left_out(plan, recent[-1])
+        if is_crowded(plan) and saved(plan, _leave_out_until(plan, recent[-1])) > _NOTES_TOKENS:
+            plan = _leave_out_until(plan, recent[-1])
     for start in recent[1:]:
-        if _size(history, plan) > space.room:
-            plan = _stubbed(plan, start)
+        if _size(history, plan) > budget.room:
+            plan = _stub_until(plan, start)
     for end in (recent[-1], len(history)):  # only hundreds of calls in one turn come to this
-        if estimate_tokens(shortened(abridged(history, plan), space.room)) > space.room:
-            plan = _left_out(plan, end)
+        if estimate_tokens(shorten(abridge(history, plan), budget.room)) > budget.room:
+            plan = _leave_out_until(plan, end)
     return plan
 
 
-async def _with_more_notes(
-    history: Messages, folding: Folding, space: Space, taker: NoteTaker
+async def _take_notes(
+    history: Messages, folding: Folding, budget: TokenBudget, taker: NoteTaker
 ) -> Folding:
     """Asks on the prompt as it was last sent, which the provider has cached.
 
     A window that has shrunk since cannot hold that, and is shown a few turns at a time.
     """
-    noted, room = _noted(folding), space.room - _NOTES_TOKENS
+    noted, room = noted_until(folding), budget.room - _NOTES_TOKENS
     ends = [end for end in (*_turns(history), len(history)) if end > noted]
-    if len(ends) > 2 * space.keep_turns:  # folds are far apart: the newest turn can wait for one
+    if len(ends) > 2 * budget.keep_turns:  # folds are far apart: the newest turn can wait for one
         ends.pop()
     view = folding
     if _size(history[: ends[-2:][0]], view) > room:
-        view = _left_out(folding, noted) | {"no_previews": True}
+        view = _leave_out_until(folding, noted) | {"no_previews": True}
     end = next((end for end in reversed(ends) if _size(history[:end], view) <= room), ends[0])
-    shown = shortened(abridged(history[:end], view), room)
-    notes = await taker.extended(folding["summary"], shown, history[noted:end])
+    shown = shorten(abridge(history[:end], view), room)
+    notes = await taker.extend(folding["summary"], shown, history[noted:end])
     return folding | {"summary": notes, "noted": end}
 
 
@@ -140,23 +142,19 @@ def _hides_unnoted(history: Messages, plan: Folding, noted: int) -> bool:
     return plan["summarised"] > noted or any(stub(message) is not message for message in stubbed)
 
 
-def _noted(folding: Folding) -> int:
-    return folding.get("noted") or max(folding["stubbed"], folding["summarised"])
-
-
 def _turns(history: Messages) -> list[int]:
     return [index for index, message in enumerate(history) if isinstance(message, AIMessage)]
 
 
 def _size(history: Messages, folding: Folding) -> int:
-    return estimate_tokens(abridged(history, folding))
+    return estimate_tokens(abridge(history, folding))
 
 
-def _stubbed(folding: Folding, end: int) -> Folding:
+def _stub_until(folding: Folding, end: int) -> Folding:
     return folding | {"stubbed": max(folding["stubbed"], end)}
 
 
-def _left_out(folding: Folding, end: int) -> Folding:
+def _leave_out_until(folding: Folding, end: int) -> Folding:
     return folding | {"summarised": max(folding["summarised"], end)}
 
 

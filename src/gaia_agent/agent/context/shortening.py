@@ -16,7 +16,7 @@ def stub(message: BaseMessage) -> BaseMessage:
     return _cut_result(message, _STUB_CHARS, "Folded")
 
 
-def shortened(messages: Sequence[BaseMessage], room: int) -> Sequence[BaseMessage]:
+def shorten(messages: Sequence[BaseMessage], room: int) -> Sequence[BaseMessage]:
     """Cuts the longest results and replies to one length, no further than the room demands."""
     shown, chars = messages, 4 * room
     while estimate_tokens(shown) > room and chars > _STUB_CHARS:
@@ -34,8 +34,9 @@ def _cut_result(message: BaseMessage, chars: int, how: str) -> BaseMessage:
             return message.model_copy(update={"content": f"{text}\n[Its picture is left out.]"})
         return message
     closing = "\n</material>" if "<material" in text[:chars] else ""
-    advice = f' read(source="{message.artifact["handle"]}") reopens it.'
-    advice *= message.artifact.get("reopens", True)
+    advice = ""
+    if message.artifact.get("reopens", True):
+        advice = f' read(source="{message.artifact["handle"]}") reopens it.'
     note = f"[{how}: the start of {len(text):,} characters.{advice}]"
     return message.model_copy(update={"content": f"{text[:chars]}…{closing}\n{note}"})
 

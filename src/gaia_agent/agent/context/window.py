@@ -1,13 +1,22 @@
 """How much a prompt may hold."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
-from gaia_agent.agent.context.folding import Space
+from gaia_agent.agent.context.folding import TokenBudget
+from gaia_agent.errors import PromptTooLong
 from gaia_agent.settings import Settings
 
 # A little under what `estimate_tokens` assumes, to leave room for a page's framing.
 CHARS_PER_TOKEN = 3.7
 _SMALLEST_PAGE = 2000
+
+
+class Refusal(NamedTuple):
+    """A prompt that a model refused as too long."""
+
+    tokens: int
+    error: PromptTooLong
 
 
 class Window:
@@ -18,6 +27,7 @@ class Window:
         self._stated = stated
         self._learned: int | None = None
         self._page = 0
+        self.refusal: Refusal | None = None  # the last of the present step
 
     @property
     def tokens(self) -> int:
@@ -34,10 +44,10 @@ class Window:
             return window
         return min(settings.fold_tokens or min(window // 2, settings.fold_tokens_at_most), window)
 
-    def space(self, overhead: int, folds_early: bool) -> Space:
+    def budget(self, overhead: int, folds_early: bool) -> TokenBudget:
         """What is left for the history beside so many tokens of other things."""
         room = self.tokens - overhead
-        return Space(
+        return TokenBudget(
             room=room,
             aim=self.fold_tokens - overhead if folds_early else room,
             batch=self.fold_tokens // 5,

@@ -1,4 +1,4 @@
-"""The spec of an attempt, and `thorough` and `auto` effort: several attempts and a judge."""
+"""An attempt, and `thorough` and `auto` effort: several attempts and a judge."""
 
 import asyncio
 import json
@@ -10,8 +10,8 @@ from gaia_agent.agent.effort.specialists import delegate_tool
 from gaia_agent.agent.evidence import confidence
 from gaia_agent.agent.evidence.checking import cited
 from gaia_agent.agent.graph import run_agent
-from gaia_agent.agent.question import QuestionContext
-from gaia_agent.agent.run import AgentSpec
+from gaia_agent.agent.question import Question
+from gaia_agent.agent.run import AgentRun
 from gaia_agent.agent.steps.formatter import NoAnswer, emit_final_answer
 from gaia_agent.answer import Answer
 from gaia_agent.common.matching import agree
@@ -22,17 +22,17 @@ from gaia_agent.tools.tool import as_material
 Outcome = Answer | BaseException
 
 
-async def best_of_attempts(question: QuestionContext) -> Answer:
-    specs = [_one_of_several(question, n) for n in range(question.settings.effort.attempts)]
-    at_once = 1 if question.effort == "auto" else len(specs)
-    outcomes = await _attempts(question, specs[:at_once])
-    if (later := specs[at_once:]) and _calls_for_more(question, outcomes[0], later[0]):
+async def best_of_attempts(question: Question) -> Answer:
+    runs = [_one_of_several(question, n) for n in range(question.settings.effort.attempts)]
+    at_once = 1 if question.effort == "auto" else len(runs)
+    outcomes = await _run_all(runs[:at_once])
+    if (later := runs[at_once:]) and _calls_for_more(outcomes[0], later[0]):
         question.meter.notice("Confidence is not high, so more attempts follow.")
-        outcomes += await _attempts(question, later)
+        outcomes += await _run_all(later)
     return await _best(question, outcomes)
 
 
-def attempt_spec(question: QuestionContext, name: str, budget: Budget | None = None) -> AgentSpec:
+def make_attempt(question: Question, name: str, budget: Budget | None = None) -> AgentRun:
     settings, quick = question.settings, question.effort == "quick"
     budget = budget or Budget.normal(settings)
     tools, prompts = list(question.tools), []
@@ -41,7 +41,8 @@ def attempt_spec(question: QuestionContext, name: str, budget: Budget | None = N
     if settings.formatter.mode == "inline" and not question.job.output:
         tools.append(emit_final_answer)
         prompts += ["inline", "answer_rules"]
-    return AgentSpec(
+    return AgentRun(
+        question,
         name=name,
         task=question.job.task,
         prompts=prompts,
@@ -59,7 +60,7 @@ def first_run_name(effort: Effort) -> str:
     return attempt_name(0) if effort in ("thorough", "auto") else "main"
 
 
-def _one_of_several(question: QuestionContext, number: int) -> AgentSpec:
+def _one_of_several(question: Question, number: int) -> AgentRun:
     """At `auto`, the first keeps to the limits of `normal`."""
     settings = question.settings
     budget = Budget.thorough(settings)
@@ -69,30 +70,27 @@ def _one_of_several(question: QuestionContext, number: int) -> AgentSpec:
         normal = Budget.normal(settings)
         seconds = min(normal.seconds, budget.seconds)
         budget = replace(normal, seconds=seconds, usd=budget.usd)
-    return replace(attempt_spec(question, attempt_name(number), budget), model_offset=number)
+    return replace(make_attempt(question, attempt_name(number), budget), model_offset=number)
 
 
-async def _attempts(question: QuestionContext, specs: Sequence[AgentSpec]) -> list[Outcome]:
-    runs = [run_agent(question, spec) for spec in specs]
-    return await asyncio.gather(*runs, return_exceptions=True)
+async def _run_all(runs: Sequence[AgentRun]) -> list[Outcome]:
+    return await asyncio.gather(*map(run_agent, runs), return_exceptions=True)
 
 
-def _calls_for_more(question: QuestionContext, first: Outcome, second: AgentSpec) -> bool:
+def _calls_for_more(first: Outcome, second: AgentRun) -> bool:
     if not isinstance(first, Answer | ModelError | NoAnswer):
         return False
     is_sure = isinstance(first, Answer) and first.confidence == "high"
-    return _goes_ahead(question, second, is_wanted=not is_sure)
+    return _goes_ahead(second, is_wanted=not is_sure)
 
 
-def _goes_ahead(question: QuestionContext, spec: AgentSpec, *, is_wanted: bool = True) -> bool:
+def _goes_ahead(run: AgentRun, *, is_wanted: bool = True) -> bool:
     """Whether to run it: always if it has begun, and else only with time and money left."""
-    if replay := question.job.replay:
-        return replay.has_reply(f"{spec.name}/1")
-    has_begun = spec.name in question.journal.steps
-    return is_wanted and (has_begun or not spec.budget.spent(question.meter))
+    can_run = run.name in run.journal.steps or not run.budget.spent(run.meter)
+    return run.model.should_call(run.key(1), is_wanted and can_run)
 
 
-async def _best(question: QuestionContext, outcomes: Sequence[Outcome]) -> Answer:
+async def _best(question: Question, outcomes: Sequence[Outcome]) -> Answer:
     answers = [outcome for outcome in outcomes if isinstance(outcome, Answer)]
     for failure in outcomes:
         if isinstance(failure, BaseException):
@@ -105,7 +103,7 @@ async def _best(question: QuestionContext, outcomes: Sequence[Outcome]) -> Answe
     if verdict:
         best = _most_common(agreeing) if agreeing else verdict
     names = {id(each): attempt_name(number) for number, each in enumerate(outcomes)}
-    question.journal.chosen_run = names.get(id(best), "judge")
+    question.chosen_run = names.get(id(best), "judge")
     if verdict:
         best = _endorsed(best, verdict) if agreeing else verdict
         agreeing = [*agreeing, verdict]
@@ -114,20 +112,21 @@ async def _best(question: QuestionContext, outcomes: Sequence[Outcome]) -> Answe
     return best.model_copy(update={"candidates": candidates, "confidence": rating})
 
 
-def _go_on_without(question: QuestionContext, who: str, failure: BaseException, can: bool) -> None:
+def _go_on_without(question: Question, who: str, failure: BaseException, can: bool) -> None:
     """Raises the failure unless the other answers should stand."""
     tolerated = isinstance(failure, ModelError | NoAnswer | OutOfQuota)
-    if not can or not tolerated or question.waits_out(failure):
+    if not can or not tolerated or question.pauses_on(failure):
         raise failure
     question.meter.notice(f"{who} gave no answer: {failure}", warning=True)
 
 
-async def _verdict(question: QuestionContext, answers: Sequence[Answer]) -> Answer | None:
+async def _verdict(question: Question, answers: Sequence[Answer]) -> Answer | None:
     """The judge's answer. One that only guessed overrules nobody."""
     attempts = [_described(number, answer) for number, answer in enumerate(answers, 1)]
-    if question.met_material():
+    if question.saw_web_text():
         attempts = [as_material(attempt) for attempt in attempts]
-    spec = AgentSpec(
+    judge = AgentRun(
+        question,
         name="judge",
         task="\n\n".join([question.job.task, *attempts]),
         prompts=["judge"],
@@ -138,8 +137,8 @@ async def _verdict(question: QuestionContext, answers: Sequence[Answer]) -> Answ
         role="judge",
     )
     try:
-        if _goes_ahead(question, spec):
-            verdict = await run_agent(question, spec)
+        if _goes_ahead(judge):
+            verdict = await run_agent(judge)
             if verdict.status == "answered":
                 return verdict
         question.meter.notice("The judge could check nothing, so the most common answer stands.")

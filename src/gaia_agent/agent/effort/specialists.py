@@ -8,10 +8,10 @@ from typing import Annotated, Literal
 from gaia_agent.agent.budget import Budget
 from gaia_agent.agent.evidence.checking import cited
 from gaia_agent.agent.graph import run_agent
-from gaia_agent.agent.limits import steps_left
-from gaia_agent.agent.question import QuestionContext
-from gaia_agent.agent.run import AgentSpec
+from gaia_agent.agent.question import Question
+from gaia_agent.agent.run import AgentRun
 from gaia_agent.agent.steps.formatter import NoAnswer
+from gaia_agent.agent.steps.limits import steps_left
 from gaia_agent.answer import Answer
 from gaia_agent.errors import ModelError, ToolError
 from gaia_agent.tools.context import ToolContext
@@ -38,7 +38,7 @@ async def think(context: ToolContext, thought: str) -> str:
     return "Noted."
 
 
-def delegate_tool(question: QuestionContext, budget: Budget) -> Tool:
+def delegate_tool(question: Question, budget: Budget) -> Tool:
     @tool(nested=True, evidence=None)
     async def delegate(
         context: ToolContext,
@@ -47,34 +47,30 @@ def delegate_tool(question: QuestionContext, budget: Budget) -> Tool:
     ) -> ToolResult:
         """Hand a long, separable part of the work to a specialist, who reports back."""
         share = budget.for_specialist(question.settings.specialists.steps, question.meter)
-        spec = _spec(question, context.key.replace("/", "."), specialist, task, share)
-        if not _has_steps(question, spec):
+        run = _make_specialist(question, context.key.replace("/", "."), specialist, task, share)
+        has_steps = run.name in question.journal.steps or steps_left(run, 0) >= 0
+        if not question.model.should_call(run.key(1), has_steps):
             raise ToolError("Too few steps are left for a specialist. Do this part yourself.")
-        question.specialists.add(spec.name)
+        question.specialists.add(run.name)
         try:
-            report = _report_text(await run_agent(question, spec))
-            return ToolResult(report, material=question.met_material(spec.name))
+            report = _report_text(await run_agent(run))
+            return ToolResult(report, material=question.saw_web_text(run.name))
         except (ModelError, NoAnswer) as error:
             raise ToolError(f"The specialist failed: {error} Do this part yourself.") from None
         finally:
-            question.specialists.remove(spec.name)
+            question.specialists.remove(run.name)
 
     return delegate
 
 
-def _has_steps(question: QuestionContext, spec: AgentSpec) -> bool:
-    if (replay := question.job.replay) and replay.has_reply(f"{spec.name}/1"):
-        return True
-    return spec.name in question.journal.steps or steps_left(question, spec, 0) >= 0
-
-
-def _spec(
-    question: QuestionContext, name: str, specialist: str, task: str, budget: Budget
-) -> AgentSpec:
+def _make_specialist(
+    question: Question, name: str, specialist: str, task: str, budget: Budget
+) -> AgentRun:
     kind = _SPECIALISTS[specialist]
     tools = {each.name: each for each in (*question.tools, think) if each.name in kind.tools}
     setup = Path(__file__).with_name(kind.setup) if kind.setup and "python" in tools else None
-    return AgentSpec(
+    return AgentRun(
+        question,
         name=name,
         task=task,
         prompts=[specialist, "specialist"],

@@ -35,7 +35,7 @@ class Sources:
     def __init__(self, run: AgentRun, previews: Mapping[str, str]) -> None:
         self._run = run
         self._previews = previews
-        results = run.question.journal.results.values()
+        results = run.journal.results.values()
         own = [result for result in results if attempt_of(result.lane) == run.attempt]
         self._results = [*run.earlier.results, *own]
         # A reopened result is cited as the one that it reopens.
@@ -63,7 +63,7 @@ class Sources:
         leads = [hit for result in self._results for hit in self._search_hits(result)]
         for source in (*(self._file(*preview) for preview in self._previews.items()), *leads):
             yield source
-        for name in () if self._run.replay else self._previews:
+        for name in self._previews:
             with suppress(Exception):  # an answer is not lost for want of a quote
                 seconds = self._run.settings.formatter.evidence_seconds
                 async with self._run.meter.time_limit(seconds):
@@ -101,7 +101,7 @@ class Sources:
         return Quotable(origin(self._run.context, name) or name, text)
 
     async def _whole(self, name: str) -> Quotable:
-        file = await self._run.question.services.readers.open(self._run.context.workspace, name)
+        file = await self._run.services.readers.open(self._run.workspace, name)
         text = (await file.whole(None)).text  # without a meter, nothing is paid for
         return Quotable(name, text, "observed") if file.is_media else self._file(name, text)
 

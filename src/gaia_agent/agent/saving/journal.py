@@ -1,18 +1,22 @@
-"""What a question has done between checkpoints: its finished tool calls, notes and its spending."""
+"""What LangGraph's checkpoints cannot keep of a question.
+
+That is what happens within a node, or across agent runs: each tool call as it finishes, the
+spending, and the count of steps.
+"""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from gaia_agent.agent.state import Folding
+from gaia_agent.agent.state import UNFOLDED, Folding, noted_until
 from gaia_agent.answer import Usage
 from gaia_agent.common.meter import Meter
 from gaia_agent.events import ToolFinished
 
 JOURNAL_FILE = "journal.jsonl"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 class Journal:
@@ -24,10 +28,8 @@ class Journal:
         """With `on_failure`, a write that fails is reported there, and not raised."""
         self._on_failure = on_failure
         self.results: dict[str, ToolFinished] = {}
-        self.foldings: dict[str, Folding] = {}  # with the model's notes, by agent run
         self.steps: dict[str, int] = {}
-        self.last_reply = ""  # the solver's, for a question that ends without an answer
-        self.chosen_run: str | None = None  # of several, the one whose answer stands
+        self._format_1_foldings: dict[str, Folding] = {}
         self._path = path
         self._meter = meter
         self.resumed = path is not None and path.exists()
@@ -38,9 +40,14 @@ class Journal:
         self.results[result.key] = result
         self._append({"result": result.model_dump()})
 
-    def note_folding(self, run_name: str, folding: Folding) -> None:
-        self.foldings[run_name] = folding
-        self._append({"foldings": {run_name: folding}})
+    def folding_to_migrate(self, run_name: str, state: Mapping[str, Any]) -> Folding | None:
+        """Format 1 kept the folding here. Gives it, unless the state's own has got as far."""
+        folding = self._format_1_foldings.get(run_name)
+        if not folding or not state.get("messages"):
+            return None
+        is_ahead = noted_until(state.get("folding", UNFOLDED)) < noted_until(folding)
+        # After a power cut, the journal can describe messages that the checkpoints lack.
+        return folding if is_ahead and noted_until(folding) <= len(state["messages"]) else None
 
     def note_spending(self) -> None:
         self._append({})
@@ -48,7 +55,7 @@ class Journal:
     def start_over(self) -> None:
         """Forgets the work, but not what it cost."""
         self.results.clear()
-        self.foldings.clear()
+        self._format_1_foldings.clear()
         self.steps.clear()
         if self._path:
             self._path.unlink(missing_ok=True)
@@ -80,7 +87,7 @@ class Journal:
         for line in path.read_bytes().splitlines():
             with suppress(ValueError, LookupError, TypeError, AttributeError):
                 entry = json.loads(line)
-                self.foldings |= entry.get("foldings", {})
+                self._format_1_foldings |= entry.get("foldings", {})
                 if result := entry.get("result"):
                     self.results[result["key"]] = ToolFinished(**result)
                 last = entry if entry["usage"] else last

@@ -7,7 +7,6 @@ from langchain_core.messages import BaseMessage, HumanMessage, ToolMessage
 
 from gaia_agent.agent.evidence import confidence
 from gaia_agent.agent.evidence.checking import verified
-from gaia_agent.agent.limits import limit_reached
 from gaia_agent.agent.messages import calls_of
 from gaia_agent.agent.prompts import prompt
 from gaia_agent.agent.run import AgentRun
@@ -15,6 +14,7 @@ from gaia_agent.agent.saving.follow_ups import since_question
 from gaia_agent.agent.state import State
 from gaia_agent.agent.steps.answer_text import is_diagnostic
 from gaia_agent.agent.steps.formatter import Extracted, NoAnswer, find_answer
+from gaia_agent.agent.steps.limits import limit_reached
 from gaia_agent.answer import Answer
 from gaia_agent.common.quotes import code_in, occurs, pieces, quoted_in
 
@@ -40,7 +40,7 @@ async def conclude(run: AgentRun, state: State) -> State:
 
 def earlier_answer(run: AgentRun, state: State, error: Exception) -> State:
     """After a model's failure, the answer that was sent back for its quotes. Else it raises."""
-    if "unchecked" not in state or run.question.waits_out(error):
+    if "unchecked" not in state or run.question.pauses_on(error):
         raise error
     run.meter.notice(f"Keeping the unchecked answer: {error}", warning=True)
     return {"answer": state["unchecked"]}
@@ -65,7 +65,7 @@ async def _checked(run: AgentRun, state: State, found: Extracted, claims: int) -
 
 async def _is_apology(run: AgentRun, state: State, answer: str) -> bool:
     """A title such as "No Answer" does not count as one, if a source holds it."""
-    if run.spec.is_specialist or not is_diagnostic(answer, run.question.job.question):
+    if run.is_specialist or not is_diagnostic(answer, run.job.question):
         return False
     evidence = await verified(run, [answer], state["previews"])
     return not any(found.url or found.source in state["previews"] for found in evidence)
@@ -74,18 +74,17 @@ async def _is_apology(run: AgentRun, state: State, answer: str) -> bool:
 def _claims(run: AgentRun, found: Extracted, reply: BaseMessage) -> list[str]:
     """The quotes that the solver gives as a source's, and not as the question's or its answer."""
     marked = [quote for quote in quoted_in(reply.text) if len(quote.split()) >= _LEAST_WORDS]
-    known = f"{run.spec.task}\n{'' if found.quotes else found.answer}"
+    known = f"{run.task}\n{'' if found.quotes else found.answer}"
     return [quote for quote in pieces(found.quotes or marked) if not occurs(quote, known)]
 
 
 def _may_check_again(run: AgentRun, state: State) -> bool:
-    if "unchecked" in state or state["guessed"] or run.spec.is_specialist:
+    if "unchecked" in state or state["guessed"] or run.is_specialist:
         return False
-    if run.replay:  # which has too few sources to check against
-        return run.replay.has_reply(run.key(state["step"] + 1))
     # What the solver read in a picture cannot be checked, however often it is asked.
     is_futile = run.is_compact or _holds_pictures(state["messages"])
-    return not is_futile and not limit_reached(run, state)
+    is_wanted = not is_futile and not limit_reached(run, state)
+    return run.model.should_call(run.key(state["step"] + 1), is_wanted)
 
 
 def _holds_pictures(history: Sequence[BaseMessage]) -> bool:

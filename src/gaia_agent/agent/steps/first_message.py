@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import Any
 
 from langchain_core.messages import HumanMessage
@@ -14,7 +15,7 @@ from gaia_agent.agent.saving.follow_ups import FOLLOW_UP
 from gaia_agent.agent.steps.tool_calls import call_tool
 from gaia_agent.common.workspace import Workspace, remove_folder
 from gaia_agent.errors import GaiaError, ToolError
-from gaia_agent.events import ToolCall
+from gaia_agent.events import Recalled, ToolCall
 from gaia_agent.tools.handles import handle_of
 from gaia_agent.tools.sources.files import note_origin, origin
 from gaia_agent.tools.sources.previews import preview
@@ -32,11 +33,11 @@ _MOST_LISTED = 100
 async def first_message(run: AgentRun) -> tuple[HumanMessage, dict[str, str]]:
     """The message, and the preview of each attachment by its name.
 
-    Its text must not depend on the model's profile, which a replay does not know.
+    Its text must not depend on the model's profile, since failover can change that.
     """
-    workspace = run.context.workspace
-    lines = [run.spec.task, *(["", prompt("follow_up")] if run.earlier.messages else [])]
-    if run.spec.is_specialist:
+    workspace = run.workspace
+    lines = [run.task, *(["", prompt("follow_up")] if run.earlier.messages else [])]
+    if run.is_specialist:
         names = workspace.names()
     else:
         attached = await attach(run)
@@ -57,12 +58,12 @@ async def first_message(run: AgentRun) -> tuple[HumanMessage, dict[str, str]]:
         if previews[name]:
             shown = as_material(previews[name]) if origin(run.context, name) else previews[name]
             lines.append(f"<preview>\n{shown}\n</preview>")
-        if seen.kind == "picture" and not run.spec.is_specialist:
+        if seen.kind == "picture" and not run.is_specialist:
             pictures += await _picture(run, name)
-    if run.spec.setup:
-        setup = ToolCall(name="python", arguments={"code": run.spec.setup})
+    if run.setup:
+        setup = ToolCall(name="python", arguments={"code": run.setup})
         lines += ["", (await call_tool(run, run.key(0, 0), setup)).text]
-    redact = run.question.services.redact
+    redact = run.services.redact
     text = redact("\n".join(lines))
     message = HumanMessage(
         [{"type": "text", "text": text}, *pictures] if pictures else text,
@@ -73,7 +74,7 @@ async def first_message(run: AgentRun) -> tuple[HumanMessage, dict[str, str]]:
 
 async def attach(run: AgentRun) -> Attached:
     """Fills the workspace with the earlier turns' files and the attachments."""
-    workspace, attachments = run.context.workspace, run.question.job.attachments
+    workspace, attachments = run.workspace, run.job.attachments
 
     def copy() -> Attached:
         # A copy that was interrupted starts again.
@@ -119,42 +120,40 @@ def _listing(run: AgentRun, names: Sequence[str]) -> list[str]:
 
 
 def _entry(run: AgentRun, name: str, *kind: str) -> str:
-    size = _size((run.context.workspace.root / name).lstat().st_size)
+    size = _size((run.workspace.root / name).lstat().st_size)
     came_from = [f"from {url}"] if (url := origin(run.context, name)) else []
     return f"- {name} ({', '.join([*kind, size, *came_from])})"
 
 
 async def worked_examples(run: AgentRun) -> str:
-    if run.earlier.messages or not run.spec.recalls:
+    if run.earlier.messages or not run.recalls:
         return run.earlier.examples  # a follow-up's few words are no basis for new ones
-    if run.replay:
-        recalled = run.replay.recalled()
-    else:
-        await run.models.prepare(run.spec.role, run.meter)
-        if run.is_compact:
-            return ""  # it has example turns instead
-        try:
-            retrieval = run.question.services.retrieval
-            recalled = await retrieval.recall(run.spec.task, run.meter, run.context.absent)
-        except Exception as error:  # examples are a help, never a reason to lose the question
-            log.log(
-                logging.DEBUG if isinstance(error, GaiaError) else logging.ERROR, "", exc_info=True
-            )
-            run.meter.notice(f"Going on without worked examples: {error}", warning=True)
-            return ""
+    recalled = await run.model.recall(partial(_search_examples, run))
     if not recalled:
         return ""
     run.meter.emit(recalled)
     return f"{prompt('examples')}\n\n{recalled.text}"
 
 
+async def _search_examples(run: AgentRun) -> Recalled | None:
+    await run.services.models.prepare(run.role, run.meter)
+    if run.is_compact:
+        return None  # it has example turns instead
+    try:
+        return await run.services.retrieval.recall(run.task, run.meter, run.context.absent)
+    except Exception as error:  # examples are a help, never a reason to lose the question
+        log.log(logging.DEBUG if isinstance(error, GaiaError) else logging.ERROR, "", exc_info=True)
+        run.meter.notice(f"Going on without worked examples: {error}", warning=True)
+        return None
+
+
 async def _picture(run: AgentRun, name: str) -> list[dict[str, Any]]:
-    if run.replay or not run.models.sees(run.spec.role):
+    if not run.model.sees(run.role):
         return []
     from gaia_agent.media.image.pictures import load_picture, picture_block
 
     def encode() -> dict[str, Any]:
-        image = load_picture(run.context.workspace.snapshot(name), run.settings)
+        image = load_picture(run.workspace.snapshot(name), run.settings)
         return picture_block(image, name, run.settings)
 
     try:

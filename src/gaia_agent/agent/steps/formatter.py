@@ -8,11 +8,12 @@ from typing import Annotated, Any
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage
 
 from gaia_agent.agent.messages import calls_of, digest
+from gaia_agent.agent.model import Reply
 from gaia_agent.agent.output import OutputSchema
 from gaia_agent.agent.prompts import prompt
 from gaia_agent.agent.run import AgentRun
 from gaia_agent.agent.steps.answer_text import is_bare, stated_in, tidy
-from gaia_agent.agent.steps.model_calls import ModelCall, chat_model
+from gaia_agent.agent.steps.model_calls import chat_model, record_reply
 from gaia_agent.common.meter import OutOfTime
 from gaia_agent.errors import GaiaError, ModelError, OutOfQuota, ToolError
 from gaia_agent.tools.context import ToolContext
@@ -53,9 +54,9 @@ def given_inline(run: AgentRun, reply: BaseMessage) -> bool:
 
 
 async def find_answer(run: AgentRun, step: int, reply: BaseMessage) -> Extracted:
-    if run.spec.is_specialist:
+    if run.is_specialist:
         return Extracted(reply.text.strip(), [])
-    if output := run.question.job.output:
+    if output := run.job.output:
         return await _ask_for_data(run, step, reply.text, output)
     if emitted := _emitted(reply):
         return emitted
@@ -67,7 +68,7 @@ async def find_answer(run: AgentRun, step: int, reply: BaseMessage) -> Extracted
     try:
         return await _ask_formatter(run, step, text) or Extracted(stated, [])
     except (ModelError, OutOfQuota) as error:
-        if not stated or run.question.waits_out(error):
+        if not stated or run.question.pauses_on(error):
             raise
         run.meter.notice(f"Taking the solver's answer unformatted: {error}", warning=True)
         return Extracted(stated, [])
@@ -77,9 +78,8 @@ def _skips_bare(run: AgentRun, step: int) -> bool:
     own = run.settings.formatter
     if own.mode == "auto" or not own.saves_calls:
         return own.mode == "auto"
-    if run.replay:  # it has no endpoints, so the recording shows what was decided
-        return not run.replay.has_reply(run.key(step, "format"))
-    return run.is_compact or run.models.is_rationed(run.spec.role)
+    saves_call = run.is_compact or run.model.is_rationed(run.role)
+    return not run.model.should_call(run.key(step, "format"), not saves_call)
 
 
 async def _ask_formatter(run: AgentRun, step: int, reply: str) -> Extracted | None:
@@ -131,22 +131,25 @@ def _with_data(output: OutputSchema) -> Tool:
 async def _call(
     run: AgentRun, step: int, key: str, reply: str, advice: str, offered: Tool
 ) -> AIMessage:
-    question = f"<question>\n{run.question.job.question}\n</question>"
+    question = f"<question>\n{run.job.question}\n</question>"
     request: list[BaseMessage] = [
         SystemMessage(f"{prompt('formatter')}\n\n{prompt('answer_rules')}\n\n{advice}".strip()),
         HumanMessage(f"{question}\n<reply>\n{reply}\n</reply>"),
     ]
-    call = ModelCall(run, run.key(step, key), step, digest(message.text for message in request))
-    if replayed := call.replayed():
-        return call.record(*replayed)
-    model = chat_model(run, [offered], offered.name, role="formatter")
-    run.meter.keep_for_closing(run.name, 0.0)
-    try:
-        async with run.meter.time_limit(run.settings.limits.closing_seconds):
-            said = await model.ainvoke(request)
-    except OutOfTime:
-        raise ModelError("The formatter timed out. Raise limits.closing_seconds.") from None
-    return call.record(said, "format")
+
+    async def ask() -> Reply:
+        model = chat_model(run, [offered], offered.name, role="formatter")
+        run.meter.keep_for_closing(run.name, 0.0)
+        try:
+            async with run.meter.time_limit(run.settings.limits.closing_seconds):
+                return await model.ainvoke(request), "format"
+        except OutOfTime:
+            raise ModelError("The formatter timed out. Raise limits.closing_seconds.") from None
+
+    call_key, request_digest = run.key(step, key), digest(message.text for message in request)
+    said, purpose = await run.model.reply(call_key, request_digest, run.meter, ask)
+    record_reply(run, call_key, step, said, purpose, request_digest)
+    return said
 
 
 def _emitted(reply: BaseMessage) -> Extracted | None:

@@ -8,16 +8,18 @@ from typing import Any
 from langchain_core.messages import AIMessage, AnyMessage, HumanMessage, ToolMessage
 
 from gaia_agent.agent.context.folding import Messages, fit
-from gaia_agent.agent.context.notes import Notes
 from gaia_agent.agent.context.pictures import with_pictures
-from gaia_agent.agent.context.profiles import Preamble, playbook, preamble, question_again
-from gaia_agent.agent.context.shortening import shortened
-from gaia_agent.agent.limits import limit_reached, warnings
+from gaia_agent.agent.context.shortening import shorten
+from gaia_agent.agent.context.window import Refusal
 from gaia_agent.agent.messages import digest, storable
+from gaia_agent.agent.model import Reply
 from gaia_agent.agent.prompts import prompt
 from gaia_agent.agent.run import AgentRun
 from gaia_agent.agent.state import UNFOLDED, State
-from gaia_agent.agent.steps.model_calls import ModelCall, Purpose, chat_model
+from gaia_agent.agent.steps.limits import limit_reached, warnings
+from gaia_agent.agent.steps.model_calls import chat_model, record_reply
+from gaia_agent.agent.steps.notes import Notes
+from gaia_agent.agent.steps.preamble import Preamble, playbook, preamble, question_again
 from gaia_agent.common.meter import OutOfTime
 from gaia_agent.errors import ModelError, OverBudget, PromptTooLong
 from gaia_agent.models.costs.spending import SHORT_REPLY
@@ -33,18 +35,29 @@ class _WindowLowered(Exception):
     """The prompt must be fitted again."""
 
 
+class _NotesTaken(Exception):
+    """The model was paid for notes. They are checkpointed before the step goes on."""
+
+
 async def take_step(run: AgentRun, state: State) -> State:
+    """The solver's reply, or only a new folding if the model had to take notes first."""
     step = _SolverStep(run, state)
-    call = ModelCall(run, step.key, step.number, step.digest)
-    reply, purpose = call.replayed() or await step.ask()
-    call.record(reply, purpose, **step.new_in_request())
+    request_digest = step.digest()
+    try:
+        reply, purpose = await run.model.reply(step.key, request_digest, run.meter, step.ask)
+    except _NotesTaken:
+        return {"folding": step.folding}
+    new = step.new_in_request()
+    record_reply(run, step.key, step.number, reply, purpose, request_digest, **new)
     run.lost_state = False
-    if reply.text and not run.spec.is_specialist:
-        run.question.journal.last_reply = reply.text
-    run.question.journal.steps[run.name] = step.number
+    run.window.refusal = None
+    if reply.text and not run.is_specialist:
+        run.question.last_reply = reply.text
+    run.journal.steps[run.name] = step.number
     return {
         "messages": [*step.reminders, storable(reply)],
         "step": step.number,
+        "folding": step.folding,
         "guessed": purpose == "guess",
     }
 
@@ -59,20 +72,14 @@ class _SolverStep:
         since_reply = takewhile(lambda m: not isinstance(m, AIMessage), reversed(self.history))
         self._newest_first = list(since_reply)
         self.examples = state["examples"]
-        self._foldings = run.question.journal.foldings
-        # After a power cut the journal can be ahead of the checkpoints.
-        kept = self._foldings.get(run.name)
-        if not kept or kept.get("noted", 0) > len(self.history):
-            self._foldings[run.name] = state.get("folding", UNFOLDED)
+        self.folding = state.get("folding", UNFOLDED)
         self.reminders: list[AnyMessage] = []
         if run.lost_state:
             self.reminders.append(HumanMessage(run.prompt("restarted")))
         self._preamble: Preamble | None = None
         self._is_last = False
-        self._pays_formatter = not run.spec.is_specialist
-        self._refused: tuple[int, PromptTooLong] | None = None  # the last prompt found too long
+        self._pays_formatter = not run.is_specialist
 
-    @property
     def digest(self) -> str:
         """A hash of the instructions and the newest messages. No date or endpoint changes it."""
         return digest(
@@ -90,13 +97,13 @@ class _SolverStep:
                 new |= sent
         return new
 
-    async def ask(self) -> tuple[AIMessage, Purpose]:
+    async def ask(self) -> Reply:
         run, limits = self.run, self.run.settings.limits
-        await run.models.prepare(run.spec.role, run.meter)
+        await run.services.models.prepare(run.role, run.meter)
         if not (limit := limit_reached(run, self.state)):
             self.reminders += [*question_again(run, self.state), *warnings(run, self.state)]
             try:
-                left = max(run.spec.budget.seconds - run.meter.worked, 0.01)
+                left = max(run.budget.seconds - run.meter.worked, 0.01)
                 async with run.meter.time_limit(left):
                     return await self._send(self._tool_choice()), "think"
             except OutOfTime:
@@ -129,13 +136,12 @@ class _SolverStep:
             start = self._preamble = run.cached(key, partial(preamble, run, self.examples))
             # A last call gains nothing by folding, and a small model rereads a prompt slowly.
             folds_early = choice != "none" and not run.is_compact
-            space = run.window.space(start.tokens + estimate_tokens(self.reminders), folds_early)
+            budget = run.window.budget(start.tokens + estimate_tokens(self.reminders), folds_early)
             notes = Notes(run, self.number, partial(self._invoke, start))
             with suppress(_WindowLowered):
-                folding = self._foldings[run.name]
-                shown, fitted = await fit(self.history, folding, space, notes)
-                if fitted != folding:  # a resume or a follow-up goes on from it
-                    notes.keep(fitted)
+                shown, self.folding = await fit(self.history, self.folding, budget, notes)
+                if shown is None:
+                    raise _NotesTaken
                 return await self._invoke_within_cap(start, [*shown, *self.reminders], choice)
 
     async def _invoke_within_cap(
@@ -149,7 +155,7 @@ class _SolverStep:
                 size = estimate_tokens(shown)
                 if not self._is_last:
                     raise
-                shown = shortened(shown, int(size * _SHRINK))
+                shown = shorten(shown, int(size * _SHRINK))
                 if estimate_tokens(shown) >= size:
                     if not self._pays_formatter:
                         raise
@@ -157,23 +163,24 @@ class _SolverStep:
 
     def _keep_money_for_closing(self, prompt_tokens: int) -> None:
         run = self.run
-        guess = run.models.short_call_usd(run.spec.role, prompt_tokens + SHORT_REPLY)
-        formatter = run.models.short_call_usd("formatter", _FORMATTER_TOKENS)
+        guess = run.services.models.short_call_usd(run.role, prompt_tokens + SHORT_REPLY)
+        formatter = run.services.models.short_call_usd("formatter", _FORMATTER_TOKENS)
         usd = 0.0 if self._is_last else guess
         run.meter.keep_for_closing(run.name, usd + formatter if self._pays_formatter else usd)
 
     async def _invoke(self, start: Preamble, shown: Messages, choice: str | None) -> AIMessage:
-        if self._refused and start.tokens + estimate_tokens(shown) >= self._refused[0]:
-            raise self._refused[1]
+        size = start.tokens + estimate_tokens(shown)
+        refusal = self.run.window.refusal
+        if refusal and size >= refusal.tokens:
+            raise refusal.error
         if self.run.meter.caps:
-            self._keep_money_for_closing(start.tokens + estimate_tokens(shown))
+            self._keep_money_for_closing(size)
         try:
             key = ("model", choice, *(tool.name for tool in start.tools))
             model = self.run.cached(key, partial(chat_model, self.run, start.tools, choice))
-            whole = with_pictures(shown, self.run.context.workspace.private)
+            whole = with_pictures(shown, self.run.workspace.private)
             return await model.ainvoke([*start.messages, *whole])
         except PromptTooLong as error:
-            size = start.tokens + estimate_tokens(shown)
-            self._refused = size, error
+            self.run.window.refusal = Refusal(size, error)
             self.run.window.lower(min(error.window or size, int(size * _SHRINK)))
             raise _WindowLowered from None

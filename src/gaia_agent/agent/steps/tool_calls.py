@@ -1,4 +1,4 @@
-"""Gets a tool call's result from the journal, from a replay, or by running the tool."""
+"""Gets a tool call's result from the journal, or by running the tool."""
 
 from dataclasses import replace
 
@@ -10,23 +10,17 @@ from gaia_agent.events import ToolCall, ToolFinished, ToolStarted
 
 def fit_tools_to_caller(run: AgentRun, reply: BaseMessage) -> None:
     """Tells the tools about the model that wrote this reply, which failover can change."""
-    if not run.replay:
-        hidden = run.settings.compact.hidden_tools if run.is_compact else []
-        absent = run.context.absent.union(hidden)
-        sees = run.models.author_sees(run.spec.role, reply.response_metadata)
-        run.toolbox.context = replace(run.context, absent=absent, sees=sees)
+    hidden = run.settings.compact.hidden_tools if run.is_compact else []
+    sees = run.model.author_sees(run.role, reply.response_metadata)
+    run.toolbox.context = replace(run.context, absent=run.context.absent.union(hidden), sees=sees)
 
 
 async def call_tool(run: AgentRun, key: str, call: ToolCall) -> ToolFinished:
-    journal = run.question.journal
+    journal = run.journal
     if (kept := journal.results.get(key)) and kept.call == call:
         return kept
     run.meter.emit(ToolStarted(key=key, lane=run.name, call=call))
-    nested = call.name in run.toolbox.tools and run.toolbox.tools[call.name].nested
-    if run.replay and not nested:
-        result = run.replay.result(key, call)
-    else:
-        result = await run.toolbox.answer(key, call, _page_chars(run))
+    result = await run.toolbox.answer(key, call, _page_chars(run))
     run.meter.emit(result)
     if run.meter.cap_reached:  # the tool made do without a model, so a resume calls it again
         raise run.meter.cap_reached
@@ -35,7 +29,5 @@ async def call_tool(run: AgentRun, key: str, call: ToolCall) -> ToolFinished:
 
 
 def _page_chars(run: AgentRun) -> int:
-    if run.replay:
-        return run.settings.context.result_chars
     chars = run.window.page_chars
     return min(chars, run.settings.compact.result_chars) if run.is_compact else chars

@@ -74,7 +74,7 @@ def ask(
     from gaia_agent.agent.engine import Engine
     from gaia_agent.agent.job import Job
     from gaia_agent.agent.saving.made_files import check_out
-    from gaia_agent.agent.saving.saved_turn import in_conversation, resumed_job
+    from gaia_agent.agent.turns.saved_turn import in_conversation, resumed_job
     from gaia_agent.cli.ask_input import question_and_files, read_schema
     from gaia_agent.cli.consent import ask_sandbox_consent
     from gaia_agent.cli.display.terminal import Terminal

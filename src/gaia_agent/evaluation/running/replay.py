@@ -2,11 +2,17 @@
 
 import asyncio
 import shutil
+from collections.abc import Awaitable, Callable
 from dataclasses import replace
+from functools import partial
 from itertools import takewhile
 from pathlib import Path
+from typing import Any
 
+from gaia_agent.agent.messages import as_message
+from gaia_agent.agent.model import Model, Reply
 from gaia_agent.answer import Answer
+from gaia_agent.common.meter import Meter
 from gaia_agent.errors import GaiaError, ModelError, UsageError
 from gaia_agent.evaluation.leaks import attachment_names
 from gaia_agent.evaluation.sources.columns import ColumnMap
@@ -24,10 +30,13 @@ from gaia_agent.events import (
     Withheld,
 )
 from gaia_agent.settings import Settings
+from gaia_agent.tools.toolbox import Toolbox
+
+_AMPLE_WINDOW = 1_000_000  # tokens; nothing is sent, so nothing need be cut to fit
 
 
 class Playback:
-    """One task's `Recording`. Where a resumed task's trace holds a key twice, the last counts."""
+    """One task's recording. Where a resumed task's trace holds a key twice, the last counts."""
 
     def __init__(self, events: list[Event], outcome: TaskResult | None) -> None:
         self._events = events
@@ -39,6 +48,10 @@ class Playback:
         self._gap: str | None = None
         self.withheld = [event for event in events if isinstance(event, Withheld)]
         self.departure: str | None = None
+
+    def stand_ins(self) -> dict[str, Any]:
+        """The arguments of `Engine.answer` that make it a replay."""
+        return {"model": RecordedModel(self), "make_toolbox": partial(RecordedToolbox, self)}
 
     def recalled(self) -> Recalled | None:
         return next((e for e in reversed(self._events) if isinstance(e, Recalled)), None)
@@ -63,7 +76,7 @@ class Playback:
             raise self._depart(f"at {self._last}: {was} is now {call.name} {call.arguments}")
         return result
 
-    def checked(self, answer: Answer) -> Answer:
+    def check(self, answer: Answer) -> Answer:
         """The replay's answer, or a failure if it departed from the recording."""
         recorded = self._outcome
         if recorded and recorded.solved:
@@ -93,7 +106,7 @@ class Playback:
         gap = f"after {self._last}: the {what} call {key} was never recorded"
         if not self._ended_in_a_warning(agent_run=key.partition("/")[0]):
             return self._depart(gap)
-        # The call may have failed in the recording too, and the task gone on: `checked` decides.
+        # The call may have failed in the recording too, and the task gone on: `check` decides.
         self._gap = self._gap or gap
         return ModelError("The call failed in the recording too.")
 
@@ -104,6 +117,57 @@ class Playback:
     def _depart(self, where: str) -> GaiaError:
         self.departure = self.departure or f"The replay departs from its recording {where}."
         return GaiaError(self.departure)
+
+
+class RecordedModel(Model):
+    """Gives the recorded replies, and makes an optional call only if the recording has it."""
+
+    def __init__(self, playback: Playback) -> None:
+        self._playback = playback
+
+    def begin_question(self, meter: Meter) -> None:
+        """A replay is free, so no price need be known."""
+
+    async def reply(
+        self, key: str, digest: str, meter: Meter, ask: Callable[[], Awaitable[Reply]]
+    ) -> Reply:
+        recorded = self._playback.reply(key, digest)
+        meter.spend(recorded.model, 0, 0, 0.0)
+        return as_message(recorded), recorded.purpose
+
+    async def recall(self, search: Callable[[], Awaitable[Recalled | None]]) -> Recalled | None:
+        return self._playback.recalled()
+
+    def should_call(self, key: str, is_wanted: bool) -> bool:
+        return self._playback.has_reply(key)
+
+    def window(self, role: str) -> int:
+        return _AMPLE_WINDOW
+
+    def is_compact(self, role: str) -> bool:
+        return False
+
+    def is_rationed(self, role: str) -> bool:
+        return False
+
+    def sees(self, role: str) -> bool:
+        return False
+
+    def author_sees(self, role: str, metadata: dict[str, Any]) -> bool:
+        return False
+
+
+class RecordedToolbox(Toolbox):
+    """Gives the recorded results. `delegate` still runs, so that its specialist is replayed."""
+
+    def __init__(self, playback: Playback, *arguments: Any) -> None:
+        super().__init__(*arguments)
+        self._playback = playback
+
+    async def answer(self, key: str, call: ToolCall, page_chars: int) -> ToolFinished:
+        if call.name in self.tools and self.tools[call.name].nested:
+            return await super().answer(key, call, page_chars)
+        return self._playback.result(key, call)
 
 
 def _step(reply: Replied) -> str:

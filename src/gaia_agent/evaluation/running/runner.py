@@ -135,7 +135,9 @@ class Runner:
     async def _answer(self, live: _RunningTask) -> Answer:
         emit = partial(self._on_event, live)
         try:
-            answer = await self._engine.answer(await self._job(live), emit, watch=live.watch)
+            job = await self._job(live)
+            stand_ins = live.playback.stand_ins() if live.playback else {}
+            answer = await self._engine.answer(job, emit, live.watch, **stand_ins)
         except AttachmentMissing as missing:
             return Answer(answer="unknown", status="attachment_missing", error=str(missing))
         except Exception as error:
@@ -143,7 +145,7 @@ class Runner:
         if answer.status == "out_of_quota" and self._cap and self._cap.refused:
             self._stop_at_cap(f"The run has reached its cap. {self._cap.refused}")
             return answer.model_copy(update={"status": "cancelled", "error": _STOPPED})
-        return live.playback.checked(answer) if live.playback else answer
+        return live.playback.check(answer) if live.playback else answer
 
     async def _job(self, live: _RunningTask) -> Job:
         task, emit = live.task, partial(self._on_event, live)
@@ -161,7 +163,6 @@ class Runner:
             attachments,
             folder=self._run.folder.work(task.task_id, live.try_number),
             withholds=LeakFilter(task, self._settings, emit),
-            replay=live.playback,
             shared_cap=self._cap,
             is_public=not self._source.is_private,
         )

@@ -105,9 +105,8 @@ async def run_tasks(
         settings = settings.changed(
             {"web.grounded": settings.web.grounded and settings.runs.grounded}
         )
-        engine = await stack.enter_async_context(
-            Engine(settings.changed(source.overrides), model, tools, instructions)
-        )
+        for_engine = _engine_settings(settings, source, is_replay=bool(recorded))
+        engine = await stack.enter_async_context(Engine(for_engine, model, tools, instructions))
         models = recorded.manifest.models if recorded else _models(engine)
         if not recorded:
             check_priced(engine.services.models)
@@ -153,6 +152,14 @@ def check_priced(models: "Models") -> None:
         models.check_priced("solver", "--max-usd (runs.usd)")
     if models.settings.limits.usd is not None:
         models.check_priced("solver", "limits.usd")
+
+
+def _engine_settings(settings: Settings, source: TaskSource, *, is_replay: bool) -> Settings:
+    """A replay starts no MCP server, since the recording holds their results."""
+    settings = settings.changed(source.overrides)
+    if not is_replay:
+        return settings
+    return settings.model_copy(update={"mcp": settings.mcp.model_copy(update={"servers": {}})})
 
 
 def _check_request(request: RunRequest, folder: RunFolder) -> None:

@@ -8,7 +8,7 @@ from typing import Any, get_args
 import gradio as gr
 
 from gaia_agent.agent.job import Job
-from gaia_agent.agent.saving.saved_turn import resumed_job
+from gaia_agent.agent.turns.saved_turn import resumed_job
 from gaia_agent.common.home import clear_caches
 from gaia_agent.common.steps import list_steps
 from gaia_agent.errors import UsageError

@@ -8,8 +8,7 @@ from langchain_core.messages import AIMessage, BaseMessage, HumanMessage
 
 from gaia_agent.agent.messages import calls_of
 from gaia_agent.agent.prompts import prompt
-from gaia_agent.agent.question import QuestionContext
-from gaia_agent.agent.run import AgentRun, AgentSpec, attempt_of
+from gaia_agent.agent.run import AgentRun, attempt_of
 from gaia_agent.agent.saving.follow_ups import since_question
 from gaia_agent.agent.state import State
 from gaia_agent.tools.toolbox import REPEATED
@@ -24,7 +23,7 @@ def limit_reached(run: AgentRun, state: State) -> str | None:
         return "step"
     if _repeats(since_question(state["messages"])) >= _REPEATS_TO_STOP:
         return "repeat"
-    return run.spec.budget.spent(run.meter)
+    return run.budget.spent(run.meter)
 
 
 def warnings(run: AgentRun, state: State) -> Iterator[HumanMessage]:
@@ -41,27 +40,28 @@ def warnings(run: AgentRun, state: State) -> Iterator[HumanMessage]:
             yield HumanMessage(text)
 
 
-def steps_left(question: QuestionContext, spec: AgentSpec, taken: int) -> int:
+def steps_left(run: AgentRun, taken: int) -> int:
     """An attempt's specialists share its steps."""
-    attempt = attempt_of(spec.name)
-    counts = question.journal.steps.items()
-    used = taken + sum(n for name, n in counts if name != spec.name and attempt_of(name) == attempt)
-    if spec.is_specialist:
+    used = taken
+    for name, steps in run.journal.steps.items():
+        if name != run.name and attempt_of(name) == run.attempt:
+            used += steps
+    if run.is_specialist:
         # Keep one step for its report, and for each other specialist a report and a step in flight.
-        others = question.specialists - {spec.name}
-        used += 1 + 2 * sum(attempt_of(name) == attempt for name in others)
-    return min(spec.budget.steps - taken, spec.budget.shared_steps - used)
+        others = run.question.specialists - {run.name}
+        used += 1 + 2 * sum(attempt_of(name) == run.attempt for name in others)
+    return min(run.budget.steps - taken, run.budget.shared_steps - used)
 
 
 def _steps_left(run: AgentRun, state: State) -> int:
-    left = steps_left(run.question, run.spec, state["step"])
-    if run.spec.is_specialist and not state["step"]:  # with no step, it could report nothing
+    left = steps_left(run, state["step"])
+    if run.is_specialist and not state["step"]:  # with no step, it could report nothing
         left = max(left, 1)
     return min(left, run.settings.compact.steps - state["step"]) if run.is_compact else left
 
 
 def _running_low(run: AgentRun, state: State) -> Iterator[tuple[str, str]]:
-    budget, meter = run.spec.budget, run.meter
+    budget, meter = run.budget, run.meter
     if (left := _steps_left(run, state)) <= max(round(budget.steps * (1 - _LOW)), 2):
         yield "steps", str(left)
     if meter.worked >= budget.seconds * _LOW:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 
 from gaia_agent.agent.saving.attached_files import AttachedFiles
-from gaia_agent.agent.saving.carry_over import check_last_turn, end_last_turn
+from gaia_agent.agent.turns.carry_over import check_last_turn, end_last_turn
 from gaia_agent.common.meter import Meter
 from gaia_agent.common.workspace import Workspace, remove_folder
 from gaia_agent.errors import UsageError

@@ -111,10 +111,11 @@ def _with_turn(earlier: EarlierTurns, work: Path, run_name: str) -> EarlierTurns
         for number, call_id in enumerate(calls_of(state["messages"][-1]))
     ]
     own = [result for result in journal.results.values() if attempt_of(result.lane) == run_name]
+    folding = journal.folding_to_migrate(run_name, state) or state.get("folding", earlier.folding)
     return EarlierTurns(
         messages=[*state["messages"], *results],
         # The follow-up's own attachments may well have room for their previews.
-        folding=journal.foldings.get(run_name, earlier.folding) | {"no_previews": False},
+        folding=folding | {"no_previews": False},
         previews=state["previews"],
         examples=state.get("examples", ""),
         results=[*earlier.results, *own],

@@ -29,14 +29,14 @@ class Preamble:
 
 
 def playbook(run: AgentRun) -> str:
-    code_actions = ["code_actions"] * run.settings.tools.from_code
+    code_actions = ["code_actions"] if run.settings.tools.from_code else []
     return _instructions(run, "playbook", *code_actions)
 
 
 def _instructions(run: AgentRun, *built_in: str) -> str:
     project = run.question.project
     base = [project.playbook] if project.playbook else map(run.prompt, built_in)
-    own = map(run.prompt, run.spec.prompts)
+    own = map(run.prompt, run.prompts)
     return "\n\n".join(filter(None, [*base, *own, project.instructions]))
 
 
@@ -47,7 +47,7 @@ def preamble(run: AgentRun, worked_examples: str) -> Preamble:
 def question_again(run: AgentRun, state: State) -> list[HumanMessage]:
     """After a file's preview, a small model has forgotten some of the question's conditions."""
     is_due = run.is_compact and state["step"] == 0 and state["previews"]
-    return [HumanMessage(_again(run.spec.task))] if is_due else []
+    return [HumanMessage(_again(run.task))] if is_due else []
 
 
 def _again(question: str) -> str:
@@ -58,17 +58,17 @@ def _full(run: AgentRun, worked_examples: str) -> Preamble:
     """Every tool that fits the window. Those that the compact profile hides are the first to go."""
     if len(worked_examples) > run.window.tokens * CHARS_PER_TOKEN / _EXAMPLES_SHARE:
         worked_examples = ""
-    messages, tools = [_system(playbook(run), worked_examples)], list(run.spec.tools)
+    messages, tools = [_system(playbook(run), worked_examples)], list(run.tools)
     spare = [tool for tool in tools if tool.name in run.settings.compact.hidden_tools]
     while spare and Preamble(messages, tools).tokens + _LEAST_ROOM > run.window.tokens:
         tools.remove(spare.pop())
-    if left_out := [tool.name for tool in run.spec.tools if tool not in tools]:
+    if left_out := [tool.name for tool in run.tools if tool not in tools]:
         run.meter.notice(f"The model's window has no room for these tools: {', '.join(left_out)}.")
     return Preamble(messages, tools)
 
 
 def _compact(run: AgentRun) -> Preamble:
-    tools = [tool for tool in run.spec.tools if tool.name not in run.settings.compact.hidden_tools]
+    tools = [tool for tool in run.tools if tool.name not in run.settings.compact.hidden_tools]
     system = _system(_instructions(run, "compact_playbook"))
     whole = Preamble([system, *_examples({tool.name for tool in tools})], tools)
     return whole if whole.tokens + _LEAST_ROOM <= run.window.tokens else Preamble([system], tools)

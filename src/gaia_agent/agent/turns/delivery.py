@@ -5,10 +5,10 @@ import tempfile
 from pathlib import Path
 
 from gaia_agent.agent.effort.attempts import first_run_name
-from gaia_agent.agent.question import QuestionContext
+from gaia_agent.agent.question import Question
 from gaia_agent.agent.saving.checkpoints import Checkpoints
 from gaia_agent.agent.saving.made_files import copy_made, copy_to_out
-from gaia_agent.agent.saving.saved_turn import SavedTurn
+from gaia_agent.agent.turns.saved_turn import SavedTurn
 from gaia_agent.answer import Answer
 from gaia_agent.common.workspace import Workspace
 from gaia_agent.errors import GaiaError
@@ -16,7 +16,7 @@ from gaia_agent.events import Finished
 from gaia_agent.util.threads import uninterrupted
 
 
-async def deliver(question: QuestionContext, turn: SavedTurn | None, answer: Answer) -> Answer:
+async def deliver(question: Question, turn: SavedTurn | None, answer: Answer) -> Answer:
     """A cancellation waits for this to end, so that an answer is never half saved."""
     meter, journal, job = question.meter, question.journal, question.job
     journal.note_spending()
@@ -24,24 +24,24 @@ async def deliver(question: QuestionContext, turn: SavedTurn | None, answer: Ans
         "steps": answer.steps or sum(journal.steps.values()),
         "models": list(meter.models),
         "usage": meter.usage,
-        "reasoning": answer.reasoning if answer.answer else journal.last_reply,
+        "reasoning": answer.reasoning if answer.answer else question.last_reply,
         # In the graph it is JSON text, which any checkpoint can hold.
         "data": job.output.parsed(answer.data) if job.output and answer.data else None,
     }
     answer = answer.model_copy(update=added)
 
-    def announced(whole: Answer) -> Answer:
+    def announce(whole: Answer) -> Answer:
         meter.emit(Finished(answer=whole))
         return whole
 
     if job.is_in_a_run:
-        return announced(answer)
-    return await uninterrupted(lambda: announced(_stored(question, turn, answer)))
+        return announce(answer)
+    return await uninterrupted(lambda: announce(_store(question, turn, answer)))
 
 
-def _stored(question: QuestionContext, turn: SavedTurn | None, answer: Answer) -> Answer:
+def _store(question: Question, turn: SavedTurn | None, answer: Answer) -> Answer:
     meter, out = question.meter, question.job.out
-    run_name = question.journal.chosen_run or first_run_name(question.effort)
+    run_name = question.chosen_run or first_run_name(question.effort)
     workspace = Workspace(question.folder / run_name)
     most_mb = question.settings.limits.attachment_mb
     # First, and straight from the workspace, so that it needs no room on the history's disk.

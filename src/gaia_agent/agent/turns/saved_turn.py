@@ -12,13 +12,13 @@ from gaia_agent.agent.attachments import Attachment
 from gaia_agent.agent.effort.attempts import first_run_name
 from gaia_agent.agent.job import Job
 from gaia_agent.agent.output import OutputSchema
-from gaia_agent.agent.saving.carry_over import (
+from gaia_agent.agent.turns.carry_over import (
     carry_over,
     check_last_turn,
     earlier_turns,
     end_last_turn,
 )
-from gaia_agent.agent.saving.history_limit import keep_within_limit
+from gaia_agent.agent.turns.history_limit import keep_within_limit
 from gaia_agent.answer import Answer
 from gaia_agent.common.meter import Meter
 from gaia_agent.common.workspace import digest_of, opened, remove_folder

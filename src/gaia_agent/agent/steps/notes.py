@@ -10,8 +10,7 @@ from gaia_agent.agent.context.folding import Messages
 from gaia_agent.agent.messages import calls_of
 from gaia_agent.agent.prompts import prompt
 from gaia_agent.agent.run import AgentRun
-from gaia_agent.agent.state import Folding
-from gaia_agent.agent.steps.model_calls import ModelCall
+from gaia_agent.agent.steps.model_calls import record_reply
 from gaia_agent.errors import ModelError
 from gaia_agent.tools.handles import handle_of
 from gaia_agent.tools.tool import as_material
@@ -31,32 +30,30 @@ class Notes:
     step: int
     send: Callable[[Messages, str | None], Awaitable[AIMessage]]
 
-    async def extended(self, notes: str, shown: Messages, new: Messages) -> str:
+    async def extend(self, notes: str, shown: Messages, new: Messages) -> str:
         results = _results(new)
-        asked = [prompt("notes_follow_ups")] * bool(self.run.earlier.messages)
+        asked = [prompt("notes_follow_ups")] if self.run.earlier.messages else []
         ask = HumanMessage("\n\n".join([prompt("notes"), *asked, _listing(results)]).strip())
         handles = list(results) or ["none"]
-        written = await self._written(f"notes{len(notes)}", [*shown, ask])
+        written = await self._write(f"notes{len(notes)}", [*shown, ask])
         written = written or f"Nothing is written down about {handles[0]} to {handles[-1]}."
         # A model that copies its earlier notes whole must not fill the window with them.
         kept = [each for each in notes.split(_SEPARATOR) if not _is_repeated(each, written)]
         return _SEPARATOR.join([*kept, written])
 
-    async def condensed(self, notes: str, tokens: int) -> str:
+    async def condense(self, notes: str, tokens: int) -> str:
         handle = handle_of(self.run.key(self.step, f"notes{len(notes)}"))
         self.run.context.handles.put(handle, notes)
-        advice = f' read(source="{handle}") has them in full.' * ("read" in self.run.toolbox.tools)
-        pointer = f"[Condensed.{advice}]\n"
+        pointer = "[Condensed.]\n"
+        if "read" in self.run.toolbox.tools:
+            pointer = f'[Condensed. read(source="{handle}") has them in full.]\n'
         instruction = prompt("condense").format(words=tokens // 2 // _TOKENS_PER_WORD)
         ask = HumanMessage(f"{instruction}\n\n{as_material(_end(notes, tokens * 3 // 2))}")
-        question = HumanMessage(self.run.spec.task[:tokens])
-        written = await self._written(f"condensed{len(notes)}", [question, ask])
+        question = HumanMessage(self.run.task[:tokens])
+        written = await self._write(f"condensed{len(notes)}", [question, ask])
         return pointer + _end(written or notes, tokens - len(pointer))
 
-    def keep(self, folding: Folding) -> None:
-        self.run.question.journal.note_folding(self.run.name, folding)
-
-    async def _written(self, name: str, request: Messages) -> str:
+    async def _write(self, name: str, request: Messages) -> str:
         """The model's notes; empty if it gives none."""
         try:
             return await self._ask(self.run.key(self.step, name), request)
@@ -67,10 +64,10 @@ class Notes:
     async def _ask(self, key: str, request: Messages) -> str:
         # The tools stay on offer at first: taking them away would miss the provider's cache.
         reply = await self.send(request, None)
-        ModelCall(self.run, key, self.step).record(reply, "summarise")
+        record_reply(self.run, key, self.step, reply, "summarise")
         if calls_of(reply) and not _HEADING.search(reply.text):
             reply = await self.send(request, "none")
-            ModelCall(self.run, f"{key}-again", self.step).record(reply, "summarise")
+            record_reply(self.run, f"{key}-again", self.step, reply, "summarise")
         return reply.text.strip()
 
 

@@ -1,0 +1,1 @@
+"""Saves a question as a turn of its conversation, and delivers its answer."""
