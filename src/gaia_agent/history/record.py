@@ -33,3 +33,13 @@ class ConversationRecord(BaseModel, frozen=True):
     updated: float
     disk_bytes: int | None  # None until the newest question has ended
     turns: list[SavedQuestion] = Field(min_length=1)
+
+    def mentions(self, words: str) -> bool:
+        """Whether each word is in a question, an answer, its reasoning or a file's name."""
+        texts = []
+        for turn in self.turns:
+            texts += [turn.question, *(file.name for file in turn.attachments)]
+            if answer := turn.answer:
+                texts += [answer.answer or "", answer.reasoning, *map(str, answer.files)]
+        text = "\n".join(texts).casefold()
+        return all(word in text for word in words.casefold().split())

@@ -6,15 +6,42 @@ import secrets
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Self
+from typing import NamedTuple, Self
 
 from gaia_agent.common.workspace import remove_folder
 from gaia_agent.errors import UsageError
 from gaia_agent.history.folder import DELETED, ConversationFolder
-from gaia_agent.history.summary import ConversationSummary, summarise
+from gaia_agent.history.record import ConversationRecord
 from gaia_agent.settings import Settings
 
 _ID = re.compile(r"[0-9a-f]{12}")
+
+
+class ConversationSummary(NamedTuple):
+    """A row of a listing. `question` is the first; `status` and `answer` are those of the last."""
+
+    folder: ConversationFolder
+    visitor: str | None
+    updated: float
+    disk_bytes: int | None
+    question: str
+    turns: int
+    status: str
+    answer: str | None
+
+    @classmethod
+    def of(cls, folder: ConversationFolder, record: ConversationRecord) -> Self:
+        last = record.turns[-1].answer
+        return cls(
+            folder,
+            record.visitor,
+            record.updated,
+            record.disk_bytes,
+            question=record.turns[0].question,
+            turns=len(record.turns),
+            status=last.status if last else "unfinished",
+            answer=last.answer if last else None,
+        )
 
 
 class ConversationStore:
@@ -62,10 +89,14 @@ class ConversationStore:
         listed, unreadable = [], []
         for folder in self.folders():
             try:
-                if (found := summarise(folder, words)) and self.visitor in (None, found.visitor):
-                    listed.append(found)
+                record = folder.read()
             except (UsageError, OSError):
                 unreadable.append(folder)
+                continue
+            if not record or self.visitor not in (None, record.visitor):
+                continue
+            if not words or record.mentions(words):
+                listed.append(ConversationSummary.of(folder, record))
         return sorted(listed, key=lambda each: -each.updated), unreadable
 
     def remove_leftovers(self, listed: Sequence[ConversationSummary]) -> None:

@@ -14,8 +14,7 @@ from gaia_agent.common.workspace import remove_folder
 from gaia_agent.errors import UsageError
 from gaia_agent.events import Event
 from gaia_agent.history.folder import ConversationFolder
-from gaia_agent.history.store import ConversationStore
-from gaia_agent.history.summary import ConversationSummary
+from gaia_agent.history.store import ConversationStore, ConversationSummary
 from gaia_agent.settings import Settings
 from gaia_agent.ui.question_run import QuestionRun
 from gaia_agent.ui.uploads import Uploads

@@ -12,8 +12,7 @@ from gaia_agent.cli.common import Config, harmless, load_settings, say
 from gaia_agent.errors import GaiaError, UsageError
 
 if TYPE_CHECKING:
-    from gaia_agent.history.store import ConversationStore
-    from gaia_agent.history.summary import ConversationSummary
+    from gaia_agent.history.store import ConversationStore, ConversationSummary
 
 app = typer.Typer(invoke_without_command=True)
 
@@ -126,11 +125,13 @@ def _row(summary: "ConversationSummary") -> dict[str, Any]:
 
 def _line(summary: "ConversationSummary") -> str:
     when = time.strftime("%Y-%m-%d %H:%M", time.localtime(summary.updated))
-    more = f" (+{summary.turns - 1})" * (summary.turns > 1) + " [web UI]" * bool(summary.visitor)
-    outcome = _short(summary.answer, 40) if summary.answer else f"({summary.status})"
-    return f"{summary.folder.id}  {when}  {_short(summary.question, 60)}{more}  ->  {outcome}\n"
+    more = f" (+{summary.turns - 1})" if summary.turns > 1 else ""
+    if summary.visitor:
+        more += " [web UI]"
+    outcome = _shorten(summary.answer, 40) if summary.answer else f"({summary.status})"
+    return f"{summary.folder.id}  {when}  {_shorten(summary.question, 60)}{more}  ->  {outcome}\n"
 
 
-def _short(text: str, width: int) -> str:
+def _shorten(text: str, width: int) -> str:
     line = " ".join(text[: 4 * width].split())
     return line if len(line) <= width else f"{line[: width - 1]}…"

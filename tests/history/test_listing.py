@@ -1,4 +1,4 @@
-"""A listing reads `conversation.json` without validating all of it."""
+"""Listing conversations whose `conversation.json` is damaged or odd."""
 
 import json
 import tempfile
