@@ -10,16 +10,19 @@ from typing import Any, Literal
 from pydantic import BaseModel, field_serializer
 from pydantic_core import to_jsonable_python
 
-from gaia_agent.common.excerpt import EvidenceKind
 from gaia_agent.util.markdown_text import block_quote, link_target, literal
 
 Status = Literal[
     "answered", "guessed", "not_found", "attachment_missing", "failed", "cancelled", "out_of_quota"
 ]
 Confidence = Literal["high", "medium", "low"]
+EvidenceKind = Literal["quoted", "computed", "observed", "absent"]
 
 # The playbook asks the solver for these lines.
-_RESERVATION = re.compile(r"^[ *_-]*(Assumed|Doubt)[*_]*:[*_]* *(.+)\n?", re.MULTILINE)
+RESERVATION = re.compile(r"^[ *_-]*(Assumed|Doubt)[*_]*:[*_]* *(.+)\n?", re.MULTILINE)
+_NUMBERED_QUOTE = re.compile(r"^[ *-]*\[\d+\]", re.MULTILINE)
+_MARK = re.compile(r"(?: (?:\[\d{1,2}\]){1,9})(?!\()")
+_ENDING = re.compile(r"^[ #*_]*(?:(?i:(?:final )?answer)|NOT FOUND)[*_]*:", re.MULTILINE)
 
 
 class Evidence(BaseModel, frozen=True):
@@ -31,7 +34,7 @@ class Evidence(BaseModel, frozen=True):
 
     `place` is for people: `page 54 (printed 52)`, `Plan!B2` or `12:40`. `page`, `sheet`, `cells`
     and `seconds` give it to programs. `file` is the file's name in the workspace, and `digest` the
-    SHA-256 of the version that was read.
+    SHA-256 of the version that was read. `key` names the tool call in the trace.
     """
 
     source: str
@@ -45,6 +48,7 @@ class Evidence(BaseModel, frozen=True):
     seconds: float | None = None
     file: str | None = None
     digest: str | None = None
+    key: str | None = None
 
     @property
     def where(self) -> str:
@@ -89,6 +93,21 @@ class Answer(BaseModel, frozen=True):
     data: Any = None
     conversation: str | None = None
 
+    @property
+    def explanation(self) -> str:
+        """The reasoning without what is shown apart: doubts, numbered quotes and the answer."""
+        lines = _ENDING.split(self.reasoning)[0].splitlines()
+        kept = (line for line in lines if not self._is_shown_apart(line))
+        text = "\n".join(kept)
+        if _NUMBERED_QUOTE.search(self.reasoning):  # these are the solver's own, unchecked numbers
+            text = _MARK.sub("", text)
+        return text.strip()
+
+    def _is_shown_apart(self, line: str) -> bool:
+        if found := RESERVATION.match(line):
+            return f"{found[1]}: {found[2].strip()}" in self.doubts
+        return bool(_NUMBERED_QUOTE.match(line))
+
     @field_serializer("data")
     def _data_as_json(self, data: Any) -> Any:
         """A pydantic model is stored in the form that its schema describes."""
@@ -109,7 +128,7 @@ def explain(answer: Answer) -> str:
     data = json.dumps(answer.model_dump(include={"data"})["data"], indent=2, ensure_ascii=False)
     sections = {
         "Data": [] if answer.data is None else [textwrap.indent(data, "    ")],
-        "Method": [block_quote(_RESERVATION.sub("", answer.reasoning))],
+        "Method": [block_quote(RESERVATION.sub("", answer.reasoning))],
         "Assumptions and doubts": (doubts or ["None was stated."]) if answer.answer else [],
         "Citations": [f"{n}. {_cited(found)}" for n, found in enumerate(answer.evidence, 1)],
         "Files": [f"- {literal(str(path))}" for path in answer.files],
@@ -120,7 +139,7 @@ def explain(answer: Answer) -> str:
 
 def _doubts(answer: Answer) -> Iterator[str]:
     """The solver's own, and then those that code can see."""
-    yield from (f"{kind}: {text}" for kind, text in _RESERVATION.findall(answer.reasoning))
+    yield from (f"{kind}: {text}" for kind, text in RESERVATION.findall(answer.reasoning))
     if answer.status == "guessed":
         yield "This is a guess: a limit was reached, or every tool call failed."
     if not answer.evidence:

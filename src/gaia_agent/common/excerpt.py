@@ -1,9 +1,8 @@
 """What a tool result shows of a document. Quotes are looked up here, and get their place here."""
 
 from dataclasses import dataclass
-from typing import Literal
 
-EvidenceKind = Literal["quoted", "computed", "observed", "absent"]
+from gaia_agent.answer import EvidenceKind
 
 
 @dataclass(frozen=True)

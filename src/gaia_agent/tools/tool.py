@@ -10,7 +10,8 @@ from typing import Annotated, Any, get_args, get_origin, get_type_hints
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
 from pydantic_core import to_jsonable_python
 
-from gaia_agent.common.excerpt import EvidenceKind, Excerpt
+from gaia_agent.answer import EvidenceKind
+from gaia_agent.common.excerpt import Excerpt
 from gaia_agent.errors import ToolError
 from gaia_agent.sandbox import Function
 from gaia_agent.tools.context import Services, ToolContext

@@ -8,7 +8,7 @@ from typing import Any
 from urllib.parse import parse_qsl
 
 from gaia_agent.agent.run import AgentRun, attempt_of
-from gaia_agent.common.excerpt import EvidenceKind
+from gaia_agent.answer import EvidenceKind
 from gaia_agent.events import ToolFinished
 from gaia_agent.tools.builtin.python import OUTPUT_HANDLE, files_written
 from gaia_agent.tools.handles import handle_of, is_handle
