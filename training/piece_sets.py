@@ -23,7 +23,7 @@ HELD_OUT = (
 )
 # More such sets, which were not measured until the training was final.
 MORE_HELD_OUT = ("alpha", "companion", "kosal", "leipzig", "merida")
-# A set belongs below only if its author's own terms allow any use. docs/chess.md credits each.
+# A set belongs below only if its author's own terms allow any use. README.md credits each.
 LICHESS = ("cburnett", "chessnut", "fantasy", "pirouetti", "pixel", "spatial")
 UNICODE_FONTS = (
     *("DejaVuSans", "DejaVuSansMono", "FreeSerif", "NotoSansSymbols2-Regular", "Symbola_hint"),

@@ -5,7 +5,7 @@
 #     "resvg-py==0.5.0", "torch==2.13.0",
 # ]
 # ///
-"""Trains one of the chess reader's two networks on boards that it renders. See docs/chess.md."""
+"""Trains one of the chess reader's two networks on boards that it renders. See README.md."""
 
 import argparse
 import time

@@ -1,4 +1,4 @@
-"""How many chess boards are read exactly, with no hosted model. See docs/chess.md."""
+"""How many chess boards are read exactly, with no hosted model. See training/README.md."""
 
 import argparse
 import json

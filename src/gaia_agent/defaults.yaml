@@ -1,43 +1,43 @@
 # The format of settings files.
 format_version: 1
-# Where caches and data go (GAIA_HOME); null for the system's data folder.
+# Common: Where caches and data go (GAIA_HOME); null for the system's data folder.
 home: null
 
 # Your own files, as `gaia init` writes them. A settings file names them from its own folder.
 project:
-  # A text file that is added to the playbook.
+  # Common: A text file that is added to the playbook.
   prompt: null
   # A text file that replaces the playbook whole.
   playbook: null
-  # A Python file whose public functions are tools. It runs outside the sandbox.
+  # Common: A Python file whose public functions are tools. It runs outside the sandbox.
   tools: null
 
 limits:
-  # Model turns for one question. At any limit the model is asked once for its best answer.
+  # Common: Model turns for one question. At any limit the model is asked once for its best answer.
   steps: 40
-  # Working time for one question. Waits for quota and first downloads do not count.
+  # Common: Working time for one question. Waits for quota and first downloads do not count.
   seconds: 1200
-  # Dollars for one question; null for no limit. Under one, models of unknown price are left out.
+  # Common: Dollars for one question; null for no limit. Under one, models of unknown price are left out.
   usd: null
-  # Requests to Serper, Brave, Tavily and Gemini's search for one question. Then the free backends answer.
+  # Common: Requests to Serper, Brave, Tavily and Gemini's search for one question. Then the free backends answer.
   paid_searches: 30
-  # Working time for one tool call, `delegate` excepted.
+  # Common: Working time for one tool call, `delegate` excepted.
   tool_seconds: 180
   # Time for each of the calls that wind a question up: the best guess and the formatter.
   closing_seconds: 180
-  # The largest attachment, the largest attached folder, and the most that a question hands back.
+  # Common: The largest attachment, the largest attached folder, and the most that a question hands back.
   attachment_mb: 4000
   # The most files in an attached folder.
   attachments: 2000
 
 history:
-  # Whether `gaia ask`, the web UI and the MCP server save each question. If not, no page or OCR text is cached on disk either.
+  # Common: Whether `gaia ask`, the web UI and the MCP server save each question. If not, no page or OCR text is cached on disk either.
   save: true
-  # Past this much disk, saved conversations lose their downloads and then their copies of attachments. Answers and made files stay.
+  # Common: Past this much disk, saved conversations lose their downloads and then their copies of attachments. Answers and made files stay.
   disk_mb: 5000
 
 formatter:
-  # `always`; `auto` skips the call when the answer is already bare; `inline` gives the solver the tool.
+  # Common: `always`; `auto` skips the call when the answer is already bare; `inline` gives the solver the tool.
   mode: always
   # Whether `auto` applies to a compact solver, or one with a daily allowance. Setting `mode` ends this.
   saves_calls: true
@@ -67,7 +67,7 @@ compact:
   hidden_tools: [browse, chess, delegate, listen, look, watch, wikipedia]
 
 effort:
-  # `quick`, `normal`, `thorough`, or `auto`: one attempt, and more only if its confidence is not high.
+  # Common: `quick`, `normal`, `thorough`, or `auto`: one attempt, and more only if its confidence is not high.
   default: normal
   # The step limit at `quick`.
   quick_steps: 10
@@ -75,7 +75,7 @@ effort:
   thorough_steps: 150
   # Working time for one question at `thorough` and `auto`. Setting `limits.seconds` sets this too.
   thorough_seconds: 3600
-  # Independent attempts at `thorough`, and the most at `auto`.
+  # Common: Independent attempts at `thorough`, and the most at `auto`.
   attempts: 3
   # Whether a judge settles a disagreement; otherwise the most common answer wins.
   judge: true
@@ -83,23 +83,23 @@ effort:
   judge_steps: 12
 
 tools:
-  # Built-in tools that are not offered.
+  # Common: Built-in tools that are not offered.
   disabled: []
   # Whether code in `python` may call the other tools.
   from_code: true
 
 specialists:
-  # Whether `delegate` is offered.
+  # Common: Whether `delegate` is offered.
   enabled: true
   # One specialist's step limit.
   steps: 15
 
 models:
-  # Providers to try, best first; those not set up are skipped. `embedded` may be listed too.
+  # Common: Providers to try, best first; those not set up are skipped. `embedded` may be listed too.
   order: [custom, openai, anthropic, azure, huggingface, nvidia, groq, openrouter, gemini, vertex, ollama]
   # Each entry is `provider:model`, or a provider for all its models. Empty for the best set up.
   roles:
-    # Works on the question. When named, no other model does.
+    # Common: Works on the question. When named, no other model does.
     solver: []
     # Turns the solver's reply into the bare answer. The solver's models stand behind it.
     formatter: []
@@ -109,15 +109,15 @@ models:
     math: []
     # Picks passages for `read(about=)`. Empty for the `readers` of the solver's providers, or else retrieval.
     reader: []
-    # Grades answers under `--rule judge`. The solver's models stand behind it.
+    # Common: Grades answers under `--rule judge`. The solver's models stand behind it.
     grader: []
-    # Answers questions about pictures.
+    # Common: Answers questions about pictures.
     vision: []
     # Answers questions about sound that words do not carry.
     audio: []
     # Turns speech into text.
     transcriber: []
-  # The longest wait for a usable model; past it the question ends as `out_of_quota`.
+  # Common: The longest wait for a usable model; past it the question ends as `out_of_quota`.
   max_wait_seconds: 180
   # The first pause after a failure that states no delay. It doubles with each failure in a row.
   backoff_seconds: 0.5
@@ -181,9 +181,9 @@ models:
   custom:
     # Its key, if it wants one.
     api_key: null
-    # Its address, such as http://localhost:8000/v1.
+    # Common: Its address, such as http://localhost:8000/v1.
     api_base: null
-    # Model ids, best first.
+    # Common: Model ids, best first.
     models: []
     # Models behind its /audio/transcriptions route.
     transcribers: []
@@ -405,7 +405,7 @@ models:
     timeout_seconds: 900
 
 embedded:
-  # Chat models for when no provider is set up, best first: `owner/repo`, `owner/repo:file` or a path.
+  # Common: Chat models for when no provider is set up, best first: `owner/repo`, `owner/repo:file` or a path.
   models:
     - unsloth/Qwen3-4B-Instruct-2507-GGUF:Qwen3-4B-Instruct-2507-Q4_K_M.gguf
     - HuggingFaceTB/SmolLM3-3B
@@ -435,13 +435,13 @@ weights:
   refusal_hours: 24
 
 sandbox:
-  # `isolated`, or `process`: a plain child process without the keys, which can reach your files and the network.
+  # Common: `isolated`, or `process`: a plain child process without the keys, which can reach your files and the network.
   mode: isolated
   # The kinds of isolation to try, in order.
   kinds: [bubblewrap, landlock, sandbox-exec]
   # Whether `python(file=...)` may run an attached script.
   run_attached: true
-  # Memory for one interpreter and all that it starts.
+  # Common: Memory for one interpreter and all that it starts.
   memory_mb: 4096
   # Processes that code may have running at once.
   processes: 64
@@ -499,11 +499,11 @@ readers:
   libreoffice: null
 
 web:
-  # Private or loopback hosts that the model may read, each as `host`, `host:port` or a network such as `10.0.0.0/8`.
+  # Common: Private or loopback hosts that the model may read, each as `host`, `host:port` or a network such as `10.0.0.0/8`.
   allow_hosts: []
-  # Which addresses the model may open once it holds your files or your own tools' results: those it was `given` whole, or `any`.
+  # Common: Which addresses the model may open once it holds your files or your own tools' results: those it was `given` whole, or `any`.
   addresses: given
-  # Your email or web address, sent in the User-Agent. Without one, Wikipedia allows 10 requests a minute in place of 200, and may refuse them all.
+  # Common: Your email or web address, sent in the User-Agent. Without one, Wikipedia allows 10 requests a minute in place of 200, and may refuse them all.
   contact: null
   # The longest silence from a server.
   timeout_seconds: 30
@@ -537,13 +537,13 @@ web:
     openalex: 0.1
   # Requests to one host at a time.
   per_host: 3
-  # The longest that a cached reply is used. Outside a run, the server's cache headers can shorten it.
+  # Common: The longest that a cached reply is used. Outside a run, the server's cache headers can shorten it.
   cache_hours: 24
   # The size of the disk cache; 0 turns it off.
   cache_mb: 1000
   # What `read` tries when a page is blocked or is an empty script shell: `browser`, `tavily`.
   fallbacks: [browser, tavily]
-  # For each query the first healthy one answers. Those without an address or key are passed over.
+  # Common: For each query the first healthy one answers. Those without an address or key are passed over.
   search_backends: [searxng, serper, brave, tavily, ddgs, gemini]
   # The catalogues whose results the `scholar` scope merges.
   scholar_backends: [openalex, crossref]
@@ -557,7 +557,7 @@ web:
   rest_seconds: 30
   # The engines that ddgs queries.
   ddgs_engines: [duckduckgo, brave, mojeek, startpage, yahoo]
-  # Your SearXNG instance, which must have `json` in its `search.formats`.
+  # Common: Your SearXNG instance, which must have `json` in its `search.formats`.
   searxng_url: null
   # Serper's API, which gives Google's results. Like every service address, null turns the service off.
   serper_url: https://google.serper.dev
@@ -587,7 +587,7 @@ web:
   openalex_api_key: null
   # Crossref's API.
   crossref_url: https://api.crossref.org
-  # Whether Chromium may be started, for `browse` and as a fallback of `read`.
+  # Common: Whether Chromium may be started, for `browse` and as a fallback of `read`.
   browser: true
   # The Chromium, Chrome or Edge program; null to look for one.
   browser_path: null
@@ -626,7 +626,7 @@ media:
   speech:
     # Local Whisper, best first: hub names or folders, for CTranslate2 or as safetensors.
     models: [mobiuslabsgmbh/faster-whisper-large-v3-turbo, openai/whisper-base]
-    # The spoken language, such as `en`; null to detect it.
+    # Common: The spoken language, such as `en`; null to detect it.
     language: null
     # Where local Whisper runs: `cpu`, `cuda` or `auto`.
     device: cpu
@@ -668,7 +668,7 @@ media:
     languages: [en]
     # A Netscape cookies.txt file from a browser that is signed in, for downloads.
     cookies: null
-    # A proxy for video sites, such as `http://user:password@host:8080`.
+    # Common: A proxy for video sites, such as `http://user:password@host:8080`.
     proxy: null
     # The tallest picture that is downloaded.
     max_height: 720
@@ -702,7 +702,7 @@ chess:
   vision_rounds: 2
 
 examples:
-  # Whether worked examples of similar questions go into the prompt.
+  # Common: Whether worked examples of similar questions go into the prompt.
   enabled: true
   # `local`, or `postgres` with pgvector.
   store: local
@@ -810,9 +810,9 @@ dataset:
   test_tasks: 301
 
 runs:
-  # Tasks in progress at once.
+  # Common: Tasks in progress at once.
   workers: 4
-  # Dollars for a whole run, resumes included; null for no cap. Under one, models of unknown price are left out.
+  # Common: Dollars for a whole run, resumes included; null for no cap. Under one, models of unknown price are left out.
   usd: null
   # Whether `grounded` search stays on in a run. Its results cannot be checked for leaked answers.
   grounded: false
@@ -864,9 +864,9 @@ practice:
 ui:
   # Where `gaia ui` listens. Any address beyond loopback needs `password`.
   host: 127.0.0.1
-  # Its port; 0 takes a free one.
+  # Common: Its port; 0 takes a free one.
   port: 7860
-  # The browser asks for this, with any user name. A Space has its own sign-in instead.
+  # Common: The browser asks for this, with any user name. A Space has its own sign-in instead.
   password: null
   # Whether the web UI opens on the Course tab (SUBMISSION_MODE_ON).
   course_first: false
@@ -884,7 +884,7 @@ ui:
   open_to: owner
 
 mcp:
-  # The only folders whose files `gaia mcp` reads; `--folder` adds to them.
+  # Common: The only folders whose files `gaia mcp` reads; `--folder` adds to them.
   folders: []
   # Servers whose tools the agent gets, by name. Each has `command`, `args` and `env`, or `url` and `headers`.
   servers: {}

@@ -7,7 +7,7 @@ import pytest
 from typer.testing import CliRunner
 
 from gaia_agent.cli import app
-from gaia_agent.doctor.web import contact_checks
+from gaia_agent.doctor.web import check_contact
 from gaia_agent.evaluation.sources.dataset import Dataset
 from gaia_agent.retrieval.postgres import PostgresStore
 from gaia_agent.settings import Settings, layers
@@ -83,10 +83,10 @@ def test_a_wrong_reply_fails_its_row_and_nothing_private_is_printed(doctor, serv
 
 
 def test_a_missing_contact_is_a_warning_only_where_wikipedia_is_used():
-    (row,) = contact_checks(Settings.load())
+    (row,) = check_contact(Settings.load())
     assert ("may refuse" in row.detail, "GAIA_WEB__CONTACT" in row.fix) == (True, True)
-    assert not contact_checks(Settings.load({"web.contact": "me@mail.example"}))
-    assert not contact_checks(Settings.load({"web.wikipedia_url": "https://wiki.example/api.php"}))
+    assert not check_contact(Settings.load({"web.contact": "me@mail.example"}))
+    assert not check_contact(Settings.load({"web.wikipedia_url": "https://wiki.example/api.php"}))
 
 
 async def test_the_dataset_takes_the_saved_login_for_the_real_hub_only(monkeypatch):

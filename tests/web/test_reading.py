@@ -170,7 +170,7 @@ async def test_a_shell_that_nothing_can_render_is_called_one(offline, site):
 
 
 async def test_doctor_asks_each_backend_and_names_the_fix(serve):
-    searxng, tavily = serve(Searxng([result("A")])), serve(Tavily())
+    searxng, tavily = serve(Searxng([result("Grey heron")])), serve(Tavily())
     wrong = {"web.tavily_api_key": "wrong", "web.browser_path": "/no/such/chromium"}
     rows = await check(Settings.load(OFFLINE | searxng.settings | tavily.settings | wrong))
     assert [(row.name, row.ok) for row in rows] == [

@@ -35,20 +35,22 @@ async def check(
         providers = [endpoint.provider for endpoint in endpoints]
         ordered = sorted(dict.fromkeys(endpoints), key=lambda e: providers.index(e.provider))
         groups = [list(group) for _, group in groupby(ordered, lambda e: e.provider)]
-        rows = await asyncio.gather(*(_provider(models, g, meter, every_model) for g in groups))
+        rows = await asyncio.gather(
+            *(_check_provider(models, g, meter, every_model) for g in groups)
+        )
     return [row for group in rows for row in group]
 
 
-async def _provider(
+async def _check_provider(
     models: Models, endpoints: list[Endpoint], meter: Meter, every_model: bool
 ) -> list[Check]:
     rows, dead_accounts = [], set()
-    gone: dict[Endpoint, int] = {}  # their rows
+    gone: dict[Endpoint, int] = {}  # the row number of each retired model
     for endpoint in endpoints:
         if endpoint.account in dead_accounts and not every_model:
             continue
         try:
-            rows.append(await _model(models, endpoint, meter))
+            rows.append(await _check_model(models, endpoint, meter))
         except Failure as failure:
             rows.append(Check(endpoint.name, False, str(failure), fix_for(endpoint, failure)))
             if failure.kind is FailureKind.GONE:
@@ -67,7 +69,7 @@ async def _provider(
     return rows
 
 
-async def _model(models: Models, endpoint: Endpoint, meter: Meter) -> Check:
+async def _check_model(models: Models, endpoint: Endpoint, meter: Meter) -> Check:
     endpoint.cool_until = 0.0  # so that an answer wipes out a remembered delay
     began, seconds = meter.worked, models.settings.models.doctor_seconds
     try:

@@ -26,7 +26,7 @@ async def check(settings: Settings) -> list[Check]:
     if not (kind := await asyncio.to_thread(kinds.available, settings.sandbox)):
         return [Check("sandbox", False, "no isolation here, so `python` is off", kinds.FIX)]
     try:
-        printed = await _trial(settings)
+        printed = await _run_trial(settings)
     except ToolError as error:
         return [Check("sandbox", False, str(error), kinds.FIX)]
     if kind == "process":
@@ -36,7 +36,7 @@ async def check(settings: Settings) -> list[Check]:
     return [Check("sandbox", True, kind)]
 
 
-async def _trial(settings: Settings) -> str:
+async def _run_trial(settings: Settings) -> str:
     with tempfile.TemporaryDirectory() as folder:
         workspace = Workspace(Path(folder))
         (outside := workspace.private / "outside").touch()

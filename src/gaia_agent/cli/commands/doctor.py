@@ -51,7 +51,7 @@ def doctor(
             raise UsageError("--web checks no model; leave out --all and --provider.")
         _report_on_web(settings)
         return
-    models, rest = run(_checks(settings, provider and provider.lower(), every_model))
+    models, rest = run(_run_checks(settings, provider and provider.lower(), every_model))
     _show(models, rest)
     load_project(settings.project)
     if not any(row.ok for row in models):
@@ -61,44 +61,35 @@ def doctor(
 def _report_on_web(settings: "Settings") -> None:
     from importlib.metadata import version
 
-    from gaia_agent.doctor.web import contact_checks
+    from gaia_agent.doctor.web import check_contact, check_every_service
     from gaia_agent.settings.redaction import redact
 
-    rows = [replace(row, detail=redact(row.detail, settings)) for row in run(_probes(settings))]
+    rows = run(check_every_service(settings))
+    rows = [replace(row, detail=redact(row.detail, settings)) for row in rows]
     system = f"Python {platform.python_version()}, {platform.system()}"
     typer.echo(f"gaia-agent {version('gaia-agent')}, {system}, {date.today()}")
-    _show(rows, contact_checks(settings))
+    _show(rows, check_contact(settings))
     if failed := [row.name for row in rows if not row.ok]:
         raise GaiaError(f"Failed: {', '.join(failed)}. The table is safe to paste in a bug report.")
 
 
-async def _probes(settings: "Settings") -> list[Check]:
-    import asyncio
-
-    from gaia_agent.doctor import task_probes as sources
-    from gaia_agent.doctor import web_probes as web
-
-    parts = await asyncio.gather(web.check(settings), sources.check(settings))
-    return [row for part in parts for row in part]
-
-
-async def _checks(
+async def _run_checks(
     settings: "Settings", provider: str | None, every_model: bool
 ) -> tuple[list[Check], list[Check]]:
     import asyncio
 
     from gaia_agent.cli.display.terminal import Terminal
     from gaia_agent.common.meter import Meter
-    from gaia_agent.doctor import models as health
+    from gaia_agent.doctor.models import check as check_models
 
     with Terminal() as emit:
-        models = health.check(settings, Meter(emit), provider=provider, every_model=every_model)
+        models = check_models(settings, Meter(emit), provider=provider, every_model=every_model)
         if provider:
             return await models, []
-        return await asyncio.gather(models, _installation(settings))
+        return await asyncio.gather(models, _check_installation(settings))
 
 
-async def _installation(settings: "Settings") -> list[Check]:
+async def _check_installation(settings: "Settings") -> list[Check]:
     import asyncio
 
     from gaia_agent.doctor import chess, sandbox, web
@@ -114,7 +105,7 @@ async def _installation(settings: "Settings") -> list[Check]:
             Check(
                 "LibreOffice",
                 False,
-                "it reads old Office files and draws their pages; not found",
+                "not found; it is needed to read old Office files and draw their pages",
                 fix,
             )
         )
@@ -149,7 +140,7 @@ def _lacks_wheel(module: str, extra: str) -> bool:
 
 
 def _show(needed: list[Check], rest: list[Check]) -> None:
-    """Nothing is wrapped, so that a fix can be copied and a row searched for. `rest` only warns."""
+    """A failure in `rest` is only a warning. Lines are not wrapped, so a fix can be copied."""
     width = max(len(row.name) for row in (*needed, *rest))
     for row in (*needed, *rest):
         mark, colour = ("FAIL", "red") if row in needed else ("warn", "yellow")
