@@ -38,11 +38,12 @@ class Ocr:
     def __init__(self, settings: OcrSettings) -> None:
         self._settings = settings
         self._cores = usable_cores(os.cpu_count() or 1)
-        self._detector = _engine(self._cores)
-        # Threads that share one short line mostly wait for each other, so each takes its own.
-        self._recogniser = _engine(1)
+        self._engine = _create_engine()
+        # The lines that showed which way up the page lies are not read twice.
+        self._readings: dict[tuple[tuple[int, ...], bytes], Reading] = {}
 
     def read(self, image: Image.Image, checkpoint: Checkpoint) -> str:
+        self._readings.clear()
         image = flattened(image)
         quads = self._find_lines(image, checkpoint)
         if not quads:
@@ -91,7 +92,7 @@ class Ocr:
         rim = np.concatenate([pixels[0], pixels[-1], pixels[:, 0], pixels[:, -1]])
         paper = np.median(rim, axis=0).tolist()
         framed = cv2.copyMakeBorder(pixels, *[_MARGIN] * 4, cv2.BORDER_CONSTANT, value=paper)  # type: ignore[call-overload]
-        found = self._detector(framed, use_det=True, use_cls=False, use_rec=False)
+        found = self._engine(framed, use_det=True, use_cls=False, use_rec=False)
         quads = getattr(found, "boxes", None)
         return [] if quads is None else list(np.asarray(quads, np.float32) - _MARGIN)
 
@@ -124,18 +125,22 @@ class Ocr:
         return reading
 
     def _recognise(self, line: Pixels) -> Reading:
-        result: Any = self._recogniser.recognize_txt([np.ascontiguousarray(line)])
-        return result.txts[0].strip(), float(result.scores[0])
+        key = (line.shape, line.tobytes())
+        if key not in self._readings:
+            result: Any = self._engine.recognize_txt([np.ascontiguousarray(line)])
+            self._readings[key] = (result.txts[0].strip(), float(result.scores[0]))
+        return self._readings[key]
 
 
-def _engine(threads: int) -> RapidOCR:
+def _create_engine() -> RapidOCR:
     """It loads each of its models only on first use."""
     return RapidOCR(
         params={
             "Global.log_level": "critical",
             "Global.use_preprocess_img": False,
             "Global.use_vertical_padding": False,
-            "EngineConfig.onnxruntime.intra_op_num_threads": threads,
+            # Threads that share one call mostly wait for each other, so each line gets its own.
+            "EngineConfig.onnxruntime.intra_op_num_threads": 1,
             "Det.limit_type": "max",
             "Det.limit_side_len": 100_000,  # scaling is done here
             "Det.max_candidates": 10_000,
