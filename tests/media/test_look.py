@@ -3,6 +3,7 @@ import pytest
 from PIL import Image
 
 from gaia_agent.errors import ToolError
+from gaia_agent.media.image.contact_sheet import make_contact_sheet
 from gaia_agent.tools.builtin.look import look
 from gaia_agent.tools.builtin.read import read
 from tests.media.hosted import NO_MONEY, pictures, texts
@@ -188,3 +189,59 @@ async def test_a_picture_from_the_web_is_screened_before_the_solver_sees_it(conf
         assert (await ask(context, f"{site.url}/Platform-4.png")).shown_picture
         with pytest.raises(ToolError, match="withheld"):
             await ask(context, f"{site.url}/answer-key.png")
+
+
+def coloured_pages(path, colours):
+    from reportlab.pdfgen.canvas import Canvas
+
+    pdf = Canvas(str(path), (160, 90))
+    for each in colours:
+        pdf.setFillColor(each)
+        pdf.rect(0, 0, 80, 90, stroke=False, fill=True)
+        pdf.showPage()
+    pdf.save()
+    return path
+
+
+@pytest.mark.slow
+async def test_a_range_is_one_picture_with_each_page_under_its_number(configured, tmp_path):
+    path = coloured_pages(tmp_path / "a.pdf", ["white", "blue", "red", "blue", "blue"])
+    with StandIn("custom", always=colour) as service:
+        context = configured(service)
+        result = await ask(context, "a.pdf", path, page="2-5")
+        assert result.text == "a.pdf, pages 2-5 of 5, each under its number.\nIt is red."
+        assert [each.place for each in result.excerpts] == ["pages 2-5"]
+        sheet = Image.open(context.workspace.open(result.pictures[0]))
+        label = sheet.crop((sheet.width // 2, 0, sheet.width // 2 + 120, 36))
+        assert (await context.services.media.ocr(label)).replace(" ", "") == "page3"
+        assert has_red(sheet.crop((sheet.width // 2, 0, sheet.width, sheet.height // 2)))
+        assert "It is not." in (await ask(context, "a.pdf", page="4-99")).text
+        assert "It is not." in (await ask(context, "a.pdf", page="2-3", region=[0.6, 0, 1, 1])).text
+        with pytest.raises(ToolError, match="no page 6; the last is 5"):
+            await ask(context, "a.pdf", page="6-8")
+
+
+async def test_a_long_range_says_how_to_go_on(configured):
+    first, *rest = (Image.new("RGB", (40, 30), "red") for _ in range(35))
+    fax = encoded(first, "TIFF", save_all=True, append_images=rest)
+    with StandIn("custom", always=colour) as service:
+        result = await ask(configured(service), "fax.tif", fax, page="1-100")
+    assert 'pages 1-30 of 35, each under its number. Next: page="31-35".' in result.text
+
+
+@pytest.mark.parametrize("pages", ["0", "5-2", "iv", "1-2-3"])
+async def test_a_bad_range_is_refused_with_an_example(configured, pages):
+    with pytest.raises(ToolError, match="such as 3-9"):
+        await ask(configured(), "a.png", RED, page=pages)
+
+
+async def test_a_contact_sheet_needs_a_model_that_sees(configured):
+    with pytest.raises(ToolError, match="No vision model"):
+        await ask(configured(), "a.png", RED, page="1-2")
+
+
+@pytest.mark.parametrize("size", [(1600, 900), (700, 1000), (3000, 10), (10, 3000)])
+@pytest.mark.parametrize("count", [1, 2, 7, 30])
+def test_a_contact_sheet_keeps_within_its_size(size, count):
+    pages = dict.fromkeys(range(count), Image.new("RGB", size))
+    assert max(make_contact_sheet(pages, 1000).size) <= 1000

@@ -7,7 +7,10 @@ from itertools import count
 import pytest
 from PIL import Image, ImageOps
 
+from gaia_agent.common.meter import Meter
 from gaia_agent.media.image.ocr import Ocr
+from gaia_agent.readers.input_file import InputFile
+from gaia_agent.readers.page_pictures import draw_for_ocr
 from gaia_agent.settings import Settings
 from gaia_agent.tools.builtin.read import read
 from tests.media.made import encoded, page, scanned
@@ -126,3 +129,39 @@ async def test_an_animation_is_read_to_its_last_frame(make_context, tmp_path):
     document = await context.services.media.read_picture(tmp_path / "a.gif", context.meter)
     assert document.text == "[frame 1]\nWait\n\n[frame 9]\nGo"
     assert "3 of its 9 frames" in document.notes[1]
+
+
+async def test_a_search_that_runs_out_of_time_goes_on_when_repeated(make_context, monkeypatch):
+    clock = [0]
+
+    def read_slowly(self, image, checkpoint):
+        clock[0] += 50
+        return f"Berth {clock[0]}"
+
+    monkeypatch.setattr(Ocr, "read", read_slowly)
+    monkeypatch.setattr(Meter, "worked", property(lambda self: clock[0]))
+    first, *rest = (page([f"Slide {n}"], (200, 80)) for n in range(3))
+    context = make_context({"readers.media_seconds": 90})
+    context.workspace.save("a.pdf", encoded(first, "PDF", save_all=True, append_images=rest))
+    search = {"source": "a.pdf", "find": "Berth 150"}
+    stopped = (await read.run(context, search)).text
+    assert "1 scanned page (3). The time for OCR ran out. Repeat this call" in stopped
+    finished = (await read.run(context, search)).text
+    assert finished.startswith("1 hit ")
+    assert "Repeat" not in finished
+
+
+@pytest.mark.parametrize(
+    ("dpi", "has_shapes", "width"), [(100, False, 800), (400, False, 1600), (100, True, 1600)]
+)
+def test_a_scan_is_not_enlarged_for_ocr(tmp_path, dpi, has_shapes, width):
+    from reportlab.lib.utils import ImageReader
+    from reportlab.pdfgen.canvas import Canvas
+
+    pdf = Canvas(str(tmp_path / "a.pdf"), (576, 72))
+    pdf.drawImage(ImageReader(Image.new("RGB", (8 * dpi, dpi))), 0, 0, 576, 72)
+    if has_shapes:  # which may be letters, and finer than the picture
+        pdf.rect(1, 1, 2, 2)
+    pdf.save()
+    source = InputFile(tmp_path / "a.pdf", "a.pdf", Settings.load(environ={}).readers, tmp_path)
+    assert draw_for_ocr(source).width == pytest.approx(width, abs=1)

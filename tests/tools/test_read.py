@@ -100,7 +100,6 @@ async def test_a_scanned_page_is_decided_page_by_page(make_context, can_ocr):
     shown, hits = await text(context, "a.pdf"), await text(context, "a.pdf", find="boathouse")
     assert "[page 1]\nBefore" in shown
     assert "[page 3]\nAfter" in shown
-    assert "a_files/page-2.png" in context.workspace.names()
     if can_ocr:
         assert "[page 2, OCR]\nThe key is in the boathouse" in shown
         assert hits.startswith("1 hit ")
@@ -108,6 +107,7 @@ async def test_a_scanned_page_is_decided_page_by_page(make_context, can_ocr):
     else:
         assert re.search(r"\[page 2]\n.*unread.*pip install", shown)
         assert "not searched: 1 scanned page (2)" in hits
+        assert "Repeat" not in hits
 
 
 async def test_a_short_scan_has_its_ocr_in_the_preview(make_context):

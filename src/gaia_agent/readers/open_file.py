@@ -16,13 +16,11 @@ from gaia_agent.readers.view.pages import check_page
 from gaia_agent.tabular.encoding import is_text
 
 if TYPE_CHECKING:
-    from PIL import Image
-
     from gaia_agent.media import Media
 
 MEDIA_KINDS = ("picture", "audio", "video")
 _PARSE = "gaia_agent.readers.dispatch:parse"
-_RENDER = "gaia_agent.readers.pdf.read:render"
+_DRAW = "gaia_agent.readers.page_pictures:draw_for_ocr"
 _PAGES_FOR_A_VIEW, _PAGES_AT_MOST = 4, 100
 
 
@@ -146,7 +144,7 @@ class OpenFile:
             return await self._unpaged(meter)
         numbers = range(1, self.parsed.page_count + 1)
         pages = [await self._page(number, _PAGES_AT_MOST, budget) for number in numbers]
-        return self._document(pages, self._unread_scans())
+        return self._document(pages, self._unread_scans(budget))
 
     def _budget(self, meter: Meter | None) -> ReadBudget:
         limits = self._source.settings
@@ -212,32 +210,26 @@ class OpenFile:
         if not meter:
             return unread(f"Read page={number} for its OCR.")
         media = self._get_media()
+        if not media.can_ocr:
+            return unread(f"OCR needs the media extra; {install_hint('media')}")
         source = replace(self._source, pages=[number], password=state.password)
         try:
-            (name,) = (await self._run(_RENDER, source, self._workspace)).members
-            state.files.add(name)
-            if not media.can_ocr:
-                hint = install_hint("media")
-                return unread(f"Its picture is {name}. OCR needs the media extra; {hint}")
-            found = await media.ocr(await asyncio.to_thread(self._picture, name))
+            found = await media.ocr(await self._run(_DRAW, source, self._workspace))
         except ToolError as error:
             return unread(f"OCR failed: {error}")
-        texts = (found.strip() or "(OCR found no text.)", page.text, f"[picture {name}]")
+        texts = (found.strip() or "(OCR found no text.)", page.text)
         state.pages[number] = Part(f"{page.place}, OCR", "\n".join(filter(None, texts)))
         state.scans.discard(number)
         return state.pages[number]
 
-    def _picture(self, name: str) -> "Image.Image":
-        from PIL import Image
-
-        with self._workspace.open(name) as file:
-            return Image.open(file, formats=["PNG"]).convert("RGB")
-
-    def _unread_scans(self) -> list[str]:
+    def _unread_scans(self, budget: ReadBudget) -> list[str]:
         if not (scans := sorted(self._state.scans)):
             return []
         listed = ", ".join(map(str, scans[:10])) + (", …" if len(scans) > 10 else "")
-        return [f"Unread, and so not searched: {counted(len(scans), 'scanned page')} ({listed})."]
+        note = f"Unread, and so not searched: {counted(len(scans), 'scanned page')} ({listed})."
+        if budget.until and not budget.media and self._get_media().can_ocr:
+            note += " The time for OCR ran out. Repeat this call to go on from there."
+        return [note]
 
     async def _unpaged(self, meter: Meter | None) -> Document:
         state, path = self._state, self._source.path

@@ -24,15 +24,13 @@ from gaia_agent.readers.pdf.prose import clean_text
 from gaia_agent.readers.pdf.tables.continued import OpenTable, join_tables, leading_table
 from gaia_agent.readers.pdf.ticks import with_inline, with_tick_boxes
 
-_MOST_PIXELS = 25_000_000
-_ZOOM_SIDE = 3500  # 300 dots an inch on A4
 _STAMP_CHARS = 200  # a scan may bear a stamp or a page number as real text
 _GARBLED = re.compile(r"[\x00-\x08\x0e-\x1f\ue000-\uf8ff\ufffd]")
 _BLANK = "(This page is blank: it has no text.)"
 _PLAIN = "(Plain text only, without tables, columns or figures: {}. For those, look at page {}.)"
 _UNREAD = "(This page is unread: even its plain text took too long, or crashed the reader.)"
 _SLOW_PAGES = 3  # after so many, no time is spent on the layout of a document's other pages
-_PLAIN_TIME, _DRAWING_TIME = 2, 6  # as multiples of the time for a page's layout
+_PLAIN_TIME = 2  # as a multiple of the time for a page's layout
 _LOOK_BACK = 100  # pages, in search of a table's header
 _PROPERTIES = ("Title", "Author", "Subject", "Keywords")
 
@@ -46,7 +44,7 @@ class _PageEnd:
 
 
 def read(source: InputFile) -> Parsed:
-    with closing(_open(source)) as pdf:
+    with closing(open_pdf(source)) as pdf:
         pages, parts = _PageReader(pdf, source), []
         # A page that ends the worker takes this call's other pages with it, so calls are short.
         until = time.monotonic() + source.page_seconds / 2
@@ -58,33 +56,11 @@ def read(source: InputFile) -> Parsed:
         return Parsed(parts, unit="page", page_count=len(pdf), scans=pages.scans, carried=carried)
 
 
-def render(source: InputFile) -> Parsed:
-    """A picture of one page, as the only member."""
-    (number,) = source.pages
-    name = f"{source.stem}_files/page-{number}.png"
-    with closing(_open(source)) as pdf, _watch(source, number, _DRAWING_TIME):
-        page = pdf[number - 1]
-        largest = (_MOST_PIXELS / (page.get_width() * page.get_height())) ** 0.5
-        picture = page.render(scale=min(source.settings.ocr_dpi / 72, largest)).to_pil()
-        picture.save(source.new_file(name), "PNG", compress_level=1)
-    return Parsed([], members=[name], files=source.files)
-
-
-def zoomable_page(source: InputFile) -> Any:
-    """One page as a Pillow image, with enough detail to zoom in on."""
-    (number,) = source.pages
-    with closing(_open(source)) as pdf:
-        if not 1 <= number <= len(pdf):
-            raise Unreadable(f"has no page {number}; the last is {len(pdf)}")
-        page = pdf[number - 1]
-        return page.render(scale=_ZOOM_SIDE / max(page.get_size())).to_pil().convert("RGB")
-
-
-def _watch(source: InputFile, number: int, times: int = 1) -> AbstractContextManager[object]:
+def watch_page(source: InputFile, number: int, times: int = 1) -> AbstractContextManager[object]:
     return source.watch(PageStep(source.name, number, source.page_seconds * times))
 
 
-def _open(source: InputFile) -> Any:
+def open_pdf(source: InputFile) -> Any:
     try:
         pdf = pdfium.PdfDocument(source.path, password=source.password)
     except pdfium.PdfiumError as error:
@@ -133,7 +109,7 @@ class _PageReader:
         if not self._may_lay_out(number):
             return self._plain_text(number, f"the layout of {_SLOW_PAGES} other pages failed")
         try:
-            with _watch(self._source, number), closing(self._pdf[number - 1]) as page:
+            with watch_page(self._source, number), closing(self._pdf[number - 1]) as page:
                 return _join(self._texts(page, number))
         except Unreadable:  # a limit on the whole file
             raise
@@ -149,7 +125,10 @@ class _PageReader:
 
     def _plain_text(self, number: int, cause: str) -> str:
         try:
-            with _watch(self._source, number, _PLAIN_TIME), closing(self._pdf[number - 1]) as page:
+            with (
+                watch_page(self._source, number, _PLAIN_TIME),
+                closing(self._pdf[number - 1]) as page,
+            ):
                 text = page.get_textpage().get_text_range().replace("\r\n", "\n")
                 text = _join([re.sub(f"[\x02{HYPHEN}]", f"{HYPHEN}\n", text)])
         except pdfium.PdfiumError:
@@ -195,7 +174,7 @@ class _PageReader:
                 break
             with (
                 suppress(Exception),  # that page says so when it is read
-                _watch(self._source, earlier),
+                watch_page(self._source, earlier),
                 closing(self._pdf[earlier - 1]) as page,
             ):
                 content = Content(page)

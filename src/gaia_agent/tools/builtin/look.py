@@ -3,10 +3,12 @@
 import asyncio
 import hashlib
 import json
-from dataclasses import replace
+import re
+from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 from typing import TYPE_CHECKING, Annotated
 
+from gaia_agent.common.excerpt import Excerpt
 from gaia_agent.errors import ToolError
 from gaia_agent.tools.context import ToolContext, withhold_nothing
 from gaia_agent.tools.sources.files import locate, origin, screened
@@ -17,6 +19,19 @@ if TYPE_CHECKING:
     from PIL import Image
 
 _SHOWN = "The picture follows. Write down what it shows, since older pictures are dropped."
+_PAGES_ON_A_SHEET = 30  # with more, even headings are too small to read
+
+
+@dataclass(frozen=True)
+class _View:
+    """One picture to look at, and what it was made from."""
+
+    image: "Image.Image"
+    label: str
+    originals: list["Image.Image"]
+    places: dict[int, str]  # such as `slide 2`, by page number
+    span: str = ""  # of a contact sheet, such as `pages 1-12`
+    file: str = ""  # in the workspace, if the picture is all of one
 
 
 @tool(
@@ -24,45 +39,93 @@ _SHOWN = "The picture follows. Write down what it shows, since older pictures ar
 )
 async def look(
     context: ToolContext,
-    source: Annotated[str, "File name or URL"],
-    question: Annotated[str, "What you want to know from it"],
-    page: Annotated[int | None, "Page or slide number, from 1"] = None,
-    region: Annotated[
-        list[float] | None,
-        "Zoom in on [left, top, right, bottom], each from 0 to 1",
-    ] = None,
+    source: Annotated[str, "File or URL"],
+    question: Annotated[str, "What to learn"],
+    page: Annotated[str | None, "7, or 1-12 for a contact sheet"] = None,
+    region: Annotated[list[float] | None, "Zoom: [left, top, right, bottom], 0 to 1"] = None,
 ) -> ToolResult:
-    """Look at a picture, a screenshot, a PDF page or a slide."""
+    """See a picture, page or slide."""
+    numbers = _parse_pages(page) if page else None
+    name = await locate(context, source)
+    if numbers and len(numbers) > 1:
+        view = await _view_pages(context, name, numbers, region)
+    else:
+        view = await _view_picture(context, name, numbers.start if numbers else None, region)
+    url = origin(context, name)
+    if await _can_show(context, view, url, name):
+        seen = ""
+        text = f"{view.label}\n{_SHOWN}{_size_note(context, view.image)}"
+        file = await asyncio.to_thread(_store, context, view.image, name)
+        result = ToolResult(text, source=url or name, material=bool(url), shown_picture=file)
+    else:
+        seen, remarks = await _describe(context, view, question)
+        result = screened(context, "\n".join(filter(None, (view.label, remarks, seen))), url, name)
+    excerpt = Excerpt(seen, name, url, kind="observed")
+    excerpts = [replace(excerpt, place=place, page=number) for number, place in view.places.items()]
+    if seen and len(excerpts) > 1:  # the words are about the whole sheet
+        excerpts = [replace(excerpt, place=view.span)]
+    shown = view.file or await _save(context, name, view.image)
+    return replace(result, pictures=[shown], excerpts=excerpts or [excerpt])
+
+
+def _parse_pages(page: str) -> range:
+    found = re.fullmatch(r"(\d{1,9})(?:[-\u2013](\d{1,9}))?", "".join(page.split()))
+    if not found or not 1 <= int(found[1]) <= int(found[2] or found[1]):
+        raise ToolError(f"Give page as a number from 1, or a range such as 3-9, not {page!r:.40}.")
+    return range(int(found[1]), int(found[2] or found[1]) + 1)
+
+
+async def _view_picture(
+    context: ToolContext, name: str, page: int | None, region: list[float] | None
+) -> _View:
     from gaia_agent.media.image.pictures import enlarged_region
     from gaia_agent.tools.sources.pictures import open_picture
 
-    name = await locate(context, source)
     picked = await open_picture(context, name, page)
-    image, label = picked.image, f"{picked.label} ({picked.image.width}x{picked.image.height})"
+    image = picked.image
+    label = f"{picked.label} ({image.width}x{image.height}){_region_label(region)}"
     if region:
         image = await asyncio.to_thread(enlarged_region, image, region, context.settings)
-        label += f", region {', '.join(f'{edge:g}' for edge in region)}"
-    url = origin(context, name)
-    if await _can_show(context, image, url, name):
-        text = f"{label}\n{_SHOWN}{_size_note(context, image)}"
-        file = await asyncio.to_thread(_store, context, image, name)
-        result = ToolResult(text, source=url or name, material=bool(url), shown_picture=file)
-    else:
-        result = screened(context, f"{label}\n{await _answer(context, image, question)}", url, name)
-    shown = picked.name if picked.name and not region else await _save(context, name, image)
-    return replace(result, pictures=[shown])
+    places = {picked.page: f"{picked.unit} {picked.page}"} if picked.page else {}
+    return _View(image, label, [image], places, file="" if region else picked.name)
 
 
-async def _can_show(context: ToolContext, image: "Image.Image", url: str, name: str) -> bool:
+async def _view_pages(
+    context: ToolContext, name: str, numbers: range, region: list[float] | None
+) -> _View:
+    from gaia_agent.media.image.contact_sheet import make_contact_sheet
+    from gaia_agent.tools.sources.pictures import open_pages
+
+    if not context.sees and not context.services.media.can_see:
+        raise ToolError("No vision model is configured to see a contact sheet; use `read`.")
+    pages = await open_pages(context, name, numbers[:_PAGES_ON_A_SHEET], region)
+    side = context.settings.media.pictures.max_side
+    sheet = await asyncio.to_thread(make_contact_sheet, pages.images, side)
+    last, wanted = max(pages.images), min(numbers[-1], pages.total)
+    span = f"{pages.unit}s {numbers.start}-{last}"
+    label = f"{name}, {span} of {pages.total}{_region_label(region)}, each under its number."
+    if last < wanted:
+        label += f' Next: page="{last + 1}-{wanted}".'
+    places = {number: f"{pages.unit} {number}" for number in pages.images}
+    return _View(sheet, label, list(pages.images.values()), places, span)
+
+
+def _region_label(region: list[float] | None) -> str:
+    return f", region {', '.join(f'{edge:g}' for edge in region)}" if region else ""
+
+
+async def _can_show(context: ToolContext, view: _View, url: str, name: str) -> bool:
     """Code takes only text. A picture that could leak an answer must be screened as text first."""
     if not context.sees or context.page_chars is None:
         return False
     if not url or context.withholds is withhold_nothing:
         return True
     media = context.services.media
-    if media.can_ocr:
+    if not media.can_ocr:
+        return False
+    for image in view.originals:
         screened(context, await media.ocr(image), url, name)
-    return media.can_ocr
+    return True
 
 
 def _store(context: ToolContext, image: "Image.Image", name: str) -> str:
@@ -75,22 +138,25 @@ def _store(context: ToolContext, image: "Image.Image", name: str) -> str:
     return file
 
 
-async def _answer(context: ToolContext, image: "Image.Image", question: str) -> str:
+async def _describe(context: ToolContext, view: _View, question: str) -> tuple[str, str]:
+    """The vision model's answer, or else the picture's text; and our remarks about it."""
     media = context.services.media
     try:
-        answer = await media.ask_vision([image], question, context.meter)
+        answer = await media.ask_vision([view.image], question, context.meter)
     except ToolError as error:
-        if not media.can_ocr:
+        if not media.can_ocr or view.span:
             raise
-        text = await media.ocr(image)
-        found = f"Its text, by OCR:\n{text}" if text else "OCR found no text in it."
-        return f"{error}\nSo objects, colours, shapes and positions could not be judged. {found}"
-    return answer + _size_note(context, image)
+        text = await media.ocr(view.image)
+        found = "Its text, by OCR:" if text else "OCR found no text in it."
+        unjudged = "So objects, colours, shapes and positions could not be judged."
+        return text, f"{error}\n{unjudged} {found}"
+    return answer, _size_note(context, view.image).strip()
 
 
 def _size_note(context: ToolContext, image: "Image.Image") -> str:
-    is_large = max(image.size) > 2 * context.settings.media.pictures.max_side
-    return "\n[It was shown much reduced; give a region to see detail.]" * is_large
+    if max(image.size) > 2 * context.settings.media.pictures.max_side:
+        return "\n[It was shown much reduced; give a region to see detail.]"
+    return ""
 
 
 async def _save(context: ToolContext, name: str, image: "Image.Image") -> str:

@@ -2,13 +2,15 @@
 
 import asyncio
 import tempfile
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from PIL import Image
 
 from gaia_agent.errors import ToolError
-from gaia_agent.media.image.pictures import count_pages, load_picture
+from gaia_agent.media.image.pictures import count_pages, enlarged_region, fitted, load_picture
 from gaia_agent.readers.input_file import InputFile
 from gaia_agent.readers.libreoffice import convert, find_program
 from gaia_agent.readers.open_file import OpenFile
@@ -23,11 +25,25 @@ _PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".webp", ".gif", ".tif", ".tiff", 
 
 @dataclass(frozen=True)
 class SourcePicture:
-    """`label` says what the picture is, and `name` is its file if it has one to itself."""
+    """`label` says what the picture is, and `name` is its file if it has one to itself.
+
+    `page` is the page or slide that it shows, by the number that `read` gives it.
+    """
 
     image: Image.Image
     label: str
     name: str = ""
+    page: int | None = None
+    unit: str = "page"
+
+
+@dataclass(frozen=True)
+class PageRange:
+    """Small pictures of some of a file's `total` pages, by number."""
+
+    images: dict[int, Image.Image]
+    total: int
+    unit: str
 
 
 async def open_picture(context: ToolContext, name: str, page: int | None = None) -> SourcePicture:
@@ -41,26 +57,71 @@ async def open_picture(context: ToolContext, name: str, page: int | None = None)
     if file.kind in ("audio", "video"):
         raise ToolError(f"{name} is a recording; `watch` shows it; `listen` hears it.")
     if file.kind == "pdf":
-        image = await _rendered(context, name, path, number, file.password)
-        return SourcePicture(image, f"{name}, page {number}")
+        image = await _run(context, "draw_large", file, name, path, number)
+        return SourcePicture(image, f"{name}, page {number}", page=number)
     slides = file.kind in _SLIDES
     office = find_program(context.settings.readers.libreoffice) if file.kind in _PRINTABLE else None
     inside = await _pictures_inside(file, number if slides else None)
     if office and (slides or page is not None or not inside):
-        image = await _rendered(context, name, await _printed(office, path, file.kind), number)
-        return SourcePicture(image, f"{name}, {'slide' if slides else 'printed page'} {number}")
+        pdf = await _print_to_pdf(office, path, file.kind)
+        image = await _run(context, "draw_large", file, name, pdf, number)
+        unit = _unit(file)
+        return SourcePicture(image, f"{name}, {unit} {number}", page=number, unit=unit)
     return await _only_picture(context, name, file.kind, inside, paged=page is not None or slides)
+
+
+async def open_pages(
+    context: ToolContext, name: str, numbers: range, region: Sequence[float] | None
+) -> PageRange:
+    """Those of the pages that the file has, each cut to `region` if one is given."""
+    settings = context.settings
+    file = await context.services.readers.open(context.workspace, name, pages=())
+    path = await asyncio.to_thread(context.workspace.snapshot, name)
+    if file.kind == "picture":
+        total, _ = await asyncio.to_thread(count_pages, path, settings)
+    else:
+        path = await _as_pdf(context, file, name, path)
+        total = await _run(context, "count_pages", file, name, path)
+    if numbers.start > total:
+        raise ToolError(f"{name} has no {_unit(file)} {numbers.start}; the last is {total}.")
+    images = {}
+    for number in range(numbers.start, min(numbers.stop, total + 1)):
+        if file.kind == "picture":
+            image = await asyncio.to_thread(load_picture, path, settings, number)
+        else:
+            draw = "draw_large" if region else "draw_small"
+            image = await _run(context, draw, file, name, path, number)
+        if region:
+            image = await asyncio.to_thread(enlarged_region, image, region, settings)
+        images[number] = await asyncio.to_thread(fitted, image, settings.media.pictures.max_side)
+    return PageRange(images, total, _unit(file))
+
+
+def _unit(file: OpenFile) -> str:
+    if file.kind in _SLIDES:
+        return "slide"
+    return "printed page" if file.kind in _PRINTABLE else "page"
+
+
+async def _as_pdf(context: ToolContext, file: OpenFile, name: str, path: Path) -> Path:
+    if file.kind == "pdf":
+        return path
+    if file.kind not in _PRINTABLE:
+        raise ToolError(f"{name} ({file.kind}) has no pages to draw; leave out page.")
+    if not (office := find_program(context.settings.readers.libreoffice)):
+        raise ToolError(f"Drawing the pages of {name} needs LibreOffice; use `read`.")
+    return await _print_to_pdf(office, path, file.kind)
 
 
 async def _from_file(context: ToolContext, name: str, path: Path, page: int) -> SourcePicture:
     image = await asyncio.to_thread(load_picture, path, context.settings, page)
     count, _ = await asyncio.to_thread(count_pages, path, context.settings)
     if count > 1:
-        return SourcePicture(image, f"{name}, page or frame {page} of {count}")
+        return SourcePicture(image, f"{name}, page or frame {page} of {count}", page=page)
     return SourcePicture(image, name, name)
 
 
-async def _printed(office: str, path: Path, kind: str) -> Path:
+async def _print_to_pdf(office: str, path: Path, kind: str) -> Path:
     """An office document as a PDF, kept beside its private copy for the next page."""
     pdf = path.with_name(f"{path.name}.pdf")
     if not pdf.exists():
@@ -72,15 +133,13 @@ async def _printed(office: str, path: Path, kind: str) -> Path:
     return pdf
 
 
-async def _rendered(
-    context: ToolContext, name: str, pdf: Path, page: int, password: str | None = None
-) -> Image.Image:
+async def _run(
+    context: ToolContext, function: str, file: OpenFile, name: str, pdf: Path, page: int = 1
+) -> Any:
+    """Calls a function of `readers.page_pictures` in a worker."""
     readers, workspace = context.services.readers, context.workspace
-    source = InputFile(pdf, name, readers.settings, workspace.private, password, pages=[page])
-    image: Image.Image = await readers.run(
-        "gaia_agent.readers.pdf.read:zoomable_page", source, workspace
-    )
-    return image
+    source = InputFile(pdf, name, readers.settings, workspace.private, file.password, pages=[page])
+    return await readers.run(f"gaia_agent.readers.page_pictures:{function}", source, workspace)
 
 
 async def _pictures_inside(file: OpenFile, slide: int | None) -> list[str]:
