@@ -3,11 +3,15 @@
 import math
 import re
 import string
+from decimal import Decimal
 
 _NO_PUNCTUATION = str.maketrans("", "", string.punctuation)
 _NO_UNITS = str.maketrans("", "", "$%,")
 _SEPARATOR = re.compile("[,;]")
 _FORMATTED_NUMBER = re.compile(r"-?\$?(\d{1,3}(,\d{3})+|\d+)(\.\d+)?%?")
+_FIGURE = re.compile(r"(?:\d+(?:\.\d+)?|(?<![\w.])\.\d+)(?:e[-+]?\d{1,3}\b)?")
+# A hyphen between words and a mark that ends a sentence change no meaning.
+_SYMBOL = re.compile(r"[#&*+/<=>@\\^|~()\[\]{}]|(?<!\w)-|-(?!\w)|(?<=\d)!")
 
 
 def leaderboard_match(given: str, expected: str) -> bool:
@@ -28,9 +32,21 @@ def course_match(given: str, expected: str) -> bool:
 
 
 def agree(a: str, b: str) -> bool:
-    """Whether two attempts say the same: each would pass if the other were the expected answer."""
+    """Whether two attempts say the same.
+
+    Each must pass if the other were the expected answer. That rule drops punctuation, so their
+    numbers and symbols must be the same too: 1.5 km is not 15 km, and C is not C++.
+    """
     a, b = _plain_number(a), _plain_number(b)
-    return course_match(a, b) or (leaderboard_match(a, b) and leaderboard_match(b, a))
+    if course_match(a, b):
+        return True
+    passes = leaderboard_match(a, b) and leaderboard_match(b, a)
+    return passes and _figures_and_symbols(a) == _figures_and_symbols(b)
+
+
+def _figures_and_symbols(text: str) -> tuple[list[Decimal], list[str]]:
+    figures = [Decimal(figure) for figure in _FIGURE.findall(text.lower())]
+    return figures, _SYMBOL.findall(text.strip())
 
 
 def _item_match(given: str, expected: str) -> bool:

@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gaia_agent.models.clients.text_calls import parsed_call, recover, without_thinking
+from gaia_agent.models.clients.text_calls import parsed_call, recover
+from gaia_agent.models.clients.thinking import thinking_in, without_thinking
 from tests.models.helpers import TOOLS
 
 SCHEMAS = [tool["function"] for tool in TOOLS]
@@ -95,6 +96,23 @@ def test_data_is_not_taken_for_a_call(text):
 )
 def test_thinking_is_removed(text, kept):
     assert without_thinking(text) == kept
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "The template ends its thoughts with </think> and goes on.\nAnswer: 3",
+        'It splits at "</think>".\nAnswer: `</think>`',
+        "It is wrapped in <think>these</think> tags.\nAnswer: 2",
+        "It never closes <think> at all.\nAnswer: 1",
+        "The file:\n```\n<think>\nhm\n</think>\n```\nAnswer: 3",
+        "The last line is:\n</think>\nAnswer: 8",
+    ],
+)
+@pytest.mark.parametrize("thought", ["", "<think>Hm.</think>\n", "Hm.\n</think>\n\n"])
+def test_a_tag_that_a_reply_talks_about_erases_nothing(thought, reply):
+    assert without_thinking(thought + reply) == reply
+    assert thinking_in(thought + reply) == ("Hm." if thought else "")
 
 
 @pytest.mark.parametrize("arguments", [{"a": "\n"}, '{"a": "\n"}', json.dumps('{"a": "\\n"}')])

@@ -1,4 +1,4 @@
-"""Tool calls and thinking that a model wrote into its text, and tools offered as text."""
+"""Tool calls that a model wrote into its text, and tools offered as text."""
 
 import json
 import re
@@ -9,15 +9,6 @@ from typing import Any
 from gaia_agent.models.clients.call_formats import normalised
 from gaia_agent.models.prompt import Call, Json, Prompt, Turn
 
-_THINK = r"(?:think|thinking|thought|reasoning)"
-_THOUGHT = re.compile(
-    rf"\A\s*<({_THINK})>.*?(?:</\1>|\Z)|<think>.*?(?:</think>|\Z)"
-    rf"|<({_THINK})>(?:(?!<\2>).)*?</\2>|\[THINK\](?:(?!\[THINK\]).)*?\[/THINK\]",
-    re.DOTALL,
-)
-_ANALYSIS = re.compile(r"<\|channel\|>analysis<\|message\|>.*?(?:<\|end\|>|\Z)", re.DOTALL)
-_THINKING_TAGS = re.compile(rf"</?{_THINK}>|\[/?THINK\]|<\|channel\|>analysis|<\|\w+\|>")
-_FINAL = re.compile(r"<\|channel\|>final<\|message\|>|\Aanalysis.*?assistantfinal", re.DOTALL)
 _TOKENS = re.compile(r"<\|start\|>assistant|<\|(?:end|return|call|im_end|eot_id|python_tag)\|>")
 
 _TAGGED = re.compile(r"<tool_call>(.*?)(?:</tool_call>|(?=<tool_call>)|\Z)", re.DOTALL)
@@ -34,18 +25,6 @@ _NAME = re.compile(r'"name"\s*:\s*"([\w.-]+)"')
 _ARGUMENT_KEYS = ("arguments", "parameters", "args", "input")
 # Models put real line breaks into strings, and NaN could not be sent back as JSON.
 _DECODER = json.JSONDecoder(strict=False, parse_constant=str)
-
-
-def without_thinking(text: str) -> str:
-    text = _FINAL.split(_ANALYSIS.sub("", text))[-1]
-    # Some chat templates open the tag themselves, so only its end shows.
-    return _THOUGHT.sub("", text).rpartition("</think>")[2].strip()
-
-
-def thinking_in(text: str) -> str:
-    """What `without_thinking` takes out, without its tags."""
-    found = [each[0] for pattern in (_ANALYSIS, _THOUGHT) for each in pattern.finditer(text)]
-    return _THINKING_TAGS.sub("", "\n\n".join(found) or text.rpartition("</think>")[0]).strip()
 
 
 def parsed_call(name: object, arguments: object) -> Call:

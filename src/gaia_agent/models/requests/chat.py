@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 
 from gaia_agent.common.meter import Meter
 from gaia_agent.models.clients import Reply, addresses, chat_format, constrained
-from gaia_agent.models.clients.text_calls import recover, tools_as_text, without_thinking
+from gaia_agent.models.clients.text_calls import recover, tools_as_text
+from gaia_agent.models.clients.thinking import without_thinking
 from gaia_agent.models.endpoint import OWN, Endpoint
 from gaia_agent.models.errors.failures import Failure, FailureKind
 from gaia_agent.models.failover.request import ModelRequest

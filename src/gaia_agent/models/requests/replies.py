@@ -6,7 +6,8 @@ from dataclasses import replace
 
 from gaia_agent.models.clients import Reply, constrained
 from gaia_agent.models.clients.completions import REASONING_KEYS
-from gaia_agent.models.clients.text_calls import as_written, recover, thinking_in, without_thinking
+from gaia_agent.models.clients.text_calls import as_written, recover
+from gaia_agent.models.clients.thinking import thinking_in, without_thinking
 from gaia_agent.models.endpoint import Endpoint
 from gaia_agent.models.prompt import Call, Prompt
 
