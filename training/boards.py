@@ -95,7 +95,7 @@ class BoardRenderer:
             light = u(0.6, 1) - u(0, 0.22, 3)
             shades = [light, light * u(0.35, 0.85) * (1 - u(0, 0.5, 3) * u())]
         elif kind < 0.62:
-            shades = [self._textured(shade, side) for shade in shades]
+            shades = [self._add_texture(shade, side) for shade in shades]
         for row, column in np.ndindex(len(area) // side, len(area) // side):
             box = np.s_[row * side : (row + 1) * side, column * side : (column + 1) * side]
             area[box] = shades[(row + column) % 2]
@@ -106,7 +106,7 @@ class BoardRenderer:
         if u() < 0.1:
             area[::side] = area[:, ::side] = u(0, 0.6)
 
-    def _textured(self, shade: np.ndarray, side: int) -> np.ndarray:
+    def _add_texture(self, shade: np.ndarray, side: int) -> np.ndarray:
         """A square of wood, marble or metal."""
         rng, u = self.rng, self.u
         grain = smooth_noise(rng, side, rng.integers(2, side // 2, 2)[:: self.pick((1, -1))])
@@ -231,7 +231,7 @@ class BoardRenderer:
         cv2.circle(area, (int(x), int(y)), int(side * self.u(0.15, 0.24)), colour, -1)
         cv2.line(area, (int(x), int(y - side / 9)), (int(x), int(y + side / 9)), (1, 1, 1), 2)
 
-    def degraded(self, picture: np.ndarray, side: int, smallest: int = 20) -> np.ndarray:
+    def degrade(self, picture: np.ndarray, side: int, smallest: int = 20) -> np.ndarray:
         """Blurs, coarsens and compresses a picture whose squares are `side` pixels wide."""
         u, size = self.u, picture.shape[1::-1]
         if u() < 0.25:

@@ -1,7 +1,7 @@
 """Draws the figurines of printed diagrams, with random proportions and ornaments."""
 
 import numpy as np
-from piece_drawing import PieceDrawing, smoothed
+from piece_drawing import PieceDrawing, smooth_outline
 
 MIRROR = np.array([-1, 1])
 
@@ -41,13 +41,13 @@ def knight(d: PieceDrawing) -> None:
     face = np.array(face) + d.rng.normal(0, u(0.005, 0.022), (len(face), 2))
     face[4:10, 1] -= np.array([0.4, 0.7, 1, 1, 1, 0.8]) * u(-0.03, 0.15)
     ears = [(u(-0.23, -0.13), u(0.08, 0.14)), (-0.1, 0.19), (u(-0.07, 0.01), u(0.07, 0.14))]
-    back = smoothed(
+    back = smooth_outline(
         [(0.02, 0.19), (u(0.2, 0.33), u(0.2, 0.3)), (u(0.33, 0.42), 0.55), (u(0.27, 0.4), 0.88)], 3
     )
     mane = back.copy()
     if u() < 0.3:
         mane[2:-4:2] += np.array([1, -0.5]) * u(0.02, 0.05)
-    d.polygon(np.vstack([smoothed(face, int(u(0, 3))), ears, mane]) * (u(0.85, 1.02), 1))
+    d.polygon(np.vstack([smooth_outline(face, int(u(0, 3))), ears, mane]) * (u(0.85, 1.02), 1))
     inner = back[2:-1] + np.array([-1, 0.3]) * u(0.05, 0.1)
     if (kind := u()) < 0.55:
         d.line(*inner)
@@ -56,7 +56,7 @@ def knight(d: PieceDrawing) -> None:
             d.line((x - 0.04, y + 0.02), (x + 0.08, y - 0.03))
     d.spot(u(-0.19, -0.13), u(0.3, 0.35), u(0.012, 0.035))
     if u() < 0.4:
-        d.line(*smoothed([face[3], (0.06, 0.4), (0.04, 0.33)]))
+        d.line(*smooth_outline([face[3], (0.06, 0.4), (0.04, 0.33)]))
     d.collar(0.82, u(0.28, 0.36), 0.15)
 
 
@@ -66,7 +66,7 @@ def bishop(d: PieceDrawing) -> None:
     band, reach, thick = width * u(0.55, 0.85), u(0.28, 0.42), u(0.035, 0.085)
     hem = chin + u(0.06, 0.13)
     wave = [(0, hem - 0.05), (u(0.03, 0.1), u(0.78, 0.86)), (reach * 0.7, u(0.74, 0.83))]
-    ribbon = smoothed([*wave, (reach, u(0.79, 0.85))])
+    ribbon = smooth_outline([*wave, (reach, u(0.79, 0.85))])
     for side in (1, MIRROR):
         d.polygon(np.vstack([ribbon, ribbon[::-1] + np.array([-0.015, thick])]) * side)
     d.symmetric((band, chin - 0.03), (band * u(0.95, 1.25), hem), (0, hem + u(0, 0.03)))
@@ -74,7 +74,7 @@ def bishop(d: PieceDrawing) -> None:
     if (kind := u()) < 0.25:  # a mitre with two points
         for tip in (u(0.04, 0.1), -u(0.02, 0.09)):
             sides = [
-                smoothed([(tip, top - 0.05), (x * width * 1.1, belly[1]), (x * band, chin)])
+                smooth_outline([(tip, top - 0.05), (x * width * 1.1, belly[1]), (x * band, chin)])
                 for x in (1, -1)
             ]
             d.polygon(np.vstack([sides[0], sides[1][::-1]]))
@@ -147,7 +147,9 @@ def king(d: PieceDrawing) -> None:
     d.symmetric(*middle, smooth=2)
     start = (0, brow - 0.03 if arched else brow + u(0.08, 0.2))
     arch = [start, (width * u(0.3, 0.6), brow - u(0.02, 0.09)), (width, brow + u(-0.04, 0.06))]
-    lobe = smoothed([*arch, (width, brow + u(0.12, 0.22)), (waist, chin - 0.05), (waist, chin)])
+    lobe = smooth_outline(
+        [*arch, (width, brow + u(0.12, 0.22)), (waist, chin - 0.05), (waist, chin)]
+    )
     lobe = np.vstack([lobe, (0, chin - 0.03), start])
     inset = lobe.mean(axis=0) + (lobe - lobe.mean(axis=0)) * u(0.55, 0.8)
     lined, beaded = u() < (0.8 if d.black else 0.35), u() < 0.15

@@ -20,7 +20,7 @@ import numpy as np
 import piece_sets
 import sources
 from boards import BoardRenderer
-from piece_styles import premultiplied
+from piece_styles import premultiply
 from PIL import Image
 from scan_simulation import CAPTURES
 
@@ -40,7 +40,9 @@ def position(rng: np.random.Generator) -> chess.Board:
     return board
 
 
-def rendered(renderer: BoardRenderer, sprites: np.ndarray) -> tuple[Image.Image, chess.Board, bool]:
+def render_board(
+    renderer: BoardRenderer, sprites: np.ndarray
+) -> tuple[Image.Image, chess.Board, bool]:
     """A picture, its position, and whether White is at the bottom."""
     rng, u = renderer.rng, renderer.u
     board, way, labelled = position(rng), renderer.pick((1, 1, -1)), u() < 0.7
@@ -48,11 +50,11 @@ def rendered(renderer: BoardRenderer, sprites: np.ndarray) -> tuple[Image.Image,
     labels = ("abcdefgh"[::way], "87654321"[::way]) if labelled else None
     side, wear = int(u(32, 90)), 0 if u() < 0.36 else None
     page = renderer.board(
-        grid.reshape(8, 8), lambda i, _: premultiplied(sprites[i]), side, labels, wear
+        grid.reshape(8, 8), lambda i, _: premultiply(sprites[i]), side, labels, wear
     )
     margins = rng.integers(0, 4 * side, 4).tolist()
     page = cv2.copyMakeBorder(page, *margins, cv2.BORDER_REPLICATE)
-    image = Image.fromarray(renderer.degraded(page, side))
+    image = Image.fromarray(renderer.degrade(page, side))
     if u() < 0.25:
         image = image.rotate(u(-3, 3), Image.Resampling.BICUBIC, fillcolor="white")
     return image, board, way == 1
@@ -64,7 +66,7 @@ def piece_set_boards(
     renderer = BoardRenderer(packages, rng)
     for name, sprites in piece_sets.lichess_sets(packages, names).items():
         for _ in range(each):
-            image, board, white = rendered(renderer, sprites)
+            image, board, white = render_board(renderer, sprites)
             yield image, name, _truth(board, white)
 
 

@@ -28,7 +28,7 @@ class PieceDrawing:
             cv2.polylines(self.fill, pixels, True, 0, self.pen)
 
     def symmetric(self, *profile: Point, smooth: int = 0) -> None:
-        half = smoothed(profile, smooth)
+        half = smooth_outline(profile, smooth)
         self.polygon(np.vstack([half, half[::-1] * (-1, 1)]))
 
     def ball(self, x: float, y: float, radius: float) -> None:
@@ -77,7 +77,7 @@ class PieceDrawing:
         return cv2.resize(whole, (SIZE, SIZE), interpolation=cv2.INTER_AREA)
 
 
-def smoothed(points: Sequence[Point] | np.ndarray, rounds: int = 2) -> np.ndarray:
+def smooth_outline(points: Sequence[Point] | np.ndarray, rounds: int = 2) -> np.ndarray:
     """Rounds a path's corners by Chaikin's method, keeping its ends."""
     path = np.array(points)
     for _ in range(rounds):

@@ -34,15 +34,17 @@ Sprites = list[np.ndarray]
 
 def lichess_sets(packages: Path, names: tuple[str, ...]) -> dict[str, np.ndarray]:
     lichess = packages / "fentoimage/fentoimage/assets/pieces"
-    return {name: _stacked(_files(lichess / name)) for name in names}
+    return {name: _stack_sprites(_files(lichess / name)) for name in names}
 
 
 def training_sets(packages: Path) -> dict[str, np.ndarray]:
     """Each set is an array of 12 sprites in `PIECES` order."""
-    return {name: _stacked(_fitted(sprites)) for name, sprites in _open_artwork(packages)}
+    return {
+        name: _stack_sprites(_fit_sprites(sprites)) for name, sprites in _open_artwork(packages)
+    }
 
 
-def _stacked(sprites: Sprites) -> np.ndarray:
+def _stack_sprites(sprites: Sprites) -> np.ndarray:
     return np.array([Image.fromarray(sprite).resize((SIZE, SIZE)) for sprite in sprites])
 
 
@@ -133,7 +135,7 @@ def _on_paper(ink: np.ndarray, alpha: np.ndarray) -> np.ndarray:
     return np.dstack([alpha - ink] * 3 + [alpha])
 
 
-def _fitted(sprites: Sprites) -> Sprites:
+def _fit_sprites(sprites: Sprites) -> Sprites:
     """Gives a set one scale and one baseline, whatever margins its files had."""
     images = [Image.fromarray(sprite) for sprite in sprites]
     images = [i.crop(i.getchannel("A").point(lambda a: a > 60).getbbox()) for i in images]

@@ -46,20 +46,20 @@ class PieceStyler:
         """A premultiplied float sprite of `PIECES[piece]`."""
         u, black = self.rng.uniform, piece >= 6
         if printed or u() < 0.4:
-            sprite = self._reshaped(self._chosen(piece, printed))
+            sprite = self._reshape(self._chosen(piece, printed))
             if printed:
-                return self._inked(sprite, black)
+                return self._add_ink(sprite, black)
             if u() < 0.6:
                 return sprite
             low, high = (self._dark(), u(0.5, 1)) if black else (u(0, 0.4), self._light())
             sprite[..., :3] = low * sprite[..., 3:] + (high - low) * sprite[..., :3]
-            return self._outlined(sprite, u(0.7, 1) if black else u(0, 0.4), chance=0.25)
+            return self._add_outline(sprite, u(0.7, 1) if black else u(0, 0.4), chance=0.25)
         # Lines and fill of either colour's drawing serve for both colours.
         inverted = u() < 0.25
-        sprite = self._reshaped(self._chosen(piece % 6 + 6 * inverted, printed))
+        sprite = self._reshape(self._chosen(piece % 6 + 6 * inverted, printed))
         if inverted:
             sprite[..., :3] = sprite[..., 3:] - sprite[..., :3]
-        return self._painted(sprite, black)
+        return self._paint(sprite, black)
 
     def _chosen(self, piece: int, printed: bool) -> np.ndarray:
         """The piece from a random set, sometimes on the base of another piece."""
@@ -68,9 +68,9 @@ class PieceStyler:
         if self.rng.random() < (0.06 if printed else 0.2):
             cut = int(SIZE * self.rng.uniform(0.68, 0.8))
             sprite[cut:] = self.sets[second][self.rng.integers(6) + 6 * (piece >= 6)][cut:]
-        return premultiplied(sprite)
+        return premultiply(sprite)
 
-    def _reshaped(self, sprite: np.ndarray) -> np.ndarray:
+    def _reshape(self, sprite: np.ndarray) -> np.ndarray:
         u = self.rng.uniform
         strength, rows = u(0, 1.2), Y[:, :1]
         height = u(0.86, 1.16)
@@ -81,7 +81,7 @@ class PieceStyler:
         maps = (np.float32(xs * SIZE), np.float32(np.repeat(ys, SIZE, 1) * SIZE))
         return cv2.remap(sprite, *maps, cv2.INTER_LINEAR)
 
-    def _inked(self, sprite: np.ndarray, black: bool) -> np.ndarray:
+    def _add_ink(self, sprite: np.ndarray, black: bool) -> np.ndarray:
         """One ink, with lines of varying weight. Some white pieces let the hatching through."""
         u, alpha = self.rng.uniform, sprite[..., 3]
         ink = alpha - sprite[..., 1]
@@ -101,7 +101,7 @@ class PieceStyler:
             return np.float32(u(0, [0.6, 0.25, 0.4]))
         return np.float32(u(0, 0.43) + u(0, 0.06, 3))
 
-    def _painted(self, sprite: np.ndarray, black: bool) -> np.ndarray:
+    def _paint(self, sprite: np.ndarray, black: bool) -> np.ndarray:
         """Fills a line drawing with a shaded colour."""
         u, alpha = self.rng.uniform, sprite[..., 3]
         body = np.minimum(sprite[..., 1] / max(sprite[..., 1].max(), 0.3), alpha)
@@ -116,15 +116,15 @@ class PieceStyler:
         light = light * u() + rim * u(0, 0.22) * (1 if black else -1)
         colour = self._dark() if black else self._light()
         planes = [np.clip(c + light, 0, 1) * body + line * (alpha - body) for c in colour]
-        return self._outlined(cv2.merge([*planes, alpha]), line, chance=0.35)
+        return self._add_outline(cv2.merge([*planes, alpha]), line, chance=0.35)
 
-    def _outlined(self, sprite: np.ndarray, shade: float, chance: float) -> np.ndarray:
+    def _add_outline(self, sprite: np.ndarray, shade: float, chance: float) -> np.ndarray:
         if self.rng.random() > chance:
             return sprite
         return behind(sprite, grown(sprite, self.rng.uniform(1, 3.9)), shade)
 
 
-def premultiplied(sprite: np.ndarray) -> np.ndarray:
+def premultiply(sprite: np.ndarray) -> np.ndarray:
     return cv2.cvtColor(sprite, cv2.COLOR_RGBA2mRGBA) / np.float32(255)
 
 

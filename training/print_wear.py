@@ -18,9 +18,9 @@ def worn(page: np.ndarray, side: int, severity: float, rng: np.random.Generator)
     u, grey = rng.uniform, cv2.cvtColor(page, cv2.COLOR_RGB2GRAY)
     size = len(grey)
     if u() < severity:
-        grey = _warped(grey, side, rng)
+        grey = _warp(grey, side, rng)
     if u() < 0.4 + 0.6 * severity:
-        grey = _inked(grey, side, severity, rng)
+        grey = _add_ink(grey, side, severity, rng)
     if u() < 0.5 * severity:
         behind = np.roll(grey[:, ::-1], rng.integers(size, size=2), (0, 1))
         grey = grey * (
@@ -40,14 +40,14 @@ def worn(page: np.ndarray, side: int, severity: float, rng: np.random.Generator)
     return cv2.merge([np.uint8((ink + (tone - ink) * grey) * 255) for tone in paper.tolist()])
 
 
-def _warped(grey: np.ndarray, side: int, rng: np.random.Generator) -> np.ndarray:
+def _warp(grey: np.ndarray, side: int, rng: np.random.Generator) -> np.ndarray:
     size, reach = len(grey), side * rng.uniform(0.005, 0.025)
     y, x = np.indices(grey.shape, np.float32)
     x, y = (axis + reach * smooth_noise(rng, size, 6) for axis in (x, y))
     return cv2.remap(grey, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
 
 
-def _inked(grey: np.ndarray, side: int, severity: float, rng: np.random.Generator) -> np.ndarray:
+def _add_ink(grey: np.ndarray, side: int, severity: float, rng: np.random.Generator) -> np.ndarray:
     """Blurs, then thresholds at an uneven level: a high one spreads ink, a low one loses it."""
     u, size = rng.uniform, len(grey)
     level = u(0.48 - 0.05 * severity, 0.64 + 0.14 * severity)

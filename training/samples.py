@@ -25,7 +25,7 @@ def squares(renderer: BoardRenderer, styler: PieceStyler) -> Samples:
         labels = ("".join(rng.permutation(list(text))[:COUNT]) for text in (GLYPHS[8:], GLYPHS[:8]))
         wear = u() ** 0.7 if u() < 0.5 else None
         page = renderer.board(grid, styler.sprite, side, tuple(labels) if u() < 0.6 else None, wear)
-        page = renderer.degraded(page, side, smallest=24 if (wear or 0) > 0.6 else 17)
+        page = renderer.degrade(page, side, smallest=24 if (wear or 0) > 0.6 else 17)
         if u() < 0.15:
             page = cv2.cvtColor(cv2.cvtColor(page, cv2.COLOR_RGB2GRAY), cv2.COLOR_GRAY2RGB)
         page = cv2.resize(page, ((COUNT + 2) * SQUARE,) * 2, interpolation=cv2.INTER_AREA)

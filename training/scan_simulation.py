@@ -17,30 +17,30 @@ PROSE = "17. Nxe5 dxe5 18. Qh5 and White, who has the better game, threatens mat
 
 def flatbed(diagram: Image.Image, rng: Random) -> Image.Image:
     """A library's scan: yellowed paper, the next page's text, soft focus and JPEG 2000."""
-    page = ImageChops.multiply(_printed(diagram, rng), _reverse_side(diagram.size, rng))
-    page = _skewed(page, rng.uniform(-2.5, 2.5)).filter(ImageFilter.BoxBlur(rng.uniform(1, 4.5)))
-    page = _resampled(page, rng.uniform(30, 70), Image.Resampling.LANCZOS)
+    page = ImageChops.multiply(_print_page(diagram, rng), _reverse_side(diagram.size, rng))
+    page = _skew(page, rng.uniform(-2.5, 2.5)).filter(ImageFilter.BoxBlur(rng.uniform(1, 4.5)))
+    page = _resample(page, rng.uniform(30, 70), Image.Resampling.LANCZOS)
     page = ImageOps.colorize(page, (52, 42, 36), (236, 222, int(rng.uniform(170, 210))))
-    return _saved(page, "JPEG2000", quality_layers=[rng.uniform(15, 35)], irreversible=True)
+    return _recompress(page, "JPEG2000", quality_layers=[rng.uniform(15, 35)], irreversible=True)
 
 
 def photocopy(diagram: Image.Image, rng: Random) -> Image.Image:
     """A copy of a copy, too light or too dark, with streaks from the drum, scanned in one bit."""
-    page, exposure = _printed(diagram, rng), rng.uniform(115, 170)
+    page, exposure = _print_page(diagram, rng), rng.uniform(115, 170)
     for _ in range(2):
-        page = _skewed(page, rng.uniform(-1.5, 1.5)).filter(ImageFilter.BoxBlur(1))
+        page = _skew(page, rng.uniform(-1.5, 1.5)).filter(ImageFilter.BoxBlur(1))
         bands = np.convolve(rng.normal(0, 45, page.width), np.ones(15) / 15, "same")
         toner = np.asarray(page) + bands + rng.normal(0, 14, page.size[::-1])
         page = Image.fromarray(np.uint8(toner > exposure) * 255).filter(ImageFilter.MedianFilter())
     for x in rng.integers(page.width, size=rng.integers(4)).tolist():
         ImageDraw.Draw(page).line((x, 0, x, page.height), int(rng.choice([0, 255])), 2)
-    page = _resampled(page, rng.uniform(48, 80), Image.Resampling.BOX)
+    page = _resample(page, rng.uniform(48, 80), Image.Resampling.BOX)
     return page.convert("1", dither=rng.choice([Image.Dither.NONE, Image.Dither.FLOYDSTEINBERG]))
 
 
 def phone(diagram: Image.Image, rng: Random) -> Image.Image:
     """A photo of an open book: page curl, a shadow, camera shake, noise and sharpening."""
-    page = _printed(diagram, rng)
+    page = _print_page(diagram, rng)
     curl, lean = rng.uniform(0.05, 0.3) * SQUARE, rng.uniform(-0.03, 0.03)
     width, height = page.size
 
@@ -58,17 +58,17 @@ def phone(diagram: Image.Image, rng: Random) -> Image.Image:
         page.size, Image.Transform.MESH, mesh, Image.Resampling.BILINEAR, fillcolor=255
     )
     page = page.filter(ImageFilter.BoxBlur((rng.uniform(1, 6), rng.uniform(1, 2.5))))
-    page = _resampled(_skewed(page, rng.uniform(-4, 4)), rng.uniform(40, 80), Image.Resampling.BOX)
+    page = _resample(_skew(page, rng.uniform(-4, 4)), rng.uniform(40, 80), Image.Resampling.BOX)
     light = rng.uniform(0.7, 0.9) - rng.uniform(0.15, 0.4) * np.linspace(1, 0, page.width) ** 2
     photons = rng.poisson((np.asarray(page) * 0.85 + 30) * light * 4) / 4
     page = Image.fromarray(np.uint8(photons.clip(0, 255))).filter(ImageFilter.UnsharpMask(2, 80))
-    return _saved(ImageOps.colorize(page, (0, 0, 10), (255, 244, 224)), "WEBP", quality=50)
+    return _recompress(ImageOps.colorize(page, (0, 0, 10), (255, 244, 224)), "WEBP", quality=50)
 
 
 def viewer(diagram: Image.Image, rng: Random) -> Image.Image:
     """A screenshot of a PDF viewer, where the diagram is small and its hatching aliased."""
     square = rng.uniform(20, 36)
-    page = _resampled(diagram, square * 2, Image.Resampling.NEAREST).reduce(2)
+    page = _resample(diagram, square * 2, Image.Resampling.NEAREST).reduce(2)
     window = Image.new("RGB", (1280, 800), (82, 86, 89))
     window.paste(_text((620, 740), 14), (330, 60))
     window.paste((50, 54, 57), (0, 0, 1280, 48))
@@ -76,7 +76,7 @@ def viewer(diagram: Image.Image, rng: Random) -> Image.Image:
     return window
 
 
-def _printed(diagram: Image.Image, rng: Random) -> Image.Image:
+def _print_page(diagram: Image.Image, rng: Random) -> Image.Image:
     """Type pressed too hard or too lightly, on paper whose fibres refuse the ink."""
     pressure = rng.uniform(-0.6, 1)
     extreme = diagram.filter(ImageFilter.MinFilter() if pressure > 0 else ImageFilter.MaxFilter())
@@ -100,15 +100,15 @@ def _text(size: tuple[int, int], font_size: int) -> Image.Image:
     return page
 
 
-def _skewed(page: Image.Image, degrees: float) -> Image.Image:
+def _skew(page: Image.Image, degrees: float) -> Image.Image:
     return page.rotate(degrees, Image.Resampling.BILINEAR, fillcolor=255)
 
 
-def _resampled(page: Image.Image, square: float, how: Image.Resampling) -> Image.Image:
+def _resample(page: Image.Image, square: float, how: Image.Resampling) -> Image.Image:
     return page.resize([round(side * square / SQUARE) for side in page.size], how)
 
 
-def _saved(page: Image.Image, kind: str, **options: object) -> Image.Image:
+def _recompress(page: Image.Image, kind: str, **options: object) -> Image.Image:
     page.save(data := io.BytesIO(), kind, **options)
     return Image.open(data).convert("RGB")
 

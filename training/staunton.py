@@ -1,7 +1,7 @@
 """Draws flat Staunton pieces of random proportions, the style that most chess sites use."""
 
 import numpy as np
-from piece_drawing import PieceDrawing, smoothed
+from piece_drawing import PieceDrawing, smooth_outline
 
 
 def pawn(d: PieceDrawing) -> None:
@@ -110,7 +110,7 @@ def knight(d: PieceDrawing) -> None:
     elif pose < 0.45:  # the muzzle tucked in
         outline[4:8, 0] *= d.u(0.65, 0.9)
     outline[-3:, 0] *= d.u(0.65, 1.1)
-    outline = smoothed(outline, int(d.u(0, 2.5)))
+    outline = smooth_outline(outline, int(d.u(0, 2.5)))
     d.polygon(outline * (d.u(0.75, 1.05), 1))
     if d.u() < 0.7:
         d.line((-0.14, 0.33), (-0.11, 0.31))

@@ -66,7 +66,7 @@ def glyph_network() -> ConvNet:
     )
 
 
-def shifted_and_mirrored(batch: torch.Tensor) -> torch.Tensor:
+def shift_and_mirror(batch: torch.Tensor) -> torch.Tensor:
     top, left = torch.randint(3, (2,)).tolist()
     batch = batch[:, top : top + 40, left : left + 40]
     return torch.where(torch.rand(len(batch), 1, 1, 1) < 0.5, batch, batch.flip(2))
@@ -81,7 +81,7 @@ class TrainingConfig:
 
 
 CONFIGS = {
-    "squares": TrainingConfig(square_network, samples.squares, 16_000, shifted_and_mirrored),
+    "squares": TrainingConfig(square_network, samples.squares, 16_000, shift_and_mirror),
     "glyphs": TrainingConfig(glyph_network, samples.glyphs, 5_000),
 }
 

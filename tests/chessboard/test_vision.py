@@ -51,7 +51,7 @@ def unsure(monkeypatch):
     def hesitant(*arguments):
         scores = classify(*arguments)
         scores[[35, 63]] /= 4
-        return squares.normalised(scores)
+        return squares.normalise(scores)
 
     monkeypatch.setattr(squares, "classify", hesitant)
 

@@ -3,7 +3,7 @@
 import re
 
 from gaia_agent.calculator.functions import Functions
-from gaia_agent.calculator.numbers import Arithmetic, written
+from gaia_agent.calculator.numbers import Arithmetic, format_number
 from gaia_agent.calculator.parser import Parser
 from gaia_agent.errors import ToolError
 from gaia_agent.settings.sections.sandbox import SandboxSettings
@@ -16,15 +16,15 @@ def evaluate(expression: str, settings: SandboxSettings) -> str:
         )
     arithmetic = Arithmetic(settings.calculate_digits)
     try:
-        result = written(Parser(expression, arithmetic, Functions(arithmetic)).whole())
+        result = format_number(Parser(expression, arithmetic, Functions(arithmetic)).parse())
     except ZeroDivisionError:
         raise ToolError("Division by zero.") from None
     except RecursionError:
         raise ToolError("The expression is nested too deeply; work it out in parts.") from None
-    return _to_the_places_asked(result, expression)
+    return _pad_decimals(result, expression)
 
 
-def _to_the_places_asked(result: str, expression: str) -> str:
+def _pad_decimals(result: str, expression: str) -> str:
     """`round(x, 2)` shows two decimals even when they are zeros, as an answer must."""
     asked = re.fullmatch(r"round\(.*,\s*([1-9]\d?)\s*\)", expression.strip(), re.DOTALL)
     number = re.fullmatch(r"(-?\d++)\.?(\d*)", result)

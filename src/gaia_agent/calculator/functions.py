@@ -139,7 +139,7 @@ class Functions:
         return self._falling(total, fewer, unordered=True)
 
     def _falling(self, total: int, taken: int, *, unordered: bool) -> Number:
-        """Sized factor by factor first, so that a huge one is refused before it is made."""
+        """Permutations or combinations. The size is estimated first, to refuse a huge one."""
         if taken > total:
             return _ZERO
         digits = 0.0

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from gaia_agent.errors import ToolError
 
-# Irrational values are worked to more digits than are trusted, and trusted to more than are shown.
+# For irrational values: the digits that are computed, that count as correct, and that are shown.
 _WORKED, _TRUSTED, _SHOWN = 80, 60, 20
 NOISE = Fraction(1, 10**_TRUSTED)
 _WORK_IN_LARGEST_NUMBERS = 100
@@ -30,7 +30,7 @@ class Arithmetic:
         self._work = 0.0
 
     def allow(self, digits: float) -> None:
-        """Called with a result's size, ahead of any work that could take long."""
+        """Raises if a result of this many digits is too large. Call it before computing one."""
         self._work += (min(digits, self.digits) / self.digits) ** 2
         if digits > self.digits or self._work > _WORK_IN_LARGEST_NUMBERS:
             raise ToolError(
@@ -70,7 +70,7 @@ class Arithmetic:
         return self.subtract(a, self.multiply(b, self.floor_divide(a, b)))
 
     def whole(self, value: Fraction | int, *sources: Number) -> Number:
-        """A rounded value is exact again, if all of its digits were known."""
+        """A rounded result. It counts as exact unless it has more digits than are trusted."""
         return self.number(value, *(sources if size(value) >= _TRUSTED else ()))
 
     def power(self, base: Number, exponent: Number) -> Number:
@@ -115,8 +115,8 @@ def size(value: Fraction | int) -> float:
     return math.log10(max(abs(value.numerator), value.denominator))
 
 
-def written(number: Number) -> str:
-    """All the digits where they end; otherwise the first ones, and a word that there are more."""
+def format_number(number: Number) -> str:
+    """Every digit of a terminating decimal; otherwise the first digits, marked as rounded."""
     value = number.value
     if number.exact and (digits := _in_full(value)) is not None:
         return f"{digits:f}"

@@ -20,7 +20,7 @@ class Parser:
         self._do = arithmetic
         self._functions = functions
 
-    def whole(self) -> Number:
+    def parse(self) -> Number:
         value = self._sum()
         self._expect(_END)
         return value
@@ -53,7 +53,7 @@ class Parser:
             "%": self._do.remainder,
             "mod": self._do.remainder,
         }
-        value, sign = self._signed(), "*"
+        value, sign = self._unary(), "*"
         while True:
             if written := self._take(*operations):
                 sign = written
@@ -61,16 +61,16 @@ class Parser:
                 return value
             elif sign != "*":
                 raise ToolError(f"A product after {sign} is ambiguous; add * or brackets.")
-            value = operations[sign](value, self._signed())
+            value = operations[sign](value, self._unary())
 
-    def _signed(self) -> Number:
+    def _unary(self) -> Number:
         if sign := self._take("+", "-"):
-            value = self._signed()
+            value = self._unary()
             return value if sign == "+" else Number(-value.value, value.exact)
-        base = self._suffixed()
-        return self._do.power(base, self._signed()) if self._take("^") else base
+        base = self._postfix()
+        return self._do.power(base, self._unary()) if self._take("^") else base
 
-    def _suffixed(self) -> Number:
+    def _postfix(self) -> Number:
         value = self._atom()
         while True:
             if self._take("!"):

@@ -52,7 +52,7 @@ def tokens(expression: str) -> Iterator[str]:
 
 
 def _refuse_if_unclear(grouped: re.Match[str], text: str) -> None:
-    """In max(1,250, 900) the first comma may well mark thousands. In max(1,250,900) none does."""
+    """Refuses max(1,250, 900), where a comma may mark thousands, but allows max(1,250,900)."""
     if re.search(r",\s", text) or re.search(r",0", grouped[0]):
         raise ToolError(
             f"{grouped[0]!r} could be one number or several. Inside a function, write numbers "

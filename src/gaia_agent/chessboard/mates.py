@@ -31,7 +31,7 @@ class _MateSearch:
         with suppress(TimeoutError):
             while searched < longest and not lines:
                 for move in self._candidate_moves(searched + 1):
-                    if line := self._forced(move, searched + 1):
+                    if line := self._forced_mate(move, searched + 1):
                         lines.append(Variation(line, Mate(searched + 1)))
                     if len(lines) == wanted:
                         break
@@ -47,11 +47,11 @@ class _MateSearch:
     def _mate(self, moves: int) -> list[chess.Move] | None:
         for length in range(1, moves + 1):
             for move in self._candidate_moves(length):
-                if line := self._forced(move, length):
+                if line := self._forced_mate(move, length):
                     return line
         return None
 
-    def _forced(self, move: chess.Move, moves: int) -> list[chess.Move] | None:
+    def _forced_mate(self, move: chess.Move, moves: int) -> list[chess.Move] | None:
         """The line with the longest defence, if this move mates within so many."""
         if time.monotonic() > self.deadline:
             raise TimeoutError

@@ -44,17 +44,22 @@ async def _report(board: chess.Board, notes: list[str], settings: ChessSettings)
 
 async def _moves(board: chess.Board, settings: ChessSettings) -> list[str]:
     try:
-        return _ranked(board, await analyse(board, settings), settings)
+        return _describe_moves(board, await analyse(board, settings), settings)
     except ToolError as no_engine:
         lines, searched = await find_mates(board, settings)
         limit = f"The built-in search finds short forced mates and can do no more. {no_engine}"
     if lines:
-        return [*_ranked(board, EngineAnalysis(lines, "the built-in search"), settings), limit]
+        return [
+            *_describe_moves(board, EngineAnalysis(lines, "the built-in search"), settings),
+            limit,
+        ]
     found = f"there is no forced mate in {searched} or fewer" if searched else "time ran out"
     return [f"No best move is known: {found}.", limit]
 
 
-def _ranked(board: chess.Board, analysis: EngineAnalysis, settings: ChessSettings) -> list[str]:
+def _describe_moves(
+    board: chess.Board, analysis: EngineAnalysis, settings: ChessSettings
+) -> list[str]:
     def played(line: Variation) -> str:
         return board.variation_san(
             line.moves[: None if line.score.is_mate() else settings.line_plies]

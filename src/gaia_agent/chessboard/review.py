@@ -25,15 +25,15 @@ async def read_position(
 ) -> BoardReading:
     reading = await asyncio.to_thread(read_board, picture, settings, bottom)
     if reading is None:
-        reading = await _whole_board(picture, vision, bottom, "No flat board was found")
+        reading = await _read_whole_board(picture, vision, bottom, "No flat board was found")
         if reading is None:
             raise _no_board(vision)
     elif len(reading.doubts) > settings.max_doubtful:
-        reading = await _unfamiliar(picture, reading, vision, bottom)
+        reading = await _read_unfamiliar(picture, reading, vision, bottom)
     elif squares := sorted({*reading.doubts, *_suspects(reading, side)}):
-        reading = await _some_squares(picture, reading, squares, vision, side)
+        reading = await _review_squares(picture, reading, squares, vision, side)
     for failure in dict.fromkeys(map(str, vision.failures.values())):
-        reading = reading.noting(f"A vision model failed: {failure}")
+        reading = reading.with_note(f"A vision model failed: {failure}")
     return reading
 
 
@@ -48,7 +48,7 @@ def _no_board(vision: VisionModels) -> Exception:
     )
 
 
-async def _whole_board(
+async def _read_whole_board(
     picture: Image.Image, vision: VisionModels, bottom: chess.Color | None, reason: str
 ) -> BoardReading | None:
     if (result := await vision.read_board(picture, bottom)) is None:
@@ -63,17 +63,17 @@ async def _whole_board(
     )
 
 
-async def _unfamiliar(
+async def _read_unfamiliar(
     picture: Image.Image, reading: BoardReading, vision: VisionModels, bottom: chess.Color | None
 ) -> BoardReading:
     """A board whose pieces the network does not know, such as real ones seen from above."""
     assert reading.grid
     board = await asyncio.to_thread(reading.grid.view, picture, 100, 1)
-    seen = await _whole_board(board, vision, bottom, "The pieces are unfamiliar")
-    return seen or reading.noting("The pieces are unfamiliar, so this reading is unreliable.")
+    seen = await _read_whole_board(board, vision, bottom, "The pieces are unfamiliar")
+    return seen or reading.with_note("The pieces are unfamiliar, so this reading is unreliable.")
 
 
-async def _some_squares(
+async def _review_squares(
     picture: Image.Image,
     reading: BoardReading,
     squares: list[chess.Square],
@@ -101,9 +101,9 @@ async def _some_squares(
             if said != reading.contents[at]
         }
         kept = replace(reviewed, contents=reading.contents, doubts={**reviewed.doubts, **refused})
-        return kept.noting("The vision models' changes would make the position illegal.")
+        return kept.with_note("The vision models' changes would make the position illegal.")
     if agreed := [chess.square_name(at) for at in result.contents if at not in result.unsettled]:
-        return reviewed.noting(f"Vision settled {', '.join(agreed)}.")
+        return reviewed.with_note(f"Vision settled {', '.join(agreed)}.")
     return reviewed
 
 

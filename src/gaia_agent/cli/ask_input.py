@@ -15,7 +15,7 @@ _LONGEST_QUESTION = 1_000_000  # bytes
 
 
 def question_and_files(words: list[str], files: list[str]) -> tuple[str | None, list[str]]:
-    """Of `-f *.csv`, all paths but the first are among the words, before or after the question."""
+    """Separates the question from files: the shell expands `-f *.csv` into further arguments."""
     others = [word for word in words if not files or not _is_attachable(word)]
     # A lone word is the question even if it names a file, unless the glob may have given it.
     is_lone = len(words) == 1 and not (files and _share_a_suffix(words[0], files[-1]))

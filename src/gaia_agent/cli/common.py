@@ -28,7 +28,7 @@ Files = Annotated[
 def load_settings(
     config: Path | None, overrides: dict[str, Any] | None = None, *, may_ask: bool = True
 ) -> "Settings":
-    """An override that is None stands for a flag that was not given."""
+    """Loads the settings, asking for trust if needed. Overrides that are None are ignored."""
     from gaia_agent.cli.logs import log_to_file
     from gaia_agent.settings import Settings, layers, trust
 
@@ -53,12 +53,12 @@ def load_settings(
 
 
 def can_ask() -> bool:
-    """Nobody is asked in a pipe or a script."""
+    """Whether a person is at the terminal, as opposed to a pipe or a script."""
     return bool(sys.stdin) and sys.stdin.isatty() and sys.stderr.isatty()
 
 
 def harmless(text: str, stream: TextIO) -> str:
-    """Spells out control characters for a terminal, which would obey them. A pipe gets them all."""
+    """Escapes control characters if the stream is a terminal, which would act on them."""
     if not stream.isatty():
         return text
     return _CONTROL.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
@@ -98,7 +98,7 @@ def settings_loader(config: Path | None, overrides: dict[str, Any]) -> "Callable
 
 
 def run(work: Coroutine[Any, Any, T]) -> T:
-    """Like `asyncio.run`, but Ctrl-C waits for the work's clean-up alone, not for its threads."""
+    """Like `asyncio.run`, but on Ctrl-C it exits after clean-up, without joining threads."""
     import asyncio
 
     signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))

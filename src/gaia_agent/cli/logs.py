@@ -25,6 +25,6 @@ def log_to_file(settings: Settings) -> None:
     handler.setFormatter(Redacting("%(asctime)s %(levelname)s %(name)s: %(message)s"))
     logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)
     logging.captureWarnings(True)
-    logging.raiseExceptions = False  # a log that cannot be written is no news for the terminal
+    logging.raiseExceptions = False  # do not print an error if the log cannot be written
     # With no handler of its own, the line that names a project's files goes to standard error.
     logging.getLogger("gaia_agent.project").propagate = False

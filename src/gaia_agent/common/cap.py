@@ -7,7 +7,7 @@ from gaia_agent.errors import CapReached, GaiaError, OverBudget
 
 @dataclass(eq=False)
 class Cap:
-    """Each paid call holds the most that it can cost, until its real cost is known.
+    """Each paid call reserves its highest possible cost until its real cost is known.
 
     At a question's cap the solver gives its best guess. At a run's (`is_shared`) the task pauses.
     """

@@ -7,7 +7,7 @@ from pathlib import Path
 from gaia_agent.util.state_files import read_state
 
 WEB_CACHE, MEDIA_CACHE = "web-cache", "media"
-# The home may hold a user's own files too, so an entry is known by its name: a digest.
+# Cache entries are named by a SHA-256. Any other file may be the user's, and is kept.
 _ENTRY = "[0-9a-f]" * 64
 # All that can hold a part of a question, a file or a page, apart from the history itself.
 _LEFT_BY_QUESTIONS = (
@@ -19,7 +19,7 @@ _LEFT_BY_QUESTIONS = (
 
 
 def make_home(home: Path) -> None:
-    """Closes the folder to other users, also if an earlier version made it."""
+    """Creates the folder if need be, and makes it private to this user."""
     home.mkdir(mode=0o700, parents=True, exist_ok=True)
     if (mode := stat.S_IMODE(home.stat().st_mode)) & 0o077 and not mode & stat.S_ISVTX:
         home.chmod(mode & ~0o077)

@@ -1,4 +1,4 @@
-"""When two answers are the same. These are pure rules: no expected answer is known here."""
+"""The rules that decide whether two answers match."""
 
 import math
 import re
@@ -21,7 +21,7 @@ def leaderboard_match(given: str, expected: str) -> bool:
     if _SEPARATOR.search(expected):
         items, wanted = _SEPARATOR.split(given), _SEPARATOR.split(expected)
         return len(items) == len(wanted) and all(map(_item_match, items, wanted))
-    return _squeezed(given).translate(_NO_PUNCTUATION) == _squeezed(expected).translate(
+    return _squeeze(given).translate(_NO_PUNCTUATION) == _squeeze(expected).translate(
         _NO_PUNCTUATION
     )
 
@@ -51,7 +51,7 @@ def _figures_and_symbols(text: str) -> tuple[list[Decimal], list[str]]:
 
 def _item_match(given: str, expected: str) -> bool:
     if (wanted := _number(expected)) is None:
-        return _squeezed(given) == _squeezed(expected)
+        return _squeeze(given) == _squeeze(expected)
     number = _number(given.translate(_NO_UNITS))
     return wanted == (math.inf if number is None else number)
 
@@ -63,7 +63,7 @@ def _number(text: str) -> float | None:
         return None
 
 
-def _squeezed(text: str) -> str:
+def _squeeze(text: str) -> str:
     return re.sub(r"\s", "", text).lower()
 
 

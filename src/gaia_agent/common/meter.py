@@ -17,7 +17,7 @@ class OutOfTime(TimeoutError):
 
 
 class Meter:
-    """Passed to whatever spends, waits or has news for the user. Safe to use from threads."""
+    """Counts a question's spending and time, and passes on its events. Thread-safe."""
 
     def __init__(
         self,
@@ -66,7 +66,7 @@ class Meter:
         return sum(self._own_cap.kept.values()) if self._own_cap else 0.0
 
     def notice(self, text: str, *, warning: bool = False) -> None:
-        """Tells the user something, once a question."""
+        """Emits a notice, unless this question has already had the same one."""
         if text not in self._said:
             self._said.add(text)
             self.emit(Notice(text=text, warning=warning))
@@ -114,7 +114,7 @@ class Meter:
             timer.cancel()
 
     def carry_over(self, earlier: Usage, known_usd: float, worked: float) -> None:
-        """Takes up the count of an earlier process's work on the same question."""
+        """Adds what an earlier process spent on the same question, for a resume."""
         self.input_tokens += earlier.input_tokens
         self.output_tokens += earlier.output_tokens
         self.paid_searches += earlier.paid_searches

@@ -14,10 +14,10 @@ _LONGEST_NAME = 255
 
 
 def holds_secrets(name: str) -> bool:
-    """For the name of a file or of a folder."""
+    """Whether a file or folder of this name usually holds keys or passwords."""
     return bool(_SECRET.fullmatch(_COPY.sub("", name[-_LONGEST_NAME:])))
 
 
 def is_private(name: str) -> bool:
-    """`~$` marks the lock file of an open Office document."""
+    """Whether it is hidden, holds secrets, or is the lock file of an open Office document."""
     return name.startswith((".", "~$")) or holds_secrets(name)

@@ -109,7 +109,7 @@ class Workspace:
         name = "/".join([*folders, leaf])
         if os.path.lexists(self.root / name):
             return False
-        # First, so that a file that is half written is never taken for the code's.
+        # Recorded before writing, so that a half-written file is not charged to the code.
         self._saved.append([name, _size(source)])
         return parent.create(leaf, source)
 
@@ -124,14 +124,14 @@ class Workspace:
 
     def made(self) -> list[str]:
         """The files that the model made or changed and that are still there, hidden ones aside."""
-        noted = self._noted(_MADE)
+        noted = self._read_names(_MADE)
         return [name for name in self.names() if name in noted and not _HIDDEN.search(name)]
 
     def ever_made(self) -> set[str]:
-        """Those of earlier questions too, and hidden ones."""
-        return self._noted(_MADE) | self._noted(_MADE_EARLIER)
+        """Every file that the model made, in earlier turns too, hidden ones included."""
+        return self._read_names(_MADE) | self._read_names(_MADE_EARLIER)
 
-    def _noted(self, file: str) -> set[str]:
+    def _read_names(self, file: str) -> set[str]:
         return {name for names in JsonLines(self.private / file).read(list)[0] for name in names}
 
     def remove(self, name: str) -> None:
@@ -141,7 +141,7 @@ class Workspace:
                 path.unlink()
 
     def copy_from(self, other: "Workspace") -> None:
-        """Takes its files, and the results and origins behind them, but not what it made."""
+        """Copies another workspace's files and records. Its made files count as made earlier."""
         for name in other.names():
             try:
                 source = other.open(name)
@@ -151,7 +151,7 @@ class Workspace:
         for path in other.private.iterdir():
             if path.is_file() and path.name not in (_MADE, _SAVED):
                 shutil.copyfile(path, self.private / path.name)
-        if made := other._noted(_MADE):
+        if made := other._read_names(_MADE):
             JsonLines(self.private / _MADE_EARLIER).append(sorted(made))
 
     def drop_snapshots(self) -> None:
@@ -188,7 +188,7 @@ class _Folder:
     def open(self, name: str, flags: int) -> int:
         if self._held is not None:
             return os.open(name, flags | _flag("O_NOFOLLOW"), 0o644, dir_fd=self._held)
-        return os.open(self._unlinked(name), flags, 0o644)
+        return os.open(self._refuse_link(name), flags, 0o644)
 
     def create(self, name: str, source: BinaryIO) -> bool:
         """Writes a whole new file or none. False if the name is taken, even by a link."""
@@ -213,7 +213,7 @@ class _Folder:
         except FileExistsError:
             pass
         if self._held is None:
-            self._path = self._unlinked(name)
+            self._path = self._refuse_link(name)
         else:
             inner = self.open(name, os.O_RDONLY | _flag("O_DIRECTORY"))
             self.close()
@@ -223,7 +223,7 @@ class _Folder:
         if self._held is not None:
             os.close(self._held)
 
-    def _unlinked(self, name: str) -> Path:
+    def _refuse_link(self, name: str) -> Path:
         path = self._path / name
         if path.is_symlink() or path.resolve() != path:
             raise PermissionError(0, "it is a link")
@@ -237,7 +237,7 @@ def opened(content: bytes | Path | BinaryIO) -> BinaryIO:
 
 
 def digest_of(content: bytes | Path | BinaryIO) -> str:
-    """It closes a file that it is given."""
+    """The SHA-256 of the content. An open file is closed afterwards."""
     with opened(content) as file:
         return str(hashlib.file_digest(file, "sha256").hexdigest())  # type: ignore[call-overload]
 
@@ -264,7 +264,7 @@ def _flag(name: str) -> int:
 
 
 def _fit(step: str) -> str:
-    """A name that is short enough to be numbered."""
+    """A valid file name, short enough for a number to be added."""
     path = Path(_UNFIT_IN_A_NAME.sub("_", step))
     if len(os.fsencode(path.name)) <= 240:
         return path.name

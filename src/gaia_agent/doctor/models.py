@@ -29,7 +29,7 @@ async def check(
         ]
         endpoints += [e for name in roles.order for e in roles.of(name)] + roles.by_role["vision"]
         if provider:
-            if not roles.is_set_up(provider := roles.meant(provider)):
+            if not roles.is_set_up(provider := roles.resolve_provider(provider)):
                 return [Check(provider, False, "not set up", f"set {SET_UP_BY[provider]}")]
             endpoints = [e for e in endpoints if e.provider == provider] or roles.of(provider)
         providers = [endpoint.provider for endpoint in endpoints]

@@ -26,7 +26,7 @@ class _Asked:
 
 
 class OpenQuestions:
-    """Those whose answer no call has had yet, by conversation."""
+    """The questions whose answer the client has not yet received, by conversation."""
 
     def __init__(self, engine: Engine, emit: Listener) -> None:
         self._engine = engine

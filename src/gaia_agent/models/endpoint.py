@@ -36,15 +36,15 @@ class Endpoint:
     client: "httpx.AsyncClient | None" = None
     # What it has refused or asked for; see `requests/quirks.py`.
     quirks: set[str] = field(default_factory=set)
-    learning: asyncio.Lock = field(default_factory=asyncio.Lock)  # while its window is found
+    learning: asyncio.Lock = field(default_factory=asyncio.Lock)  # held while its window is found
     stated_window: int | None = None
     most_pictures: int | None = None  # in one request
-    # Caps that it states apart from its window, as Groq does.
+    # Separate limits on the prompt and the reply, as Groq has.
     prompt_limit: int = _UNLIMITED
     reply_limit: int = _UNLIMITED
     # A copy for grounded search, which has a quota of its own and must not cool the model's.
     for_search: bool = False
-    # Its tokens for each one that we estimate.
+    # The tokens that it counts for each token that we estimate.
     token_ratio: float = 1.0
 
     last_failure: Failure | None = None
@@ -72,7 +72,7 @@ class Endpoint:
 
     @property
     def daily_allowance(self) -> tuple[int | None, int | None]:
-        """Requests and tokens. They are a free plan's, so a sign of a paid one voids them."""
+        """Requests and tokens. Only free plans have them, so a paid plan gives None."""
         is_paid = (self.limiter.tpm or 0) > (self.spec.tpm or math.inf) or (
             self.provider == "openrouter" and not self.model.endswith("free")
         )
@@ -80,7 +80,7 @@ class Endpoint:
 
     @property
     def is_ollama(self) -> bool:
-        """Also a `custom` server whose reply has said so."""
+        """True also for a `custom` server that was recognised as Ollama by its reply."""
         return self.provider == "ollama" or "is_ollama" in self.quirks
 
     @property
@@ -89,7 +89,7 @@ class Endpoint:
 
     @property
     def keeps_unused_tools(self) -> bool:
-        """Whether calls are forbidden by `tool_choice`, which leaves the cached prompt as it is."""
+        """Whether to forbid calls by `tool_choice` and still send the tools, to keep the cache."""
         has_the_field = self.provider in OPENAI or self.is_routed_claude
         return self.provider == "anthropic" or (has_the_field and "tool_choice" not in self.quirks)
 
@@ -98,7 +98,7 @@ class Endpoint:
         return self.spec.sees is not False and "pictures" not in self.quirks
 
     @property
-    def full(self) -> bool:
+    def is_full(self) -> bool:
         return self.in_flight >= (1 if self.on_probation else self.spec.concurrency or math.inf)
 
     @property
@@ -113,7 +113,7 @@ class Endpoint:
 
     @property
     def is_constrained(self) -> bool:
-        """Anthropic's API and a LangChain model are not sent a reply's schema."""
+        """Whether replies follow a JSON schema. Anthropic and LangChain models get none."""
         return self.spec.dialect == "constrained" and self.provider not in ("anthropic", OWN)
 
     @property
@@ -121,7 +121,7 @@ class Endpoint:
         """The longest prompt, in estimated tokens, that leaves room for a full reply."""
         return int(min(self._limit - self._reply_room, self.prompt_limit) / self.token_ratio)
 
-    def accepted(self, body: dict[str, Any]) -> dict[str, Any]:
+    def finish_body(self, body: dict[str, Any]) -> dict[str, Any]:
         """A request body with the user's `parameters`, less the fields that were refused."""
         fields = (self.spec.parameters or {}) | body
         return {key: value for key, value in fields.items() if key not in self.quirks}
@@ -146,7 +146,7 @@ class Endpoint:
         return self._reply_within(wanted, size)
 
     def billed_reply_cap(self, size: int, *, generous: bool = False) -> int:
-        """A call can be priced beforehand only if its reply has a limit."""
+        """The reply limit under a spending cap, where every call needs one to be priced."""
         usual = self._reply_within(_LONG_BILLED_REPLY if generous else _BILLED_REPLY, size)
         return self.reply_cap(size, generous=generous) or usual
 

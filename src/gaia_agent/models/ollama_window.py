@@ -16,7 +16,7 @@ _LEAST_USEFUL = 16_384  # the instructions, and pages of several thousand charac
 
 
 async def learn_window(endpoint: Endpoint, http: "Http", meter: Meter) -> None:
-    """Once for an endpoint. Behind a proxy that has only `/v1`, it stays on chat completions."""
+    """Sets the endpoint's window, once. Behind a `/v1`-only proxy, Ollama cannot be asked."""
     async with endpoint.learning:
         if endpoint.quirks & {"ollama_route", "no_ollama_route"}:
             return
@@ -29,7 +29,7 @@ async def learn_window(endpoint: Endpoint, http: "Http", meter: Meter) -> None:
 async def _window(endpoint: Endpoint, http: "Http") -> int | None:
     is_chosen = endpoint.spec.window != http.settings.assumed.window
     try:
-        running = await _running(endpoint, http)
+        running = await _running_window(endpoint, http)
     except Failure as failure:
         if failure.kind in (FailureKind.UNREACHABLE, FailureKind.BUSY, FailureKind.HANG):
             raise
@@ -48,23 +48,25 @@ async def _window(endpoint: Endpoint, http: "Http") -> int | None:
 
 
 async def _load(endpoint: Endpoint, http: "Http", window: int | None) -> int:
-    """The window that it gets, which is never more than the model was trained with."""
+    """Loads the model and returns its window, which may be less than was asked for."""
     from gaia_agent.models.clients import ollama
 
     url = addresses.beside_v1(http.settings, endpoint.provider, ollama.ROUTE)
     await http.post(endpoint, url, ollama.load_body(endpoint.model, window))
-    return await _running(endpoint, http)
+    return await _running_window(endpoint, http)
 
 
-async def _running(endpoint: Endpoint, http: "Http") -> int:
+async def _running_window(endpoint: Endpoint, http: "Http") -> int:
     """0 if the model is not loaded here, or the server is too old to say."""
     url = addresses.beside_v1(http.settings, endpoint.provider, "/api/ps")
     models = (await http.send(endpoint, url, None, method="GET"))[-1].get("models")
     if not isinstance(models, list):
         raise Failure(FailureKind.MALFORMED, "it lists no running models")
-    own = (each for each in models if _untagged(each.get("name")) == _untagged(endpoint.model))
+    own = (
+        each for each in models if _without_tag(each.get("name")) == _without_tag(endpoint.model)
+    )
     return count(next(own, None), "context_length")
 
 
-def _untagged(name: object) -> str:
+def _without_tag(name: object) -> str:
     return str(name).lower().removesuffix(":latest")

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 Json = dict[str, Any]
 
-ISSUED = "issued"  # the key in `additional_kwargs` of what only a reply's issuer may see again
+ISSUED = "issued"  # in `additional_kwargs`: signatures and thinking, for their own model only
 EXAMPLE = "example"  # the `name` of a user message that belongs to an example turn
 _MEDIA_TOKENS = 1000
 _TURN_TOKENS = 8
@@ -99,7 +99,7 @@ class Prompt:
     ) -> "Prompt":
         messages = list(messages)
         system = "\n\n".join(str(m.text) for m in messages if m.type == "system")
-        turns = _joined(_paired([m for m in messages if m.type != "system"]))
+        turns = _join_turns(_pair_calls([m for m in messages if m.type != "system"]))
         if not turns or turns[0].role != "user":
             turns.insert(0, Turn("user", ["Begin."]))
         if turns[-1].role == "assistant":
@@ -124,19 +124,19 @@ class Prompt:
         return sum(media.kind == kind for turn in self.turns for media in turn.media)
 
     def then(self, *turns: Turn) -> "Prompt":
-        return replace(self, turns=_joined([*self.turns, *turns]))
+        return replace(self, turns=_join_turns([*self.turns, *turns]))
 
     def asking(self, question: str) -> "Prompt":
-        """The part that recurs between questions, followed by this question."""
+        """This prompt's system text and example turns, followed by another question."""
         examples = takewhile(lambda turn: turn.role != "user" or turn.is_example, self.turns)
         return replace(self, turns=[*examples, Turn("user", [question])])
 
     def without(self, kind: str, keep: int = 0) -> "Prompt":
-        """With a pointer to the right tool in place of each picture or sound but the last few."""
+        """Replaces each picture or sound, except the last `keep`, by a note that names a tool."""
         left = iter(range(self.count(kind), 0, -1))
         noun, tool = ("picture", "look") if kind == "image" else ("sound", "listen")
         is_offered = any(each["name"] == tool for each in self.tools)
-        advice = f" Ask about it with the `{tool}` tool." * is_offered
+        advice = f" Ask about it with the `{tool}` tool." if is_offered else ""
 
         def pointer(part: str | MediaPart) -> str | MediaPart:
             if isinstance(part, str) or part.kind != kind or next(left) <= keep:
@@ -164,7 +164,7 @@ def _tokens(text: str) -> int:
     return (len(text) if text.isascii() else len(text.encode(errors="replace"))) // 4
 
 
-def _paired(messages: Sequence["BaseMessage"]) -> Iterator[Turn]:
+def _pair_calls(messages: Sequence["BaseMessage"]) -> Iterator[Turn]:
     """Puts each call's result straight after it, and whatever came between after the last."""
     used: set[str] = set()
     starts = [index for index, message in enumerate(messages) if message.type == "ai"]
@@ -208,7 +208,7 @@ def _exchange(reply: Any, rest: list[Any], used: set[str]) -> Iterator[Turn]:
         yield Turn("user", shown)
 
 
-def _joined(turns: Iterable[Turn]) -> list[Turn]:
+def _join_turns(turns: Iterable[Turn]) -> list[Turn]:
     """Drops empty turns and joins neighbours of one speaker, as chat templates demand."""
     joined: list[Turn] = []
     for turn in turns:

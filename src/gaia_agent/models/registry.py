@@ -23,7 +23,6 @@ from gaia_agent.models.requests.chat import Backends, ChatRequest
 from gaia_agent.models.requests.gemini import GeminiRequest
 from gaia_agent.models.requests.speech import Transcription, TranscriptionRequest, upload_limit
 from gaia_agent.models.roles import Roles
-from gaia_agent.models.trial import TRIAL
 from gaia_agent.settings import Settings
 
 if TYPE_CHECKING:
@@ -32,6 +31,23 @@ if TYPE_CHECKING:
     from gaia_agent.models.clients.http import Http
 
 _NEEDS = {"vision": "image", "audio": "audio"}
+
+# A tiny request that shows whether an endpoint can call a tool.
+_TRIAL_TOOL = {
+    "name": "emit_final_answer",
+    "description": "Gives the answer that the reply holds.",
+    "parameters": {
+        "type": "object",
+        "properties": {"answer": {"type": "string"}},
+        "required": ["answer"],
+    },
+}
+_TRIAL = Prompt(
+    "Call emit_final_answer with the answer that the reply holds.",
+    [Turn("user", ["<question>What is 1 + 1?</question>\n<reply>2</reply>"])],
+    [_TRIAL_TOOL],
+    "emit_final_answer",
+)
 
 
 class Models:
@@ -44,7 +60,7 @@ class Models:
         self.settings = settings
         self._own = model
         self._local = LocalModel(settings)
-        own = None if model is None else _described(model)
+        own = None if model is None else _describe_model(model)
         replacements = remembered_replacements(settings)
         self.roles = Roles(settings.models, own, self._local.endpoint, replacements, settings.home)
         self.retirement = Retirement(settings, self.roles, lambda: self._http, self.trial)
@@ -60,7 +76,7 @@ class Models:
         return any(endpoint.sees for endpoint in self._serving(role))
 
     def author_sees(self, role: str, metadata: Json) -> bool:
-        """Whether a reply's author is known to see, or else is the best vision model there is."""
+        """Whether the model that wrote a reply takes pictures, or is the best vision model."""
         author = metadata.get("provider"), metadata.get("model_name")
         return any(
             endpoint.sees and (endpoint.spec.sees or endpoint is self._reachable("vision")[0])
@@ -80,11 +96,11 @@ class Models:
         return any(e.worth_waiting or not e.last_failure for e in self._serving(role))
 
     def estimate(self, tasks: int) -> str:
-        return estimate(self.settings, self._needed("solver"), tasks)
+        return estimate(self.settings, self._require("solver"), tasks)
 
     def check_priced(self, role: str, cap_setting: str) -> None:
         """Refuses to start under a cap that would leave the role without a model."""
-        endpoints = self._needed(role)
+        endpoints = self._require(role)
         if all(most_usd(Tokens(), endpoint) is None for endpoint in endpoints):
             raise UsageError(unknown_price(endpoints[0], cap_setting))
 
@@ -103,7 +119,7 @@ class Models:
 
     @property
     def local(self) -> bool:
-        """Whether the embedded model is what serves."""
+        """Whether the embedded model is the one that would answer."""
         return self._reachable("solver")[0].provider == EMBEDDED
 
     def window(self, role: str) -> int:
@@ -115,14 +131,14 @@ class Models:
         return self._reachable(role)[0].spec.profile == "compact"
 
     async def prepare(self, role: str, meter: Meter) -> None:
-        """Loads a local model if it would answer, since only then are its spec known."""
+        """Loads a local model if it would answer, since its profile is known only once loaded."""
         if self.roles.order == ["huggingface"] and self.roles.may_use_embedded:
             async with self._router_lock:
                 await self._check_router(meter)
         if (first := self._reachable(role)[0]) is self._local.endpoint:
             await self._local.start(meter)
         elif first.is_ollama:
-            with suppress(Failure):  # the request meets it again, and fails over
+            with suppress(Failure):  # the request will fail the same way, and fail over
                 await learn_window(first, self._http, meter)
 
     async def _check_router(self, meter: Meter) -> None:
@@ -132,7 +148,7 @@ class Models:
         try:
             await self.trial(self.roles.by_role["solver"][0], meter)
         except Failure as failure:
-            # Whoever has spent a month's credit chose the router, and would not want a weak model.
+            # A spent monthly credit shows that the user wants the router, not a weak local model.
             never_had_credit = failure.status == 402 and "monthly" not in failure.detail.lower()
             if never_had_credit or failure.status in (401, 403):
                 self.roles.leave_out("huggingface")
@@ -144,8 +160,8 @@ class Models:
         self._has_checked_router = True
 
     async def trial(self, endpoint: Endpoint, meter: Meter) -> bool:
-        """Whether it calls a tool, with a question's adaptations but no waits and no failover."""
-        request = self.chat_request(TRIAL, meter)
+        """Tests whether an endpoint can call a tool, with no waiting and no failover."""
+        request = self.chat_request(_TRIAL, meter)
         while True:
             try:
                 if response := await self.pool.send(request, endpoint, meter):
@@ -178,22 +194,22 @@ class Models:
         )
 
     async def ask_now(self, role: str, system: str, text: str, meter: Meter) -> str:
-        """One reply in text, with no wait for quota: for a caller that has another way."""
+        """One reply in text, without waiting for quota. For callers that have a fallback."""
         request = self.chat_request(Prompt(system, [Turn("user", [text])]), meter)
-        response = await self.pool.run(request, lambda: self._needed(role), meter, wait=False)
+        response = await self.pool.run(request, lambda: self._require(role), meter, wait=False)
         return response.reply.text
 
     async def transcribe(
         self, data: bytes, filename: str, seconds: float, meter: Meter
     ) -> Transcription:
         request = TranscriptionRequest(self._http, data, filename, seconds)
-        return await self.pool.run(request, lambda: self._needed("transcriber"), meter)
+        return await self.pool.run(request, lambda: self._require("transcriber"), meter)
 
     async def gemini(self, body: Json, meter: Meter, *, wait: bool = True) -> Json:
         """One `generateContent` call, for what only Gemini does: grounded search and video."""
         request = GeminiRequest(self._http, body)
         role = "search" if {"googleSearch": {}} in body.get("tools", []) else "gemini"
-        return await self.pool.run(request, lambda: self._needed(role), meter, wait=wait)
+        return await self.pool.run(request, lambda: self._require(role), meter, wait=wait)
 
     def chat_request(self, prompt: Prompt, meter: Meter, needs: str | None = None) -> ChatRequest:
         return ChatRequest(prompt, Backends(self._http, self._local, self._own), meter, needs)
@@ -215,20 +231,20 @@ class Models:
             [e for e in endpoints if "pictures" not in e.quirks] if role == "vision" else endpoints
         )
 
-    def _needed(self, role: str) -> Sequence[Endpoint]:
+    def _require(self, role: str) -> Sequence[Endpoint]:
         if not (endpoints := self._serving(role)):
             raise ModelError(f"No {role} model is set up; a free GEMINI_API_KEY gives one.")
         return endpoints
 
     def _in_order(self, role: str, start: int) -> Sequence[Endpoint]:
-        endpoints = self._needed(role)
+        endpoints = self._require(role)
         if not start:
             return endpoints
         models = self._distinct_models(role)
         return sorted(endpoints, key=lambda e: _family(e) != models[start % len(models)])
 
     def _reachable(self, role: str) -> Sequence[Endpoint]:
-        endpoints = self._needed(role)
+        endpoints = self._require(role)
         return [*filter(self.pool.is_available, endpoints)] or endpoints
 
     def _distinct_models(self, role: str) -> list[str]:
@@ -238,11 +254,11 @@ class Models:
 
 
 def _family(endpoint: Endpoint) -> str:
-    """The same for one model at two providers."""
+    """The model's name without its provider's prefix."""
     return endpoint.model.rpartition("/")[2].lower()
 
 
-def _described(model: "BaseChatModel") -> tuple[str, bool | None]:
+def _describe_model(model: "BaseChatModel") -> tuple[str, bool | None]:
     names = (getattr(model, key, None) for key in ("model_name", "model", "model_id"))
     name = next((name for name in names if name and isinstance(name, str)), type(model).__name__)
     return name, (getattr(model, "profile", None) or {}).get("image_inputs")

@@ -55,7 +55,9 @@ class Roles:
         self._own_model = own
         self._replacements = replacements
         self.endpoints: list[Endpoint] = []  # all that were made; it grows with each replacement
-        self.order = [name for name in map(self.meant, settings.order) if self.is_set_up(name)]
+        self.order = [
+            name for name in map(self.resolve_provider, settings.order) if self.is_set_up(name)
+        ]
         self._assign()
 
     def replace_models(self, provider: str, models: list[str]) -> None:
@@ -75,12 +77,12 @@ class Roles:
 
     def _assign(self) -> None:
         settings, own = self._settings, self._own_model
-        named = {role: self._named(role, entries) for role, entries in settings.roles}
+        named = {role: self._resolve_entries(role, entries) for role, entries in settings.roles}
         listed = [endpoint for name in self.order for endpoint in self.of(name)]
         mine = [self._own(*own)] if own else []
         solver = mine or named["solver"] or listed or self._last_resort()
 
-        # A model known to see goes before one that may only ignore the picture.
+        # Models known to take pictures come first: the others may silently ignore them.
         seeing = [endpoint for endpoint in (*solver, *listed) if endpoint.sees]
         seeing.sort(key=lambda endpoint: not endpoint.spec.sees)
         hearing = [endpoint for endpoint in listed if endpoint.spec.hears]
@@ -96,14 +98,15 @@ class Roles:
             role: list(dict.fromkeys(first + usual.get(role, solver)))
             for role, first in named.items()
         } | {"solver": solver}
-        # Only Gemini can search and watch, so it does even when the order leaves it out.
+        # Only Gemini has grounded search and video, so it serves those even if not in the order.
         self.by_role["gemini"] = list(dict.fromkeys(google)) or [
             endpoint for name in GOOGLE if self.is_set_up(name) for endpoint in self.of(name)
         ]
         self.by_role["search"] = [self._for_search(each) for each in self.by_role["gemini"]]
         self.endpoints[:] = self._made.values()
 
-    def meant(self, provider: str) -> str:
+    def resolve_provider(self, provider: str) -> str:
+        """`gemini` means Vertex when only Vertex is set up."""
         on_vertex = self.is_set_up("vertex") and not self.is_set_up("gemini")
         return "vertex" if provider == "gemini" and on_vertex else provider
 
@@ -149,13 +152,13 @@ class Roles:
             for model in getattr(self._settings.provider(provider), kind)
         ]
 
-    def _named(self, role: str, entries: list[str]) -> list[Endpoint]:
+    def _resolve_entries(self, role: str, entries: list[str]) -> list[Endpoint]:
         found = []
         for entry in entries:
             provider, _, model = entry.partition(":")
             if provider not in (*PROVIDERS, EMBEDDED):
                 provider, model = self._provider_of(entry, role), entry
-            if not self.is_set_up(provider := self.meant(provider)):
+            if not self.is_set_up(provider := self.resolve_provider(provider)):
                 raise UsageError(
                     f"models.roles.{role} names {provider}, which is not set up; "
                     f"set {SET_UP_BY[provider]}."
@@ -183,7 +186,7 @@ class Roles:
         )
 
     def _last_resort(self) -> list[Endpoint]:
-        """The embedded model, unless the user plainly meant another to serve."""
+        """The embedded model. Raises if the settings show a half-configured provider."""
         settings = self._settings
         if (settings.custom.models or settings.custom.api_key) and not settings.custom.api_base:
             raise UsageError("MODEL_ID and LLM_API_KEY need LLM_API_BASE: set it, or unset them.")

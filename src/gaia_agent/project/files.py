@@ -17,7 +17,7 @@ def project_files(settings: ProjectSettings) -> list[Path]:
     for key, path in settings:
         if path and not path.is_file():
             raise UsageError(
-                f"project.{key} names {shown(path)}, which is not a file. Correct the setting, or "
+                f"project.{key} names {display_path(path)}, which is not a file. Correct the setting, or "
                 "run gaia init to write the missing files."
             )
     prompts = [path for path in (settings.prompt, settings.playbook) if path]
@@ -28,7 +28,7 @@ def modules(tools: Path) -> list[Path]:
     """The tools file, and the modules in its folder that it imports, directly or not."""
     found = [tools]
     for path in found:  # it grows while it is walked
-        for name in sorted(set(_imported(path)) - {_PACKAGE}):
+        for name in sorted(set(_imported_names(path)) - {_PACKAGE}):
             own = [tools.with_name(f"{name}.py"), *sorted((tools.parent / name).rglob("*.py"))]
             found += [each for each in own if each.is_file() and each not in found]
     return found
@@ -39,12 +39,12 @@ def digest(paths: Iterable[Path], *texts: str) -> str:
     return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
 
 
-def shown(path: Path) -> str:
+def display_path(path: Path) -> str:
     """Relative to the current folder, if it is inside it."""
     return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
 
 
-def _imported(path: Path) -> Iterator[str]:
+def _imported_names(path: Path) -> Iterator[str]:
     """The top-level names that a module imports."""
     try:
         tree = ast.parse(read_text(path))

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from gaia_agent.errors import UsageError
-from gaia_agent.project.files import digest, modules, project_files, shown
+from gaia_agent.project.files import digest, display_path, modules, project_files
 from gaia_agent.project.tools_file import load_tools
 from gaia_agent.settings.layers import read_text
 from gaia_agent.settings.sections.agent import ProjectSettings
@@ -49,9 +49,9 @@ def load_project(
     all_tools = [*from_file, *map(user_tool, given)]
     schemas = json.dumps([tool.schema for tool in all_tools], default=str)
     code = modules(settings.tools) if settings.tools else []
-    summary = f"Loaded {', '.join(map(shown, files))}." if files else ""
+    summary = f"Loaded {', '.join(map(display_path, files))}." if files else ""
     if settings.tools:
-        summary += f" Your tools: {', '.join(map(_listed, from_file)) or 'none'}."
+        summary += f" Your tools: {', '.join(map(_describe_tool, from_file)) or 'none'}."
     if summary:
         log.warning("%s", summary)  # at this level it is seen without any logging set up
     return Project(
@@ -68,7 +68,7 @@ def _text(settings: ProjectSettings, key: str) -> str | None:
     return "\n".join(read_text(path).splitlines()).strip() if path else None
 
 
-def _listed(tool: Tool) -> str:
+def _describe_tool(tool: Tool) -> str:
     replaces = any(tool.name == other.name for other in BUILT_IN)
     return f"{tool.name} (in place of the built-in one)" if replaces else tool.name
 

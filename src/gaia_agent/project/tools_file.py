@@ -13,7 +13,7 @@ from types import ModuleType
 from typing import Any
 
 from gaia_agent.errors import UsageError
-from gaia_agent.project.files import digest, modules, shown
+from gaia_agent.project.files import digest, display_path, modules
 from gaia_agent.settings.layers import read_text
 from gaia_agent.tools.context import ToolContext
 from gaia_agent.tools.tool import Tool, ToolResult
@@ -31,23 +31,23 @@ def load_tools(path: Path) -> list[Tool]:
     except (Exception, SystemExit) as error:
         message = error.msg if isinstance(error, SyntaxError) else error
         cause = " ".join(f"{type(error).__name__}: {message}".split()).rstrip(".")
-        fix = (
-            "Install it beside gaia-agent" if isinstance(error, ModuleNotFoundError) else "Mend it"
-        )
-        raise UsageError(f"{_place(error, files) or shown(path)}: {cause}. {fix}.") from error
+        fix = "Install it beside gaia-agent" if isinstance(error, ModuleNotFoundError) else "Fix it"
+        raise UsageError(
+            f"{_find_users_line(error, files) or display_path(path)}: {cause}. {fix}."
+        ) from error
     _warn_of_hidden_modules(path, files)
     functions = (ast.FunctionDef, ast.AsyncFunctionDef)
     lines = {node.name: node.lineno for node in tree.body if isinstance(node, functions)}
     tools: dict[str, Tool] = {}
-    for name, value in _public(module, lines):
+    for name, value in _public_values(module, lines):
         try:
             tool = _tool(name, value)
             if tool.name in tools:
                 raise UsageError(f"Two tools are called {tool.name}. Rename one.")
         except UsageError as error:
             line = f", line {lines[name]}" if name in lines else ""
-            raise UsageError(f"{shown(path)}{line}: {error}") from None
-        tools[tool.name] = _reporting_place(tool, files)
+            raise UsageError(f"{display_path(path)}{line}: {error}") from None
+        tools[tool.name] = _add_line_to_errors(tool, files)
     return list(tools.values())
 
 
@@ -73,16 +73,16 @@ def _warn_of_hidden_modules(path: Path, files: Collection[Path]) -> None:
         used = getattr(sys.modules.get(file.stem), "__file__", None)
         beside = file != path and file.parent == path.parent
         if used and beside and Path(used).resolve() != file.resolve():
-            log.warning("%s is not used: its name imports %s. Rename it.", shown(file), used)
+            log.warning("%s is not used: its name imports %s. Rename it.", display_path(file), used)
 
 
 def _print_to_stderr(*values: object, **options: Any) -> None:
-    """Standard output is for the answer."""
+    """The tools file's `print`, which keeps standard output free for the answer."""
     options.setdefault("file", sys.stderr)
     print(*values, **options)
 
 
-def _public(module: ModuleType, defined: Collection[str]) -> Iterator[tuple[str, object]]:
+def _public_values(module: ModuleType, defined: Collection[str]) -> Iterator[tuple[str, object]]:
     """What `__all__` names, or else the module's own functions and every LangChain tool."""
     variables, seen = vars(module), set()
     for name in variables.get("__all__", [name for name in variables if name[0] != "_"]):
@@ -108,22 +108,24 @@ def _tool(name: str, value: Any) -> Tool:
     return user_tool(value, name)
 
 
-def _reporting_place(tool: Tool, files: Collection[Path]) -> Tool:
+def _add_line_to_errors(tool: Tool, files: Collection[Path]) -> Tool:
     async def run(context: ToolContext, arguments: dict[str, Any]) -> ToolResult:
         try:
             return await tool.run(context, arguments)
         except Exception as error:
-            if place := _place(error, files):
+            if place := _find_users_line(error, files):
                 error.add_note(f"in {place}")
             raise
 
     return replace(tool, run=run)
 
 
-def _place(error: BaseException, files: Collection[Path]) -> str | None:
+def _find_users_line(error: BaseException, files: Collection[Path]) -> str | None:
     """The innermost of the user's own lines that led to the error."""
     frames = [(each.filename, each.lineno) for each in traceback.extract_tb(error.__traceback__)]
     if isinstance(error, SyntaxError) and error.filename:
         frames.append((error.filename, error.lineno))
-    own = [f"{shown(Path(name))}, line {line}" for name, line in frames if Path(name) in files]
+    own = [
+        f"{display_path(Path(name))}, line {line}" for name, line in frames if Path(name) in files
+    ]
     return own[-1] if own else None

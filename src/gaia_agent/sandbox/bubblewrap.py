@@ -10,7 +10,7 @@ _ISOLATION_FLAGS = (
 
 
 def trial() -> list[str]:
-    """Containers and some distributions forbid the namespaces, so this may fail."""
+    """A command that succeeds if bubblewrap works. Containers often forbid its namespaces."""
     program = shutil.which("bwrap") or "bwrap"
     return [program, "--ro-bind", "/", "/", *_ISOLATION_FLAGS.split(), "/bin/sh", "-c", ":"]
 

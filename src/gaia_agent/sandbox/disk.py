@@ -1,4 +1,4 @@
-"""Holds code to the files and disk of one question, in its workspace and its temporary folder."""
+"""Limits the files and disk space that code uses, in its workspace and its temporary folder."""
 
 import os
 import stat
@@ -39,13 +39,13 @@ class DiskQuota:
         self._workspace = workspace
         self._accepted = self._scan_workspace()
         # A workspace that is over the limits already must not keep code from reading it.
-        start = self._charged(self._accepted)
+        start = self._measure_use(self._accepted)
         self._most = _DiskUse(max(limits.files, start.files), max(limits.disk_mb << 20, start.size))
 
     def find_excess(self, scratch: Path, supervisor: int) -> str:
         """Which limit the code has passed, in words for the model; empty if none."""
         scanned, temporary = self._scan_workspace(), _scan(scratch)
-        charged = self._charged(scanned)
+        charged = self._measure_use(scanned)
         sizes = [entry.size for entry in temporary.entries.values()]
         if charged.files + len(sizes) > self._most.files:
             return (
@@ -63,7 +63,7 @@ class DiskQuota:
         return ""
 
     def roll_back(self) -> str:
-        """Removes what the code has added, once it is dead, and says so."""
+        """Removes what the killed code added, and returns a message for the model."""
         scanned, before = self._scan_workspace(), self._accepted.entries
         kept = before.keys() | {name for name, _ in self._given} | self._given_folders()
         moved = {entry.identity for entry in before.values()}
@@ -76,13 +76,13 @@ class DiskQuota:
         return f"{told}, as were these that it enlarged: {listing(enlarged, _NAMES_SHOWN)}."
 
     def _remove_enlarged(self) -> list[str]:
-        """Only as many as it takes to get under the limit, beginning with what grew most."""
+        """Removes the files that grew most, until the workspace is under the limit."""
         scanned, before = self._scan_workspace(), self._accepted.entries
         sizes = dict(self._given) | {name: entry.size for name, entry in before.items()}
         growth = {
             name: now.size - sizes.get(name, now.size) for name, now in scanned.entries.items()
         }
-        excess, removed = self._charged(scanned).size - self._most.size, []
+        excess, removed = self._measure_use(scanned).size - self._most.size, []
         for name in sorted(growth, key=lambda name: -growth[name]):
             if excess <= 0 or growth[name] <= 0:
                 break
@@ -106,8 +106,8 @@ class DiskQuota:
             else:
                 path.rmdir()  # which fails if an earlier file was moved into it
 
-    def _charged(self, scanned: _DiskListing) -> _DiskUse:
-        """By totals and not by names, so that code may rename and sort what it was given."""
+    def _measure_use(self, scanned: _DiskListing) -> _DiskUse:
+        """What the code has added. Totals are compared, so renaming an attachment costs nothing."""
         files = len(scanned.entries) - len(self._given) - len(self._given_folders())
         size = sum(entry.size for entry in scanned.entries.values())
         return _DiskUse(files, size - sum(size for _, size in self._given))
@@ -146,7 +146,7 @@ def _scan(root: Path) -> _DiskListing:
 
 
 def _deleted_but_open(supervisor: int) -> int:
-    """The bytes of files that have no name, as a `TemporaryFile` has not. Only Linux tells."""
+    """The size of open files that have no name, such as a `TemporaryFile`. Linux only."""
     import psutil
 
     sizes = {}

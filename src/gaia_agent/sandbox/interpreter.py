@@ -61,7 +61,7 @@ class Interpreter:
                 if self._process:
                     await self._enforce_quota(self._process)
                 earlier = self._take_overflow()  # of a thread or program that code left running
-                process = await self._running()
+                process = await self._ensure_process()
                 self._quota = await self._new_quota()
                 process.begin(request, call_tool)
                 error = await self._wait(process, meter)
@@ -94,7 +94,7 @@ class Interpreter:
         if self._watcher:
             self._watcher.cancel()
 
-    async def _running(self) -> Process:
+    async def _ensure_process(self) -> Process:
         if self._process and self._process.exit_code is None:
             return self._process
         self._restart_unreported |= self._process is not None

@@ -45,7 +45,7 @@ def _bubblewrap_works(*command: str) -> bool:
 
 @cache
 def _seatbelt_works() -> bool:
-    """Sandboxes do not nest, and this Python may need something that the profile denies."""
+    """Runs a test script. It fails inside another sandbox, or if the profile is too strict."""
     with tempfile.TemporaryDirectory() as folder:
         command, environment = launch.seatbelt_trial(Path(folder))
         return _succeeds(command, environment, folder)

@@ -64,7 +64,7 @@ class Process:
 
     async def report(self) -> Message | None:
         """Waits for the end of the start or of a run. None means that the interpreter died."""
-        finished = asyncio.create_task(self._finished())
+        finished = asyncio.create_task(self._await_report())
         try:
             await asyncio.wait([finished, self._reading], return_when=asyncio.FIRST_COMPLETED)
             return finished.result() if finished.done() else None
@@ -102,7 +102,7 @@ class Process:
         if not self._stdin.is_closing():
             self._stdin.write(prefix + json.dumps(message, default=str).encode() + b"\n")
 
-    async def _finished(self) -> Message:
+    async def _await_report(self) -> Message:
         await self.output.complete.wait()
         return await asyncio.shield(self._report)
 

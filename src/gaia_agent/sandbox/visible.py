@@ -29,7 +29,7 @@ def package_folders() -> list[Path]:
 
 
 def readable(hidden: Collection[Path] = ()) -> list[Path]:
-    """Paths as programs name them, links unresolved. None of them holds a hidden one."""
+    """The paths that code may read, with links unresolved. None contains a `hidden` path."""
     own = [CHILD, _TABULAR]
     # `mimetypes` fails on a list that it can see but not open, and openpyxl's import with it.
     system = [*_SYSTEM.split(), *mimetypes.knownfiles]

@@ -1,4 +1,4 @@
-"""Variables that the providers' own programs read, in the forms that those take."""
+"""Converts the variables of providers' own programs, such as OLLAMA_HOST, to our settings."""
 
 import re
 from collections.abc import Callable
@@ -7,7 +7,7 @@ _PATH = re.compile(r"[/~.]|.*\\|[A-Za-z]:/")
 
 
 def _ollama_address(host: str) -> str:
-    """As Ollama's client reads it. A server's `0.0.0.0` is reached on loopback."""
+    """OLLAMA_HOST as a URL, by the rules of Ollama's client. `0.0.0.0` becomes loopback."""
     scheme, has_scheme, rest = host.strip("\"'").rpartition("://")
     place, slash, path = rest.partition("/")
     if place == "ollama.com" and not has_scheme:

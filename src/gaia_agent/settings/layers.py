@@ -74,7 +74,7 @@ class SettingsLayers:
         home = self.trust_home()
         elsewhere = {key for source in (_saved_choices(home), *own) for key, _ in leaves(source)}
         risks = self._risks(folder, in_file, in_dotenv, elsewhere)
-        if new := trust.untrusted(home, folder, risks):
+        if new := trust.find_untrusted(home, folder, risks):
             raise trust.Untrusted(folder, home, risks, new)
 
     def _risks(

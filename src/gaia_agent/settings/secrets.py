@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from pydantic import BaseModel, SecretStr
 
-# A shorter "key" is a placeholder for a local server, such as `ollama`, or an ordinary word or
-# number, which a result must keep. An error message or a published file can lose those too.
+# The shortest key that is redacted. A shorter one is often a placeholder, such as `ollama`, and
+# redacting it would damage tool results. Error messages and published files use the stricter limit.
 SHORTEST_IN_RESULTS, SHORTEST_ELSEWHERE = 12, 6
 
 _SECRET_NAME = re.compile(
@@ -52,7 +52,7 @@ def secrets_in(value: object) -> Iterator[str]:
     elif isinstance(value, BaseModel):
         yield from secrets_in([inner for _, inner in value])
     elif isinstance(value, Mapping):
-        # An MCP server's variables and headers also hold paths and options, which results keep.
+        # Not all of an MCP server's variables and headers are secret, so go by name.
         for name, inner in value.items():
             if (
                 not isinstance(inner, SecretStr)

@@ -87,7 +87,7 @@ class Untrusted(UsageError):
 
 
 def is_trusted_process() -> bool:
-    """By the real environment, which no `.env` can change. A Space's folder is its owner's."""
+    """Whether GAIA_TRUST is set, or this is a Space. A `.env` cannot set either."""
     on_a_space = os.environ.get("SYSTEM") == "spaces" and "SPACE_ID" in os.environ
     return on_a_space or os.environ.get("GAIA_TRUST", "").lower() in ("1", "true", "yes")
 
@@ -95,7 +95,7 @@ def is_trusted_process() -> bool:
 def setting_risks(
     values: Mapping[str, Any], folder: Path, defaults: Mapping[str, Any], elsewhere: set[str] | None
 ) -> Iterator[Risk]:
-    """`elsewhere` are the settings that other sources give. None assumes that any key may be."""
+    """The settings that need trust. `elsewhere` are those of other sources; None if unknown."""
     usual = dict(leaves(defaults))
     for key, value in leaves(values):
         if value is None or str(value).lower() == str(usual.get(key)).lower():
@@ -107,7 +107,7 @@ def setting_risks(
 def variable_risks(
     used: Mapping[str, str], as_typed: Mapping[str, str], environ: Collection[str] | None
 ) -> Iterator[Risk]:
-    """Of the variables of `.env` that the product uses. None assumes that any name may be set."""
+    """The variables of `.env` that need trust. `environ` are the set names; None if unknown."""
     named = {name for value in as_typed.values() for name in re.findall(r"\$\{([^:}$]*)", value)}
     reads_environ = environ is None or not named.isdisjoint(environ)
     for name, value in used.items():
@@ -146,20 +146,20 @@ def _is_at_most(value: Any, limit: int) -> bool:
 
 
 def _has_a_key(address: str, elsewhere: set[str]) -> bool:
-    """A key stands beside its address, as `web.brave_api_key` beside `web.brave_url`."""
+    """Whether another source gives this address's key, as `brave_api_key` for `brave_url`."""
     if address == "models.vertex.api_base":
         return True  # it uses the machine's default credentials
     start = address.removesuffix("url").removesuffix("api_base")
     return any(key.startswith(start) and names_a_secret(key[len(start) :]) for key in elsewhere)
 
 
-def untrusted(home: Path, folder: Path, risks: list[Risk]) -> list[Risk]:
+def find_untrusted(home: Path, folder: Path, risks: list[Risk]) -> list[Risk]:
     trusted = read_state(_record(home, folder)).get("digests", [])
     return [risk for risk in risks if risk.digest not in trusted]
 
 
 def grant(home: Path, folder: Path, risks: list[Risk]) -> None:
-    """Digests are kept, since a value may hold a password."""
+    """Records trust. Only hashes are stored, since a value may hold a password."""
     make_home(home)
     record = {"format_version": 1, "folder": str(folder), "digests": [r.digest for r in risks]}
     write_atomically(_record(home, folder), json.dumps(record).encode())

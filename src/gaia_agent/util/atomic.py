@@ -20,7 +20,7 @@ def replacing(path: Path) -> Iterator[Path]:
 
 
 def write_atomically(path: Path, *chunks: bytes, durable: bool = True, mode: int = 0o666) -> None:
-    """With `durable` the content survives a power cut, which a cache need not wait for."""
+    """`durable` waits until the content is on disk. A cache can do without that."""
     with replacing(path) as draft:
         draft.touch(mode)
         with draft.open("wb") as file:

@@ -14,7 +14,7 @@ T = TypeVar("T")
 
 
 def json_line(value: object, redact: Callable[[str], str] = str) -> bytes:
-    """Half of a surrogate pair, which a model can send, has no UTF-8 form and stays an escape."""
+    """One line of JSON in UTF-8. A lone surrogate, which a model can send, is escaped."""
     text = redact(json.dumps(value, ensure_ascii=False, default=str))
     for separator in "\x85\u2028\u2029":  # some readers of JSON Lines split at these
         text = text.replace(separator, f"\\u{ord(separator):04x}")
@@ -30,7 +30,7 @@ class JsonLines:
         self._lock = threading.Lock()
 
     def append(self, value: object, *, durably: bool = False) -> None:
-        """A kill loses nothing once this returns; with `durably`, nor does a power cut."""
+        """Adds a line that survives a killed process and, with `durably`, a power cut."""
         with self._lock:
             self.path.parent.mkdir(parents=True, exist_ok=True)
             self._repair_last_line()

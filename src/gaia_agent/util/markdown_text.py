@@ -21,7 +21,7 @@ def literal(text: str) -> str:
 
 
 def block_quote(text: str) -> str:
-    """A code fence that is left open ends with the quote."""
+    """The text as a Markdown quote, which also closes any code fence left open in it."""
     return "\n".join(f"> {line}".rstrip() for line in inert(text.strip()).splitlines())
 
 

@@ -16,7 +16,7 @@ Checkpoint = Callable[[], None]
 
 
 async def in_thread(work: Callable[[Checkpoint], T], executor: Executor | None = None) -> T:
-    """The work is stopped, at its next checkpoint, when the call is cancelled."""
+    """Runs work on a thread. If cancelled, the work stops at its next checkpoint."""
     abandoned = threading.Event()
 
     def checkpoint() -> None:
@@ -30,7 +30,7 @@ async def in_thread(work: Callable[[Checkpoint], T], executor: Executor | None =
 
 
 async def in_own_thread(work: Callable[[], T]) -> T:
-    """A daemon thread, so that a function that hangs holds up neither a pool nor the exit."""
+    """Runs work on a daemon thread, so that a hang blocks neither a thread pool nor the exit."""
     outcome: Future[T] = Future()
     outcome.set_running_or_notify_cancel()
 
@@ -47,7 +47,7 @@ async def in_own_thread(work: Callable[[], T]) -> T:
 
 
 async def uninterrupted(work: Callable[[], T]) -> T:
-    """A cancellation waits for the work, such as a write that must end under the caller's lock."""
+    """Runs work on a thread and, even if cancelled, waits for it to finish."""
     running = asyncio.ensure_future(asyncio.to_thread(work))
     try:
         return await asyncio.shield(running)
@@ -56,6 +56,6 @@ async def uninterrupted(work: Callable[[], T]) -> T:
 
 
 def release_freed_memory() -> None:
-    """glibc keeps what each thread has freed, which adds up over a long recording."""
+    """Returns freed memory to the system. glibc otherwise keeps it for each thread."""
     if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
         trim(0)

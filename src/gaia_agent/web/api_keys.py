@@ -16,7 +16,7 @@ _COOLDOWN_SECONDS = 3600
 def keyed_service(
     settings: WebSettings, name: str, headers: dict[str, str], explain: Explain
 ) -> Service:
-    """From the settings that start with its name. `{}` in a header stands for the key."""
+    """A paid service, from NAME_url and NAME_api_key. `{}` in a header is the key."""
     url, secret = (getattr(settings, f"{name.lower()}_{field}") for field in ("url", "api_key"))
     key = secret.get_secret_value().strip() if secret else ""
     if not re.fullmatch(r"[!-~]+", key):
@@ -46,6 +46,6 @@ def credits_spent(service: str, error: FetchError) -> FetchError:
 
 
 def query_rejected(service: str, detail: str, key: str = "") -> FetchError:
-    """Its status of 400 tells the searcher that the backend itself is healthy."""
+    """An error for a bad query. Its status of 400 keeps the backend from being cooled down."""
     detail = Redactor([key], SHORTEST_ELSEWHERE)(detail)[:200].rstrip(".")
     return FetchError("invalid", f"{service} rejects the request: {detail}.", status=400)

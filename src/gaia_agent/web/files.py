@@ -57,7 +57,7 @@ def _is_web_page(page: Page, suffix: str) -> bool:
 
 
 def _file_bytes(page: Page) -> bytes:
-    """The bytes as served, except that text loses its HTTP header and so must be UTF-8."""
+    """The bytes to save. Text is converted to UTF-8, since a file has no charset header."""
     is_text = page.is_html or page.media_type in ("text/plain", "text/csv")
     if not is_text or page.charset in ("", "utf-8") or b"\0" in page.body[:1024]:
         return page.body

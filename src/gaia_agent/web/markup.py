@@ -52,7 +52,7 @@ def with_base(source: bytes, url: str) -> bytes:
     return source[: start.end()] + base + source[start.end() :]
 
 
-def joined(frames: list[tuple[str, str]]) -> str:
+def join_frames(frames: list[tuple[str, str]]) -> str:
     """Appends each child frame's content to the main one. Frames are (address, HTML) pairs."""
     root = tree(frames[0][1])
     etree.strip_elements(root, "noscript", with_tail=False)

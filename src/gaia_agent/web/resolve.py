@@ -13,7 +13,7 @@ from gaia_agent.web.browser.program import why_unavailable
 from gaia_agent.web.client import Web
 from gaia_agent.web.fetch.guard import host_of, parse, port_of
 from gaia_agent.web.page import FetchError, Page
-from gaia_agent.web.wayback import Capture, Wayback, replayed
+from gaia_agent.web.wayback import Capture, Wayback, parse_capture_url
 from gaia_agent.web.wikipedia import articles, revisions
 from gaia_agent.web.wikipedia.api import ArticleLink, Wiki, is_refusal, is_wikipedia, link_of
 
@@ -38,7 +38,7 @@ async def obtain(web: Web, url: str, as_of: str | None, screen: Screen) -> Found
     with screening(screen):
         if link := link_of(plain, web.fetcher.settings.wikipedia_url):
             found = await _from_wiki(web, plain, link, until, screen)
-        elif archive.hosts(plain) and (capture := replayed(plain)):
+        elif archive.is_capture_url(plain) and (capture := parse_capture_url(plain)):
             await _check_own_host(web, plain, public=".archive.org" in f".{parse(plain).host}")
             screen(capture[1])
             replay = archive.last_capture(capture[1], until) if until else archive.replay(*capture)
@@ -57,7 +57,7 @@ async def obtain(web: Web, url: str, as_of: str | None, screen: Screen) -> Found
 
 @contextmanager
 def screening(screen: Screen) -> Iterator[None]:
-    """A failure may name an address that was redirected to, so those are screened too."""
+    """Screens the redirects of a failed fetch too, since its message may name them."""
     try:
         yield
     except FetchError as error:
@@ -67,7 +67,7 @@ def screening(screen: Screen) -> Iterator[None]:
 
 
 async def _check_own_host(web: Web, url: str, *, public: bool) -> None:
-    """A service's address is open to its client, but to `read` only if it is listed."""
+    """`read` may open a privately hosted wiki or archive only if `web.allow_hosts` lists it."""
     if not public:
         address = parse(url)
         await web.fetcher.guard.check(host_of(address), port_of(address))
@@ -103,10 +103,10 @@ async def without_api(
 ) -> Found:
     """An article from the browser or the archive, after Wikipedia's API refused it."""
     settings, url = web.fetcher.settings, wiki.address(link.title, link.revision)
-    # The browser cannot find a date's revision, and is no way around a request to slow down.
+    # The browser cannot find an old revision, and must not be used to evade throttling.
     if not until and refusal.kind == "blocked" and "browser" in settings.fallbacks:
         with suppress(FetchError), screening(screen):
-            page = await _rendered(web, url)
+            page = await _render(web, url)
             return Found(page, page.url, [f"{refusal} It was read in the browser instead."])
     with suppress(FetchError), screening(screen):
         capture = await Wayback(web.fetcher).last_capture(url, until or datetime.now(UTC))
@@ -152,7 +152,7 @@ async def _fall_back(web: Web, url: str, cause: str, screen: Screen) -> Found | 
         try:
             with screening(screen):
                 if name == "browser" and not why_unavailable(settings):
-                    page = await _rendered(web, url)
+                    page = await _render(web, url)
                     return Found(page, page.url, [f"{cause} It was read in the browser instead."])
                 if name == "tavily" and tavily.is_set_up(settings):
                     page = await tavily.extract(web.fetcher, url)
@@ -170,7 +170,7 @@ def _as_markdown(url: str) -> str:
     return f"{address.path.rstrip('/').rpartition('/')[2] or address.host}.md"
 
 
-async def _rendered(web: Web, url: str) -> Page:
+async def _render(web: Web, url: str) -> Page:
     async def render() -> Page:
         async with aclosing(web.session()) as session:
             try:

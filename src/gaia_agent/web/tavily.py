@@ -30,19 +30,19 @@ async def search(fetcher: Fetcher, query: str, count: int) -> list[Any]:
 
 async def extract(fetcher: Fetcher, url: str) -> Page:
     body = {"urls": [url], "extract_depth": "basic", "format": "markdown"}
-    reply = await fetcher.fetch(_request(fetcher, "extract", body, _extracted))
-    final, text = _extracted(reply)
+    reply = await fetcher.fetch(_request(fetcher, "extract", body, _parse_extract))
+    final, text = _parse_extract(reply)
     content = text.encode(errors="replace")
     return Page(final or url, content, "text/markdown", "utf-8", hops=(url,), age=reply.age)
 
 
 def _request(fetcher: Fetcher, route: str, body: dict[str, Any], check: Any) -> FetchRequest:
     headers = {"Authorization": "Bearer {}"}
-    service = api_keys.keyed_service(fetcher.settings, "Tavily", headers, _explained)
+    service = api_keys.keyed_service(fetcher.settings, "Tavily", headers, _explain_error)
     return FetchRequest(f"{service.url}/{route}", json=body, service=service, check=check)
 
 
-def _explained(key: str, error: FetchError) -> FetchError:
+def _explain_error(key: str, error: FetchError) -> FetchError:
     if error.status == 401:
         return api_keys.key_rejected("Tavily", error)
     if error.status in (432, 433):
@@ -58,8 +58,8 @@ def _results(page: Page) -> list[Any]:
     return rows(data, "results")
 
 
-def _extracted(page: Page) -> tuple[str, str]:
-    """A failed address still gives HTTP 200."""
+def _parse_extract(page: Page) -> tuple[str, str]:
+    """The final address and the text. Tavily reports a failed page with HTTP 200."""
     result = at(page.json(), "results", 0)
     text = str(at(result, "raw_content") or "")
     if not text.strip() or is_bot_check(text):

@@ -27,7 +27,7 @@ class Capture:
     notes: list[str]
 
 
-def replayed(url: str) -> tuple[str, str] | None:
+def parse_capture_url(url: str) -> tuple[str, str] | None:
     """The timestamp and the original address in a capture's address."""
     if not (found := _REPLAY.search(url)):
         return None
@@ -46,8 +46,7 @@ class Wayback:
             raise FetchError("invalid", "The archive is off (web.wayback_url); leave as_of out.")
         return Service("The archive", settings.wayback_url, settings.service_pace_seconds.wayback)
 
-    def hosts(self, url: str) -> bool:
-        """Whether this is the address of a capture."""
+    def is_capture_url(self, url: str) -> bool:
         own = self._fetcher.settings.wayback_url
         hosts = ("web.archive.org", "archive.org", urlsplit(own).netloc) if own else ()
         return urlsplit(url).netloc in hosts and bool(_REPLAY.match(url, url.find("/web/")))
@@ -63,7 +62,7 @@ class Wayback:
         if not earlier:
             message = f"The archive has no capture of {url} up to {until.date()}. {following}"
             raise FetchError("missing", message)
-        capture, skipped = await self._first_replayed(earlier, limit)
+        capture, skipped = await self._replay_first(earlier, limit)
         if capture.timestamp > limit:
             capture.notes.append(
                 f"Warning: the archive redirected to this capture, which is later than "
@@ -78,7 +77,7 @@ class Wayback:
             capture.notes.append(f"It is the last up to {iso(until)}. {following}")
         return capture
 
-    async def _first_replayed(self, rows: list[tuple[str, str]], limit: str) -> tuple[Capture, int]:
+    async def _replay_first(self, rows: list[tuple[str, str]], limit: str) -> tuple[Capture, int]:
         """The first row whose replay is not after `limit`, and how many rows were skipped."""
         outcomes: list[Capture | FetchError] = []
         for row in rows:
@@ -115,7 +114,7 @@ class Wayback:
         page = await self._fetcher.fetch(
             FetchRequest(f"{service.url}/web/{timestamp}id_/{original}", service=service)
         )
-        if not (final := replayed(page.url)):
+        if not (final := parse_capture_url(page.url)):
             raise FetchError("missing", "The archive redirected to the live web, not to a capture.")
         timestamp, original = final
         note = f"Wayback Machine capture of {original}, taken {_readable(timestamp)} ({timestamp})."

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gaia_agent.models.clients.text_calls import parsed_call, recover
+from gaia_agent.models.clients.text_calls import parse_call, recover
 from gaia_agent.models.clients.thinking import thinking_in, without_thinking
 from tests.models.helpers import TOOLS
 
@@ -117,7 +117,7 @@ def test_a_tag_that_a_reply_talks_about_erases_nothing(thought, reply):
 
 @pytest.mark.parametrize("arguments", [{"a": "\n"}, '{"a": "\n"}', json.dumps('{"a": "\\n"}')])
 def test_arguments_are_read_loosely(arguments):
-    call = parsed_call("functions.add<|channel|>x", arguments)
+    call = parse_call("functions.add<|channel|>x", arguments)
     assert (call.name, call.arguments) == ("add", {"a": "\n"})
 
 

@@ -23,7 +23,7 @@ _INNER = np.s_[2:9, 2:9]
 def find_boards(picture: Image.Image) -> list[BoardGrid]:
     """The whole 8 by 8 boards that are seen about straight on, the largest first."""
     for grey, degrees in _searches(picture):
-        if boards := _confirmed(grey, _tilted_candidates(grey, degrees)):
+        if boards := _confirm_boards(grey, _tilted_candidates(grey, degrees)):
             return in_reading_order(boards)
     return []
 
@@ -37,7 +37,7 @@ def _searches(picture: Image.Image) -> Iterator[tuple[Image.Image, float]]:
         yield blue, 0
 
 
-def _confirmed(grey: Image.Image, candidates: Iterator[BoardGrid]) -> list[BoardGrid]:
+def _confirm_boards(grey: Image.Image, candidates: Iterator[BoardGrid]) -> list[BoardGrid]:
     boards: list[BoardGrid] = []
     tried: list[BoardGrid] = []
     for candidate in candidates:
@@ -46,7 +46,7 @@ def _confirmed(grey: Image.Image, candidates: Iterator[BoardGrid]) -> list[Board
         if sum(other.covers(candidate) for other in tried) >= 3:
             continue
         tried.append(candidate)
-        if (board := _fitted(grey, candidate)) and not any(map(board.same_place, boards)):
+        if (board := _fit_grid(grey, candidate)) and not any(map(board.same_place, boards)):
             boards.append(board)
         if len(tried) == _CANDIDATES:
             break
@@ -124,7 +124,7 @@ def _chequer_scores(grey: Floats) -> Floats:
     return np.asarray((around[half:-half, half:-half] - stripes) / 49)
 
 
-def _fitted(grey: Image.Image, grid: BoardGrid) -> BoardGrid | None:
+def _fit_grid(grey: Image.Image, grid: BoardGrid) -> BoardGrid | None:
     for reach in (0.35, 0.3, 0.2):
         offsets, strengths = _corners(grey, grid, reach)
         clear = strengths > max(2, 0.25 * float(np.quantile(strengths[_INNER], 0.75)))
@@ -138,7 +138,7 @@ def _fitted(grey: Image.Image, grid: BoardGrid) -> BoardGrid | None:
         counts = sliding_window_view(clear, (7, 7)).sum(axis=(2, 3))
         if reach > 0.2 and counts.max() > counts[2, 2]:
             row, column = np.unravel_index(counts.argmax(), counts.shape)
-            grid = grid.shifted(int(column) - 2, int(row) - 2)
+            grid = grid.shift(int(column) - 2, int(row) - 2)
     exact = clear & (np.abs(offsets).max(axis=-1) < 0.12)
     inner = exact[_INNER]
     whole = inner.sum() >= 32 and min(inner.sum(axis=0).min(), inner.sum(axis=1).min()) >= 2

@@ -90,7 +90,7 @@ def _lines(pixels: Floats) -> Floats:
             taken[band], ends[band] = True, 0
             strip, row = strip - 1, previous[strip, row]
         if len(path) * _STRIP >= _SHORTEST:
-            lines.append(_straightened(np.array(path)))
+            lines.append(_fit_line(np.array(path)))
     return np.array(lines).reshape(-1, 2, 2)
 
 
@@ -107,7 +107,7 @@ def _line_evidence(pixels: Floats) -> Floats:
     return np.where(crossed, 0.8 + 0.3 * strips(depth).mean(axis=2).clip(0), -1).T
 
 
-def _straightened(path: NDArray[np.integer]) -> Floats:
+def _fit_line(path: NDArray[np.integer]) -> Floats:
     x, y = (path[:, 0] + 0.5) * _STRIP, path[:, 1] + 0.5
     ends = np.array([x.min(), x.max()])
     return np.stack([ends, np.polyval(np.polyfit(x, y, 1), ends)], axis=1)

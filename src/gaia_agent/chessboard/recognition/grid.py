@@ -60,10 +60,10 @@ class BoardGrid:
     def inset(self, margin: float) -> "BoardGrid":
         return BoardGrid(self.matrix @ BoardGrid.upright(margin, margin, 1 - margin / 4).matrix)
 
-    def shifted(self, columns: float, rows: float) -> "BoardGrid":
+    def shift(self, columns: float, rows: float) -> "BoardGrid":
         return BoardGrid(self.matrix @ BoardGrid.upright(columns, rows, 1).matrix)
 
-    def turned(self, quarters: int) -> "BoardGrid":
+    def rotate(self, quarters: int) -> "BoardGrid":
         quarter = np.array([[0, -1, 8], [1, 0, 0], [0, 0, 1]])
         return BoardGrid(self.matrix @ np.linalg.matrix_power(quarter, quarters))
 

@@ -17,9 +17,9 @@ def log_probabilities(name: Literal["squares", "glyphs"], pixels: NDArray[np.uin
     weights = (files("gaia_agent.chessboard") / "weights" / f"{name}.onnx").read_bytes()
     session = onnxruntime.InferenceSession(weights, options, providers=["CPUExecutionProvider"])
     (logits,) = session.run(None, {"pixels": np.ascontiguousarray(pixels)})
-    return normalised(logits)
+    return normalise(logits)
 
 
-def normalised(logits: Floats) -> Floats:
+def normalise(logits: Floats) -> Floats:
     shifted = logits - logits.max(axis=-1, keepdims=True)
     return np.asarray(shifted - np.log(np.exp(shifted).sum(axis=-1, keepdims=True)))

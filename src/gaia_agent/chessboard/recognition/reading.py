@@ -39,7 +39,7 @@ class BoardReading:
     def confidence(self, square: chess.Square) -> float:
         return self.probabilities[square][self.contents[square]]
 
-    def noting(self, note: str) -> "BoardReading":
+    def with_note(self, note: str) -> "BoardReading":
         return replace(self, notes=(*self.notes, note))
 
 

@@ -35,7 +35,7 @@ def select_board(picture: Image.Image) -> ClassifiedBoard | None:
     """The first of the largest boards that holds a legal position, or else the very first."""
     grids = find_boards(picture)
     illegal = []
-    for board in _classified_boards(picture, grids):
+    for board in _classify_boards(picture, grids):
         if _is_legal(board.cells):
             break
         illegal.append(board)
@@ -48,9 +48,9 @@ def select_board(picture: Image.Image) -> ClassifiedBoard | None:
     return replace(board, notes=(*board.notes, *_other_boards_notes(board.grid, others, skipped)))
 
 
-def _classified_boards(picture: Image.Image, grids: list[BoardGrid]) -> Iterator[ClassifiedBoard]:
+def _classify_boards(picture: Image.Image, grids: list[BoardGrid]) -> Iterator[ClassifiedBoard]:
     for grid in grids[:_MOST_TRIED]:
-        yield _classified(picture, grid)
+        yield _classify(picture, grid)
     frames = find_frames(picture)[:_MOST_TRIED]
     while frames:
         # A double frame, or a line of text beside one, gives several frames for one board.
@@ -58,18 +58,18 @@ def _classified_boards(picture: Image.Image, grids: list[BoardGrid]) -> Iterator
         frames = [frame for frame in frames if not frame.same_place(frames[0])]
         fits = [frame.inset(inset) for frame in same for inset in _INSETS]
         best = min(fits, key=lambda grid: squares.quick_uncertainty(picture, grid))
-        board = _classified(picture, best)
+        board = _classify(picture, best)
         if squares.uncertainty(board.scores) < _FRAME_BELOW and _is_legal(board.cells):
             yield replace(board, notes=("The board was found by its frame, not by its shading.",))
 
 
-def _classified(picture: Image.Image, grid: BoardGrid) -> ClassifiedBoard:
-    """A page that was scanned sideways or upside down reads badly, and well once it is turned."""
+def _classify(picture: Image.Image, grid: BoardGrid) -> ClassifiedBoard:
+    """Classifies the squares. If they are unclear, it tries the board rotated, as in a scan."""
     scores = squares.classify(picture, grid)
     if squares.uncertainty(scores) > _TURN_ABOVE:
-        by_turns = [squares.quick_uncertainty(picture, grid.turned(turns)) for turns in range(4)]
+        by_turns = [squares.quick_uncertainty(picture, grid.rotate(turns)) for turns in range(4)]
         if min(by_turns) < 0.5 * by_turns[0]:
-            grid = grid.turned(int(np.argmin(by_turns)))
+            grid = grid.rotate(int(np.argmin(by_turns)))
             scores = squares.classify(picture, grid)
     return ClassifiedBoard(grid, scores)
 

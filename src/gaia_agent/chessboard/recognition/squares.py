@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from gaia_agent.chessboard.recognition.grid import BoardGrid, Floats
-from gaia_agent.chessboard.recognition.network import log_probabilities, normalised
+from gaia_agent.chessboard.recognition.network import log_probabilities, normalise
 
 CLASSES = ".PNBRQKpnbrqk"
 _TILE = 40
@@ -50,11 +50,11 @@ def _tiles(picture: Image.Image, grid: BoardGrid, square: int) -> NDArray[np.uin
 def _mean_scores(views: NDArray[np.uint8]) -> Floats:
     """From tiles by (view, square) to log-probabilities by square."""
     scores = log_probabilities("squares", np.concatenate(views))
-    return normalised(scores.reshape(len(views), -1, len(CLASSES)).mean(axis=0) + _PRIOR)
+    return normalise(scores.reshape(len(views), -1, len(CLASSES)).mean(axis=0) + _PRIOR)
 
 
 def _full_contrast(board: Image.Image) -> Image.Image:
-    """One square cannot tell whether grey is a faded black or a dim white, but the board can."""
+    """Stretches the whole board's contrast, so that faded black pieces do not pass for white."""
     darkest, lightest = np.quantile(np.asarray(board.convert("L")), (0.002, 0.998))
     if lightest - darkest < 100:  # a nearly empty board, whose grain must not be blown up
         return board

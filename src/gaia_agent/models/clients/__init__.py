@@ -20,7 +20,7 @@ class Reply:
     text: str = ""
     calls: list[Call] = field(default_factory=list)
     tokens: Tokens = field(default_factory=Tokens)
-    # Fields that go back with the reply and, unlike `thinking`, survive a change before it.
+    # Fields that are sent back with the reply, even if earlier turns have changed.
     unsigned: Json = field(default_factory=dict)
     thinking: Any = None
     cut_off: bool = False
@@ -52,7 +52,7 @@ def chat_format(endpoint: Endpoint, prompt: Prompt) -> ChatFormat:
     return cast(ChatFormat, import_module(f"{__name__}.{name}"))
 
 
-def declined(reason: object, tokens: Tokens) -> Failure:
+def declined_failure(reason: object, tokens: Tokens) -> Failure:
     """For a reply that a filter stopped, or in which the model refused."""
     return Failure(FailureKind.FILTERED, " ".join(str(reason).split()), paid=tokens)
 

@@ -1,4 +1,4 @@
-"""Where each provider's routes are, given an address as users really write it."""
+"""Builds each provider's URLs from its base address, in any form that users write it."""
 
 import re
 from urllib.parse import urlsplit, urlunsplit

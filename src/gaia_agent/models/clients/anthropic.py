@@ -1,7 +1,7 @@
 """Anthropic's Messages API, with prompt caching."""
 
-from gaia_agent.models.clients import Reply, count, declined
-from gaia_agent.models.clients.text_calls import parsed_call
+from gaia_agent.models.clients import Reply, count, declined_failure
+from gaia_agent.models.clients.text_calls import parse_call
 from gaia_agent.models.clients.thinking import readable_thinking
 from gaia_agent.models.endpoint import Endpoint
 from gaia_agent.models.errors.failures import Failure, FailureKind
@@ -38,11 +38,11 @@ def build_body(endpoint: Endpoint, prompt: Prompt, cap: int | None) -> Json:
         if choice := prompt.choice:
             kind = {"none": "none", "required": "any"}.get(choice)
             body["tool_choice"] = {"type": kind} if kind else {"type": "tool", "name": choice}
-    return {"max_tokens": _SAFE_CAP} | endpoint.accepted(body | {"max_tokens": cap or _SAFE_CAP})
+    return {"max_tokens": _SAFE_CAP} | endpoint.finish_body(body | {"max_tokens": cap or _SAFE_CAP})
 
 
 def parse_reply(endpoint: Endpoint, events: list[Json]) -> Reply:
-    message = _joined(events) if events[0].get("type") == "message_start" else events[0]
+    message = _join_stream(events) if events[0].get("type") == "message_start" else events[0]
     blocks, usage = message["content"], message.get("usage")
     read = count(usage, "cache_read_input_tokens")
     written = count(usage, "cache_creation_input_tokens")
@@ -50,9 +50,11 @@ def parse_reply(endpoint: Endpoint, events: list[Json]) -> Reply:
     tokens = Tokens(sent, count(usage, "output_tokens"), read, written)
     if message.get("stop_reason") == "refusal":
         details = message.get("stop_details") or {}
-        raise declined(details.get("explanation") or details.get("category") or "refusal", tokens)
+        raise declined_failure(
+            details.get("explanation") or details.get("category") or "refusal", tokens
+        )
     calls = [
-        parsed_call(block["name"], block.get("input"))
+        parse_call(block["name"], block.get("input"))
         for block in blocks
         if block["type"] == "tool_use"
     ]
@@ -82,7 +84,7 @@ def _messages(prompt: Prompt) -> list[Json]:
 
 
 def _blocks(turn: Turn, ids: dict[str, str]) -> list[Json]:
-    """`ids` gathers the issuer's own id for each call that goes back as it came."""
+    """A turn's content blocks. `ids` collects Anthropic's own id for each call sent back."""
     if call := turn.answers:
         result = {"type": "tool_result", "tool_use_id": ids.get(call.id, call.id)}
         return [result | {"content": turn.text} | ({"is_error": True} if turn.failed else {})]
@@ -111,7 +113,7 @@ def _part(part: str | MediaPart) -> Json:
     return {"type": "image", "source": source}
 
 
-def _joined(events: list[Json]) -> Json:
+def _join_stream(events: list[Json]) -> Json:
     """One message from the events of a streamed reply."""
     message: Json = events[0]["message"] | {"content": []}
     for event in events[1:]:
@@ -128,6 +130,6 @@ def _joined(events: list[Json]) -> Json:
         raise Failure(FailureKind.MALFORMED, "the streamed reply broke off")
     for block in message["content"]:
         if text := block.pop("partial_json", ""):
-            call = parsed_call("", text)
+            call = parse_call("", text)
             block["input"] = call.arguments if call.broken is None else text
     return message

@@ -41,7 +41,7 @@ _OTHER_TAG = re.compile(r"<(/?)TOOLCALL>|<\|tool_call\|>")
 _PYTHON_MARKS = re.compile(r"<\|(?:python|tool_call)_(?:start|end)\|>")
 
 
-def normalised(text: str, names: set[str]) -> str:
+def normalise(text: str, names: set[str]) -> str:
     """`names` are the tools on offer, which alone count in the unmarked Python form."""
     for pattern in _NAME_AND_JSON:
         text = re.sub(pattern, lambda m: _call(m["name"], m["arguments"] or ""), text, flags=_FLAGS)

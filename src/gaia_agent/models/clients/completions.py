@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from gaia_agent.models.clients import Reply, count, declined
-from gaia_agent.models.clients.text_calls import parsed_call
+from gaia_agent.models.clients import Reply, count, declined_failure
+from gaia_agent.models.clients.text_calls import parse_call
 from gaia_agent.models.clients.thinking import readable_thinking
 from gaia_agent.models.endpoint import OPENAI, Endpoint
 from gaia_agent.models.errors.classify import failure_in
@@ -47,7 +47,7 @@ def build_body(endpoint: Endpoint, prompt: Prompt, cap: int | None) -> Json:
         body["reasoning_effort"] = "none"
     if "streamed" in endpoint.quirks:
         body |= {"stream": True, "stream_options": {"include_usage": True}}
-    return endpoint.accepted(body)
+    return endpoint.finish_body(body)
 
 
 def parse_reply(endpoint: Endpoint, events: list[Json]) -> Reply:
@@ -60,7 +60,7 @@ def parse_reply(endpoint: Endpoint, events: list[Json]) -> Reply:
     if "delta" in choices[0] and "message" not in choices[0]:
         if not finish:
             raise Failure(FailureKind.MALFORMED, "the streamed reply broke off")
-        message = _joined([choice.get("delta") or {} for choice in choices])
+        message = _join_stream([choice.get("delta") or {} for choice in choices])
     else:
         message = choices[-1]["message"]
     calls = [_call(call) for call in message.get("tool_calls") or []]
@@ -75,7 +75,7 @@ def parse_reply(endpoint: Endpoint, events: list[Json]) -> Reply:
     usage: Json = next((event["usage"] for event in events[::-1] if event.get("usage")), {})
     tokens = _tokens(usage, priced=endpoint.provider == "openrouter")
     if message.get("refusal") or finish.startswith(("content_filter", "refusal")):
-        raise declined(message.get("refusal") or finish, tokens)
+        raise declined_failure(message.get("refusal") or finish, tokens)
     return Reply(
         text=_text(message.get("content")),
         calls=calls,
@@ -153,10 +153,10 @@ def _text(content: Any) -> str:
 def _call(call: Json) -> Call:
     function = call.get("function") or call
     extras = {key: value for key, value in call.items() if value and key not in _STANDARD_CALL_KEYS}
-    return replace(parsed_call(function.get("name"), function.get("arguments")), extras=extras)
+    return replace(parse_call(function.get("name"), function.get("arguments")), extras=extras)
 
 
-def _joined(deltas: list[Json]) -> Json:
+def _join_stream(deltas: list[Json]) -> Json:
     """One message from the pieces of a streamed reply."""
     calls: list[Json] = []
     by_index: dict[object, Json] = {}

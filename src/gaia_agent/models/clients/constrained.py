@@ -8,7 +8,7 @@ import json
 from dataclasses import replace
 
 from gaia_agent.models.clients import Reply
-from gaia_agent.models.clients.text_calls import parsed_call
+from gaia_agent.models.clients.text_calls import parse_call
 from gaia_agent.models.prompt import Json, Prompt, Turn
 
 _ANSWER_LABEL = "\nAnswer: "
@@ -26,10 +26,12 @@ def constrain(prompt: Prompt) -> Prompt:
     if not prompt.tools:
         return prompt
     if forced := _forced_tool(prompt):
-        system = f"Reply with the arguments of {_described(forced)}\nWrite them as one JSON object."
+        system = (
+            f"Reply with the arguments of {_describe_tool(forced)}\nWrite them as one JSON object."
+        )
         schema = _arguments(forced)
     else:
-        system = "\n".join(["Tools:", *map(_described, prompt.tools), "", _REPLY_FORMS])
+        system = "\n".join(["Tools:", *map(_describe_tool, prompt.tools), "", _REPLY_FORMS])
         forms = [
             _object(thought=_CALL_THOUGHT, tool={"const": tool["name"]}, arguments=_arguments(tool))
             for tool in prompt.callable_tools
@@ -49,15 +51,13 @@ def unpack(reply: Reply, prompt: Prompt) -> Reply:
     if not prompt.tools or reply.calls or not reply.text.startswith("{"):
         return reply  # from a server that ignored the schema
     if forced := _forced_tool(prompt):
-        return replace(reply, text="", calls=[parsed_call(forced["name"], reply.text)])
-    whole = parsed_call("", reply.text)
+        return replace(reply, text="", calls=[parse_call(forced["name"], reply.text)])
+    whole = parse_call("", reply.text)
     said, thought = whole.arguments, str(whole.arguments.get("thought", ""))
     if "answer" in said:
         return replace(reply, text=f"{thought}{_ANSWER_LABEL}{said['answer']}".strip())
     if "tool" in said:
-        return replace(
-            reply, text=thought, calls=[parsed_call(said["tool"], said.get("arguments"))]
-        )
+        return replace(reply, text=thought, calls=[parse_call(said["tool"], said.get("arguments"))])
     return replace(reply, text="", meant_a_call=True)  # cut off before its end
 
 
@@ -69,7 +69,7 @@ def _parameters(tool: Json) -> Json:
     return tool.get("parameters") or {}
 
 
-def _described(tool: Json) -> str:
+def _describe_tool(tool: Json) -> str:
     parameters = _parameters(tool)
     lines = [f"{tool['name']}: {tool.get('description', '')}"]
     for name, schema in parameters.get("properties", {}).items():

@@ -52,7 +52,7 @@ class Http:
 
     async def post(self, endpoint: Endpoint, url: str, body: Json) -> list[Json]:
         """The reply as a list: its one JSON object, or each of its events if it was streamed."""
-        return await self.send(endpoint, url, "application/json", body=body, content=_encoded(body))
+        return await self.send(endpoint, url, "application/json", body=body, content=_encode(body))
 
     async def send(
         self,
@@ -80,7 +80,7 @@ class Http:
             # Any other status says that the proxy could not reach the provider.
             is_refusal = str(error).startswith(("403", "407"))
             kind_of = FailureKind.PROXY if is_refusal else FailureKind.UNREACHABLE
-            detail = self.redacted(f"the proxy answered {error}")
+            detail = self.redact(f"the proxy answered {error}")
             raise Failure(kind_of, detail, account_wide=is_refusal) from None
         except (httpx.HTTPError, httpx.InvalidURL, OSError) as error:
             broke_off = isinstance(
@@ -90,7 +90,7 @@ class Http:
             detail = f"{host}: {str(error) or type(error).__name__}"
             raise Failure(
                 FailureKind.MALFORMED if broke_off else FailureKind.UNREACHABLE,
-                self.redacted(detail),
+                self.redact(detail),
             ) from None
         return self._read(endpoint, response, text, body)
 
@@ -107,27 +107,27 @@ class Http:
         if 300 <= status < 400:
             target = response.headers.get("location", "").partition("?")[0]
             raise Failure(
-                FailureKind.GONE, self.redacted(f"the address redirects to {target}"), status
+                FailureKind.GONE, self.redact(f"the address redirects to {target}"), status
             )
         if status >= 400:
-            raise self._classified(status, response.headers, text, body)
+            raise self._classify(status, response.headers, text, body)
         try:
             events = _events(text)
         except (ValueError, RecursionError):
-            start = " ".join(self.redacted(text).split())[:80]
+            start = " ".join(self.redact(text).split())[:80]
             raise Failure(
                 FailureKind.MALFORMED, f"the reply is not JSON: {start}", status
             ) from None
         for event in events:
             if event.get("error") or event.get("object") == "error" or event.get("type") == "error":
-                raise self._classified(status, response.headers, json.dumps(event), body)
+                raise self._classify(status, response.headers, json.dumps(event), body)
         return events
 
-    def _classified(
+    def _classify(
         self, status: int, headers: Mapping[str, str], text: str, body: Json | None
     ) -> Failure:
         failure = classify(status, headers, text, list(texts_in(body)))
-        failure.detail = self.redacted(failure.detail)
+        failure.detail = self.redact(failure.detail)
         return failure
 
     def _uses_token(self, provider: str, url: str) -> bool:
@@ -158,12 +158,12 @@ class Http:
             return {"x-goog-api-key": key}
         return {"Authorization": f"Bearer {key}"}
 
-    def redacted(self, text: str) -> str:
+    def redact(self, text: str) -> str:
         text = Redactor(self._keys.values(), SHORTEST_ELSEWHERE)(text)
         return _MASKED_KEY.sub("[key]", text) if "***" in text else text
 
 
-def _encoded(body: Json) -> bytes:
+def _encode(body: Json) -> bytes:
     try:
         return to_json(body)  # several times as fast as `json`
     except ValueError:

@@ -24,7 +24,7 @@ from gaia_agent.settings.secrets import SHORTEST_ELSEWHERE, Redactor, secret_var
 async def send(model: BaseChatModel, endpoint: Endpoint, request: Json) -> Reply:
     try:
         async with asyncio.timeout(endpoint.spec.timeout_seconds):
-            message = await _invoke(_bound(model, request), request["messages"])
+            message = await _invoke(_bind_tools(model, request), request["messages"])
     except (Failure, OutOfQuota, PromptTooLong):
         raise
     except Exception as error:  # it is the user's code, and may raise anything
@@ -39,7 +39,7 @@ async def send(model: BaseChatModel, endpoint: Endpoint, request: Json) -> Reply
     return reply
 
 
-def _bound(model: BaseChatModel, request: Json) -> Any:
+def _bind_tools(model: BaseChatModel, request: Json) -> Any:
     if not request.get("tools"):
         return model
     choice = {"tool_choice": request["tool_choice"]} if "tool_choice" in request else {}
@@ -54,7 +54,7 @@ def _bound(model: BaseChatModel, request: Json) -> Any:
 
 
 def _failure(model: BaseChatModel, error: Exception, sent: list[str]) -> Failure:
-    text = _redacted(model, f"{type(error).__name__}: {error}")
+    text = _redact(model, f"{type(error).__name__}: {error}")
     if isinstance(error, TimeoutError) or "Timeout" in type(error).__name__:
         return Failure(FailureKind.HANG, text)
     if isinstance(error, ConnectionError) or "Connect" in type(error).__name__:
@@ -68,7 +68,7 @@ def _failure(model: BaseChatModel, error: Exception, sent: list[str]) -> Failure
     return replace(failure, status=status)
 
 
-def _redacted(model: BaseChatModel, text: str) -> str:
+def _redact(model: BaseChatModel, text: str) -> str:
     held = [v.get_secret_value() for v in vars(model).values() if hasattr(v, "get_secret_value")]
     return Redactor([*held, *secret_variables(os.environ)], SHORTEST_ELSEWHERE)(text)
 
@@ -90,7 +90,7 @@ def build_request(endpoint: Endpoint, prompt: Prompt) -> Json:
         request["tools"] = [{"type": "function", "function": tool} for tool in prompt.tools]
         if prompt.choice:
             request["tool_choice"] = prompt.choice
-    return endpoint.accepted(request)
+    return endpoint.finish_body(request)
 
 
 def _message(turn: Turn) -> BaseMessage:

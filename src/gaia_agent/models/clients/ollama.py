@@ -1,7 +1,7 @@
-"""Ollama's own chat route. Unlike its compatible one, it takes a window and can refuse to cut."""
+"""Ollama's own chat route. Unlike `/v1`, it lets us set the window and forbid truncation."""
 
 from gaia_agent.models.clients import Reply, count
-from gaia_agent.models.clients.text_calls import parsed_call
+from gaia_agent.models.clients.text_calls import parse_call
 from gaia_agent.models.endpoint import Endpoint
 from gaia_agent.models.errors.failures import Failure, FailureKind
 from gaia_agent.models.prices import Tokens
@@ -48,7 +48,7 @@ def parse_reply(endpoint: Endpoint, events: list[Json]) -> Reply:
     thinking = message.get("thinking") or ""
     return Reply(
         text=message.get("content") or "",
-        calls=[parsed_call(each.get("name"), each.get("arguments")) for each in functions],
+        calls=[parse_call(each.get("name"), each.get("arguments")) for each in functions],
         tokens=Tokens(count(reply, "prompt_eval_count"), count(reply, "eval_count")),
         unsigned={"reasoning": thinking} if thinking else {},
         thinking_text=thinking,

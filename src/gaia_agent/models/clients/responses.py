@@ -3,8 +3,8 @@
 import hashlib
 from collections.abc import Iterator
 
-from gaia_agent.models.clients import Reply, count, declined
-from gaia_agent.models.clients.text_calls import parsed_call
+from gaia_agent.models.clients import Reply, count, declined_failure
+from gaia_agent.models.clients.text_calls import parse_call
 from gaia_agent.models.clients.thinking import readable_thinking
 from gaia_agent.models.endpoint import Endpoint
 from gaia_agent.models.errors.classify import failure_in
@@ -36,7 +36,7 @@ def build_body(endpoint: Endpoint, prompt: Prompt, cap: int | None) -> Json:
         body["tool_choice"] = "required" if prompt.choice == "required" else named
     elif tools and prompt.choice == "none":
         body["tool_choice"] = "none"
-    return endpoint.accepted(body | ({"max_output_tokens": cap} if cap else {}))
+    return endpoint.finish_body(body | ({"max_output_tokens": cap} if cap else {}))
 
 
 def _cache_key(prompt: Prompt) -> str:
@@ -68,12 +68,12 @@ def parse_reply(endpoint: Endpoint, events: list[Json]) -> Reply:
     )
     refusal = next((part["refusal"] for part in parts if part.get("refusal")), None)
     if refusal or (response.get("incomplete_details") or {}).get("reason") == "content_filter":
-        raise declined(refusal or "content_filter", tokens)
+        raise declined_failure(refusal or "content_filter", tokens)
     phase = messages[-1].get("phase") if messages else None
     return Reply(
         text="\n\n".join(part.get("text") or "" for part in parts),
         calls=[
-            parsed_call(item["name"], item.get("arguments"))
+            parse_call(item["name"], item.get("arguments"))
             for item in output
             if item["type"] == "function_call"
         ],

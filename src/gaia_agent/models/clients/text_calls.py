@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from gaia_agent.models.clients.call_formats import normalised
+from gaia_agent.models.clients.call_formats import normalise
 from gaia_agent.models.prompt import Call, Json, Prompt, Turn
 
 _TOKENS = re.compile(r"<\|start\|>assistant|<\|(?:end|return|call|im_end|eot_id|python_tag)\|>")
@@ -27,7 +27,7 @@ _ARGUMENT_KEYS = ("arguments", "parameters", "args", "input")
 _DECODER = json.JSONDecoder(strict=False, parse_constant=str)
 
 
-def parsed_call(name: object, arguments: object) -> Call:
+def parse_call(name: object, arguments: object) -> Call:
     """Arguments may be an object, JSON text (even encoded twice), empty, or broken."""
     value = arguments
     try:
@@ -64,18 +64,20 @@ def recover(text: str, tools: Sequence[Json]) -> tuple[str, list[Call]]:
 
     def take(found: re.Match[str]) -> str:
         if found.re is _HARMONY:
-            new = [parsed_call(found[1], found[2])]
+            new = [parse_call(found[1], found[2])]
         else:
-            new = _marked(found[0] if found.re is _FUNCTION else found[1].strip(), schemas)
+            new = _parse_tagged_calls(
+                found[0] if found.re is _FUNCTION else found[1].strip(), schemas
+            )
         calls.extend(new)
         return "" if new else found[0]
 
-    rest = normalised(text, set(schemas))
+    rest = normalise(text, set(schemas))
     for pattern in (_TAGGED, _FUNCTION, _MISTRAL, _HARMONY):
         rest = pattern.sub(take, rest)
     text = _TOKENS.sub("", rest if calls else text)
     if not calls:
-        text, calls = _bare(text, schemas)
+        text, calls = _parse_bare_json(text, schemas)
     return text.strip(), calls
 
 
@@ -106,12 +108,12 @@ def _properties(tools: Sequence[Json]) -> dict[str, Json]:
     return {tool["name"]: tool.get("parameters", {}).get("properties", {}) for tool in tools}
 
 
-def _marked(inner: str, schemas: dict[str, Json]) -> list[Call]:
+def _parse_tagged_calls(inner: str, schemas: dict[str, Json]) -> list[Call]:
     """The calls inside a tag, which leaves no doubt that a call was meant."""
     if functions := _FUNCTION.findall(inner):
         return [_from_tags(name, body, schemas.get(name, {})) for name, body in functions]
     if named := re.match(r"([\w.-]+)(?:\[CALL_ID\]\w+)?\s*(?:\[ARGS\])?(\{.*)", inner, re.DOTALL):
-        return [parsed_call(named[1], named[2])]
+        return [parse_call(named[1], named[2])]
     try:
         return list(_from_json(_DECODER.raw_decode(inner)[0]))
     except (ValueError, RecursionError):
@@ -121,14 +123,16 @@ def _marked(inner: str, schemas: dict[str, Json]) -> list[Call]:
 
 def _from_tags(name: str, body: str, properties: Json) -> Call:
     if "<parameter=" not in body:
-        return parsed_call(name, body)
+        return parse_call(name, body)
     pairs = _PARAMETER.findall(body)
     if len(pairs) != body.count("<parameter="):
         return Call("", name, {}, body)
-    return Call("", name, {key: _typed(value, properties.get(key, {})) for key, value in pairs})
+    return Call(
+        "", name, {key: _parse_value(value, properties.get(key, {})) for key, value in pairs}
+    )
 
 
-def _typed(value: str, schema: Json) -> Any:
+def _parse_value(value: str, schema: Json) -> Any:
     """Tags carry no types, so the schema says whether `007` is a text."""
     if any("string" in option.get("type", "") for option in schema.get("anyOf", [schema])):
         return value
@@ -143,12 +147,10 @@ def _from_json(value: object) -> Iterator[Call]:
         if isinstance(item, dict) and isinstance(item.get("function"), dict):
             item = item["function"]
         if isinstance(item, dict) and isinstance(name := item.get("name", item.get("tool")), str):
-            yield parsed_call(
-                name, next((item[key] for key in _ARGUMENT_KEYS if key in item), None)
-            )
+            yield parse_call(name, next((item[key] for key in _ARGUMENT_KEYS if key in item), None))
 
 
-def _bare(text: str, schemas: dict[str, Json]) -> tuple[str, list[Call]]:
+def _parse_bare_json(text: str, schemas: dict[str, Json]) -> tuple[str, list[Call]]:
     """Bare or fenced JSON is a call only if it names an offered tool and nothing follows it.
 
     Otherwise it may be data, or a page's words that the model is quoting.

@@ -1,4 +1,4 @@
-"""The one check that every paid call passes, and the count of what it cost."""
+"""Checks every paid model call against the spending caps before it is sent."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -29,7 +29,10 @@ def most_usd(tokens: Tokens, endpoint: Endpoint) -> float | None:
 
 
 def allowance(wanted: Tokens, endpoint: Endpoint, caps: Sequence[Cap]) -> Allowance | None:
-    """None while calls in flight hold the money. Raises if even a short reply does not fit."""
+    """What a call may spend, or None if it must wait for calls in flight to free money.
+
+    Raises if even a short reply would pass a cap.
+    """
     whole = most_usd(wanted, endpoint)
     if whole is None:
         raise OverBudget(unknown_price(endpoint, caps[0].setting))
@@ -63,7 +66,7 @@ def holding(usd: float, caps: Sequence[Cap]) -> Iterator[None]:
 def keep_priced(
     endpoints: Sequence[Endpoint], unpriced: Sequence[Endpoint], meter: Meter
 ) -> Sequence[Endpoint]:
-    """No cap could stop a model of unknown price, so those are left out."""
+    """Leaves out the models of unknown price, since a cap cannot limit them."""
     priced = [endpoint for endpoint in endpoints if endpoint not in unpriced]
     if not priced:
         raise OverBudget(unknown_price(unpriced[0], meter.caps[0].setting))

@@ -119,7 +119,7 @@ _REQUESTED = _any(
 def classify(
     status: int, headers: Mapping[str, str], text: str, sent: Sequence[str] = ()
 ) -> Failure:
-    """`sent` are the prompt's texts. A server may echo them, and they must decide nothing."""
+    """`sent` are the prompt's texts. If the error echoes them, that text is ignored."""
     error = _error_in(text)
     if status < 400:  # a failure inside a 200 carries its real status
         code = str(error.get("code"))

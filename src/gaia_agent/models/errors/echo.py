@@ -64,8 +64,11 @@ def _cut(text: str, prompts: list[list[str]]) -> str:
         shared = set(own).intersection(_runs(prompt, size))
         echoed |= {start + n for start, run in enumerate(own) if run in shared for n in range(size)}
     for index in sorted(echoed, reverse=True):
-        start = found[index - 1].end() if index - 1 in echoed else found[index].start()
-        text = text[:start] + "…" * (index - 1 not in echoed) + text[found[index].end() :]
+        rest = text[found[index].end() :]
+        if index - 1 in echoed:
+            text = text[: found[index - 1].end()] + rest
+        else:
+            text = f"{text[: found[index].start()]}…{rest}"
     return text
 
 

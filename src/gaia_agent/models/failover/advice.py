@@ -7,7 +7,7 @@ from gaia_agent.models.errors.delays import in_words
 from gaia_agent.models.errors.failures import Failure, FailureKind
 from gaia_agent.models.roles import SET_UP_BY, models_variable
 
-# Those that pass with time or money.
+# Failures that waiting or paying can fix.
 QUOTA_KINDS = (FailureKind.BUSY, FailureKind.DAILY_QUOTA, FailureKind.NO_MONEY)
 
 
@@ -18,7 +18,7 @@ def cause_of(failures: Iterable[Failure]) -> str:
 
 
 def report_on(failures: Mapping[Endpoint, Failure]) -> str:
-    """What each endpoint answered and its fix, said once for those that answered alike."""
+    """What each endpoint answered and its fix, with endpoints that failed alike listed together."""
     names: dict[str, list[str]] = {}
     for endpoint, failure in failures.items():
         names.setdefault(f"{failure}; {fix_for(endpoint, failure)}.", []).append(endpoint.name)

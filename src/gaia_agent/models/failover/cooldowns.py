@@ -20,7 +20,7 @@ _CONNECTION_TRIES = 3
 class Cooldowns:
     """Delays and a lack of money are remembered between commands, in `folder`.
 
-    Each endpoint has a file, so that processes need no lock. Losing one costs a request.
+    Each endpoint has its own file, so processes need no lock. A lost file costs one failed request.
     """
 
     def __init__(
@@ -50,10 +50,10 @@ class Cooldowns:
                 if is_long or not endpoint.worth_waiting:
                     endpoint.cool_until, endpoint.on_probation = now, True
 
-    def failed(self, endpoint: Endpoint, failure: Failure, now: float) -> None:
+    def record_failure(self, endpoint: Endpoint, failure: Failure, now: float) -> None:
         if endpoint.cool_until <= now:  # workers that fail together count once
             endpoint.failures_in_a_row += 1
-        # Each try may cost a time-out.
+        # Each try can waste a whole time-out, so other endpoints are preferred for a while.
         if failure.kind in (FailureKind.HANG, FailureKind.UNREACHABLE):
             each = endpoint.spec.timeout_seconds if failure.kind is FailureKind.HANG else 1
             lost = (each or 0) * endpoint.failures_in_a_row**2
@@ -70,7 +70,7 @@ class Cooldowns:
                 elif worth_waiting and failure.delay:
                     self._save(other, failure, failure.delay)
 
-    def answered(self, endpoint: Endpoint, asked_at: float, now: float) -> None:
+    def record_success(self, endpoint: Endpoint, asked_at: float, now: float) -> None:
         endpoint.answered_at = now
         # A reply that was already on its way says nothing about a later failure.
         if endpoint.last_failure and endpoint.cool_until <= asked_at:
@@ -81,7 +81,7 @@ class Cooldowns:
                     path.unlink()
 
     def _pause(self, endpoint: Endpoint, failure: Failure) -> tuple[float, bool]:
-        """Seconds, and whether it is likely to work after them."""
+        """How many seconds to cool down, and whether waiting that long is likely to help."""
         settings, in_a_row = self._settings, endpoint.failures_in_a_row
         if failure.delay is not None and failure.kind not in _NEEDS_THE_USER:
             return max(failure.delay, settings.backoff_seconds), True
@@ -113,7 +113,7 @@ class Cooldowns:
 
 
 def account_file(folder: Path, settings: ModelsSettings, provider: str, subject: str) -> Path:
-    """Its name changes with the provider's key or address, and reveals neither."""
+    """A file for one account's state. Its name is a hash of the provider's key and address."""
     own = settings.provider(provider)
     key = own.api_key.get_secret_value() if own.api_key else ""
     project = [getattr(own, name, "") for name in ("project", "location")]

@@ -17,7 +17,7 @@ class ModelRequest(ABC, Generic[T]):
 
     @abstractmethod
     def most_tokens(self, endpoint: Endpoint) -> Tokens:
-        """The most that it can be billed for, if `paid_reply_tokens` is that `output`."""
+        """The most tokens that it can be billed for, with the longest reply that it asks for."""
 
     async def measure(self, endpoint: Endpoint) -> None:
         """Finds out what `most_tokens` needs to know. Called only under a cap."""
@@ -29,6 +29,13 @@ class ModelRequest(ABC, Generic[T]):
 
     def prompt_tokens(self, endpoint: Endpoint) -> int:
         return 0
+
+    def rate_limited_tokens(self, endpoint: Endpoint) -> int:
+        """What it counts for in a per-minute budget: the prompt and the longest reply."""
+        size = self.prompt_tokens(endpoint)
+        if not size:
+            return 0
+        return int(size * endpoint.token_ratio) + (endpoint.reply_cap(size) or 0)
 
     def adapt(self, endpoint: Endpoint, failure: Failure) -> bool:
         """Changes the request so that this endpoint may accept it; False if nothing would help."""

@@ -49,7 +49,7 @@ def remembered_replacements(settings: Settings) -> dict[str, list[str]]:
 
 
 def _file(settings: Settings, provider: str) -> Path:
-    """A new key, address or list of defaults starts afresh."""
+    """Where a replacement is saved. It depends on the key, address and default models."""
     defaults = " ".join([provider, *settings.models.provider(provider).models])
     return account_file(settings.home / "replacements", settings.models, provider, defaults)
 
@@ -107,7 +107,7 @@ class Retirement:
             return successor
 
     async def live_ids(self, endpoints: Iterable[Endpoint]) -> str:
-        """Sentences to end an error with, for the providers at which a chat model is gone."""
+        """Text for an error message: the models still offered where a chat model is gone."""
         sentences = ""
         chat = (each for each in endpoints if not _NOT_FOR_CHAT.search(each.model.lower()))
         for provider, gone in {each.provider: each for each in chat if _is_gone(each)}.items():
@@ -147,7 +147,7 @@ class Retirement:
         return sorted(live, key=lambda id: _rank(id, patterns))
 
     def _gone_at(self, provider: str) -> set[str]:
-        """By name, since grounded search has its own endpoint for each model."""
+        """The retired models' names. Grounded search has a second endpoint for each model."""
         return {e.model for e in self._roles.endpoints if e.provider == provider and _is_gone(e)}
 
 
@@ -156,7 +156,7 @@ def _is_gone(endpoint: Endpoint) -> bool:
 
 
 def _is_usable(entry: Any) -> bool:
-    """By its name, and by the fields with which Groq, OpenAI and the routers rule a model out."""
+    """Whether an entry of a provider's model list is a live chat model that calls tools."""
     if not isinstance(entry, dict) or not re.fullmatch(r"[\w./:@-]+", str(entry.get("id") or "")):
         return False
     backends = entry.get("providers") or [{}]

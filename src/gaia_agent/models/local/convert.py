@@ -97,9 +97,9 @@ def _add_tensors(writer: gguf.GGUFWriter, config: dict[str, Any], source: Path) 
         if name is None:
             raise ValueError(f"it has an unknown tensor, {original}")
         if ".attn_q." in name:
-            values = _interleaved(values, config["num_attention_heads"])
+            values = _interleave(values, config["num_attention_heads"])
         elif ".attn_k." in name:
-            values = _interleaved(values, config["num_key_value_heads"])
+            values = _interleave(values, config["num_key_value_heads"])
         if values.ndim == 1:
             writer.add_tensor(name, _floats(values))
             continue
@@ -129,7 +129,7 @@ def _floats(values: NDArray[Any]) -> NDArray[np.float32]:
     return values.astype(np.float32)
 
 
-def _interleaved(values: NDArray[Any], heads: int) -> NDArray[Any]:
+def _interleave(values: NDArray[Any], heads: int) -> NDArray[Any]:
     """Hugging Face rotates the two halves of a head; llama.cpp rotates neighbouring pairs."""
     return values.reshape(heads, 2, -1, *values.shape[1:]).swapaxes(1, 2).reshape(values.shape)
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 
 def usable_cores(logical: int, system: Path = Path("/sys")) -> int:
-    """More threads than a container or an affinity mask allows make llama.cpp crawl."""
+    """The fast cores that this process may use. llama.cpp is very slow with more threads."""
     twins = system / "devices/system/cpu/smt/active"
     all_real = twins.is_file() and twins.read_text().strip() == "0"
     # The other half are hyperthreads or efficiency cores, which hold the rest back.

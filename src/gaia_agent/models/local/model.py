@@ -53,7 +53,7 @@ class LocalModel:
         )
 
     async def load_prefix(self, prompt_asking: Callable[[str], Prompt], meter: Meter) -> None:
-        """Like a download, the first processing of a prefix counts toward no time limit."""
+        """Loads the cached start of the prompt. This time does not count toward any limit."""
         if self._prefixes:
             with meter.waiting():
                 await self._prefixes.load(self.endpoint, prompt_asking)

@@ -1,4 +1,4 @@
-"""llama.cpp's server in a child process, which keeps its logs and its crashes to itself."""
+"""llama.cpp's server in a child process, so that its logs and crashes do not reach ours."""
 
 import asyncio
 import json

@@ -45,7 +45,7 @@ class Backends:
 
 
 class ChatRequest(ModelRequest[ChatResponse]):
-    """`needs` is `image` or `audio` when the request is about that, so it must be sent."""
+    """`needs` is `image` or `audio` if the request is useless without its picture or sound."""
 
     def __init__(self, prompt: Prompt, backends: Backends, meter: Meter, needs: str | None) -> None:
         self._prompt = self._sent = prompt
@@ -79,14 +79,15 @@ class ChatRequest(ModelRequest[ChatResponse]):
         return endpoint in self._asked_again and self._asked_again[endpoint].cut_off
 
     def _with_reasoning(self, endpoint: Endpoint, prompt: Prompt, size: int) -> tuple[Prompt, int]:
-        """The graph fits a prompt without its reasoning, which gets the room that is left."""
+        """Keeps as much earlier reasoning as fits beside the prompt, and returns its size."""
         return signatures.with_reasoning_within(prompt, endpoint.name, endpoint.window - size)
 
     async def send(self, endpoint: Endpoint) -> tuple[ChatResponse | None, Tokens]:
         if endpoint is (local := self._backends.local).endpoint:
             await local.start(self._meter)
             await local.load_prefix(
-                lambda question: self._fitted(endpoint, self._prompt.asking(question)), self._meter
+                lambda question: self._fit_prompt(endpoint, self._prompt.asking(question)),
+                self._meter,
             )
         if was_ollama := endpoint.is_ollama:
             await learn_window(endpoint, self._backends.http, self._meter)
@@ -95,15 +96,15 @@ class ChatRequest(ModelRequest[ChatResponse]):
                 raise Failure(FailureKind.TOO_BIG, f"its window is {window:,}", window=window)
         earlier = self._asked_again.get(endpoint)
         size = self.prompt_tokens(endpoint)
-        self._sent = sent = self._fitted(endpoint, self._prompt)
+        self._sent = sent = self._fit_prompt(endpoint, self._prompt)
         usual_cap = endpoint.reply_cap(size, generous=self._was_cut_off(endpoint))
         self._cap = cap = self.paid_reply_tokens or usual_cap
         reply = replies.from_reasoning(
             await self._reply(endpoint, cap), endpoint, self._prompt, earlier
         )
-        reply = replies.tidied(reply, endpoint, self._prompt)
-        reply.tokens = self._counted(reply, endpoint)
-        if endpoint.is_ollama and not was_ollama:  # it may have cut the prompt without a word
+        reply = replies.clean_up(reply, endpoint, self._prompt)
+        reply.tokens = self._count_tokens(reply, endpoint)
+        if endpoint.is_ollama and not was_ollama:  # ask again: it may have silently cut the prompt
             return None, reply.tokens
 
         could_run_longer = reply.cut_off and endpoint.reply_cap(size, generous=True) != cap
@@ -151,7 +152,7 @@ class ChatRequest(ModelRequest[ChatResponse]):
             url = addresses.chat_url(http.settings, endpoint, api.ROUTE)
             return api.parse_reply(endpoint, await http.post(endpoint, url, self._body))
         except Failure as failure:
-            failure.detail = http.redacted(failure.detail)
+            failure.detail = http.redact(failure.detail)
             if failure.generation is None:
                 raise
             # We may find a call in it. Its prose may be unfinished reasoning, so is never used.
@@ -179,7 +180,7 @@ class ChatRequest(ModelRequest[ChatResponse]):
             is_smaller = after[0] < before[0] or (after[1] or math.inf) < (before[1] or math.inf)
             return endpoint.fits(size) and is_smaller and after
         if failure.kind is FailureKind.FILTERED:
-            # Only a filter of prompts answers with an error status. A model's refusal stands.
+            # Retry only after a prompt filter, which sets an error status, not a model's refusal.
             withheld = self._withheld_from(endpoint)
             return failure.status and withheld.try_another_set() and frozenset(withheld.ids)
         if failure.kind is FailureKind.GONE:
@@ -207,7 +208,7 @@ class ChatRequest(ModelRequest[ChatResponse]):
             prompt = prompt.without("image", keep=endpoint.most_pictures)
         return prompt
 
-    def _fitted(self, endpoint: Endpoint, prompt: Prompt) -> Prompt:
+    def _fit_prompt(self, endpoint: Endpoint, prompt: Prompt) -> Prompt:
         """The prompt in a form that this endpoint takes."""
         prompt = self._with_supported_media(endpoint, self._withheld_from(endpoint).apply(prompt))
         prompt, _ = self._with_reasoning(endpoint, prompt, self._sizes.get(endpoint.sees, 0))
@@ -235,7 +236,7 @@ class ChatRequest(ModelRequest[ChatResponse]):
             prompt = tools_as_text(prompt)
         return signatures.for_issuer(prompt, None if endpoint in self._unsigned else endpoint.name)
 
-    def _counted(self, reply: Reply, endpoint: Endpoint) -> Tokens:
+    def _count_tokens(self, reply: Reply, endpoint: Endpoint) -> Tokens:
         """The service's count, which corrects our estimates; without one, an estimate."""
         tokens, size = reply.tokens, self.prompt_tokens(endpoint)
         if not tokens.input:

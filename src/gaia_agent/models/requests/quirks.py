@@ -82,7 +82,7 @@ def _refuses_reasoning(said: str, body: Json) -> bool:
 
 
 def learn_route(endpoint: Endpoint, failure: Failure, settings: ModelsSettings) -> str | None:
-    """A proxy at OPENAI_API_BASE may have no Responses route, and an address may lack `/v1`."""
+    """After a 404, switches from the Responses route to chat completions, or adds `/v1`."""
     if failure.status not in (404, 405) or re.search("model|deployment", failure.detail, re.I):
         return None
     if endpoint.provider in OPENAI:

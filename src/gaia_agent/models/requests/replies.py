@@ -23,9 +23,10 @@ _ANNOUNCEMENT = re.compile(
 def from_reasoning(
     reply: Reply, endpoint: Endpoint, prompt: Prompt, earlier: Reply | None
 ) -> Reply:
-    """With the wrong reasoning parser, a user's own server files a whole reply as reasoning.
+    """With the wrong reasoning parser, a user's own server returns a whole reply as reasoning.
 
-    A model may also just stop while it thinks, so text is taken only when that has recurred.
+    A model may also just stop while it thinks, so the reasoning is used as the reply only the
+    second time.
     """
     reasoning = next((reply.unsigned[k] for k in REASONING_KEYS if k in reply.unsigned), "")
     if reply.text or reply.calls or reply.cut_off or endpoint.provider != "custom":
@@ -37,7 +38,7 @@ def from_reasoning(
     return reply
 
 
-def tidied(reply: Reply, endpoint: Endpoint, prompt: Prompt) -> Reply:
+def clean_up(reply: Reply, endpoint: Endpoint, prompt: Prompt) -> Reply:
     thinking = _storable(reply.thinking_text or thinking_in(str(reply.text)))
     reply = replace(reply, text=without_thinking(str(reply.text)), thinking_text=thinking)
     if endpoint.is_constrained:

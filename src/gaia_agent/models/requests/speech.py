@@ -108,7 +108,7 @@ class TranscriptionRequest(ModelRequest[Transcription]):
         if reply is None or reply["candidates"][0].get("finishReason", "STOP") != "STOP":
             raise Failure(FailureKind.REFUSED, "the transcript broke off", paid=tokens)
         text = gemini_text(reply).replace(_NO_SPEECH, "").strip()
-        segments = _stamped(text, self._seconds)
+        segments = _parse_segments(text, self._seconds)
         text = " ".join(segment.text for segment in segments) if segments else text
         return Transcription(text, segments, endpoint.model), tokens
 
@@ -117,7 +117,7 @@ def upload_limit(endpoint: Endpoint) -> int:
     return int((endpoint.spec.upload_mb or 0) * 1_000_000)
 
 
-def _stamped(text: str, seconds: float) -> list[Segment]:
+def _parse_segments(text: str, seconds: float) -> list[Segment]:
     stamps = list(_STAMP.finditer(text))
     if not stamps:
         return []

@@ -1,4 +1,4 @@
-"""Local models' weights: the first of an ordered list that can be had, converted if need be."""
+"""Local models' weights: downloads, and converts, the first available of a list."""
 
 import hashlib
 import json
@@ -54,7 +54,7 @@ def weights_folder(settings: Settings) -> Path:
 async def fetch(
     settings: Settings, key: str, names: Sequence[str], recipes: Sequence[Recipe], meter: Meter
 ) -> Weights:
-    """The first of `names` that can be had; `key` is the setting that lists them.
+    """Gets the first of `names` that is available; `key` is the setting that lists them.
 
     A name is `owner/repo`, `owner/repo:file`, or a local folder or file. A model that was fetched
     before costs no request.
@@ -184,7 +184,7 @@ class _Candidate:
 
 
 def _refuse_many_models(names: list[str]) -> None:
-    """A GGUF repository holds the same model at many sizes, often 100 GB together."""
+    """Refuses to download every size of a GGUF model, which is often 100 GB together."""
     if len({re.sub(r"-\d+-of-\d+", "", name) for name in names}) > 1:
         raise Unavailable(f"it holds {len(names)} GGUF files; name one, such as {names[0]}")
 

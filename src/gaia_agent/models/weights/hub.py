@@ -12,11 +12,11 @@ _WORTH_A_BAR = 1_000_000
 
 
 class Unavailable(Exception):
-    """A model cannot be had now."""
+    """A model is not available at the moment."""
 
 
 class HubRefused(Unavailable):
-    """The hub has said no, so asking again soon is of no use."""
+    """The hub refused the download, so it is not worth retrying soon."""
 
 
 class Repository:
@@ -43,7 +43,7 @@ class Repository:
             if cached := self._cached():
                 self._offline = True
                 return cached
-            raise _explained(error) from None
+            raise _explain_error(error) from None
         return [file.rfilename for file in info.siblings or []]
 
     def download(self, names: list[str], report: Callable[[Progress], None]) -> Path:
@@ -62,7 +62,7 @@ class Repository:
                     tqdm_class=_bar(f"Downloading {self.name} ({name})", report),
                 )
             except Exception as error:
-                raise _explained(error) from None
+                raise _explain_error(error) from None
             folder = Path(path).parents[len(PurePosixPath(name).parts) - 1]
             self._revision = folder.name  # all files come from one commit
         return folder
@@ -117,7 +117,7 @@ def _status(error: BaseException | None) -> int | None:
     return getattr(response, "status_code", None) or _status(error.__cause__)
 
 
-def _explained(error: Exception) -> Unavailable:
+def _explain_error(error: Exception) -> Unavailable:
     status = _status(error)
     if status in (401, 403, 404):
         return HubRefused(f"the hub answered {status}: it is missing, gated or blocked")

@@ -54,11 +54,11 @@ class Kernel:
             error = self._attempt(request["code"], request["script"])
             self._restore_streams()
             if self._host.forked:
-                os._exit(bool(error))
+                os._exit(1 if error else 0)
             self._host.report(
                 error=error,
                 threads_left=self._interrupted and _survive(set(threading.enumerate()) - threads),
-                uncompiled=self._uncompiled(),
+                uncompiled=self._find_uncompiled(),
             )
 
     def _interrupt(self, *_: object) -> None:
@@ -108,14 +108,14 @@ class Kernel:
                 self._display.figures()
 
     def _restore_streams(self) -> None:
-        """Code may have wrapped, replaced or closed them."""
+        """Restores stdout and stderr, which code may have wrapped, replaced or closed."""
         for stream in (sys.stdout, sys.stderr):
             with suppress(Exception):
                 stream.flush()
         if (sys.stdout, sys.stderr) != self._streams or any(s.closed for s in self._streams):
             self._streams = sys.stdout, sys.stderr = _writer(1), _writer(2)
 
-    def _uncompiled(self) -> list[str]:
+    def _find_uncompiled(self) -> list[str]:
         """Newly imported files that had no bytecode."""
         names = sys.modules.keys() - self._modules_seen
         self._modules_seen |= names
@@ -135,7 +135,7 @@ def _writer(descriptor: int) -> io.TextIOWrapper:
 
 
 def _join_workers(threads: set[threading.Thread]) -> None:
-    """A script is not over until its threads are. A pool's idle workers would never be."""
+    """Waits for a script's threads, except a pool's idle workers, which never end."""
     for thread in threads:
         if not thread.daemon and not thread.name.startswith("ThreadPoolExecutor"):
             thread.join()

@@ -1,7 +1,7 @@
 """Makes `multiprocessing` work on Linux, and fail at once elsewhere.
 
-A spawned worker looks for the code's functions in a file, and there is none. It dies, and a pool
-replaces it without end. Only a fork has them, and only on Linux is forking safe.
+A spawned worker must import the code's functions from a file, but the code has no file, so a pool
+would restart its workers forever. A forked worker inherits them, but forking is safe only on Linux.
 """
 
 import sys
@@ -44,7 +44,7 @@ def _always_fork(context: Any) -> None:
 
 
 def _use_unnamed_semaphores(synchronize: Any) -> None:
-    """They lie in memory that a fork shares, and need no file."""
+    """Puts semaphores in memory shared with forked workers, so that they need no /dev/shm."""
     import ctypes
     import mmap
 

@@ -25,7 +25,7 @@ class ProcessTree:
 
     def members(self) -> list[psutil.Process]:
         members: list[psutil.Process] = self._supervisor.children(recursive=True)
-        return [member for member in members if not self._reaped(member)]
+        return [member for member in members if not self._reap(member)]
 
     def count_started(self, members: list[psutil.Process]) -> int:
         return len(members) - len(self._baseline) if self._baseline else 0
@@ -60,8 +60,8 @@ class ProcessTree:
             _kill(remaining)
             time.sleep(0.002)
 
-    def _reaped(self, member: psutil.Process) -> bool:
-        """Reaps an adopted process that has ended."""
+    def _reap(self, member: psutil.Process) -> bool:
+        """Reaps an adopted process if it has ended, and returns whether it had."""
         if sys.platform == "linux" and member.pid != self._first:
             with suppress(ChildProcessError):
                 return os.waitpid(member.pid, os.WNOHANG)[0] != 0

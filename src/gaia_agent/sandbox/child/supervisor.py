@@ -97,7 +97,7 @@ class Supervisor:
             time.sleep(max(_WATCH_SECONDS, 50 * (time.thread_time() - began)))
 
     def _compile(self, sources: list[str]) -> None:
-        """Code cannot write bytecode, and without it each interpreter compiles pandas anew."""
+        """Writes the libraries' bytecode, which code cannot, so that later imports are quick."""
         libraries = [*map(Path, self._spec["packages"]), Path(os.__file__).parent]
         folders = [folder.resolve() for folder in libraries]
         # Code names the sources, so bytecode goes beside the real file and never beside a link.
@@ -111,7 +111,7 @@ def _background(work: Callable[..., None], *arguments: object) -> None:
 
 
 def _adopt_orphans() -> None:
-    """So that a process whose parent has exited is still found."""
+    """Makes this the parent of orphaned processes, so that they can be found and killed."""
     if sys.platform == "linux":
         import ctypes
 
@@ -119,7 +119,7 @@ def _adopt_orphans() -> None:
 
 
 def _remove(scratch: Path) -> None:
-    """Once no code is running. It may have locked its folders."""
+    """Removes the temporary folder, including folders that code made read-only."""
     with suppress(RecursionError, OSError):
         scratch.chmod(0o700)
         for parent, names, _ in os.walk(scratch):

@@ -97,8 +97,8 @@ class PriceChange(Section):
 
 
 class ModelSpec(Section):
-    """What a model takes, costs and allows. What a level leaves out comes from the one above:
-    a `catalog` entry, its provider, the public price list, then `models.assumed`."""
+    """A model's capabilities, prices and rate limits. Each value comes from the first that has it:
+    its `catalog` entry, its provider, the public price list, or `models.assumed`."""
 
     window: PositiveInt | None = None
     output_tokens: PositiveInt | None = None

@@ -56,7 +56,7 @@ build-backend = "hatchling.build"
 
 
 def contents(own: Mapping[str, bytes], *, static: bool) -> dict[str, bytes]:
-    """By their paths in the Space. `own` are the user's files, which come first."""
+    """Every file of the Space, by its path. `own` are the user's files."""
     package = read_package()
     code = {
         path.relative_to(PACKAGE.parent).as_posix(): path.read_bytes() for path in source_files()
@@ -130,7 +130,8 @@ def _readme(front: Mapping[str, object], own: Mapping[str, bytes], advice: str) 
 
 
 def _install_command(own: Mapping[str, bytes]) -> str:
-    return 'pip install ".[all]"' + f" -r {REQUIREMENTS}" * (REQUIREMENTS in own)
+    command = 'pip install ".[all]"'
+    return f"{command} -r {REQUIREMENTS}" if REQUIREMENTS in own else command
 
 
 def _pyproject(package: PackageInfo) -> str:

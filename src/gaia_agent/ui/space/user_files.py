@@ -12,7 +12,7 @@ import yaml
 from gaia_agent.common.private_files import holds_secrets
 from gaia_agent.errors import UsageError
 from gaia_agent.evaluation.storage.manifest import public_settings
-from gaia_agent.project.files import modules, project_files, shown
+from gaia_agent.project.files import display_path, modules, project_files
 from gaia_agent.settings import Settings
 from gaia_agent.settings.layers import decode, dotenv, read_config
 from gaia_agent.settings.secrets import (
@@ -45,7 +45,7 @@ def user_files(settings: Settings, config: Path | None, added: Iterable[Path] = 
     root, project = config.parent, settings.project
     own = project_files(project)
     paths = [*own, *(root / name for name in (README, REQUIREMENTS) if own)]
-    paths = [*(path for path in paths if path.is_file()), *_added(added, root)]
+    paths = [*(path for path in paths if path.is_file()), *_added_files(added, root)]
     # The tools' modules stay beside the tools file, wherever it is.
     beside_tools = modules(project.tools) if project.tools else []
     names = {
@@ -63,7 +63,7 @@ def user_files(settings: Settings, config: Path | None, added: Iterable[Path] = 
     if values:
         contents[CONFIG] = yaml.safe_dump(values, sort_keys=False, allow_unicode=True).encode()
     _refuse_secrets(contents, settings, root)
-    return UserFiles(contents, left_out, _not_published(root, [*paths, config]) if own else [])
+    return UserFiles(contents, left_out, _list_unpublished(root, [*paths, config]) if own else [])
 
 
 def _name(path: Path, root: Path, otherwise: Path) -> str:
@@ -71,18 +71,22 @@ def _name(path: Path, root: Path, otherwise: Path) -> str:
     return path.relative_to(root if inside else otherwise).as_posix()
 
 
-def _added(paths: Iterable[Path], root: Path) -> Iterator[Path]:
+def _added_files(paths: Iterable[Path], root: Path) -> Iterator[Path]:
     for given in (path.expanduser().absolute() for path in paths):
         if not given.exists():
-            raise UsageError(f"There is no {shown(given)}. Check --add.")
+            raise UsageError(f"There is no {display_path(given)}. Check --add.")
         for path in sorted(given.rglob("*")) if given.is_dir() else [given]:
             real = path.resolve()
             if holds_secrets(real.name):
-                raise UsageError(f"{shown(path)} may hold keys, and is never published.")
+                raise UsageError(f"{display_path(path)} may hold keys, and is never published.")
             if any(map(_is_run, real.parents)):
-                raise UsageError(f"{shown(path)} is part of a run, which is never published.")
+                raise UsageError(
+                    f"{display_path(path)} is part of a run, which is never published."
+                )
             if real.name == CONFIG and path != root / CONFIG:
-                raise UsageError(f"{shown(path)} may hold keys. Publish settings with --config.")
+                raise UsageError(
+                    f"{display_path(path)} may hold keys. Publish settings with --config."
+                )
             hidden = any(part[0] == "." for part in path.relative_to(given).parts)
             if path.is_file() and not hidden and "__pycache__" not in path.parts:
                 yield path
@@ -96,13 +100,15 @@ def _public_config(config: Path, settings: Settings, left_out: list[str]) -> dic
     """The file's settings, without comments, and without any that a manifest would mask."""
     alone = Settings.load({"home": settings.home}, config=config, environ={})
 
-    def kept(values: Mapping[str, Any], public: Mapping[str, Any], prefix: str) -> dict[str, Any]:
+    def keep_public(
+        values: Mapping[str, Any], public: Mapping[str, Any], prefix: str
+    ) -> dict[str, Any]:
         result = {}
         for key, value in values.items():
             if f"{prefix}{key}" in _LOCAL_SETTINGS or key not in public:
                 left_out.append(f"{prefix}{key}")
             elif isinstance(value, dict) and isinstance(public[key], dict):
-                if inner := kept(value, public[key], f"{prefix}{key}."):
+                if inner := keep_public(value, public[key], f"{prefix}{key}."):
                     result[key] = inner
             elif value is not None and "***" in json.dumps(public[key]):
                 left_out.append(f"{prefix}{key}")
@@ -112,11 +118,11 @@ def _public_config(config: Path, settings: Settings, left_out: list[str]) -> dic
 
     values = read_config(config)
     values.pop("project", None)
-    return kept(values, public_settings(alone), "")
+    return keep_public(values, public_settings(alone), "")
 
 
 def _refuse_secrets(contents: Mapping[str, bytes], settings: Settings, root: Path) -> None:
-    """Those of the settings, the environment, and the current and the project's `.env`."""
+    """Raises if a file holds a secret from the settings, the environment or a `.env`."""
     # A short key in the settings is a placeholder for a local server.
     secrets = [key for key in secrets_in(settings) if len(key) >= SHORTEST_IN_RESULTS]
     secrets += secret_variables(os.environ)
@@ -132,10 +138,10 @@ def _refuse_secrets(contents: Mapping[str, bytes], settings: Settings, root: Pat
                 )
 
 
-def _not_published(root: Path, published: list[Path]) -> list[str]:
+def _list_unpublished(root: Path, published: list[Path]) -> list[str]:
     """What else the project's folder holds, in case a tool needs it."""
     return sorted(
-        path.name + "/" * path.is_dir()
+        f"{path.name}/" if path.is_dir() else path.name
         for path in root.iterdir()
         if path.name[0] not in "._" and path.name != "runs"
         if not any(each.is_relative_to(path) for each in published)

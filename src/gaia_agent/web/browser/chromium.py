@@ -58,7 +58,7 @@ class Chromium:
         self._starting: asyncio.Task[Browser] | None = None
 
     async def new_context(self, proxy: GuardedProxy) -> BrowserContext:
-        browser = await self._running()
+        browser = await self._ensure_browser()
         product = f"Mozilla/5.0 AppleWebKit/537.36 (KHTML, like Gecko) Chrome/{browser.version}"
         context = await browser.new_context(
             proxy={"server": proxy.url, "bypass": _NO_BYPASS},
@@ -70,7 +70,7 @@ class Chromium:
         context.set_default_navigation_timeout(self._fetcher.settings.timeout_seconds * 1000)
         return context
 
-    async def _running(self) -> Browser:
+    async def _ensure_browser(self) -> Browser:
         task = self._starting
         if not task or (task.done() and (task.exception() or not task.result().is_connected())):
             task = self._starting = asyncio.create_task(self._start())

@@ -45,7 +45,7 @@ class Session:
     async def open(self, url: str) -> View:
         address = parse(url)
         await self._fetcher.guard.check(host_of(address), port_of(address))
-        context = await self._started()
+        context = await self._ensure_context()
         if not self._traffic.tab:
             await context.new_page()
 
@@ -58,7 +58,7 @@ class Session:
                 raise FetchError("unreachable", f"{address.host} did not answer in time.") from None
             except Error as error:
                 if "ERR_ABORTED" in error.message and not self._traffic.downloads:
-                    raise self._reader.unreached(url, error.message) from None
+                    raise self._reader.load_error(url, error.message) from None
                 # Otherwise a download began, or the view that follows names the failure.
 
         return await self._act(go)
@@ -125,7 +125,7 @@ class Session:
         return replace(view, picture=picture)
 
     async def download(self, control: int | None, url: str | None) -> View:
-        """What a control gives when clicked, else what it links to, or the file at an address."""
+        """Downloads the file behind a control, or the one at an address."""
         if control is None:
             return View(downloads=[await self._with_cookies(url or self._tab().url)])
         element = await self._reader.control(control)
@@ -141,7 +141,7 @@ class Session:
         return replace(view, notes=[*view.notes, "The click started no download."])
 
     async def version(self) -> str:
-        browser = (await self._started()).browser
+        browser = (await self._ensure_context()).browser
         return browser.version if browser else ""
 
     async def close_tab(self) -> None:
@@ -160,7 +160,9 @@ class Session:
             await traffic.attach(self._tab())
             await action(self._tab())
             settled = await traffic.settle(self._settings.browser_settle_seconds)
-            downloads = [await self._saved(traffic.downloads.pop(0)) for _ in traffic.downloads[:]]
+            downloads = [
+                await self._read_download(traffic.downloads.pop(0)) for _ in traffic.downloads[:]
+            ]
             view = await self._view()
         except FetchError as error:
             error.hops = tuple(traffic.addresses)
@@ -194,7 +196,7 @@ class Session:
         return view or View(tab.url, downloads=[await self._with_cookies(tab.url)])
 
     async def _look(self) -> tuple[Tab, View | None]:
-        """There is no view of a PDF, which Chromium's viewer shows to people only."""
+        """The current tab and its view. A PDF has none: its viewer's text cannot be read."""
         # A tab that was opened only to start a download stays blank.
         while (tab := self._tab()).url in ("", ":", "about:blank") and len(self._traffic.tabs) > 1:
             if await tab.evaluate("!!document.body?.childNodes.length"):
@@ -204,7 +206,7 @@ class Session:
             return tab, None
         return tab, await self._reader.look(tab)
 
-    async def _saved(self, download: Download) -> Page:
+    async def _read_download(self, download: Download) -> Page:
         try:
             async with asyncio.timeout(self._settings.total_seconds):
                 path = await download.path()
@@ -241,13 +243,16 @@ class Session:
             raise ToolError("No page is open; first use the action open with a url.")
         return tab
 
-    async def _started(self) -> BrowserContext:
+    async def _ensure_context(self) -> BrowserContext:
         context, settings = self._context, self._settings
         if context and context.browser and context.browser.is_connected():
             return context
         await self.aclose()
         proxy = GuardedProxy(
-            self._fetcher.guard, settings.timeout_seconds, self._traffic.refused, settings.max_mb
+            self._fetcher.guard,
+            settings.timeout_seconds,
+            self._traffic.record_refusal,
+            settings.max_mb,
         )
         await self._open.enter_async_context(proxy)
         self._context = context = await self._chromium.new_context(proxy)

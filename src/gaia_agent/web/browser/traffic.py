@@ -49,18 +49,18 @@ class Traffic:
         self._last_activity = 0.0
 
     def watch(self, context: BrowserContext) -> None:
-        context.on("page", self._opened)
-        context.on("request", self._requested)
-        context.on("response", self._answered)
-        context.on("requestfinished", self._ended)
-        context.on("requestfailed", self._failed)
+        context.on("page", self._on_tab)
+        context.on("request", self._on_request)
+        context.on("response", self._on_response)
+        context.on("requestfinished", self._on_request_end)
+        context.on("requestfailed", self._on_request_failure)
         context.on("dialog", self._accept)
 
-    def refused(self, address: httpx.URL, error: FetchError) -> None:
+    def record_refusal(self, address: httpx.URL, error: FetchError) -> None:
         self.refusals[address.host] = error
 
     def begin(self) -> None:
-        """Before an action. A request that never ends must not slow every later one."""
+        """Forgets pending requests before an action, so that a stuck one is not awaited again."""
         self._pending.clear()
         self._tabs_due = 0
         self.refusals.clear()
@@ -108,44 +108,44 @@ class Traffic:
         self._attached.add(tab)
         devtools = await tab.context.new_cdp_session(tab)
         # Playwright reports a new tab only once it has a document, which may take long.
-        devtools.on("Page.windowOpen", self._tab_opening)
+        devtools.on("Page.windowOpen", self._on_tab_opening)
         devtools.on("Fetch.requestPaused", partial(_download_if_pdf, devtools))
         pattern = {"resourceType": "Document", "requestStage": "Response"}
         await devtools.send("Fetch.enable", {"patterns": [pattern]})
         await devtools.send("Page.enable")
 
-    def _tab_opening(self, event: object) -> None:
+    def _on_tab_opening(self, event: object) -> None:
         self._tabs_due += 1
 
-    def _opened(self, tab: Page) -> None:
+    def _on_tab(self, tab: Page) -> None:
         self._tabs_due -= 1
         self.tabs.append(tab)
-        tab.on("download", self._downloading)
+        tab.on("download", self._on_download)
         self._last_activity = time.monotonic()
 
-    def _downloading(self, download: Download) -> None:
+    def _on_download(self, download: Download) -> None:
         self._tabs_due = 0
         self.downloads.append(download)
 
-    def _requested(self, request: Request) -> None:
+    def _on_request(self, request: Request) -> None:
         if request.resource_type in _AWAITED:
             self._pending.add(request)
         if request.resource_type in _CARRY_TEXT:
             self.addresses[request.url] = None
 
-    def _answered(self, response: Response) -> None:
+    def _on_response(self, response: Response) -> None:
         with suppress(Error):  # a new tab's first request has no frame yet
             if response.request.is_navigation_request():
                 self.replies[response.frame] = response
                 self.failures.pop(response.frame, None)
 
-    def _ended(self, request: Request) -> None:
+    def _on_request_end(self, request: Request) -> None:
         if request in self._pending:
             self._pending.discard(request)
             self._last_activity = time.monotonic()
 
-    def _failed(self, request: Request) -> None:
-        self._ended(request)
+    def _on_request_failure(self, request: Request) -> None:
+        self._on_request_end(request)
         with suppress(Error):
             if request.is_navigation_request():
                 self.failures[request.frame] = request

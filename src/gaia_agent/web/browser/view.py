@@ -56,7 +56,7 @@ class View:
         """The frames' HTML as one page, or the text where the HTML lacks it (a shadow tree)."""
         if not self.text.strip() or _STILL_LOADING.fullmatch(self.text):
             raise FetchError("missing", "The page stays empty in the browser.")
-        source = markup.joined([(frame.url, frame.text) for frame in self.sources])
+        source = markup.join_frames([(frame.url, frame.text) for frame in self.sources])
         if len(markup.plain(source)) * 4 < len(self.text):
             return Page(self.url, self.text.encode(), "text/plain", "utf-8", "page.txt")
         return Page(self.url, source.encode(errors="replace"), "text/html", "utf-8")
@@ -103,9 +103,9 @@ class TabReader:
         if not frame.url.startswith("chrome-error:"):
             return None
         request = traffic.failures.get(frame)
-        return self.unreached(request.url, request.failure or "") if request else self.unreached()
+        return self.load_error(request.url, request.failure or "") if request else self.load_error()
 
-    def unreached(self, url: str = "", cause: str = "") -> FetchError:
+    def load_error(self, url: str = "", cause: str = "") -> FetchError:
         known = self._traffic.refusals
         if error := known.get(urlsplit(url).hostname or "") or (
             not url and next(iter(known.values()), None)
@@ -116,7 +116,7 @@ class TabReader:
 
     def _refusal(self, reply: Response) -> FetchError:
         if REFUSAL_HEADER in reply.headers:
-            return self.unreached(reply.url)
+            return self.load_error(reply.url)
         return refusals.from_status(urlsplit(reply.url).netloc, reply.status, reply.headers, b"")
 
     async def control(self, number: int | None) -> ElementHandle:

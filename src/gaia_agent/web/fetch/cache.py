@@ -90,7 +90,7 @@ class _SharedLoad:
 class CachePolicy:
     """How one question uses the shared cache.
 
-    `own` keeps all that it has fetched since it `began`, so that page 2 follows the page 1 it read.
+    `own` keeps every page fetched since the question `began`, so that it reads one version of each.
     """
 
     began: float = math.inf
@@ -150,7 +150,7 @@ class PageCache:
         page, saved = found
         if not policy.obeys_headers:
             return page
-        # Counted to the question's start, so that each of its readings says the same.
+        # Measured at the question's start, so that every read in it reports the same age.
         age = min(policy.began, time.time()) - saved
         if age >= _lifetime(page) or not _lifetime(page):
             return None

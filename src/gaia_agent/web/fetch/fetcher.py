@@ -79,7 +79,7 @@ class Fetcher:
         self._limiters: dict[str, HostLimiter] = {}
 
     def for_question(self, meter: Meter, folder: Path, *, is_in_a_run: bool) -> Self:
-        """With the same connections and rate limits. `folder` keeps the question's own pages."""
+        """A fetcher for one question, on the shared connections. `folder` caches its own pages."""
         own = None if is_in_a_run else self._disk_cache(folder)
         policy = replace(self._policy, began=meter.began_at, own=own, obeys_headers=not is_in_a_run)
         view = copy.copy(self)

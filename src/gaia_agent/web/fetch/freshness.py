@@ -19,7 +19,7 @@ def fresh_seconds(headers: Mapping[str, str]) -> float | None:
     if "max-age" in rules:
         lifetime = _seconds(rules["max-age"])
     elif "expires" in headers:
-        lifetime = _time(headers["expires"]) - now  # one that is no date lies in the past
+        lifetime = _time(headers["expires"]) - now  # an invalid date counts as expired
     elif changed := _time(headers.get("last-modified", "")):
         lifetime = (now - changed) * _HEURISTIC_SHARE
     else:

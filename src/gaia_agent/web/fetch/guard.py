@@ -21,7 +21,9 @@ def parse(url: str) -> httpx.URL:
         address = httpx.URL(url.strip())
         if address.scheme not in ("http", "https"):
             message = f"Only http and https addresses can be read, not {url[:200]!r}."
-            raise FetchError("forbidden", message + " Start it with https://." * ("://" not in url))
+            if "://" not in url:
+                message += " Start it with https://."
+            raise FetchError("forbidden", message)
         if not address.host or "%" in address.host or not 0 < port_of(address) < 65536:
             raise ValueError("it needs a host, and a port from 1 to 65535")
         urlsplit(str(address))  # the stricter of the two parsers in use
@@ -41,14 +43,14 @@ def host_of(address: httpx.URL) -> str:
 
 
 def is_public(text: str) -> bool:
-    address = _unwrapped(text)
+    address = _unwrap(text)
     if isinstance(address, IPv6Address) and (address.is_site_local or address.is_reserved):
         return False
     return address.is_global and not address.is_multicast
 
 
-def _unwrapped(text: str) -> IPv4Address | IPv6Address:
-    """Several IPv6 forms only carry an IPv4 address, which is then the one reached."""
+def _unwrap(text: str) -> IPv4Address | IPv6Address:
+    """The address that is really reached: several IPv6 forms wrap an IPv4 address."""
     address = ip_address(text.partition("%")[0])
     if isinstance(address, IPv4Address) or address.is_loopback:
         return address
@@ -82,7 +84,9 @@ class Guard:
     async def check(self, host: str, port: int) -> list[str]:
         """Resolves and checks a host. Callers connect to these IPs, which stops DNS rebinding."""
         addresses = await resolve(host, port)
-        if self._listed(host, port) or all(self._allowed(address, port) for address in addresses):
+        if self._is_listed(host, port) or all(
+            self._is_allowed(address, port) for address in addresses
+        ):
             return addresses
         raise FetchError(
             "forbidden",
@@ -90,11 +94,11 @@ class Guard:
             "The user can list it in web.allow_hosts.",
         )
 
-    def _allowed(self, address: str, port: int) -> bool:
-        inside = any(_unwrapped(address) in network for network in self._networks)
-        return inside or is_public(address) or self._listed(address, port)
+    def _is_allowed(self, address: str, port: int) -> bool:
+        inside = any(_unwrap(address) in network for network in self._networks)
+        return inside or is_public(address) or self._is_listed(address, port)
 
-    def _listed(self, host: str, port: int) -> bool:
+    def _is_listed(self, host: str, port: int) -> bool:
         name = host.lower().rstrip(".")
         return (name, None) in self._hosts or (name, port) in self._hosts
 

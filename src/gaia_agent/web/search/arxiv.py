@@ -10,7 +10,7 @@ from gaia_agent.errors import ToolError
 from gaia_agent.web.fetch.fetcher import Fetcher, FetchRequest, Service
 from gaia_agent.web.page import FetchError, Page
 from gaia_agent.web.search import filters
-from gaia_agent.web.search.hits import Hit, Results, counted
+from gaia_agent.web.search.hits import Hit, Results, with_total
 
 _ID = re.compile(
     r"(?:(?:https?://)?(?:www\.)?arxiv\.org/(?:abs|pdf)/|arxiv:\s*|id:)?"
@@ -27,7 +27,7 @@ async def search(fetcher: Fetcher, query: str, page: int) -> Results:
     if not settings.arxiv_url:
         raise ToolError("arXiv is off (web.arxiv_url); use another scope.")
     pace = settings.service_pace_seconds.arxiv
-    service = Service("arXiv", settings.arxiv_url, pace, concurrency=1, explain=_explained)
+    service = Service("arXiv", settings.arxiv_url, pace, concurrency=1, explain=_explain_error)
     start = (page - 1) * settings.results
     params: dict[str, str | int] = {"start": start, "max_results": settings.results}
     if found := _ID.fullmatch(query.strip()):
@@ -39,7 +39,7 @@ async def search(fetcher: Fetcher, query: str, page: int) -> Results:
     )
     total, entries = _feed(await fetcher.fetch(request), start)
     hits = [_hit(entry) for entry in entries]
-    return Results(hits) if found else counted(hits, service.name, query, total, start)
+    return Results(hits) if found else with_total(hits, service.name, query, total, start)
 
 
 def expression(query: str) -> str:
@@ -91,7 +91,7 @@ def _feed(page: Page, start: int = 0) -> tuple[int, list[Any]]:
     return total, [entry for entry in entries if _text(entry, "title")]
 
 
-def _explained(error: FetchError) -> FetchError:
+def _explain_error(error: FetchError) -> FetchError:
     if error.status == 406:
         message = "arXiv is throttling us (HTTP 406)."
         return FetchError("throttled", message, status=406, retry_after=error.retry_after)

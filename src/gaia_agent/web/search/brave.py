@@ -6,7 +6,7 @@ from gaia_agent.web import api_keys, markup
 from gaia_agent.web.fetch.fetcher import Fetcher, FetchRequest
 from gaia_agent.web.json_fields import at, rows, words
 from gaia_agent.web.page import FetchError, Page
-from gaia_agent.web.search.hits import Results, hit_from, shortened
+from gaia_agent.web.search.hits import Results, cut_at_word, hit_from
 
 _QUERY_CHARS = 400
 _QUERY_WORDS = 50
@@ -19,8 +19,8 @@ async def search(fetcher: Fetcher, query: str, page: int) -> Results:
     if page > _MOST_PAGES:
         return Results([], [f"Brave gives only the first {_MOST_PAGES} pages."])
     headers = {"X-Subscription-Token": "{}", "Accept": "application/json"}
-    service = api_keys.keyed_service(settings, "Brave", headers, _explained)
-    sent = shortened(" ".join(query.split()[:_QUERY_WORDS]), _QUERY_CHARS).removesuffix(" …")
+    service = api_keys.keyed_service(settings, "Brave", headers, _explain_error)
+    sent = cut_at_word(" ".join(query.split()[:_QUERY_WORDS]), _QUERY_CHARS).removesuffix(" …")
     params: dict[str, str | int] = {
         "q": sent,
         "count": min(settings.results, _MOST_RESULTS),
@@ -46,8 +46,8 @@ def _check(page: Page) -> None:
         raise FetchError("unavailable", "Brave gave an error in place of results.")
 
 
-def _explained(key: str, error: FetchError) -> FetchError:
-    """A wrong key and a bad query are both 422, and a spent month and a busy second both 429."""
+def _explain_error(key: str, error: FetchError) -> FetchError:
+    """Goes by the error code, since Brave uses each of 422 and 429 for two different faults."""
     problem = at(error.json(), "error")
     match words(problem, "code"):
         case "SUBSCRIPTION_TOKEN_INVALID" | "SUBSCRIPTION_NOT_FOUND" | "OPTION_NOT_IN_PLAN":

@@ -11,7 +11,7 @@ from gaia_agent.web.fetch.guard import parse
 from gaia_agent.web.fetch.transport import proxy_for
 from gaia_agent.web.json_fields import at, rows, words
 from gaia_agent.web.page import FetchError, Page
-from gaia_agent.web.search.hits import Hit, Results, counted, hit_from, shortened
+from gaia_agent.web.search.hits import Hit, Results, cut_at_word, hit_from, with_total
 from gaia_agent.web.wikipedia.api import Wiki
 
 _DDGS_HOME = "https://duckduckgo.com"
@@ -21,7 +21,7 @@ _LANGUAGE = re.compile(r"(?<!\S)lang:([\w-]+)")
 async def tavily_search(fetcher: Fetcher, query: str, page: int) -> Results:
     count, notes = fetcher.settings.results, []
     if len(query) > tavily.QUERY_CHARS:
-        query = shortened(query, tavily.QUERY_CHARS - 2).removesuffix(" …")
+        query = cut_at_word(query, tavily.QUERY_CHARS - 2).removesuffix(" …")
         notes.append(f"Tavily takes {tavily.QUERY_CHARS} characters, so the query was cut there.")
     if page * count > tavily.MOST_RESULTS:
         notes.append(f"Tavily gives only the first {tavily.MOST_RESULTS} results.")
@@ -104,7 +104,7 @@ async def find_articles(wiki: Wiki, query: str, page: int = 1) -> Results:
         for row in rows(reply, "query", "search")
     ]
     total = at(reply, "query", "searchinfo", "totalhits")
-    return counted(hits, "Wikipedia", query, total, (page - 1) * count)
+    return with_total(hits, "Wikipedia", query, total, (page - 1) * count)
 
 
 def _fragment(snippet: str) -> str:

@@ -22,7 +22,7 @@ async def grounded(fetcher: Fetcher, gemini: Gemini, query: str) -> Results:
     """Gemini's answer, with each source's address after the words that it supports."""
     candidate = await _generate(fetcher, gemini, query)
     hits = await _sources(fetcher, candidate)
-    answer = _cited(candidate, hits)
+    answer = _add_citations(candidate, hits)
     if not answer.strip():
         raise FetchError("missing", "Gemini gave no answer; reword the query.")
     notes = [] if hits else ["Gemini did not search, so its answer has no source: check it."]
@@ -83,7 +83,7 @@ async def _final_address(fetcher: Fetcher, url: str) -> str:
 
 
 def _parts(candidate: Any) -> dict[int, bytes]:
-    """The answer's parts by index, as bytes, in which the offsets are counted."""
+    """The answer's parts by index, as bytes, since Gemini's offsets count bytes."""
     return {
         index: str(at(part, "text") or "").encode(errors="replace")
         for index, part in enumerate(rows(candidate, "content", "parts"))
@@ -102,7 +102,7 @@ def _segment(candidate: Any, segment: Any) -> str:
     return words(segment, "text") or parts.get(index, b"")[start:end].decode(errors="ignore")
 
 
-def _cited(candidate: Any, hits: dict[int, Hit]) -> str:
+def _add_citations(candidate: Any, hits: dict[int, Hit]) -> str:
     parts = _parts(candidate)
     supports = rows(candidate, "groundingMetadata", "groundingSupports")
     for support in sorted(supports, key=lambda s: at(s, "segment", "endIndex") or 0, reverse=True):

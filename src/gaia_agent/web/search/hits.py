@@ -47,7 +47,7 @@ class Results:
     answer: str = ""
 
 
-def counted(hits: Sequence[Hit], service: str, query: str, total: object, start: int) -> Results:
+def with_total(hits: Sequence[Hit], service: str, query: str, total: object, start: int) -> Results:
     """Adds a note with the total count, so that the first page is not taken for all results."""
     if not hits or not isinstance(total, int):
         return Results(hits)
@@ -63,7 +63,9 @@ def hit_from(row: Any, url: str, snippet: str, date: str) -> Hit:
     return Hit(words(row, "title"), words(row, url), words(row, snippet), when)
 
 
-async def repaged(fetch: Callable[[int], Awaitable[list[Hit]]], page: int, size: int) -> list[Hit]:
+async def fetch_page(
+    fetch: Callable[[int], Awaitable[list[Hit]]], page: int, size: int
+) -> list[Hit]:
     """One page of at most `size` hits, from a service whose pages have a length of their own."""
     pages: list[list[Hit]] = []
     seen: set[str] = set()
@@ -106,5 +108,5 @@ def merge(lists: Iterable[Sequence[Hit]]) -> list[Hit]:
     return list(merged.values())
 
 
-def shortened(text: str, chars: int) -> str:
+def cut_at_word(text: str, chars: int) -> str:
     return text if len(text) <= chars else text[:chars].rsplit(" ", 1)[0] + " …"

@@ -11,7 +11,7 @@ from gaia_agent.web.fetch.fetcher import Fetcher, FetchRequest, Service
 from gaia_agent.web.json_fields import at, rows, words
 from gaia_agent.web.page import FetchError, Page
 from gaia_agent.web.search import filters
-from gaia_agent.web.search.hits import Hit, Results, counted
+from gaia_agent.web.search.hits import Hit, Results, with_total
 
 _DOI = re.compile(r"(?:(?:https?://)?(?:dx\.)?doi\.org/|doi:\s*)?(10\.\d+/\S+)", re.I)
 _SPENT_SECONDS = 3600
@@ -46,7 +46,7 @@ async def openalex(fetcher: Fetcher, query: str, page: int) -> Results:
     }
     works, reply = await _many(fetcher, service, params, "results")
     hits, total = [_openalex_hit(work) for work in works], at(reply, "meta", "count")
-    return counted(hits, service.name, query, total, (page - 1) * settings.results)
+    return with_total(hits, service.name, query, total, (page - 1) * settings.results)
 
 
 async def crossref(fetcher: Fetcher, query: str, page: int) -> Results:
@@ -72,7 +72,7 @@ async def crossref(fetcher: Fetcher, query: str, page: int) -> Results:
     }
     works, reply = await _many(fetcher, service, params | polite, "message", "items")
     hits, total = [_crossref_hit(work) for work in works], at(reply, "message", "total-results")
-    return counted(hits, service.name, query, total, (page - 1) * settings.results)
+    return with_total(hits, service.name, query, total, (page - 1) * settings.results)
 
 
 def _works(service: Service) -> str:
@@ -130,7 +130,7 @@ async def _many(
 
 
 def _openalex_error(error: FetchError, key: str) -> FetchError:
-    """403 is for a bad query or too many a second, and 429 for the latter or a spent budget."""
+    """Its 403 means a bad query or throttling, and its 429 throttling or a spent budget."""
     if error.status == 400 or words(error.json(), "error").startswith("Invalid query"):
         return api_keys.query_rejected("OpenAlex", words(error.json(), "message"), key)
     if error.status == 401:
@@ -159,9 +159,10 @@ def _openalex_hit(work: Any) -> Hit:
         {n: word for word in index for n in rows(index, word)} if isinstance(index, dict) else {}
     )
     authors = (words(row, "author", "display_name") for row in rows(work, "authorships"))
+    has_more_authors = at(work, "is_authors_truncated")
     details = {
         "authors": ", ".join(filter(None, authors)),
-        "more authors": "search for its DOI to see all" * bool(at(work, "is_authors_truncated")),
+        "more authors": "search for its DOI to see all" if has_more_authors else "",
         "year": words(work, "publication_year"),
         "venue": words(work, "primary_location", "source", "display_name"),
         "doi": doi,

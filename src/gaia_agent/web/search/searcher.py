@@ -26,7 +26,7 @@ _BACKENDS = {
     "tavily": engines.tavily_search,
     "ddgs": engines.ddgs,
 }
-# So many empty replies in a row, from a backend that cannot tell them from a block, are a block.
+# ddgs returns nothing when it is blocked, so this many empty replies in a row count as a block.
 _EMPTY_STREAK = 4
 
 
@@ -53,7 +53,7 @@ class Searcher:
         self._states: dict[str, _BackendState] = {}
 
     def using(self, fetcher: Fetcher) -> "Searcher":
-        """With the same cooldowns."""
+        """A searcher that uses another fetcher and shares this one's cooldowns."""
         view = Searcher(fetcher)
         view._states = self._states
         return view
@@ -132,7 +132,7 @@ class Searcher:
         )
 
     async def _wait_for_one(self, names: list[str]) -> list[str]:
-        """Waits for the first backend that itself named a short pause, if there is one."""
+        """Waits for the backend with the shortest Retry-After, and returns its name, if any."""
         timed = [
             (state.cooldown_left, name)
             for name in names
@@ -183,9 +183,10 @@ class Searcher:
         try:
             found = await backend(query, page)
         except FetchError as error:
-            if error.kind == "spent":  # other questions still have theirs
+            if error.kind == "spent":  # this question's limit, so the backend is not cooled down
                 raise
-            state.empty += error.kind == "missing" and error.status != 400 and page == 1
+            if error.kind == "missing" and error.status != 400 and page == 1:
+                state.empty += 1
             about_the_query = error.status == 400 or (error.kind == "missing" and not error.status)
             if not about_the_query or state.empty >= _EMPTY_STREAK:
                 state.cool_down(error, self._fetcher.settings.rest_seconds)

@@ -5,7 +5,7 @@ import re
 from gaia_agent.web.fetch.fetcher import Fetcher, FetchRequest, Service
 from gaia_agent.web.json_fields import at, rows, words
 from gaia_agent.web.page import FetchError, Page
-from gaia_agent.web.search.hits import Hit, Results, hit_from, repaged
+from gaia_agent.web.search.hits import Hit, Results, fetch_page, hit_from
 
 # At the start of a word these are commands: an engine, a redirect, a language or a time limit.
 _COMMAND = re.compile(r"(?<!\S)[!:<]+")
@@ -15,7 +15,11 @@ async def search(fetcher: Fetcher, query: str, page: int) -> Results:
     settings = fetcher.settings
     assert settings.searxng_url
     service = Service(
-        "SearXNG", settings.searxng_url, settings.pace_seconds, may_wait=False, explain=_explained
+        "SearXNG",
+        settings.searxng_url,
+        settings.pace_seconds,
+        may_wait=False,
+        explain=_explain_error,
     )
     url = service.url.removesuffix("/search") + "/search"
     text = _COMMAND.sub(lambda signs: " ".join(signs[0]) + " ", query)
@@ -24,10 +28,10 @@ async def search(fetcher: Fetcher, query: str, page: int) -> Results:
         params = {"q": text, "format": "json"} | ({"pageno": str(number)} if number > 1 else {})
         return _hits(await fetcher.fetch(FetchRequest(url, params, service=service, check=_hits)))
 
-    return Results(await repaged(fetch, page, settings.results))
+    return Results(await fetch_page(fetch, page, settings.results))
 
 
-def _explained(error: FetchError) -> FetchError:
+def _explain_error(error: FetchError) -> FetchError:
     if error.status == 403:
         return FetchError("blocked", "SearXNG answered HTTP 403; add json to its search.formats.")
     if error.status == 429:

@@ -4,7 +4,7 @@ from gaia_agent.web import api_keys
 from gaia_agent.web.fetch.fetcher import Fetcher, FetchRequest
 from gaia_agent.web.json_fields import at, rows, words
 from gaia_agent.web.page import FetchError, Page
-from gaia_agent.web.search.hits import Hit, Results, hit_from, repaged
+from gaia_agent.web.search.hits import Hit, Results, fetch_page, hit_from
 from gaia_agent.web.search.operators import PlainQuery
 
 _FREE_ACCOUNT = "not allowed for free accounts"
@@ -32,7 +32,7 @@ async def search(fetcher: Fetcher, query: str, page: int) -> Results:
 async def _search(fetcher: Fetcher, query: str, page: int) -> list[Hit]:
     """Takes Serper's pages of ten: more costs double, and free accounts may be refused it."""
     settings = fetcher.settings
-    service = api_keys.keyed_service(settings, "Serper", {"X-API-KEY": "{}"}, _explained)
+    service = api_keys.keyed_service(settings, "Serper", {"X-API-KEY": "{}"}, _explain_error)
     url = f"{service.url}/search"
 
     async def fetch(number: int) -> list[Hit]:
@@ -40,10 +40,10 @@ async def _search(fetcher: Fetcher, query: str, page: int) -> list[Hit]:
         request = FetchRequest(url, json=body, service=service, check=_hits)
         return _hits(await fetcher.fetch(request))
 
-    return await repaged(fetch, page, settings.results)
+    return await fetch_page(fetch, page, settings.results)
 
 
-def _explained(key: str, error: FetchError) -> FetchError:
+def _explain_error(key: str, error: FetchError) -> FetchError:
     detail = words(error.json(), "message")
     if error.status in (401, 403) and detail:
         return api_keys.key_rejected("Serper", error)

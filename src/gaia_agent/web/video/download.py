@@ -25,7 +25,7 @@ class _Quiet:
     debug = info = warning = error = staticmethod(_log.debug)
 
 
-def downloaded(folder: Path, track: Track) -> Path | None:
+def find_download(folder: Path, track: Track) -> Path | None:
     return next((path for name in (track, "video") for path in folder.glob(f"{name}.*")), None)
 
 

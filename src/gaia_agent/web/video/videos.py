@@ -15,7 +15,7 @@ from gaia_agent.media.cache import MediaCache, digest
 from gaia_agent.settings import Settings
 from gaia_agent.util.threads import in_thread
 from gaia_agent.web.page import FetchError, Page
-from gaia_agent.web.video.download import download, downloaded
+from gaia_agent.web.video.download import download, find_download
 from gaia_agent.web.video.results import Captions, Track, VideoError
 
 if TYPE_CHECKING:
@@ -78,7 +78,7 @@ class Videos:
         """A file under `folder` that has the track, and perhaps the other too. Fetched once."""
         require("media", "yt_dlp", "av")
         own = folder / digest(plain_address(url))[:16]
-        if path := downloaded(own, track):
+        if path := find_download(own, track):
             return path
         address = self._address(url)
         async with self._connection(url, signed_in=bool(self._youtube.cookies)) as proxy:

@@ -43,15 +43,19 @@ async def backdate(wiki: Wiki, content: Any, title: str, moment: datetime | None
                 boxes[name].getparent().replace(boxes[name], old)
                 replaced[name] = sources[name][0]
     dated = "; ".join(f"{name} ({revision})" for name, revision in replaced.items())
-    note = f"These navboxes are shown as they were then: {dated}. " * bool(dated)
-    note += f"Warning: any {'other ' * bool(dated)}templates used in it are today's."
+    note = "Warning: any templates used in it are today's."
+    if dated:
+        note = (
+            f"These navboxes are shown as they were then: {dated}. "
+            "Warning: any other templates used in it are today's."
+        )
     if current := [name for name in templates_in(content, title) if name not in replaced]:
         return (
             f"{note} So are these navboxes or tables: {'; '.join(current)}. For their "
             "old content, ask wikipedia for that title with the same as_of."
         )
     unnamed = content.xpath(f".//*[{_IS_NAVBOX}][not(.{_VIEW_ITEM})]")
-    return note + " So is a navbox that names no template." * bool(unnamed)
+    return f"{note} So is a navbox that names no template." if unnamed else note
 
 
 def _boxes(content: Any, title: str) -> dict[str, Any]:

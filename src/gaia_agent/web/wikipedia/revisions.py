@@ -48,7 +48,8 @@ class History:
         first, last = self.span.first, self.span.last
         when = (f" from {iso(first)}" if first else "") + (f" up to {iso(last)}" if last else "")
         count = len(self.revisions)
-        lines = [f"History of {self.title}: {count} revision{'s' * (count != 1)}{when}."]
+        noun = "revision" if count == 1 else "revisions"
+        lines = [f"History of {self.title}: {count} {noun}{when}."]
         if not self.complete:
             rest = f"{iso(first) if first else ''}..{self.revisions[-1].time}"
             lines = [
