@@ -10,7 +10,7 @@ from langchain_core.messages import HumanMessage, SystemMessage, ToolMessage
 
 from gaia_agent.errors import ModelError, ModelsUnusable, OutOfQuota, PromptTooLong
 from gaia_agent.models.clients import addresses
-from gaia_agent.models.failover import pool
+from gaia_agent.models.failover import pool, tries
 from gaia_agent.models.prices import Tokens, price
 from tests.models.helpers import (
     ADD,
@@ -281,7 +281,7 @@ async def test_a_hung_model_is_announced_and_a_long_hang_is_not_repeated(
     connect, ask, notices, monkeypatch
 ):
     monkeypatch.setattr(pool, "_SLOW_REPLY_SECONDS", 0.05)
-    monkeypatch.setattr(pool, "_LONG_TIMEOUT_SECONDS", 0.5)
+    monkeypatch.setattr(tries, "_LONG_TIMEOUT_SECONDS", 0.5)
     release = threading.Event()
     with StandIn("custom", always=lambda _: str(release.wait(60))) as server:
         with pytest.raises(ModelError, match=r"^The model did not reply"):

@@ -17,8 +17,8 @@ def project_files(settings: ProjectSettings) -> list[Path]:
     for key, path in settings:
         if path and not path.is_file():
             raise UsageError(
-                f"project.{key} names {display_path(path)}, which is not a file. Correct the setting, or "
-                "run gaia init to write the missing files."
+                f"project.{key} names {display_path(path)}, which is not a file. Correct the "
+                "setting, or run gaia init to write the missing files."
             )
     prompts = [path for path in (settings.prompt, settings.playbook) if path]
     return [*prompts, *(modules(settings.tools) if settings.tools else ())]
