@@ -189,7 +189,7 @@ def test_agent_takes_a_langchain_tool():
 @pytest.mark.parametrize(
     ("code", "message"),
     [
-        ("x = 1\ndef broken(:\n", "tools.py, line 2: SyntaxError: invalid syntax. Mend it."),
+        ("x = 1\ndef broken(:\n", "tools.py, line 2: SyntaxError: invalid syntax. Fix it."),
         ("import json\n\njson.loads('{')", "tools.py, line 3: JSONDecodeError"),
         ("\nimport not_installed", "tools.py, line 1: ModuleNotFoundError.*Install it"),
         ("import faulty", "faulty.py, line 2: ZeroDivisionError"),
