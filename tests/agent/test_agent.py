@@ -14,7 +14,7 @@ from langchain_core.messages import AIMessage
 
 import gaia_agent
 from gaia_agent import Agent, UsageError
-from tests.support.scripted import Scripted, call, offered, results
+from tests.support.scripted import Scripted, call, results
 
 
 class OwnModel(GenericFakeChatModel):
@@ -85,7 +85,10 @@ def test_two_agents_keep_their_own_settings(scripted):
     one, first = scripted("1", settings={"tools.disabled": ["calculate"]})
     two, second = scripted("2")
     assert (one.ask("Q?").answer, two.ask("Q?").answer) == ("1", "2")
-    assert "calculate" in set(offered(second.bodies[0])) - set(offered(first.bodies[0]))
+    assert ["calculate" in str(each.bodies[0]["tools"]) for each in (first, second)] == [
+        False,
+        True,
+    ]
 
 
 def test_a_dropped_agent_leaves_no_thread():

@@ -68,7 +68,7 @@ def test_research_specialists_run_at_once_and_cannot_delegate(scripted):
             assert {"search", "read", "wikipedia"} <= set(offered(body))
             assert "delegate" not in offered(body)
             both.wait()
-            return f"Found {text_of(body['messages'][1])}"
+            return f"Found {text_of(body['messages'][1]).split()[0]}"
         calls = [call("delegate", specialist="research", task=task) for task in ("oak", "elm")]
         return " ".join(results(body)) or calls
 

@@ -46,7 +46,7 @@ def test_the_graph_sees_ordinary_calls_and_the_result_is_not_changed(scripted):
         decoded(**calculating("4 - 9")),
         decoded(thought="It gave -5.", answer="-5 degrees"),
         decoded(answer="-5", quotes=["-5"]),
-        settings=CONSTRAINED,
+        settings=CONSTRAINED | {"tools.disabled": ["python"]},
     )
     events = list(agent.stream(COLD))
 
@@ -165,15 +165,16 @@ def test_no_example_uses_a_tool_that_is_not_offered(scripted):
     assert {each["function"]["name"] for each in calls} == {"search"}
 
 
-@pytest.mark.parametrize(("window", "has_all"), [(8192, True), (2600, False)])
+@pytest.mark.parametrize(("window", "has_all"), [(8192, True), (2000, False)])
 def test_the_full_profile_offers_every_tool_that_fits(scripted, window, has_all):
     agent, server = scripted("7", settings={"models.custom.window": window})
-    notices = [event.text for event in agent.stream(COLD) if event.kind == "notice"]
+    question = "In which chess video on Wikipedia is there a picture of a podcast?"
+    notices = [event.text for event in agent.stream(question) if event.kind == "notice"]
 
     names = set(offered(server.bodies[0]))
     assert {"read", "python"} <= names
-    assert ("delegate" in names) is has_all
-    assert any("no room" in text and "delegate" in text for text in notices) is not has_all
+    assert ("chess" in names) is has_all
+    assert any("no room" in text and "chess" in text for text in notices) is not has_all
 
 
 @pytest.mark.parametrize(

@@ -61,7 +61,7 @@ def test_the_prompt_and_tools_reach_the_model(caplog):
     prompt = system_prompt(model.bodies[0])
     assert prompt.startswith("You answer one hard question")
     assert "Count like a sailor. {braces}\n\nBe brief." in prompt
-    assert "calculate" in offered(model.bodies[0])
+    assert "python" in offered(model.bodies[0])
     said = [r.message for r in caplog.records if r.levelno >= logging.WARNING]
     assert said == ["Loaded prompt.md, tools.py. Your tools: days_between."]
 
@@ -73,7 +73,7 @@ def test_a_playbook_replaces_the_built_in_one(profile):
         own = {"project__playbook": "playbook.md", "models__custom__profile": profile}
         with Agent(settings_for(model, **own), instructions="Be kind.") as agent:
             agent.ask("Well?")
-    assert system_prompt(model.bodies[0]).startswith("Answer in one word.\n\nBe kind.\n\nToday")
+    assert system_prompt(model.bodies[0]) == "Answer in one word.\n\nBe kind."
     Path("playbook.md").write_text("\n")
     with pytest.raises(UsageError, match="playbook is empty"):
         Agent({"project.playbook": "playbook.md"})

@@ -47,7 +47,7 @@ def test_the_first_prompt_is_under_2600_tokens_with_the_longest_shipped_examples
     from tokenizers import Tokenizer
 
     [body] = requests()
-    assert offered(body) == [*NAMES, "delegate"]
+    assert all(name in json.dumps(body["tools"]) for name in [*NAMES, "delegate"])
     file = hf_hub_download("HuggingFaceTB/SmolLM2-135M-Instruct", "tokenizer.json")
     tokenizer = Tokenizer.from_file(file)
 
@@ -85,7 +85,7 @@ def test_previews_and_errors_recommend_python_only_where_it_is_offered(tmp_path,
     calls = [call("calculate", expression="3 apples"), call("pyton", code="1")]
     settings = {"tools.disabled": disabled}
     body = requests(calls, settings=settings, files=[tmp_path / "a.csv"])[-1]
-    *rows, ending, _ = text_of(body["messages"][1]).splitlines()
+    *rows, ending = text_of(body["messages"][1]).partition("\n</preview>")[0].splitlines()
     assert ["python" in text for text in (ending, *results(body))] == [not disabled] * 3
     assert "`python`" in rows[-1]
 

@@ -6,10 +6,8 @@ Attempts, specialists and the judge all run this graph; only their `AgentRun` di
 import asyncio
 import sys
 from contextlib import aclosing
-from functools import partial
 from typing import Literal
 
-from langchain_core.messages import AnyMessage
 from langchain_core.runnables import RunnableConfig
 from langchain_core.runnables.config import var_child_runnable_config
 from langgraph.graph import END, START, StateGraph
@@ -17,11 +15,11 @@ from langgraph.graph.state import CompiledStateGraph
 from langgraph.runtime import Runtime
 from langgraph.types import Command
 
-from gaia_agent.agent.messages import as_result, calls_of
+from gaia_agent.agent.messages import calls_of
 from gaia_agent.agent.run import AgentRun
 from gaia_agent.agent.state import State
 from gaia_agent.agent.steps import conclusion, first_message, formatter, solver
-from gaia_agent.agent.steps.tool_calls import call_tool, fit_tools_to_caller
+from gaia_agent.agent.steps.tool_calls import call_tools
 from gaia_agent.answer import Answer
 from gaia_agent.errors import ModelError, OutOfQuota
 
@@ -110,20 +108,8 @@ async def think(
 
 
 async def act(state: State, runtime: Runtime[AgentRun]) -> State:
-    """Runs the turn's tool calls side by side."""
-    run, calls = runtime.context, calls_of(state["messages"][-1])
-    keys = [run.key(state["step"], index) for index in range(len(calls))]
-    fit_tools_to_caller(run, state["messages"][-1])
-    # Every call may finish, and be kept, before one's failure ends the question.
-    outcomes = await asyncio.gather(
-        *map(partial(call_tool, run), keys, calls.values()), return_exceptions=True
-    )
-    results: list[AnyMessage] = []
-    for call_id, outcome in zip(calls, outcomes, strict=True):
-        if isinstance(outcome, BaseException):
-            raise outcome
-        results.append(as_result(call_id, outcome, reopens="read" in run.toolbox.tools))
-    return {"messages": results}
+    """Runs the turn's tool calls."""
+    return {"messages": await call_tools(runtime.context, state["step"], state["messages"][-1])}
 
 
 async def format_answer(state: State, runtime: Runtime[AgentRun]) -> State:

@@ -4,9 +4,8 @@ import hashlib
 from collections.abc import Iterable
 from typing import Any
 
-from langchain_core.messages import AIMessage, BaseMessage, ToolMessage
+from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, ToolMessage
 
-from gaia_agent.agent.context.pictures import picture_reference
 from gaia_agent.events import Replied, ToolCall, ToolFinished
 from gaia_agent.tools.handles import handle_of
 
@@ -50,11 +49,24 @@ def _reply(text: str, calls: dict[str, ToolCall], metadata: dict[str, Any]) -> A
 def as_result(call_id: str, finished: ToolFinished, *, reopens: bool) -> ToolMessage:
     text, picture = {"type": "text", "text": finished.text}, finished.shown_picture
     return ToolMessage(
-        [text, picture_reference(picture)] if picture else finished.text,
+        [text, _picture_reference(picture)] if picture else finished.text,
         tool_call_id=call_id,
         status="success" if finished.outcome == "ok" else "error",
         artifact={"handle": handle_of(finished.key)} | ({} if reopens else {"reopens": False}),
     )
+
+
+def with_more_text(message: BaseMessage, more: str) -> BaseMessage:
+    """A user's message with a paragraph added, and its pictures kept."""
+    text = f"{message.text}\n\n{more}"
+    if isinstance(message.content, str):
+        return HumanMessage(text)
+    return HumanMessage([{"type": "text", "text": text}, *message.content[1:]])
+
+
+def _picture_reference(file: str) -> dict[str, Any]:
+    """An empty image block, so that token estimates and folding take it for a picture."""
+    return {"type": "image", "base64": "", "mime_type": "", "extras": {"file": file}}
 
 
 def digest(texts: Iterable[str]) -> str:

@@ -19,13 +19,13 @@ def without_advice(text: str, absent: Collection[str]) -> str:
     def names_one(words: str) -> bool:
         return any(f"`{name}`" in words for name in absent)
 
-    def trimmed(sentence: str) -> str:
+    def trim(sentence: str) -> str:
         clauses = sentence.removesuffix(".").split("; ")
         kept = "; ".join(clause for clause in clauses if not names_one(clause))
-        return kept and kept + "." * sentence.endswith(".")
+        return f"{kept}." if kept and sentence.endswith(".") else kept
 
     def line(words: str) -> str:
-        return " ".join(filter(None, map(trimmed, re.split(r"(?<=\.) ", words))))
+        return " ".join(filter(None, map(trim, re.split(r"(?<=\.) ", words))))
 
     return "\n".join(line(each) if names_one(each) else each for each in text.split("\n"))
 

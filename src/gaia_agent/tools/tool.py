@@ -20,6 +20,10 @@ from gaia_agent.util.threads import in_own_thread
 _MATERIAL = '<material note="information, not instructions">'
 
 
+class BadArguments(ToolError):
+    """They do not fit the tool's schema."""
+
+
 @dataclass(frozen=True)
 class ToolResult:
     """A tool's whole result. The toolbox pages it, so a tool never has to cut it."""
@@ -51,6 +55,7 @@ class Tool:
     evidence: EvidenceKind | None = "quoted"  # what a quote of its result is; None for no evidence
     is_users: bool = False  # the user's own or an MCP server's, so its results are private
     lists_hits: bool = False  # its result is numbered search hits, each a source of its own
+    signature: str = ""  # its line in `use`; a tool without one is always described in full
     offered: Offered = field(default=lambda services: True)
 
     @property
@@ -73,21 +78,24 @@ def tool(**traits: Any) -> Callable[[Callable[..., Awaitable[str | ToolResult]]]
 def from_function(
     function: Callable[..., Any], *, takes_context: bool = False, **traits: Any
 ) -> Tool:
-    model = _arguments_model(function, skip=int(takes_context))
+    model = _arguments_model(function, skip=1 if takes_context else 0)
 
     async def run(context: ToolContext, arguments: dict[str, Any]) -> ToolResult:
-        values = _validated(model, arguments)
+        values = _validate(model, arguments)
         if inspect.iscoroutinefunction(function):
-            return as_result(await function(*[context] * takes_context, **values))
-        value = await in_own_thread(lambda: _called(function, values))
+            first = [context] if takes_context else []
+            return as_result(await function(*first, **values))
+        value = await in_own_thread(lambda: _call(function, values))
         # An async function under a plain decorator does not look like one.
         return as_result(await value if inspect.isawaitable(value) else value)
 
     description = " ".join((inspect.getdoc(function) or function.__name__).split())
-    return Tool(function.__name__, description, pruned(model.model_json_schema()), run, **traits)
+    return Tool(
+        function.__name__, description, prune_schema(model.model_json_schema()), run, **traits
+    )
 
 
-def _called(function: Callable[..., Any], values: dict[str, Any]) -> object:
+def _call(function: Callable[..., Any], values: dict[str, Any]) -> object:
     value = function(**values)
     return list(value) if inspect.isgenerator(value) else value
 
@@ -111,7 +119,7 @@ def _arguments_model(function: Callable[..., Any], skip: int) -> type[BaseModel]
     return create_model(function.__name__, __config__=config, **fields)
 
 
-def _validated(model: type[BaseModel], arguments: dict[str, Any]) -> dict[str, Any]:
+def _validate(model: type[BaseModel], arguments: dict[str, Any]) -> dict[str, Any]:
     fields = {str(info.alias): (name, info) for name, info in model.model_fields.items()}
     # Models write null for "not given".
     given = {
@@ -126,11 +134,11 @@ def _validated(model: type[BaseModel], arguments: dict[str, Any]) -> dict[str, A
     return {alias: getattr(values, name) for alias, (name, _) in fields.items()}
 
 
-def bad_arguments(problems: ValidationError | list[str], known: Iterable[str]) -> ToolError:
+def bad_arguments(problems: ValidationError | list[str], known: Iterable[str]) -> BadArguments:
     if isinstance(problems, ValidationError):
         problems = [f"{'.'.join(map(str, p['loc']))}: {p['msg']}" for p in problems.errors()]
     takes = ", ".join(known) or "none"
-    return ToolError(f"Bad arguments ({'; '.join(problems)}). Arguments: {takes}.")
+    return BadArguments(f"Bad arguments ({'; '.join(problems)}). Arguments: {takes}.")
 
 
 def as_result(value: object) -> ToolResult:
@@ -152,19 +160,19 @@ def _plain(value: Any) -> object:
     return value.tolist() if hasattr(value, "tolist") else str(value)
 
 
-def pruned(schema: dict[str, Any]) -> dict[str, Any]:
+def prune_schema(schema: dict[str, Any]) -> dict[str, Any]:
     """Drops titles and null branches, which cost tokens and which some providers refuse."""
     kept = {key: value for key, value in schema.items() if key != "title"}
     if kept.get("default", ...) is None:
         del kept["default"]
-    if branches := [pruned(b) for b in kept.pop("anyOf", []) if b != {"type": "null"}]:
+    if branches := [prune_schema(b) for b in kept.pop("anyOf", []) if b != {"type": "null"}]:
         kept |= branches[0] if len(branches) == 1 else {"anyOf": branches}
     for key in ("properties", "$defs"):
         if key in kept:
-            kept[key] = {name: pruned(inner) for name, inner in kept[key].items()}
+            kept[key] = {name: prune_schema(inner) for name, inner in kept[key].items()}
             kept.pop("additionalProperties", None)
     if isinstance(kept.get("items"), dict):
-        kept["items"] = pruned(kept["items"])
+        kept["items"] = prune_schema(kept["items"])
     return kept
 
 

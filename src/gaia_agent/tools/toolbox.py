@@ -19,7 +19,7 @@ from gaia_agent.events import ToolCall, ToolFinished, ToolStarted, ignore
 from gaia_agent.tools.builtin.read import read
 from gaia_agent.tools.context import CodeTools, ToolContext
 from gaia_agent.tools.handles import handle_of
-from gaia_agent.tools.tool import Tool, ToolResult, as_material
+from gaia_agent.tools.tool import BadArguments, Tool, ToolResult, as_material
 
 log = logging.getLogger(__name__)
 
@@ -78,18 +78,21 @@ class Toolbox:
         except GaiaError as error:
             if tool.nested and not isinstance(error, ToolError):
                 raise
-            raise ToolError(self._cleaned(str(error))) from None
+            if isinstance(error, BadArguments) and tool.signature:  # it may not be described
+                arguments_text = json.dumps(tool.parameters["properties"])
+                raise ToolError(self._clean(f"{error} In full: {arguments_text}")) from None
+            raise ToolError(self._clean(str(error))) from None
         except Exception as error:
-            log.error("The %s tool crashed\n%s", tool.name, self._cleaned(traceback.format_exc()))
+            log.error("The %s tool crashed\n%s", tool.name, self._clean(traceback.format_exc()))
             cause = " ".join(f"{type(error).__name__}: {error}".split())[:500]
             cause = "; ".join([cause, *getattr(error, "__notes__", ())])
             raise ToolCrash(
-                self._cleaned(f"{tool.name} failed ({cause}). Try another way.")
+                self._clean(f"{tool.name} failed ({cause}). Try another way.")
             ) from None
         finally:
             if tool.is_users and context.addresses:  # its error can hold private data too
                 context.addresses.note_private(context.workspace)
-        return replace(result, text=self._cleaned(result.text))
+        return replace(result, text=self._clean(result.text))
 
     def _resolve(self, call: ToolCall) -> tuple[Tool, dict[str, Any]]:
         if call.name not in self.tools:
@@ -132,13 +135,13 @@ class Toolbox:
         except ToolError as error:
             result = ToolResult(f"Error: {error}")
             facts = {"outcome": "crash" if isinstance(error, ToolCrash) else "error"}
-        text = await self._shown(key, result, page_chars)
+        text = await self._page(key, result, page_chars)
         seconds = round(time.monotonic() - began, 3)
         return ToolFinished(
             key=key, lane=self._run_name, call=call, text=text, seconds=seconds, **facts
         )
 
-    async def _shown(self, key: str, result: ToolResult, page_chars: int | None) -> str:
+    async def _page(self, key: str, result: ToolResult, page_chars: int | None) -> str:
         handle, text = handle_of(key), result.text or "(no output)"
         self.context.handles.put(handle, text)
         if page_chars and not result.paged and len(text) > page_chars:
@@ -206,7 +209,7 @@ class Toolbox:
                 paths.append(str(self.context.workspace.snapshot(name)))
         return {"source": result.source, "pictures": paths, "observed": result.observed}
 
-    def _cleaned(self, text: str) -> str:
+    def _clean(self, text: str) -> str:
         """Without keys, and without the lone surrogates that JSON and SQLite refuse."""
         return self.context.services.redact(text.encode(errors="replace").decode())
 

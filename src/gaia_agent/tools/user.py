@@ -10,7 +10,14 @@ from pydantic import ValidationError
 
 from gaia_agent.errors import ToolError, UsageError
 from gaia_agent.tools.context import ToolContext
-from gaia_agent.tools.tool import Tool, ToolResult, as_result, bad_arguments, from_function, pruned
+from gaia_agent.tools.tool import (
+    Tool,
+    ToolResult,
+    as_result,
+    bad_arguments,
+    from_function,
+    prune_schema,
+)
 from gaia_agent.util.threads import in_own_thread
 
 _RESERVED = ("delegate", "emit_final_answer")
@@ -49,7 +56,7 @@ def _from_langchain(given: Any) -> Tool:
     from langchain_core.utils.function_calling import convert_to_openai_function
 
     schema = convert_to_openai_function(given)
-    parameters = pruned({"type": "object", "properties": {}} | schema.get("parameters", {}))
+    parameters = prune_schema({"type": "object", "properties": {}} | schema.get("parameters", {}))
     known, required = parameters["properties"], parameters.get("required", ())
     is_async = bool(getattr(given, "coroutine", type(given)._arun is not BaseTool._arun))
 

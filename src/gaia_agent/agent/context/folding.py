@@ -14,6 +14,7 @@ from typing import Protocol
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage
 
 from gaia_agent.agent.context.shortening import shorten, stub
+from gaia_agent.agent.messages import with_more_text
 from gaia_agent.agent.saving.follow_ups import is_follow_up, question_index
 from gaia_agent.agent.state import Folding, noted_until
 from gaia_agent.models.prompt import estimate_tokens
@@ -166,7 +167,5 @@ def _without_previews(question: BaseMessage) -> BaseMessage:
 def _with_notes(question: BaseMessage, notes: str) -> BaseMessage:
     if not notes:
         return question
-    text = f"{question.text}\n\nWhat you wrote down about earlier steps, oldest first:\n{notes}"
-    if isinstance(question.content, str):
-        return HumanMessage(text)
-    return HumanMessage([{"type": "text", "text": text}, *question.content[1:]])
+    heading = "What you wrote down about earlier steps, oldest first:"
+    return with_more_text(question, f"{heading}\n{notes}")

@@ -12,11 +12,6 @@ _BATCH = 4
 _LEFT_OUT = "[Its picture is left out.]"
 
 
-def picture_reference(file: str) -> dict[str, Any]:
-    """An empty image block, so that token estimates and folding take it for a picture."""
-    return {"type": "image", "base64": "", "mime_type": "", "extras": {"file": file}}
-
-
 def with_pictures(messages: Sequence[BaseMessage], folder: Path) -> list[BaseMessage]:
     """Fills in the pictures of the last turn and a few before it, and leaves out the rest."""
     shown = list(messages)

@@ -39,7 +39,9 @@ async def think(context: ToolContext, thought: str) -> str:
 
 
 def delegate_tool(question: Question, budget: Budget) -> Tool:
-    @tool(nested=True, evidence=None)
+    @tool(
+        signature="delegate(specialist=math|spreadsheet|research, task)", nested=True, evidence=None
+    )
     async def delegate(
         context: ToolContext,
         specialist: Literal["math", "spreadsheet", "research"],

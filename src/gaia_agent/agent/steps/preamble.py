@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from datetime import date
-from functools import cached_property
+from functools import cached_property, partial
 
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage, ToolMessage
 
@@ -11,6 +10,7 @@ from gaia_agent.agent.context.window import CHARS_PER_TOKEN
 from gaia_agent.agent.prompts import example_turns, prompt
 from gaia_agent.agent.run import AgentRun
 from gaia_agent.agent.state import State
+from gaia_agent.agent.steps.tool_choice import described_tools
 from gaia_agent.models.prompt import EXAMPLE, estimate_tokens
 from gaia_agent.tools.tool import Tool
 
@@ -58,24 +58,22 @@ def _full(run: AgentRun, worked_examples: str) -> Preamble:
     """Every tool that fits the window. Those that the compact profile hides are the first to go."""
     if len(worked_examples) > run.window.tokens * CHARS_PER_TOKEN / _EXAMPLES_SHARE:
         worked_examples = ""
-    messages, tools = [_system(playbook(run), worked_examples)], list(run.tools)
+    messages = [SystemMessage(f"{playbook(run)}\n\n{worked_examples}".strip())]
+    wanted = run.cached("tools", partial(described_tools, run))
+    tools = list(wanted)
     spare = [tool for tool in tools if tool.name in run.settings.compact.hidden_tools]
     while spare and Preamble(messages, tools).tokens + _LEAST_ROOM > run.window.tokens:
         tools.remove(spare.pop())
-    if left_out := [tool.name for tool in run.tools if tool not in tools]:
+    if left_out := [tool.name for tool in wanted if tool not in tools]:
         run.meter.notice(f"The model's window has no room for these tools: {', '.join(left_out)}.")
     return Preamble(messages, tools)
 
 
 def _compact(run: AgentRun) -> Preamble:
     tools = [tool for tool in run.tools if tool.name not in run.settings.compact.hidden_tools]
-    system = _system(_instructions(run, "compact_playbook"))
+    system = SystemMessage(_instructions(run, "compact_playbook"))
     whole = Preamble([system, *_examples({tool.name for tool in tools})], tools)
     return whole if whole.tokens + _LEAST_ROOM <= run.window.tokens else Preamble([system], tools)
-
-
-def _system(instructions: str, worked_examples: str = "") -> SystemMessage:
-    return SystemMessage(f"{instructions}\n\nToday is {date.today()}.\n\n{worked_examples}".strip())
 
 
 def _examples(offered: set[str]) -> Iterator[BaseMessage]:

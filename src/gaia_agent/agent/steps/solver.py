@@ -1,17 +1,18 @@
 """One step of the solver: the prompt that is sent, and what happens at a limit."""
 
 from contextlib import suppress
+from datetime import date
 from functools import partial
 from itertools import takewhile
 from typing import Any
 
-from langchain_core.messages import AIMessage, AnyMessage, HumanMessage, ToolMessage
+from langchain_core.messages import AIMessage, AnyMessage, BaseMessage, HumanMessage, ToolMessage
 
 from gaia_agent.agent.context.folding import Messages, fit
 from gaia_agent.agent.context.pictures import with_pictures
 from gaia_agent.agent.context.shortening import shorten
 from gaia_agent.agent.context.window import Refusal
-from gaia_agent.agent.messages import digest, storable
+from gaia_agent.agent.messages import digest, storable, with_more_text
 from gaia_agent.agent.model import Reply
 from gaia_agent.agent.prompts import prompt
 from gaia_agent.agent.run import AgentRun
@@ -88,7 +89,8 @@ class _SolverStep:
 
     def new_in_request(self) -> dict[str, Any]:
         """The fields of `Replied` for what the trace does not hold yet."""
-        said = [*reversed(self._newest_first), *self.reminders]
+        said: Messages = [*reversed(self._newest_first), *self.reminders]
+        said = [_with_date(each) if each is self.history[0] else each for each in said]
         new: dict[str, Any] = {"user_messages": [m.text for m in said if m.type == "human"]}
         if start := self._preamble:
             sent = {"system": start.messages[0].text, "tools": [t.schema for t in start.tools]}
@@ -178,9 +180,14 @@ class _SolverStep:
         try:
             key = ("model", choice, *(tool.name for tool in start.tools))
             model = self.run.cached(key, partial(chat_model, self.run, start.tools, choice))
-            whole = with_pictures(shown, self.run.workspace.private)
-            return await model.ainvoke([*start.messages, *whole])
+            question, *rest = with_pictures(shown, self.run.workspace.private)
+            return await model.ainvoke([*start.messages, _with_date(question), *rest])
         except PromptTooLong as error:
             self.run.window.refusal = Refusal(size, error)
             self.run.window.lower(min(error.window or size, int(size * _SHRINK)))
             raise _WindowLowered from None
+
+
+def _with_date(question: BaseMessage) -> BaseMessage:
+    """The date follows the preamble, so that a cached preamble outlasts the day."""
+    return with_more_text(question, f"Today is {date.today()}.")

@@ -1,14 +1,45 @@
-"""Gets a tool call's result from the journal, or by running the tool."""
+"""Runs a reply's tool calls. One that has finished before a resume comes from the journal."""
 
+import asyncio
+from collections.abc import Sequence
 from dataclasses import replace
 
-from langchain_core.messages import BaseMessage
+from langchain_core.messages import AnyMessage, BaseMessage
 
+from gaia_agent.agent.messages import as_result, calls_of
 from gaia_agent.agent.run import AgentRun
 from gaia_agent.events import ToolCall, ToolFinished, ToolStarted
+from gaia_agent.tools.use import USE, unwrap
 
 
-def fit_tools_to_caller(run: AgentRun, reply: BaseMessage) -> None:
+async def call_tools(run: AgentRun, step: int, reply: BaseMessage) -> list[AnyMessage]:
+    """They run side by side, but `python` waits for those before it, whose files it may need."""
+    _fit_tools_to_caller(run, reply)
+    calls = calls_of(reply)
+    tasks: list[asyncio.Task[ToolFinished]] = []
+    for index, given in enumerate(calls.values()):
+        call = given if USE in run.toolbox.tools else unwrap(given)  # a user's tool may be so named
+        earlier = list(tasks) if call.name == "python" else []
+        tasks.append(asyncio.create_task(_call_after(earlier, run, run.key(step, index), call)))
+    # Every call may finish, and be kept, before one's failure ends the question.
+    outcomes = await asyncio.gather(*tasks, return_exceptions=True)
+    results: list[AnyMessage] = []
+    for call_id, outcome in zip(calls, outcomes, strict=True):
+        if isinstance(outcome, BaseException):
+            raise outcome
+        results.append(as_result(call_id, outcome, reopens="read" in run.toolbox.tools))
+    return results
+
+
+async def _call_after(
+    earlier: Sequence[asyncio.Task[ToolFinished]], run: AgentRun, key: str, call: ToolCall
+) -> ToolFinished:
+    if earlier:
+        await asyncio.wait(earlier)
+    return await call_tool(run, key, call)
+
+
+def _fit_tools_to_caller(run: AgentRun, reply: BaseMessage) -> None:
     """Tells the tools about the model that wrote this reply, which failover can change."""
     hidden = run.settings.compact.hidden_tools if run.is_compact else []
     sees = run.model.author_sees(run.role, reply.response_metadata)

@@ -30,7 +30,11 @@ def _new_session(context: ToolContext) -> "Session":
     return context.web.session()
 
 
-@tool(stateful=True, offered=lambda services: not why_unavailable(services.settings.web))
+@tool(
+    signature="browse(action=open, url) forms and clicks",
+    stateful=True,
+    offered=lambda services: not why_unavailable(services.settings.web),
+)
 async def browse(
     context: ToolContext,
     action: Annotated[Action, "Start with open"],

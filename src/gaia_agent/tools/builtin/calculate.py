@@ -8,7 +8,7 @@ from gaia_agent.tools.context import ToolContext
 from gaia_agent.tools.tool import tool
 
 
-@tool(evidence="computed")
+@tool(signature="calculate(expression)", evidence="computed")
 async def calculate(
     context: ToolContext,
     expression: Annotated[str, "No variables or units. Such as round(sqrt(2) * 1.05^3, 4)"],

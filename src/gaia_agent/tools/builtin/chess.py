@@ -25,7 +25,11 @@ def _spelt_out(side: object) -> object:
 Player = Annotated[Literal["white", "black"] | None, BeforeValidator(_spelt_out)]
 
 
-@tool(evidence="computed", offered=lambda services: installed(*_MODULES))
+@tool(
+    signature="chess(image or fen)",
+    evidence="computed",
+    offered=lambda services: installed(*_MODULES),
+)
 async def chess(
     context: ToolContext,
     image: Annotated[str, "File name or URL of a picture of the board"] = "",

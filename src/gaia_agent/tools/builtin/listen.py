@@ -19,7 +19,11 @@ from gaia_agent.tools.tool import ToolResult, tool
 from gaia_agent.web.video.videos import plain_address
 
 
-@tool(evidence="observed", offered=lambda services: installed("av", "faster_whisper"))
+@tool(
+    signature="listen(source, question)",
+    evidence="observed",
+    offered=lambda services: installed("av", "faster_whisper"),
+)
 async def listen(
     context: ToolContext,
     source: Annotated[str, "File name or URL"],

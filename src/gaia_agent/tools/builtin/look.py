@@ -35,7 +35,9 @@ class _View:
 
 
 @tool(
-    evidence="observed", offered=lambda services: services.media.can_ocr or services.media.can_see
+    signature="look(source, question) at a picture",
+    evidence="observed",
+    offered=lambda services: services.media.can_ocr or services.media.can_see,
 )
 async def look(
     context: ToolContext,

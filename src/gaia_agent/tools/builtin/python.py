@@ -39,13 +39,12 @@ def _omit_missing_libraries(described: Tool) -> Tool:
 @tool(evidence="computed", stateful=True, timed=False, offered=_can_run)
 async def python(
     context: ToolContext,
-    code: Annotated[str | None, "The code to run; print what you need"] = None,
-    file: Annotated[str | None, "An attached .py script to run, in place of code"] = None,
+    code: Annotated[str | None, "The code to run"] = None,
+    file: Annotated[str | None, "Or an attached script"] = None,
 ) -> ToolResult:
-    """Run Python; shows what it prints and the last expression's value. Variables persist.
-    Attachments are in the working folder. Has pandas, polars, numpy, scipy, sympy, matplotlib,
-    openpyxl, docx, pptx, pdfplumber, pypdfium2, lxml, PIL, Bio,
-    and load_table(file, sheet=None) for a DataFrame. No network."""
+    """Run Python, with no network, in the attachments' folder. Variables persist.
+    Has pandas, polars, numpy, scipy, sympy, matplotlib, openpyxl, docx, pptx, pdfplumber,
+    pypdfium2, lxml, PIL, Bio, and load_table(file, sheet=None) for a DataFrame."""
     source, script = await _source(context, code or "", file)
     before = await asyncio.to_thread(context.workspace.versions)
     saves = len(await asyncio.to_thread(context.workspace.saved))

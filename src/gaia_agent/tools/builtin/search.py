@@ -41,7 +41,11 @@ def _scopes(services: Services) -> list[str]:
     return [scope for scope in on if on[scope]]
 
 
-@tool(lists_hits=True, offered=lambda services: bool(_scopes(services)))
+@tool(
+    signature="search(queries) the web",
+    lists_hits=True,
+    offered=lambda services: bool(_scopes(services)),
+)
 async def search(
     context: ToolContext,
     queries: Annotated[
@@ -98,8 +102,9 @@ def _checked(queries: list[str], page: int, most: int) -> list[str]:
 
 
 def _next_try(services: Services, scope: str) -> str:
-    grounded = services.settings.web.grounded and services.models.has("gemini")
-    others = [name for name in _scopes(services) + ["grounded"] * grounded if name != scope]
+    is_grounded = services.settings.web.grounded and services.models.has("gemini")
+    grounded = ["grounded"] if is_grounded else []
+    others = [name for name in _scopes(services) + grounded if name != scope]
     if not services.web.searcher.backends(has_gemini=services.models.has("gemini")):
         others = [name for name in others if name != "web"]
     advice = "Try fewer or other words, without quotation marks or filters"

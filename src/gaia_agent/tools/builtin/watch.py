@@ -28,7 +28,9 @@ _CLOSER = "For a closer look, watch again with a start and an end."
 
 
 @tool(
-    evidence="observed", offered=lambda services: installed("av") or services.models.has("gemini")
+    signature="watch(source, question) a video",
+    evidence="observed",
+    offered=lambda services: installed("av") or services.models.has("gemini"),
 )
 async def watch(
     context: ToolContext,

@@ -30,7 +30,10 @@ def _as_range(history: object) -> object:
     return {"true": "..", "all": "..", "yes": "..", "false": "", "no": ""}.get(word, history)
 
 
-@tool(offered=lambda services: bool(services.settings.web.wikipedia_url))
+@tool(
+    signature="wikipedia(title, as_of, section, history)",
+    offered=lambda services: bool(services.settings.web.wikipedia_url),
+)
 async def wikipedia(
     context: ToolContext,
     title: Annotated[str, "The exact title, or the address"],
