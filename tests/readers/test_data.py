@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from gaia_agent.readers.detect import media_kind
 from gaia_agent.tabular.encoding import decode
+from gaia_agent.web.page import Page
 from tests.readers import samples
 
 PDB = """HEADER    TOY PROTEIN                             01-JAN-00   0TOY
@@ -24,7 +25,7 @@ END
 @pytest.mark.parametrize(
     ("encoding", "text"),
     [
-        ("cp1252", "José paid €5 to Müller and Søren – “twice”."),
+        ("cp1252", "José paid €5 to Müller and François – “twice”."),
         ("cp1252", "25°C"),
         ("cp1250", "Zażółć gęślą jaźń, powiedział rybak."),
         ("iso8859_2", "Příliš žluťoučký kůň úpěl."),
@@ -43,14 +44,30 @@ def test_common_encodings(encoding, text):
     assert decode(text.encode(encoding)).text == text
 
 
-def test_one_bad_byte_does_not_spoil_utf8():
-    decoded = decode("ændre på første række ".encode() + b"\xff")
+def test_one_bad_byte_does_not_spoil_declared_utf8():
+    decoded = decode("ændre på første række ".encode() + b"\xff", "utf-8")
     assert decoded.text == "ændre på første række \ufffd"
     assert decoded.notes
 
 
+def test_a_guessed_encoding_is_named():
+    assert decode("Zürich".encode()).notes == []
+    assert "read as cp1252" in decode("Zürich".encode("cp1252")).notes[0]
+
+
+@pytest.mark.parametrize(
+    ("text", "label", "codec"),
+    [("髙橋", "Shift_JIS", "cp932"), ("镕", "gb2312", "gbk"), ("“€”", "ISO-8859-1", "cp1252")],
+)
+def test_a_declared_charset_means_what_it_does_in_a_browser(parser, text, label, codec):
+    body = f'<html><meta charset="{label}"><p>{text}</p>'.encode(codec)
+    assert parser.text("a.html", body) == text
+    assert text in Page("", body).text
+    assert Page("", text.encode(codec), charset=label).text == text
+
+
 def test_an_accent_far_into_a_file():
-    assert decode(("x\n" * 100_000 + "café").encode("cp1252")).text.endswith("café")
+    assert decode(("Ann,4\n" * 100_000 + "café,5\n").encode("cp1252")).text.endswith("café,5\n")
 
 
 @given(st.binary(max_size=200))

@@ -48,7 +48,7 @@ async def test_a_download_that_code_changed_is_saved_afresh(offline, site):
     [
         ("Цапля", "koi8-r", "koi8-r"),
         ("“Héron” €", "cp1252", "ISO-8859-1"),
-        ("Héron", "utf-8", "ISO-8859-1"),
+        ("髙橋", "cp932", "Shift_JIS"),
         ("青鷺", "shift_jis", "Shift_JIS"),
     ],
 )

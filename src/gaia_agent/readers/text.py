@@ -2,7 +2,7 @@
 
 from gaia_agent.common.document import Part
 from gaia_agent.readers.input_file import InputFile, Parsed, Unreadable
-from gaia_agent.tabular.encoding import Decoded, decode
+from gaia_agent.tabular.encoding import Decoded, declared_in_markup, decode
 
 
 def read(source: InputFile) -> Parsed:
@@ -10,9 +10,11 @@ def read(source: InputFile) -> Parsed:
     return Parsed([Part("", decoded.text.rstrip())], decoded.notes)
 
 
-def text_of(source: InputFile, declared: str | None = None) -> Decoded:
+def text_of(source: InputFile, *, markup: bool = False) -> Decoded:
+    """`markup` is HTML or XML, which may name its own charset."""
     source.check_text_size(source.path.stat().st_size)
-    decoded = decode(source.path.read_bytes(), declared)
+    data = source.path.read_bytes()
+    decoded = decode(data, declared_in_markup(data) if markup else None)
     if not decoded.text or decoded.text.isspace():
         raise Unreadable("is empty: it holds only white space")
     return decoded

@@ -22,6 +22,7 @@ from gaia_agent.settings.implied import add_implied
 from gaia_agent.settings.migration import migrate
 from gaia_agent.settings.section import leaves
 from gaia_agent.settings.yaml_file import is_secret_setting, parse_yaml
+from gaia_agent.tabular.encoding import WESTERN, decode_exactly
 from gaia_agent.util.atomic import write_atomically
 
 Values = dict[str, Any]
@@ -229,7 +230,4 @@ def read_text(path: Path) -> str:
 
 def decode(data: bytes) -> str:
     """UTF-8, and what Windows editors and PowerShell save instead."""
-    try:
-        return data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
-    except UnicodeDecodeError:
-        return data.decode("cp1252", errors="replace")
+    return decode_exactly(data, among=WESTERN).text

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from .encoding import decode_exactly
+from .encoding import Decoded, decode_exactly
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -69,16 +69,18 @@ def _dbase(path: Path) -> tuple["DataFrame", list[str]]:
     finally:
         table.close()
     text = "\n".join(cell.strip() for row in rows for cell in row if isinstance(cell, str))
-    decoded = decode_exactly(text.encode("cp437"), stated)
+    # Code 0 means that no code page is stated, which the library calls ASCII.
+    is_stated = stated not in (None, "ascii")
+    decoded = Decoded("", stated) if is_stated else decode_exactly(text.encode("cp437"))
 
     def value(cell: object) -> object:
         if isinstance(cell, str):
             return cell.encode("cp437").decode(decoded.encoding, "replace").strip("\0 ") or None
         return None if cell is dbf.Null else cell
 
-    notes = decoded.notes + [f"Records marked as deleted are left out: {deleted:,}."] * bool(
-        deleted
-    )
+    notes = decoded.notes
+    if deleted:
+        notes.append(f"Records marked as deleted are left out: {deleted:,}.")
     if memos:
         notes.append(
             f"Left out: {', '.join(memos)}, whose text is in a .dbt or .fpt file. "

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from gaia_agent.errors import ToolError
+from gaia_agent.tabular.encoding import declared_in_markup, decode_exactly
 
 ErrorKind = Literal[
     "forbidden",  # by our own address guard
@@ -23,7 +24,6 @@ ErrorKind = Literal[
 MB = 1_000_000
 
 _HTML = re.compile(rb"\s*(?><!--.*?-->\s*)*<(!doctype html|html|head|body)\b", re.I | re.S)
-_META_CHARSET = re.compile(rb"""<meta[^<>]+charset\s*=\s*["']?([\w-]+)""", re.I)
 
 
 class FetchError(ToolError):
@@ -95,19 +95,8 @@ class Page:
 
     @property
     def text(self) -> str:
-        if self.body.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-            return self.body.decode("utf-16", errors="replace")
-        meta = _META_CHARSET.search(self.body[:4096])
-        declared = self.charset or (meta[1].decode() if meta else "")
-        # Latin-1 is many servers' default label for anything, and browsers read it as cp1252.
-        if declared.lower() in ("", "utf-8", "iso-8859-1", "latin1", "us-ascii"):
-            declared = "utf-8-sig"
-        for charset in (declared, "utf-8-sig"):
-            try:
-                return self.body.decode(charset)
-            except (ValueError, LookupError):
-                continue
-        return self.body.decode(_legacy(self.charset), errors="replace")
+        in_markup = declared_in_markup(self.body) if self.is_html and not self.charset else None
+        return decode_exactly(self.body, self.charset or in_markup).text
 
     @property
     def addresses(self) -> tuple[str, ...]:
@@ -118,11 +107,3 @@ class Page:
             return json.loads(self.text)
         except ValueError:
             raise FetchError("invalid", "The service's reply is not JSON.") from None
-
-
-def _legacy(charset: str) -> str:
-    try:
-        b" ".decode(charset, errors="replace")
-    except (ValueError, LookupError):
-        return "cp1252"
-    return "cp1252" if codecs.lookup(charset).name in ("iso8859-1", "ascii") else charset

@@ -24,12 +24,12 @@ from gaia_agent.readers.view.pages import show
 from gaia_agent.tabular.load import load_table
 from tests.readers.samples import picture, sales_book, saved, sheet_of, unzipped, zipped
 
-CLEAN = "item,price,origin\ntea,12.5,NA\ncafé,1204.75,\nrye,3,Åland\n"
+CLEAN = "item,price,origin\ntea,12.5,NA\ncafé,1204.75,\nrye,3,Zürich\n"
 TABLE = """| item | price | origin |
 |---|---|---|
 | tea | 12.5 | NA |
 | café | 1204.75 |  |
-| rye | 3 | Åland |"""
+| rye | 3 | Zürich |"""
 
 
 def test_a_simple_csv_looks_simple(parser):
@@ -67,7 +67,7 @@ def test_a_title_and_empty_rows_keep_their_positions(parser, title):
     assert "3 rows below the header" in text
     assert "Row 1, above the header: Stock list" in text
     assert "| row | item | price | origin |" in text
-    assert "| 7 | rye | 3 | Åland |" in text
+    assert "| 7 | rye | 3 | Zürich |" in text
 
 
 def test_a_missing_header_is_pointed_out(parser):

@@ -38,7 +38,8 @@ def _decoded(data: bytes, name: str) -> str:
         raise UsageError(f"{name} holds binary data. Save the tasks as JSON Lines, CSV or Parquet.")
     # Excel on Windows saves Western text as cp1252. No score should rest on any other guess.
     doubtful = re.search(r"[^\0-\x7f]{4}|\ufffd|[ÂÃ][^\0-\x7f]" if guessed else "\ufffd", text)
-    if (guessed and encoding != "cp1252") or (doubtful and not encoding.startswith("utf-8")):
+    is_other = guessed and text != data.decode("cp1252", "replace")
+    if is_other or (doubtful and not encoding.startswith("utf-8")):
         line = data.decode("utf-8", "replace").partition("\ufffd")[0].count("\n") + 1
         raise UsageError(f"{name}, line {line}: the text is not UTF-8. Save the file as UTF-8.")
     return _LINE_END.sub("\n", text)

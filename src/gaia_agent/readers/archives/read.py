@@ -19,7 +19,7 @@ from gaia_agent.common.document import Part
 from gaia_agent.common.private_files import is_private
 from gaia_agent.readers.archives import xz
 from gaia_agent.readers.input_file import InputFile, Parsed, Unreadable, counted
-from gaia_agent.tabular.encoding import decode, decode_exactly
+from gaia_agent.tabular.encoding import DOS, decode, decode_exactly
 from gaia_agent.util.listing import listing
 
 _COMPRESSED: dict[bytes, Callable[..., Any]] = {
@@ -117,8 +117,9 @@ class _Extractor:
             b"" if n else m.orig_filename.encode("cp437")
             for n, m in zip(names, members, strict=True)
         ]
-        decoded = decode_exactly(b"\n".join(raw), western="cp850")
-        self.lines += [f"The names were read as {decoded.encoding}."] * decoded.guessed
+        decoded = decode_exactly(b"\n".join(raw), among=DOS)
+        if decoded.guessed:
+            self.lines.append(f"The names were read as {decoded.encoding}.")
         return [n or b.decode(decoded.encoding, "replace") for n, b in zip(names, raw, strict=True)]
 
     def seven_zip(self) -> str:

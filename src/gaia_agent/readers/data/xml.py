@@ -15,8 +15,7 @@ _NAMED = {"amp": "&", "quot": '"', "apos": "'"}
 
 
 def read(source: InputFile) -> Parsed:
-    declared = re.match(rb"""<\?xml[^>]*encoding=["']([\w-]+)""", source.head(200))
-    decoded = text_of(source, declared[1].decode() if declared else None)
+    decoded = text_of(source, markup=True)
     text, notes = decoded.text.strip(), decoded.notes
     if len(text) > 500 * (text.count("\n") + 1):  # a line an element, so that a hit has a place
         text = re.sub(r"(</[^<>]+>|/>)(?=<[^/])", "\\1\n", text)

@@ -4,7 +4,7 @@ from gaia_agent.common.document import Part
 from gaia_agent.readers.html.markdown import html_to_markdown
 from gaia_agent.readers.input_file import InputFile, Parsed, Unreadable
 from gaia_agent.readers.office.package import Package, attribute
-from gaia_agent.tabular.encoding import decode, is_text
+from gaia_agent.tabular.encoding import declared_in_markup, decode, is_text
 
 _ABOUT = ("title", "creator", "publisher", "date", "language", "identifier", "description")
 
@@ -35,4 +35,4 @@ def _chapter(package: Package, name: str) -> str:
         return f"({name} is missing from the file.)"
     if not is_text((data := package.read(name))[:4096]):
         raise Unreadable("is encrypted by DRM, which is not read")
-    return html_to_markdown(decode(data).text, save=save)
+    return html_to_markdown(decode(data, declared_in_markup(data)).text, save=save)

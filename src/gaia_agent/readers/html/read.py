@@ -21,8 +21,7 @@ _DATA = re.compile(r"""(?:["']\s*:|=)\s*[\[{"'\d]""")
 
 
 def read(source: InputFile) -> Parsed:
-    declared = re.search(rb"""(?:charset|encoding)\s*=\s*["']?([\w-]+)""", source.head(4096), re.I)
-    decoded = text_of(source, declared[1].decode() if declared else None)
+    decoded = text_of(source, markup=True)
     page = read_page(decoded.text, source.url, partial(inline_picture, source))
     return replace(page, notes=decoded.notes)
 

@@ -1,17 +1,16 @@
 """The `python` tool: this agent run's interpreter, with the other tools as its functions."""
 
 import asyncio
-import io
 import re
 import secrets
 import textwrap
-import tokenize
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Annotated
 
 from gaia_agent.errors import ToolError, installed
 from gaia_agent.sandbox import PICTURE_SUFFIXES, Interpreter, available
+from gaia_agent.tabular.encoding import WESTERN, decode_exactly
 from gaia_agent.tools.context import Services, ToolContext
 from gaia_agent.tools.sources.files import origin
 from gaia_agent.tools.tool import Tool, ToolResult, as_material, tool
@@ -129,20 +128,11 @@ def _read_script(context: ToolContext, name: str) -> str:
         data = script.read(limit + 1)
     if len(data) > limit:
         raise ToolError(f"{name!r} is too large for a script (sandbox.message_mb).")
-    text = _decoded(data)
+    coding = re.match(rb"(?:.*\n)?#.*?coding[:=] *([\w.-]+)", data[:300])
+    text = decode_exactly(data, coding[1].decode() if coding else None, among=WESTERN).text
     if "\0" in text or re.search(r"\.(csv|tsv|json|jsonl|ipynb)$", name, re.IGNORECASE):
         raise ToolError(f"{name!r} is not a Python script. Give `code` that opens it, or read it.")
     return re.sub(r"\r\n?", "\n", text)
-
-
-def _decoded(data: bytes) -> str:
-    """As Python would read it, or else as Windows editors save it."""
-    if data[:2] in (b"\xff\xfe", b"\xfe\xff"):
-        return data.decode("utf-16", errors="replace")
-    try:
-        return data.decode(tokenize.detect_encoding(io.BytesIO(data).readline)[0])
-    except (SyntaxError, UnicodeDecodeError, LookupError):
-        return data.decode("cp1252", errors="replace")
 
 
 def _listing(names: list[str]) -> str:
