@@ -38,7 +38,8 @@ OutputType = type[BaseModel] | Mapping[str, Any]
 
 class _Asker(ABC):
     """What `Agent` and `Conversation` share. `files` are paths, folders, http(s) addresses or data
-    frames. `output` is a pydantic model or a JSON schema, which `Answer.data` then fits.
+    frames. `output` is a pydantic model or a JSON schema, which `Answer.data` then fits. With
+    `files_only`, the model has no web and is told to use the attachments alone.
     """
 
     settings: Settings
@@ -50,9 +51,10 @@ class _Asker(ABC):
         *,
         effort: Effort | None = None,
         output: OutputType | None = None,
+        files_only: bool = False,
     ) -> Answer:
         """Blocks until there is an answer. It works inside a notebook too."""
-        running = self._prepare(question, files, effort, output)(_log_notices)
+        running = self._prepare(question, files, effort, output, files_only)(_log_notices)
         try:
             return running.outcome.result()
         finally:
@@ -65,8 +67,9 @@ class _Asker(ABC):
         *,
         effort: Effort | None = None,
         output: OutputType | None = None,
+        files_only: bool = False,
     ) -> Answer:
-        running = self._prepare(question, files, effort, output)(_log_notices)
+        running = self._prepare(question, files, effort, output, files_only)(_log_notices)
         try:
             return await asyncio.wrap_future(running.outcome)
         finally:
@@ -79,16 +82,22 @@ class _Asker(ABC):
         *,
         effort: Effort | None = None,
         output: OutputType | None = None,
+        files_only: bool = False,
     ) -> "EventStream":
         """The question's events, for `for` or `async for`. The last is `Finished`."""
-        return EventStream(self._prepare(question, files, effort, output))
+        return EventStream(self._prepare(question, files, effort, output, files_only))
 
     def _prepare(
-        self, question: str, files: Attachable, effort: Effort | None, output: OutputType | None
+        self,
+        question: str,
+        files: Attachable,
+        effort: Effort | None,
+        output: OutputType | None,
+        files_only: bool,
     ) -> Callable[[Listener], BackgroundTask[Answer]]:
         attachments = attachments_of(files, self.settings, partial(log.warning, "%s"))
         schema = None if output is None else OutputSchema.of(output)
-        job = Job(question, attachments, effort, output=schema)
+        job = Job(question, attachments, effort, output=schema, files_only=files_only)
         job.check(self.settings)
         return partial(self._start, job)
 

@@ -35,6 +35,7 @@ from gaia_agent.settings import Settings
 from gaia_agent.tools.addresses import AddressRule
 from gaia_agent.tools.builtin import BUILT_IN
 from gaia_agent.tools.context import Services
+from gaia_agent.tools.files_only import without_web
 from gaia_agent.tools.mcp_client import McpServers
 from gaia_agent.tools.tool import Tool, ToolResult
 from gaia_agent.tools.toolbox import MakeToolbox, Toolbox
@@ -90,6 +91,8 @@ class Engine:
         `model` and `make_toolbox` stand in for the real ones, as a replay's do.
         """
         job.check(self.settings)
+        if job.files_only and not job.has_files():
+            raise UsageError("Only files may be used, but none is attached. Attach one.")
         meter = Meter(emit, usd_limit=self.settings.limits.usd, shared_cap=job.shared_cap)
         model = model or Model(self.services.models)
         model.begin_question(meter)
@@ -147,7 +150,8 @@ class Engine:
             if question.effort in ("thorough", "auto"):
                 return await best_of_attempts(question)
             answer = await run_agent(make_attempt(question, "main"))
-            rating = answer.confidence or "low"  # a checkpoint may hold an answer without one
+            # A checkpoint may hold an answer without a rating.
+            rating = answer.confidence or ("low" if answer.answer else None)
             return answer.model_copy(update={"candidates": [answer.answer], "confidence": rating})
         except NoAnswer as error:
             steps = sum(question.journal.steps.values())
@@ -203,17 +207,12 @@ class Engine:
             scratch = TemporaryDirectory(prefix="gaia-", ignore_cleanup_errors=True)
             folder = Path(stack.enter_context(scratch))
             journal, graph = Journal(None, meter), self._graph
-        tools = self.tools()
-        taken = {"delegate", "emit_final_answer", *(tool.name for tool in tools)}
-        with meter.waiting():
-            served = await self._servers.tools(taken, meter)
-        tools += (tool for tool in served if tool.name not in self.settings.tools.disabled)
         return Question(
             job=job,
             services=self.services,
             model=model,
             make_toolbox=make_toolbox,
-            tools=tools,
+            tools=await self._tools_for(job, meter),
             folder=folder,
             meter=meter,
             journal=journal,
@@ -221,6 +220,15 @@ class Engine:
             project=self.project,
             addresses=self._address_rule(job, folder),
         )
+
+    async def _tools_for(self, job: Job, meter: Meter) -> list[Tool]:
+        tools = self.tools()
+        if job.files_only:
+            return without_web(tools)
+        taken = {"delegate", "emit_final_answer", *(tool.name for tool in tools)}
+        with meter.waiting():
+            served = await self._servers.tools(taken, meter)
+        return tools + [tool for tool in served if tool.name not in self.settings.tools.disabled]
 
     def _address_rule(self, job: Job, folder: Path) -> AddressRule | None:
         if job.is_public or self.settings.web.addresses == "any":

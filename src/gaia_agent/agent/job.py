@@ -35,6 +35,8 @@ class Job:
     only_resumes: bool = False  # it is refused if the conversation's last question has ended
     out: Path | None = None  # where the files that the model makes are copied to
     is_public: bool = False  # its files are no secret, as a public benchmark's are not
+    files_only: bool = False  # it may use its attachments alone
+    is_benchmark: bool = False  # it is scored, so its answer follows GAIA's rules
     confirm: Confirm | None = field(default=None, compare=False)  # None if nobody can be asked
     shared_cap: Cap | None = None  # a run's; at it the job ends as `out_of_quota`, and can resume
 
@@ -46,6 +48,12 @@ class Job:
     @property
     def is_in_a_run(self) -> bool:
         return self.folder is not None and self.conversation is None
+
+    def has_files(self) -> bool:
+        """Whether it, or an earlier turn of its conversation, has an attachment."""
+        turns = self.conversation.turns() if self.conversation else []
+        earlier = self.earlier.attachments or any(turn.attachments for turn in turns)
+        return bool(self.attachments or earlier)
 
     def check(self, settings: Settings) -> None:
         if not isinstance(self.question, str):

@@ -1,6 +1,6 @@
 """An agent run is one pass through the graph: an attempt, a specialist or the judge."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Awaitable, Callable, Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeVar, cast
@@ -10,6 +10,7 @@ from gaia_agent.agent.context.window import Window
 from gaia_agent.agent.prompts import prompt
 from gaia_agent.agent.question import Question
 from gaia_agent.agent.saving.follow_ups import EarlierTurns
+from gaia_agent.answer import Answer
 from gaia_agent.common.workspace import Workspace
 from gaia_agent.tools.advice import without_advice
 from gaia_agent.tools.builtin import BUILT_IN
@@ -19,6 +20,8 @@ from gaia_agent.tools.tool import Tool
 from gaia_agent.tools.toolbox import Toolbox
 
 T = TypeVar("T")
+# Gives the answer with what the check adds to it, and the fault if one was found.
+Check = Callable[[Answer], Awaitable[tuple[Answer, str | None]]]
 
 
 @dataclass
@@ -39,6 +42,8 @@ class AgentRun:
     recalls: bool = False  # whether it gets worked examples
     is_specialist: bool = False  # it ends with a report, and has no formatter
     setup: str = ""  # code to run before the first step
+    check: Check | None = None  # the judge's check of its answer
+    is_check: bool = False  # it is that check
 
     def __post_init__(self) -> None:
         question = self.question
@@ -88,6 +93,11 @@ class AgentRun:
     @property
     def is_compact(self) -> bool:
         return self.model.is_compact(self.role)
+
+    @property
+    def reports(self) -> bool:
+        """Whether it ends with a report for another agent run, and not with an answer."""
+        return self.is_specialist or self.is_check
 
     def cached(self, key: Hashable, make: Callable[[], T]) -> T:
         """Keeps what every step would otherwise build again."""

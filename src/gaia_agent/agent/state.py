@@ -38,6 +38,9 @@ class State(TypedDict, total=False):
     step: int
     folding: Folding
     guessed: bool
-    sent_back: bool
-    unchecked: dict[str, Any]  # an answer that was sent back for its quotes
+    sent_back: bool  # for an answer
+    told_to_guess: bool
+    told_to_search: bool
+    checked: bool  # by the judge, who found a fault
+    unchecked: dict[str, Any]  # an answer that was sent back for its quotes or a fault
     answer: dict[str, Any]

@@ -22,6 +22,7 @@ class SavedQuestion(BaseModel, frozen=True):
     attachments: list[SavedAttachment]
     effort: Effort
     output_schema: dict[str, Any] | None
+    files_only: bool = False
     run_name: str  # the agent run whose history and workspace a follow-up gets
     answer: Answer | None = None
     can_resume: bool = True

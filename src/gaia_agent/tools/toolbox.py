@@ -4,16 +4,19 @@ import asyncio
 import itertools
 import json
 import logging
+import os
 import time
 import traceback
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import nullcontext, suppress
 from dataclasses import replace
 from difflib import get_close_matches
 from typing import Any
 
+from gaia_agent.common.excerpt import Excerpt
 from gaia_agent.common.meter import OutOfTime
+from gaia_agent.common.workspace import digest_of
 from gaia_agent.errors import GaiaError, ToolError
 from gaia_agent.events import ToolCall, ToolFinished, ToolStarted, ignore
 from gaia_agent.tools.builtin.read import read
@@ -50,6 +53,7 @@ class Toolbox:
         self._code_has_material = False
         self._queues: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._earlier: dict[str, ToolFinished] = {}
+        self._digests: dict[tuple[str, int, int], str] = {}
 
     async def answer(self, key: str, call: ToolCall, page_chars: int) -> ToolFinished:
         """What the model is shown for one call. Calls to a stateful tool queue in order."""
@@ -60,6 +64,7 @@ class Toolbox:
             if earlier and earlier.outcome == "ok" and not stateful:
                 finished = earlier.model_copy(update={"key": key, "seconds": 0.0})
                 self.context.handles.put(handle_of(key), finished.text)
+                self.context.handles.put_excerpts(handle_of(key), [])  # the first call has them
             else:
                 finished = self._earlier[fingerprint] = await self.attempt(key, call, page_chars)
         # The text of one error can vary, as a traceback does by the number of its cell.
@@ -132,6 +137,7 @@ class Toolbox:
         try:
             result = await self.run(key, call, page_chars)
             facts = self._facts(result) | {"shown_picture": result.shown_picture}
+            await self._keep_excerpts(key, result)
         except ToolError as error:
             result = ToolResult(f"Error: {error}")
             facts = {"outcome": "crash" if isinstance(error, ToolCrash) else "error"}
@@ -187,9 +193,43 @@ class Toolbox:
             raise
         finished = trace(result.text, **self._facts(result))
         self.context.handles.put(handle_of(key), result.text)
+        await self._keep_excerpts(key, result)
         self._note_code_result(finished.model_copy(update={"text": ""}))
         self._code_has_material |= result.material
         return result.text if result.value is None else result.value
+
+    async def _keep_excerpts(self, key: str, result: ToolResult) -> None:
+        if result.excerpts is not None:
+            excerpts = await self.add_digests(result.excerpts)
+            await asyncio.to_thread(self.context.handles.put_excerpts, handle_of(key), excerpts)
+
+    async def add_digests(self, excerpts: Sequence[Excerpt]) -> list[Excerpt]:
+        """The excerpts as they may be stored: with their files' digests, and without keys."""
+
+        def complete() -> list[Excerpt]:
+            files = {each.file for each in excerpts if each.file and not each.digest}
+            digests = {name: self._digest(name) for name in files}
+            return [
+                replace(
+                    each,
+                    text=self._clean(each.text),
+                    url=self._clean(each.url),
+                    digest=each.digest or digests.get(each.file, ""),
+                )
+                for each in excerpts
+            ]
+
+        return await asyncio.to_thread(complete)
+
+    def _digest(self, name: str) -> str:
+        """Empty for a folder, a glob, or a file that has gone."""
+        with suppress(ToolError, OSError), self.context.workspace.open(name) as file:
+            facts = os.fstat(file.fileno())
+            version = name, facts.st_size, facts.st_mtime_ns
+            if version not in self._digests:
+                self._digests[version] = digest_of(file)
+            return self._digests[version]
+        return ""
 
     def _fingerprint(self, call: ToolCall, page_chars: int) -> str:
         """The same call is a new one once its file has changed, or what the caller can take."""

@@ -36,7 +36,9 @@ def playbook(run: AgentRun) -> str:
 def _instructions(run: AgentRun, *built_in: str) -> str:
     project = run.question.project
     base = [project.playbook] if project.playbook else map(run.prompt, built_in)
-    own = map(run.prompt, run.prompts)
+    own = [run.prompt(name) for name in run.prompts]
+    if run.job.files_only:
+        own.append(run.prompt("files_only"))
     return "\n\n".join(filter(None, [*base, *own, project.instructions]))
 
 

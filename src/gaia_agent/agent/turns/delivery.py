@@ -24,7 +24,7 @@ async def deliver(question: Question, turn: SavedTurn | None, answer: Answer) ->
         "steps": answer.steps or sum(journal.steps.values()),
         "models": list(meter.models),
         "usage": meter.usage,
-        "reasoning": answer.reasoning if answer.answer else question.last_reply,
+        "reasoning": answer.reasoning or ("" if answer.answer else question.last_reply),
         # In the graph it is JSON text, which any checkpoint can hold.
         "data": job.output.parsed(answer.data) if job.output and answer.data else None,
     }

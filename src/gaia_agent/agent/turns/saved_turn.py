@@ -103,6 +103,7 @@ class SavedTurn:
             question=saved.question,
             attachments=self._attachments(index),
             effort=saved.effort,
+            files_only=saved.files_only,
             folder=self.folder.work,
             earlier=earlier_turns(conversation, index),
         )
@@ -122,7 +123,8 @@ class SavedTurn:
 
     def finish(self, answer: Answer, run_name: str, meter: Meter) -> None:
         """Saves the answer, whose files are relative, and keeps the history within its limit."""
-        can_resume = answer.answer is None and not self.has_ended
+        is_settled = answer.answer is not None or answer.status == "not_found"
+        can_resume = not is_settled and not self.has_ended
         self._save(answer=answer, run_name=run_name, can_resume=can_resume)
         if not can_resume:
             carry_over(self._conversation, len(self._turns) - 1, run_name, self._redact)
@@ -136,6 +138,7 @@ class SavedTurn:
             last.can_resume
             and self._redact(job.question) == last.question
             and job.effort in (None, last.effort)
+            and (last.files_only or not job.files_only)
             and (job.output.schema if job.output else None) == last.output_schema
             and (
                 not job.attachments
@@ -172,6 +175,7 @@ class SavedTurn:
                 for file in attachments
             ],
             effort=effort,
+            files_only=job.files_only,
             output_schema=job.output.schema if job.output else None,
             run_name=first_run_name(effort),
         )

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from gaia_agent.cli.common import Config, Files, can_ask, harmless, load_settings, run, say
-from gaia_agent.errors import GaiaError, OutOfQuota, UsageError
+from gaia_agent.errors import GaiaError, NotFound, OutOfQuota, UsageError
 
 if TYPE_CHECKING:
     from gaia_agent.answer import Answer
@@ -37,6 +37,9 @@ def ask(
         ),
     ] = None,
     files: Files = None,
+    files_only: Annotated[
+        bool, typer.Option("--files-only", help="Use the attachments alone, and not the web.")
+    ] = False,
     follows_last: Annotated[
         bool,
         typer.Option(
@@ -100,6 +103,7 @@ def ask(
     job = replace(
         job,
         attachments=attachments,
+        files_only=files_only,
         effort=effort.value if effort else None,
         output=read_schema(schema) if schema else job.output,
         out=check_out(out) if out else None,
@@ -121,6 +125,8 @@ def ask(
 
     answer = run(answer_it())
     if answer.error:
+        if answer.status == "not_found":
+            raise NotFound(f"Not found. {answer.error}")
         raise (OutOfQuota if answer.status == "out_of_quota" else GaiaError)(answer.error)
 
 

@@ -165,6 +165,7 @@ class Runner:
             withholds=LeakFilter(task, self._settings, emit),
             shared_cap=self._cap,
             is_public=not self._source.is_private,
+            is_benchmark=True,
         )
 
     async def _attachment(self, live: _RunningTask, file_name: str, shown: str) -> Attachment:

@@ -4,6 +4,7 @@ import asyncio
 from functools import partial
 from typing import TYPE_CHECKING, Annotated, Literal
 
+from gaia_agent.common.excerpt import Excerpt
 from gaia_agent.errors import ToolError
 from gaia_agent.tools.context import ToolContext
 from gaia_agent.tools.sources.downloads import (
@@ -127,4 +128,5 @@ async def _shown(context: ToolContext, view: "View") -> ToolResult:
             lines.append(f"\n{view.text or '(The page shows no text.)'}")
     source = view.downloads[0].url if view.downloads else view.url
     text = "\n".join(lines) or "The page is blank."
-    return ToolResult(text, source=source, pictures=pictures, material=True)
+    excerpts = [Excerpt(f"{view.title}\n{view.text or view.change}", url=view.url)]
+    return ToolResult(text, source=source, pictures=pictures, material=True, excerpts=excerpts)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from pydantic import BeforeValidator
 
+from gaia_agent.common.excerpt import Excerpt
 from gaia_agent.errors import ToolError
 from gaia_agent.tools.context import Services, ToolContext
 from gaia_agent.tools.tool import ToolResult, tool
@@ -87,7 +88,7 @@ async def search(
     context.note_given("\n".join(f"{hit.url} {' '.join(hit.details.values())}" for hit in hits))
     if withheld:
         notes.append(f"Results withheld, as they may hold the task's answer: {withheld}.")
-    return _shown(kept, notes)
+    return _shown(kept, notes, empty if page == 1 else [])
 
 
 def _checked(queries: list[str], page: int, most: int) -> list[str]:
@@ -134,7 +135,7 @@ def _screened(context: ToolContext, found: list[Results]) -> tuple[list[Results]
     return kept, len(barred) + answers
 
 
-def _shown(found: list[Results], notes: list[str]) -> ToolResult:
+def _shown(found: list[Results], notes: list[str], without_hits: list[str]) -> ToolResult:
     hits = merge(each.hits for each in found)
     remarks = "\n".join(dict.fromkeys([*notes, *(note for each in found for note in each.notes)]))
     answers = [f"Gemini's answer: {each.answer}" for each in found if each.answer]
@@ -142,4 +143,6 @@ def _shown(found: list[Results], notes: list[str]) -> ToolResult:
         f"{number}. {hit.brief() if len(hits) > 1 else hit}" for number, hit in enumerate(hits, 1)
     ]
     text = "\n\n".join(filter(None, [remarks, *answers, *listed]))
-    return ToolResult(text, material=True)
+    excerpts = [Excerpt(str(hit), url=hit.url) for hit in hits]
+    excerpts += [Excerpt(query, kind="absent") for query in without_hits]
+    return ToolResult(text, material=True, excerpts=excerpts)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from pydantic import BeforeValidator
 
+from gaia_agent.common.excerpt import Excerpt
 from gaia_agent.errors import ToolError
 from gaia_agent.tools.context import ToolContext
 from gaia_agent.tools.sources.downloads import refuse_withheld, screen_page
@@ -118,7 +119,8 @@ async def _shown(context: ToolContext, found: "Found") -> ToolResult:
     await asyncio.to_thread(refuse_withheld, context, found.url, text)
     await asyncio.to_thread(context.note_given, text)
     lines = [*found.notes, found.url, "", text]
-    return ToolResult("\n".join(lines), source=found.url, material=True)
+    excerpts = [Excerpt(text, url=found.url)]
+    return ToolResult("\n".join(lines), source=found.url, material=True, excerpts=excerpts)
 
 
 async def _history(context: ToolContext, wiki: "Wiki", title: str, span: DateRange) -> ToolResult:
@@ -129,7 +131,8 @@ async def _history(context: ToolContext, wiki: "Wiki", title: str, span: DateRan
     await asyncio.to_thread(refuse_withheld, context, found.url, text)
     rows = [asdict(revision) for revision in found.revisions]
     value = {"title": found.title, "complete": found.complete, "revisions": rows}
-    return ToolResult(text, source=found.url, value=value, material=True)
+    excerpts = [Excerpt(found.text, url=found.url)]
+    return ToolResult(text, source=found.url, value=value, material=True, excerpts=excerpts)
 
 
 async def _near_titles(context: ToolContext, wiki: "Wiki", title: str) -> str:

@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+from gaia_agent.common.excerpt import Excerpt
 from gaia_agent.errors import ToolError
 from gaia_agent.tools.context import ToolContext
 from gaia_agent.tools.sources.downloads import (
@@ -35,7 +36,8 @@ def screened(context: ToolContext, text: str, url: str, name: str = "") -> ToolR
         if name:
             context.workspace.remove(name)
         raise PageWithheld
-    return ToolResult(text, source=url or name, material=bool(url))
+    excerpts = [Excerpt(text, name, url, kind="observed")]
+    return ToolResult(text, source=url or name, material=bool(url), excerpts=excerpts)
 
 
 def note_origin(context: ToolContext, name: str, url: str, notes: Sequence[str] = ()) -> None:
