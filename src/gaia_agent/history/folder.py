@@ -15,6 +15,7 @@ from gaia_agent.answer import Answer
 from gaia_agent.common.workspace import remove_folder
 from gaia_agent.errors import Damaged
 from gaia_agent.history.record import ConversationRecord, SavedQuestion
+from gaia_agent.history.stored_files import StoredFiles
 from gaia_agent.util.atomic import write_atomically
 from gaia_agent.util.json_lines import json_line
 
@@ -33,7 +34,7 @@ class TurnFolder:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.work = path / "work"
-        self.attachments = path / "attachments"
+        self.attachments = path / "attachments"  # those that were saved without a digest
         self.context = path / "context"  # what a follow-up starts from
         self.files = path / "files"
         self.pictures = path / "pictures"
@@ -56,6 +57,9 @@ class ConversationFolder:
     @property
     def path(self) -> Path:
         return self.root / self.id
+
+    def stored_files(self) -> StoredFiles:
+        return StoredFiles(self.path)
 
     def turn(self, index: int) -> TurnFolder:
         return TurnFolder(self.path / str(index + 1))
@@ -123,12 +127,14 @@ class ConversationFolder:
         write_atomically(self.path / _FILE, content, durable=earlier is not None, mode=0o600)
 
     def disk_bytes(self) -> int:
-        total = 0
+        """A file that has several names counts once."""
+        sizes = {}
         for folder, _, names in os.walk(self.path):
             for name in names:
                 with suppress(OSError):
-                    total += Path(folder, name).lstat().st_size
-        return total
+                    facts = Path(folder, name).lstat()
+                    sizes[facts.st_ino] = facts.st_size
+        return sum(sizes.values())
 
     def try_lock(self) -> "BaseFileLock | None":
         """The held lock, or None if a question has it. The system frees it when a process dies."""

@@ -13,6 +13,7 @@ class SavedAttachment(BaseModel, frozen=True):
     url: str = ""
     source: str | None = None  # None where it was not recorded
     folder: str = ""
+    digest: str = ""  # its SHA-256, by which it is stored; empty where it was not recorded
 
 
 class SavedQuestion(BaseModel, frozen=True):

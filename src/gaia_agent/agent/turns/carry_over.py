@@ -11,6 +11,7 @@ from langchain_core.messages import AnyMessage, ToolMessage
 from gaia_agent.agent.graph import build_graph
 from gaia_agent.agent.messages import as_result, calls_of
 from gaia_agent.agent.run import attempt_of
+from gaia_agent.agent.saving.attached_files import AttachedFiles
 from gaia_agent.agent.saving.checkpoints import CHECKPOINTS_FILE, Checkpoints
 from gaia_agent.agent.saving.follow_ups import EarlierTurns
 from gaia_agent.agent.saving.journal import JOURNAL_FILE, Journal
@@ -82,6 +83,9 @@ def carry_over(
         turns.save(turn.work / run_name, redact)
         Workspace(turn.work / run_name).drop_snapshots()
         (turn.work / run_name).rename(turn.context)
+        workspace = Workspace(turn.context)
+        unchanged = AttachedFiles(workspace).names - workspace.ever_made()
+        conversation.stored_files().share_with(workspace, unchanged)
     remove_folder(turn.work)
     remove_folder(turn.attachments)
     for earlier in map(conversation.turn, range(index)):

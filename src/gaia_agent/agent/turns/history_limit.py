@@ -1,7 +1,8 @@
 """Keeps the history within its disk limit by dropping copies. Answers and made files all stay."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from functools import partial
 
 from gaia_agent.agent.saving.attached_files import AttachedFiles
 from gaia_agent.agent.turns.carry_over import check_last_turn, end_last_turn
@@ -22,18 +23,62 @@ def keep_within_limit(
     store, limit = ConversationStore(current.root), settings.history.disk_mb * 1e6
     listed = store.listing()[0]
     store.remove_leftovers(listed)
-    sizes = {each.folder.id: each.disk_bytes or each.folder.disk_bytes() for each in listed}
+    sizes = {each.folder: each.disk_bytes or each.folder.disk_bytes() for each in listed}
+    if sum(sizes.values()) <= limit:  # even with shared files counted for each conversation
+        return
+    use = _DiskUse(sizes)
     small = min(_SMALL_BYTES, limit / 100)
-    folders = [each.folder for each in reversed(listed) if sizes[each.folder.id] > small]
+    folders = [folder for folder in reversed(sizes) if sizes[folder] > small]
     trimmer = _Trimmer(current, settings, redact, meter)
     # Oldest first, but one that is too large by itself must not cost the others their files.
-    too_large = [folder for folder in folders if sizes[folder.id] > limit]
+    too_large = [folder for folder in folders if sizes[folder] > limit]
     for group in (too_large, folders):
-        for drop in (trimmer.drop_caches, trimmer.drop_attachments):
-            for folder in group:
-                if sum(sizes.values()) > limit and trimmer.apply(drop, folder):
-                    sizes[folder.id] = folder.disk_bytes()
-    trimmer.report(is_over=sum(sizes.values()) > limit)
+        for folder in group:
+            if use.total > limit and trimmer.apply(trimmer.drop_caches, folder):
+                use.measure(folder)
+        for index, folder in enumerate(group):
+            if use.total <= limit:
+                break
+            # A shared file is freed only when all drop it, so it waits for the newest one's turn.
+            kept = use.stored_in(group[index + 1 :])
+            due = use.stored_in([folder]) - kept
+            for holder in (
+                *(each for each in group[:index] if due & use.stored_in([each])),
+                folder,
+            ):
+                if trimmer.apply(partial(trimmer.drop_attachments, kept=kept), holder):
+                    use.measure(holder)
+    trimmer.report(is_over=use.total > limit)
+
+
+class _DiskUse:
+    """The conversations' bytes, with each stored file counted once."""
+
+    def __init__(self, sizes: dict[ConversationFolder, int]) -> None:
+        self._sizes = dict(sizes)
+        self._stored = {folder: _stored_sizes(folder) for folder in sizes}
+        self.total = self._add_up()
+
+    def measure(self, folder: ConversationFolder) -> None:
+        self._sizes[folder], self._stored[folder] = folder.disk_bytes(), _stored_sizes(folder)
+        self.total = self._add_up()
+
+    def stored_in(self, folders: Iterable[ConversationFolder]) -> set[int]:
+        """The inodes of their stored files."""
+        return {inode for folder in folders for inode in self._stored[folder]}
+
+    def _add_up(self) -> int:
+        links = [link for stored in self._stored.values() for link in stored.items()]
+        repeated = sum(size for _, size in links) - sum(dict(links).values())
+        return sum(self._sizes.values()) - repeated
+
+
+def _stored_sizes(folder: ConversationFolder) -> dict[int, int]:
+    """By inode. The conversation may be deleted at any moment."""
+    with suppress(OSError):
+        files = [path.stat() for path in folder.stored_files().paths()]
+        return {file.st_ino: file.st_size for file in files}
+    return {}
 
 
 class _Trimmer:
@@ -73,19 +118,28 @@ class _Trimmer:
             for name in copies - attached.names:
                 workspace.remove(name)
 
-    def drop_attachments(self, folder: ConversationFolder) -> None:
-        turns = folder.turns()
+    def drop_attachments(self, folder: ConversationFolder, kept: set[int]) -> None:
+        """Drops all but the files with these inodes."""
+        turns, stored = folder.turns(), folder.stored_files()
         last = folder.turn(len(turns) - 1)
-        if last.work.is_dir() and turns[-1].attachments and folder.id != self._current.id:
+        needed = set()
+        if last.work.is_dir() and folder.id == self._current.id:
+            needed = {file.digest for file in turns[-1].attachments}  # to go on with
+        elif last.work.is_dir() and turns[-1].attachments:
             # An unfinished question holds several copies, and cannot go on without them.
             end_last_turn(folder, self._settings.limits.attachment_mb, self._redact, self._meter)
             remove_folder(last.work)
             remove_folder(last.attachments)
             self.drop_caches(folder)
             self._lost_attachments.add(folder.id)
-        for _, attached, copies in _copies(folder):
-            if names := copies & attached.names:
+        for workspace, attached, copies in _copies(folder):
+            inodes = {name: (workspace.root / name).lstat().st_ino for name in copies}
+            if names := {name for name in copies & attached.names if inodes[name] not in kept}:
                 attached.drop(names)
+                self._lost_attachments.add(folder.id)
+        for path in stored.paths():
+            if path.name not in needed and path.stat().st_ino not in kept:
+                path.unlink()
                 self._lost_attachments.add(folder.id)
 
     def report(self, *, is_over: bool) -> None:

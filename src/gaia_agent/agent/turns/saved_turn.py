@@ -21,7 +21,7 @@ from gaia_agent.agent.turns.carry_over import (
 from gaia_agent.agent.turns.history_limit import keep_within_limit
 from gaia_agent.answer import Answer
 from gaia_agent.common.meter import Meter
-from gaia_agent.common.workspace import digest_of, opened, remove_folder
+from gaia_agent.common.workspace import digest_of, remove_folder
 from gaia_agent.errors import UsageError
 from gaia_agent.events import Event, Listener, ToolFinished
 from gaia_agent.history.folder import ConversationFolder
@@ -160,17 +160,18 @@ class SavedTurn:
         folder = self._conversation.turn(index)
         remove_folder(folder.path)  # left by a kill
         self._conversation.path.mkdir(mode=0o700, exist_ok=True)
-        folder.attachments.mkdir(parents=True)
-        for number, file in enumerate(attachments):
-            copy = folder.attachments / str(number)
-            with opened(file.content) as source, copy.open("wb") as target:
-                shutil.copyfileobj(source, target)
+        folder.path.mkdir()
+        stored = self._conversation.stored_files()
         effort = job.effort or self._settings.effort.default
         asked = SavedQuestion(
             question=self._redact(job.question),
             attachments=[
                 SavedAttachment(
-                    name=file.name, url=file.url, source=file.source, folder=file.folder
+                    name=file.name,
+                    url=file.url,
+                    source=file.source,
+                    folder=file.folder,
+                    digest=stored.add(file.content),
                 )
                 for file in attachments
             ],
@@ -186,12 +187,14 @@ class SavedTurn:
         self._conversation.write(self._turns, self._redact)
 
     def _attachments(self, index: int) -> list[Attachment]:
-        folder = self._conversation.turn(index).attachments
-        saved = enumerate(self._turns[index].attachments)
-        return [
-            Attachment(folder / str(number), file.name, file.url, file.source or "", file.folder)
-            for number, file in saved
-        ]
+        stored, turn = self._conversation.stored_files(), self._conversation.turn(index)
+        attachments = []
+        for number, file in enumerate(self._turns[index].attachments):
+            path = stored.path(file.digest) if file.digest else turn.attachments / str(number)
+            attachments.append(
+                Attachment(path, file.name, file.url, file.source or "", file.folder)
+            )
+        return attachments
 
     def _kept_picture(self, snapshot: Path) -> str:
         """A copy that outlasts the workspace."""
