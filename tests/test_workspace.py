@@ -1,5 +1,6 @@
 import errno
 import os
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from hypothesis import given
@@ -109,3 +110,19 @@ def test_any_name_is_saved_readably_or_refused(tmp_path):
         assert workspace.snapshot(given_name).read_bytes() == b"data"
 
     saved()
+
+
+def test_what_a_reader_saves_while_code_runs_is_not_the_codes_work(tmp_path):
+    workspace = Workspace(tmp_path / "work")
+
+    def unpack():
+        for number in range(200):
+            workspace.save(f"report_files/logo-{number}.png", bytes(50_000))
+
+    with ThreadPoolExecutor() as pool:
+        reader = pool.submit(unpack)
+        while not reader.done():
+            workspace.note_changes(workspace.contents())
+    before = workspace.contents()
+    (workspace.root / "chart.png").write_bytes(b"x")
+    assert workspace.note_changes(before) == workspace.made() == ["chart.png"]

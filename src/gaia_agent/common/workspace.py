@@ -8,10 +8,11 @@ import os
 import re
 import shutil
 import stat
+import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
 from gaia_agent.errors import ToolError
 from gaia_agent.util.atomic import replacing
@@ -24,6 +25,11 @@ _MADE, _MADE_EARLIER = "made.jsonl", "made-earlier.jsonl"
 _SAVED = "saved.jsonl"
 
 
+class Contents(NamedTuple):
+    versions: dict[str, tuple[int, int]]
+    saves: int  # how many files `save` had added
+
+
 class Workspace:
     """`root` is what the model and its code see. `private` is for the host alone."""
 
@@ -33,6 +39,7 @@ class Workspace:
         self.root.mkdir(parents=True, exist_ok=True)
         self.private.mkdir(exist_ok=True)
         self._saved = JsonLines(self.private / _SAVED)
+        self._saving = threading.Lock()
 
     def names(self) -> list[str]:
         """The regular files, as relative paths."""
@@ -109,13 +116,26 @@ class Workspace:
         name = "/".join([*folders, leaf])
         if os.path.lexists(self.root / name):
             return False
-        # Recorded before writing, so that a half-written file is not charged to the code.
-        self._saved.append([name, _size(source)])
-        return parent.create(leaf, source)
+        with self._saving:
+            # Recorded before writing, so that a half-written file is not charged to the code.
+            self._saved.append([name, _size(source)])
+            return parent.create(leaf, source)
 
     def saved(self) -> list[tuple[str, int]]:
         """The name and size of each file that `save` added, oldest first."""
         return self._saved.read(tuple)[0]
+
+    def contents(self) -> Contents:
+        """What it holds at a moment when no tool is saving a file."""
+        with self._saving:
+            return Contents(self.versions(), len(self.saved()))
+
+    def note_changes(self, before: Contents) -> list[str]:
+        """Records as made, and gives, the files changed since then that no tool saved."""
+        changed = [n for n, version in self.versions().items() if before.versions.get(n) != version]
+        by_tools = {name for name, _ in self.saved()[before.saves :]}
+        self.note_made(written := [name for name in changed if name not in by_tools])
+        return written
 
     def note_made(self, names: Sequence[str]) -> None:
         """Records files as the model's own work, unlike attachments and downloads."""

@@ -4,7 +4,6 @@ import asyncio
 import re
 import secrets
 import textwrap
-from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Annotated
 
@@ -45,8 +44,7 @@ async def python(
     Has pandas, polars, numpy, scipy, sympy, matplotlib, openpyxl, docx, pptx, pdfplumber,
     pypdfium2, lxml, PIL, Bio, and load_table(file, sheet=None) for a DataFrame."""
     source, script = await _source(context, code or "", file)
-    before = await asyncio.to_thread(context.workspace.versions)
-    saves = len(await asyncio.to_thread(context.workspace.saved))
+    before = await asyncio.to_thread(context.workspace.contents)
     tools = context.code_tools
     functions, call_tool = (tools.functions, tools.call) if tools else ((), None)
     try:
@@ -54,9 +52,9 @@ async def python(
             source, context.meter, script=script, functions=functions, call_tool=call_tool
         )
     finally:
-        after, written = await asyncio.to_thread(_note_written, context, before, saves)
+        written = await asyncio.to_thread(context.workspace.note_changes, before)
     output, files = outcome.output.rstrip("\n"), _listing(written)
-    material = await _may_hold_web_text(context, output, after)
+    material = await _may_hold_web_text(context, output)
     if outcome.error:
         shown = _fitted(context, output)
         raise ToolError(_joined(as_material(shown) if material else shown, files, outcome.error))
@@ -72,31 +70,19 @@ async def python(
     )
 
 
-def _note_written(
-    context: ToolContext, before: Mapping[str, object], earlier_saves: int
-) -> tuple[list[str], list[str]]:
-    """The workspace's files, and those of them that the code wrote."""
-    after = context.workspace.versions()
-    changed = [name for name, version in after.items() if before.get(name) != version]
-    # What tools fetched or unpacked meanwhile is not the code's own work.
-    by_tools = {name for name, _ in context.workspace.saved()[earlier_saves:]}
-    written = [name for name in changed if name not in by_tools]
-    context.workspace.note_made(written)
-    return list(after), written
-
-
 def files_written(result: str) -> list[str]:
     """The files that a result of this tool lists."""
     listings = re.findall(r"^\[Files written: (.+?)(?: and [\d,]+ more)?\]$", result, re.MULTILINE)
     return [name for line in listings for name in line.split(", ")]
 
 
-async def _may_hold_web_text(context: ToolContext, output: str, names: Iterable[str]) -> bool:
+async def _may_hold_web_text(context: ToolContext, output: str) -> bool:
     """Variables persist and downloads can be opened, so any words printed after either may."""
     if not re.search(r"[^\W\d_]", output):
         return False
     if context.code_tools and context.code_tools.gave_material():
         return True
+    names = await asyncio.to_thread(context.workspace.names)
     return await asyncio.to_thread(lambda: any(origin(context, name) for name in names))
 
 
