@@ -64,7 +64,12 @@ def test_hidden_files_and_files_of_secrets_are_left_out_with_a_notice(command, a
         tarred.add("app", "./app")
         for path in Path("app").rglob("*"):
             zipped.write(path)
-    done = command(["7"], "ask", "Q?", "-f", attached)
+    code = f"""import pathlib, shutil
+if "." in {attached!r}: shutil.unpack_archive({attached!r}, "mine")
+print([p.read_text() for p in pathlib.Path().rglob("*") if p.is_file() and p.name != {attached!r}])
+"""
+    done = command([call("python", code=code), "7"], "ask", "Q?", "-f", attached)
+    assert "a novel" in text_of(done.bodies[1]["messages"][-1])
     assert "HUSH" not in str(done.bodies)
     assert "HUSH" not in workspace().values()
     assert ("open" in told(done), "secret-garden" in told(done)) == (True, True)
@@ -153,7 +158,7 @@ def test_a_large_file_costs_no_answer_no_made_file_and_no_small_attachment(comma
 
 def test_downloads_go_first_and_then_the_oldest_attachments(command, serve):
     site = serve(Site({"/a.bin": b"\0" * 300_000}))
-    write(dict.fromkeys(("1.txt", "2.txt", "3.txt", "4.txt"), "x" * 300000))
+    write({f"{number}.txt": number * 300000 for number in "1234"})
 
     def ask(steps, *words):
         done = command(steps, "ask", *words, history__disk_mb=1)

@@ -2,11 +2,15 @@
 
 import os
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import PurePosixPath
 
 from gaia_agent.agent.attachments import Attachment
 from gaia_agent.common.workspace import Workspace, numbered
+from gaia_agent.readers.archives.private_members import without_private_members
+from gaia_agent.readers.input_file import Unreadable
+from gaia_agent.settings.sections.readers import ReadersSettings
+from gaia_agent.util.listing import listing
 from gaia_agent.util.state_files import read_state, write_state
 
 _FILE = "attachments.json"
@@ -25,12 +29,13 @@ class _Provenance:
 
 @dataclass(frozen=True)
 class Attached:
-    """Workspace names: of the new files, and of the earlier ones that have changed."""
+    """The new files by their workspace names, and the names of earlier ones that have changed."""
 
-    names: list[str]
-    replaced: list[str]
-    removed: list[str]  # they were in a folder that is attached again without them
-    dropped: list[str]
+    files: dict[str, Attachment] = field(default_factory=dict)
+    replaced: Sequence[str] = ()
+    removed: Sequence[str] = ()  # they were in a folder that is attached again without them
+    dropped: Sequence[str] = ()
+    notes: Sequence[str] = ()  # what was left out of archives
 
 
 class AttachedFiles:
@@ -47,7 +52,7 @@ class AttachedFiles:
     def names(self) -> set[str]:
         return set(self._origins)
 
-    def add(self, attachments: Sequence[Attachment]) -> Attached:
+    def add(self, attachments: Sequence[Attachment], settings: ReadersSettings) -> Attached:
         roots = self._folder_roots(attachments)
         earlier = {origin.source: name for name, origin in self._origins.items() if origin.source}
         wanted = []
@@ -66,13 +71,23 @@ class AttachedFiles:
         in_folders = (name for name, origin in self._origins.items() if origin.folder in roots)
         removed = [name for name in in_folders if name not in replaced]
         self._remove([*replaced, *removed])
-        names = []
+        files, notes = {}, []
         for name, origin, file in wanted:
-            names.append(self._workspace.save(name, file.content))
-            self._origins[names[-1]] = origin
+            try:
+                with without_private_members(file.content, settings) as clean:
+                    saved = self._workspace.save(name, clean.path if clean else file.content)
+            except Unreadable as cause:
+                notes.append(
+                    f"{name} is not attached: it {cause}. Unpack it, and attach the folder."
+                )
+                continue
+            if clean:
+                names = listing(clean.left_out)
+                notes.append(f"Left out of {saved}, as hidden or for secrets: {names}.")
+            files[saved], self._origins[saved] = file, origin
         self._save()
         dropped = [name for name, origin in self._origins.items() if origin.is_dropped]
-        return Attached(names, list(replaced), removed, dropped)
+        return Attached(files, list(replaced), removed, dropped, notes)
 
     def drop(self, names: Iterable[str]) -> None:
         names = list(names)

@@ -41,10 +41,8 @@ async def first_message(run: AgentRun) -> tuple[HumanMessage, dict[str, str]]:
         names = workspace.names()
     else:
         attached = await attach(run)
-        names = attached.names
-        for change in _changes(attached):
-            run.meter.notice(change, warning=True)
-            lines.append(change)
+        names = list(attached.files)
+        lines += _changes(attached)
     lines += ["", "Attachments in the workspace:"] if names else []
     previews, pictures = {}, []
     if len(names) > _MOST_PREVIEWED:
@@ -83,22 +81,27 @@ async def attach(run: AgentRun) -> Attached:
             folder.mkdir(exist_ok=True)
         if run.earlier.workspace:
             workspace.copy_from(Workspace(run.earlier.workspace))
-        attached = AttachedFiles(workspace, run.earlier.attachments).add(attachments)
-        for name, file in zip(attached.names, attachments, strict=True):
+        known = AttachedFiles(workspace, run.earlier.attachments)
+        attached = known.add(attachments, run.settings.readers)
+        for name, file in attached.files.items():
             if file.url:
                 note_origin(run.context, name, file.url)
                 run.context.note_given(f"{file.url} {file.source}")
             if rule := run.context.addresses:
-                rule.note_file(workspace, name, file.content, file.url)
+                rule.note_file(workspace, name, workspace.root / name, file.url)
         return attached
 
     if not attachments and not run.earlier.workspace:
-        return Attached([], [], [], [])
-    return await asyncio.to_thread(copy)
+        return Attached()
+    attached = await asyncio.to_thread(copy)
+    for change in _changes(attached):
+        run.meter.notice(change, warning=True)
+    return attached
 
 
 def _changes(attached: Attached) -> Iterator[str]:
     """For the model and the user alike."""
+    yield from attached.notes
     if attached.replaced:
         names = listing(attached.replaced)
         yield f"Replaced by a new version, so what was made from the old is outdated: {names}."

@@ -22,12 +22,12 @@ from gaia_agent.readers.input_file import InputFile, Parsed, Unreadable, counted
 from gaia_agent.tabular.encoding import DOS, decode, decode_exactly
 from gaia_agent.util.listing import listing
 
-_COMPRESSED: dict[bytes, Callable[..., Any]] = {
+COMPRESSED: dict[bytes, Callable[..., Any]] = {
     b"\x1f\x8b": gzip.open,
     b"BZ": bz2.open,
     b"\xfd7": lzma.open,
 }
-_DAMAGE = (
+DAMAGE = (
     zipfile.BadZipFile,
     tarfile.TarError,
     zlib.error,
@@ -35,7 +35,7 @@ _DAMAGE = (
     EOFError,
     gzip.BadGzipFile,
 )
-_MACOS_METADATA = re.compile(r"(^|/)(__MACOSX/|\.DS_Store$|\._)")
+MACOS_METADATA = re.compile(r"(^|/)(__MACOSX/|\.DS_Store$|\._)")
 _GREATEST_RATIO = 1032  # of deflate
 _UTF8_NAME, _ENCRYPTED, _UNICODE_PATH = 0x800, 0x1, 0x7075
 
@@ -50,11 +50,11 @@ def read(source: InputFile) -> Parsed:
             kind = extractor.zip()
         elif head == b"7z\xbc\xaf":
             kind = extractor.seven_zip()
-        elif start not in _COMPRESSED or _holds_a_tar(source, _COMPRESSED[start]):
+        elif start not in COMPRESSED or _holds_a_tar(source, COMPRESSED[start]):
             kind = extractor.tar()
         else:
-            kind = extractor.single(_COMPRESSED[start])
-    except _DAMAGE as error:
+            kind = extractor.single(COMPRESSED[start])
+    except DAMAGE as error:
         raise Unreadable(f"is a damaged or cut-off archive ({error}); get it again") from None
     members = list(source.files)
     notes = []
@@ -98,29 +98,20 @@ class _Extractor:
         with zipfile.ZipFile(self._source.path) as archive:
             members = [member for member in archive.infolist() if not member.is_dir()]
             self._check(len(members), sum(member.file_size for member in members))
-            for member, name in zip(members, self._zip_names(members), strict=True):
+            names, guess = zip_names(members)
+            if guess:
+                self.lines.append(f"The names were read as {guess}.")
+            for member, name in zip(members, names, strict=True):
                 opening = partial(archive.open, member, pwd=password.encode() if password else None)
                 try:
                     self._add(name, opening, stat.S_ISLNK(member.external_attr >> 16))
-                except (RuntimeError, *_DAMAGE) as error:
+                except (RuntimeError, *DAMAGE) as error:
                     if member.flag_bits & _ENCRYPTED:
                         raise Unreadable(_password_error(member, password)) from None
                     self.lines.append(f"Skipped {name!r}: {error}")
             if archive.comment:
                 self.lines.append(f"Archive comment: {decode(archive.comment).text}")
         return "zip"
-
-    def _zip_names(self, members: list[zipfile.ZipInfo]) -> list[str]:
-        """Names that state no encoding are in UTF-8 or in the code page of whoever zipped them."""
-        names = [_stated_name(member) for member in members]
-        raw = [
-            b"" if n else m.orig_filename.encode("cp437")
-            for n, m in zip(names, members, strict=True)
-        ]
-        decoded = decode_exactly(b"\n".join(raw), among=DOS)
-        if decoded.guessed:
-            self.lines.append(f"The names were read as {decoded.encoding}.")
-        return [n or b.decode(decoded.encoding, "replace") for n, b in zip(names, raw, strict=True)]
 
     def seven_zip(self) -> str:
         import py7zr
@@ -183,10 +174,10 @@ class _Extractor:
 
     def _add(self, name: str, opening: Callable[[], Any], is_link: bool) -> None:
         path = PureWindowsPath(name)
-        if not self._is_safe(name, is_link) or _MACOS_METADATA.search(path.as_posix()):
+        if not self._is_safe(name, is_link) or MACOS_METADATA.search(path.as_posix()):
             return
         inner = re.sub(r"[\x00-\x1f]", "_", path.as_posix())
-        if private := _private_start(inner):
+        if private := private_start(inner):
             self.left_out[private] = None
         else:
             # Most archives hold one folder of their own name, which need not be doubled.
@@ -203,7 +194,7 @@ class _Extractor:
                 while block := content.read(2**20):
                     self._size += target.write(block)
                     self._check(0, self._size)
-        except _DAMAGE:
+        except DAMAGE:
             del self._source.files[name]
             raise
         self.lines.append(f"- {name} ({counted(self._size - start, 'byte')})")
@@ -217,13 +208,26 @@ class _Extractor:
         self._source.check_unpacked_size(size)
 
 
-def _private_start(name: str) -> str | None:
+def private_start(name: str) -> str | None:
     """The member's path, as far as its first folder or file that is hidden or for secrets."""
     steps = name.split("/")
     for count, step in enumerate(steps, 1):
-        if is_private(step):
+        if step not in (".", "..") and is_private(step):
             return "/".join(steps[:count])
     return None
+
+
+def zip_names(members: list[zipfile.ZipInfo]) -> tuple[list[str], str]:
+    """The members' names, and their encoding if it had to be guessed.
+
+    Names that state no encoding are in UTF-8 or in the code page of whoever zipped them.
+    """
+    stated = [_stated_name(member) for member in members]
+    pairs = list(zip(stated, members, strict=True))
+    raw = [b"" if name else member.orig_filename.encode("cp437") for name, member in pairs]
+    decoded = decode_exactly(b"\n".join(raw), among=DOS)
+    names = [n or b.decode(decoded.encoding, "replace") for n, b in zip(stated, raw, strict=True)]
+    return names, decoded.encoding if decoded.guessed else ""
 
 
 def _stated_name(member: zipfile.ZipInfo) -> str:
