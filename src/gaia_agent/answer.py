@@ -61,13 +61,22 @@ class Evidence(BaseModel, frozen=True):
 
 
 class Usage(BaseModel, frozen=True):
-    """`cost_usd` is None when a model of unknown price was used."""
+    """`cost_usd` is None when a model of unknown price was used.
+
+    With `free_plan`, free allowances covered every call, and `cost_usd` is a paid plan's price.
+    """
 
     input_tokens: int = 0
     output_tokens: int = 0
     cost_usd: float | None = 0.0
+    free_plan: bool = False
     paid_searches: int = 0
     seconds: float = 0.0
+
+    @property
+    def is_billed(self) -> bool:
+        """Whether any model call cost money, or may have."""
+        return self.cost_usd != 0 and not self.free_plan
 
 
 class Answer(BaseModel, frozen=True):

@@ -810,8 +810,8 @@ dataset:
   test_tasks: 301
 
 runs:
-  # Common: Tasks in progress at once.
-  workers: 4
+  # Common: Tasks in progress at once; null is 4, fewer under a rate limit, and 1 on a free daily allowance.
+  workers: null
   # Common: Dollars for a whole run, resumes included; null for no cap. Under one, models of unknown price are left out.
   usd: null
   # Whether `grounded` search stays on in a run. Its results cannot be checked for leaked answers.

@@ -38,6 +38,7 @@ def test_json_has_the_fixed_fields_and_spent_quota_exits_3():
         "input_tokens",
         "output_tokens",
         "cost_usd",
+        "free_plan",
         "paid_searches",
         "seconds",
     }

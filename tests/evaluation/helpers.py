@@ -80,9 +80,8 @@ async def run(settings, source="tasks.jsonl", out="run", *, fresh=False, replay=
     selection = Selection(
         **{k: more.pop(k) for k in ("level", "ids", "limit", "at_random", "shard") if k in more}
     )
-    request = RunRequest(
-        source, Path(out), selection, fresh, replay and Path(replay), more.pop("redo", ())
-    )
+    redo = {key: more.pop(key) for key in ("redo", "hint") if key in more}
+    request = RunRequest(source, Path(out), selection, fresh, replay and Path(replay), **redo)
     return await run_tasks(settings, request, **more)
 
 

@@ -5,8 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from gaia_agent.models.clients.text_calls import thinking_in
-from gaia_agent.models.clients.thinking import readable_thinking
+from gaia_agent.models.clients.thinking import readable_thinking, thinking_in
 from tests.evaluation.helpers import (
     REFUSAL,
     adder,

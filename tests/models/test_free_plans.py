@@ -132,7 +132,8 @@ async def test_a_run_first_says_what_it_needs_and_replays_without_the_formatter(
         "6 tasks may need roughly 60 requests and 480,000 tokens, at 10 requests a task and 8,000 "
         "tokens a request. Free allowances a day: gemini:gemini-3.8-flash 20 requests; "
         "gemini:gemini-3.5-flash-lite 20 requests. Free plans cover about 4 of the tasks a day; "
-        "the run then stops, and the same command resumes it."
+        "the run then stops, and the same command resumes it. If your Gemini key has billing, set "
+        "models.gemini.rpd: 0."
     )
     assert "GAIA_WEB__CONTACT" in notices[1]
     replayed, _ = await run(out="again", replay="run")

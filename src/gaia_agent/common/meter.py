@@ -37,6 +37,7 @@ class Meter:
         self.output_tokens = 0
         self.known_usd = 0.0
         self.unpriced = False
+        self._used_free_plan = self._is_billed = False
         self.models: list[str] = []
         self._lock = threading.Lock()
         self._said: set[str] = set()
@@ -44,7 +45,15 @@ class Meter:
         self._worked = 0.0
         self._waits = 0
 
-    def spend(self, model: str, input_tokens: int, output_tokens: int, usd: float | None) -> None:
+    def spend(
+        self,
+        model: str,
+        input_tokens: int,
+        output_tokens: int,
+        usd: float | None,
+        *,
+        free_plan: bool = False,
+    ) -> None:
         """Counts one model call. `usd` is None when the price is unknown."""
         with self._lock:
             self.input_tokens += input_tokens
@@ -53,6 +62,8 @@ class Meter:
             for cap in self.caps:
                 cap.spent += usd or 0.0
             self.unpriced |= usd is None
+            self._used_free_plan |= free_plan
+            self._is_billed |= usd != 0 and not free_plan
             if model not in self.models:
                 self.models.append(model)
 
@@ -122,6 +133,8 @@ class Meter:
         if self._own_cap:
             self._own_cap.spent += known_usd
         self.unpriced |= earlier.cost_usd is None
+        self._used_free_plan |= earlier.free_plan
+        self._is_billed |= earlier.is_billed
         self._began -= earlier.seconds
         self._worked += worked
 
@@ -131,6 +144,7 @@ class Meter:
             input_tokens=self.input_tokens,
             output_tokens=self.output_tokens,
             cost_usd=None if self.unpriced else round(self.known_usd, 8),
+            free_plan=self._used_free_plan and not self._is_billed,
             paid_searches=self.paid_searches,
             seconds=round(time.monotonic() - self._began, 3),
         )

@@ -8,6 +8,7 @@ from itertools import groupby
 from gaia_agent.common.meter import Meter, OutOfTime
 from gaia_agent.doctor.check import Check
 from gaia_agent.errors import GaiaError, UsageError
+from gaia_agent.models.costs.allowances import rank_free_keys
 from gaia_agent.models.endpoint import EMBEDDED, Endpoint
 from gaia_agent.models.errors.failures import Failure, FailureKind
 from gaia_agent.models.failover.advice import fix_for
@@ -39,6 +40,14 @@ async def check(
             *(_check_provider(models, g, meter, every_model) for g in groups)
         )
     return [row for group in rows for row in group]
+
+
+def free_key_advice(settings: Settings) -> str | None:
+    """Which free key gets furthest, for a user who has no key or only rationed ones."""
+    solvers = Models(settings).roles.by_role["solver"]
+    # HF_TOKEN may be set only for the dataset, by an account with no credit for the router.
+    others = [each for each in solvers if each.provider not in (EMBEDDED, "huggingface")]
+    return rank_free_keys(settings) if all(any(e.daily_allowance) for e in others) else None
 
 
 async def _check_provider(

@@ -8,7 +8,13 @@ from gaia_agent.evaluation.reports.views import review, steps
 from gaia_agent.evaluation.running.experiment import run_models
 from gaia_agent.evaluation.running.redo import restore_try
 from gaia_agent.evaluation.running.start import RunRequest, run_tasks
-from gaia_agent.evaluation.running.updates import RunOutcome, RunProgress, TaskEvent, Update
+from gaia_agent.evaluation.running.updates import (
+    RunOutcome,
+    RunProgress,
+    TaskEvent,
+    TaskStarted,
+    Update,
+)
 from gaia_agent.evaluation.scoring.audit import Audit, audit
 from gaia_agent.evaluation.scoring.compare import Comparison, compare_all
 from gaia_agent.evaluation.scoring.experiment import ExperimentScore, score_models

@@ -49,6 +49,7 @@ def evaluate(
     random: bool = False,
     shard: str | None = None,
     redo: Strings = (),
+    hint: str | None = None,
     map: Mapping[str, Strings] | None = None,
     workers: int | None = None,
     max_usd: float | None = None,
@@ -80,6 +81,7 @@ def evaluate(
         _listed(redo, ","),
         ColumnMap.parse(f"{k}={c}" for k, columns in (map or {}).items() for c in _listed(columns)),
         chosen if rule or scorer else None,
+        hint,
     )
 
     async def work() -> Score | ExperimentScore:

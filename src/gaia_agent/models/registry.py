@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from gaia_agent.common.meter import Meter
 from gaia_agent.errors import ModelError, UsageError
-from gaia_agent.models.costs.allowances import estimate
+from gaia_agent.models.costs.allowances import choose_workers, estimate
 from gaia_agent.models.costs.spending import SHORT_REPLY, most_usd, unknown_price
 from gaia_agent.models.endpoint import EMBEDDED, Endpoint
 from gaia_agent.models.errors.failures import Failure
@@ -95,8 +95,16 @@ class Models:
         """False when every endpoint has failed in a way that only the user can fix."""
         return any(e.worth_waiting or not e.last_failure for e in self._serving(role))
 
-    def estimate(self, tasks: int) -> str:
-        return estimate(self.settings, self._require("solver"), tasks)
+    def may_be_rationed(self, role: str) -> bool:
+        """Whether any of the role's endpoints has a daily allowance."""
+        return any(any(endpoint.daily_allowance) for endpoint in self._serving(role))
+
+    def workers(self, role: str = "solver") -> int:
+        """How many questions to work on at once. It can change as replies show the plan."""
+        return self.settings.runs.workers or choose_workers(self._require(role))
+
+    def estimate(self, tasks: int, *, easy: bool = False) -> str:
+        return estimate(self.settings, self._require("solver"), tasks, easy=easy)
 
     def check_priced(self, role: str, cap_setting: str) -> None:
         """Refuses to start under a cap that would leave the role without a model."""

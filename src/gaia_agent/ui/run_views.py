@@ -14,7 +14,7 @@ from gaia_agent.errors import UsageError
 from gaia_agent.evaluation import Run, TaskResult
 from gaia_agent.evaluation.reports.failures import CAUSES
 from gaia_agent.evaluation.reports.report import experiment_overview, run_overview
-from gaia_agent.evaluation.reports.views import shortened
+from gaia_agent.evaluation.reports.views import shorten
 from gaia_agent.evaluation.scoring.audit import signs_of
 from gaia_agent.evaluation.scoring.scorers import Rule
 from gaia_agent.evaluation.scoring.verdicts import Verdict, verdicts_by_task
@@ -114,7 +114,7 @@ def table_rows(overview: Overview, shown: str, order: str, search: str) -> list[
         marks = {"flagged": key in overview["flagged"], "unfinished": key not in run.finished}
         tags = {tag for tag, holds in (marks | {"redone": key in redone}).items() if holds}
         tags |= {"all", causes.get(key, "all"), verdict.word if verdict else "all"}
-        outcome = verdict.word if verdict and result and result.solved else status
+        outcome = verdict.word if verdict and result and result.has_answer else status
         return TableRow(task, result, verdict, outcome, tags)
 
     words = search.casefold().split()
@@ -125,9 +125,7 @@ def table_rows(overview: Overview, shown: str, order: str, search: str) -> list[
 def short_ids(ids: Sequence[str]) -> dict[str, str]:
     """The shortest form in which no two ids look alike."""
     for most in (16, 28):
-        if len(set((short := {each: shortened(each, most) for each in ids}).values())) == len(
-            short
-        ):
+        if len(set((short := {each: shorten(each, most) for each in ids}).values())) == len(short):
             return short
     return {each: each for each in ids}
 

@@ -43,6 +43,7 @@ def doctor(
     config: Config = None,
 ) -> None:
     """Check the models, the sandbox, search and the extras, and name each fix."""
+    from gaia_agent.doctor.models import free_key_advice
     from gaia_agent.project.loading import load_project
 
     settings = load_settings(config)
@@ -53,6 +54,8 @@ def doctor(
         return
     models, rest = run(_run_checks(settings, provider and provider.lower(), every_model))
     _show(models, rest)
+    if not provider and (advice := free_key_advice(settings)):
+        typer.echo(f"\n{advice}")
     load_project(settings.project)
     if not any(row.ok for row in models):
         raise GaiaError("No model works. The table names each fix; see also docs/providers.md.")

@@ -103,10 +103,7 @@ def show(
         judged = [one for run in runs for one in verdicts_by_task(run, chosen).values()]
         section("Notes", list(grading_notes(judged)))
     else:
-        for run, task in [(each, task) for each in runs for task in each.tasks]:
-            result = run.results.get(task.task_id)
-            outcome = f"{result.status}  {result.answer or ''}" if result else "no_result"
-            say(f"{run.name}  " * (len(runs) > 1) + f"{task.task_id}  {outcome}".rstrip())
+        result_text.print_tasks(runs)
 
 
 @app.command()

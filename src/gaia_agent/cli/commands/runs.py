@@ -28,7 +28,10 @@ def run(
     ids: Annotated[str | None, typer.Option(metavar="A,B", help="Only these tasks.")] = None,
     limit: Annotated[int | None, typer.Option(metavar="N", help="Only the first N tasks.")] = None,
     at_random: Annotated[bool, typer.Option("--random", help="Only one task, at random.")] = False,
-    workers: Annotated[int | None, typer.Option(metavar="N", min=1, help="Tasks at once.")] = None,
+    workers: Annotated[
+        int | None,
+        typer.Option(metavar="N", min=1, help="Tasks at once; by default as the plan allows."),
+    ] = None,
     max_usd: Annotated[
         float | None, typer.Option(metavar="USD", min=0, help="Stop when the run has cost this.")
     ] = None,
@@ -41,6 +44,10 @@ def run(
     redo: Annotated[
         str | None,
         typer.Option(metavar="A,B|wrong", help="Run only these again, and keep the earlier tries."),
+    ] = None,
+    hint: Annotated[
+        str | None,
+        typer.Option(metavar="TEXT", help="With --redo: add this to the question. Scores mark it."),
     ] = None,
     rule: Annotated[
         Literal["leaderboard", "course", "judge"] | None,
@@ -71,7 +78,7 @@ def run(
 ) -> None:
     """Answer a set of tasks. The same command resumes."""
     from gaia_agent.cli.consent import ask_sandbox_consent
-    from gaia_agent.cli.display.run_display import RunDisplay, summary
+    from gaia_agent.cli.display.run_display import RunDisplay, summarise, ways_to_go_on
     from gaia_agent.cli.display.terminal import Terminal
     from gaia_agent.evaluation import (
         ColumnMap,
@@ -93,7 +100,7 @@ def run(
     share = None if shard is None else Shard.parse(shard)
     selection = Selection(level, _ids(ids, "--ids"), limit, at_random, share)
     columns = ColumnMap.parse(mapping or ())
-    request = RunRequest(source, out, selection, fresh, replay, redone, columns, chosen)
+    request = RunRequest(source, out, selection, fresh, replay, redone, columns, chosen, hint)
 
     async def shown() -> list[RunOutcome]:  # inside the loop, so that Ctrl-C restores the cursor
         with Terminal(steps=False) as terminal:
@@ -102,11 +109,14 @@ def run(
     outcomes = complete(shown())
     for outcome in outcomes:
         is_member = outcome.run.folder.path != out.expanduser()
-        say(f"{outcome.run.name}: {summary(outcome)}" if is_member else summary(outcome))
+        say(f"{outcome.run.name}: {summarise(outcome)}" if is_member else summarise(outcome))
         warn(unfinished_redo_notes(outcome.run))
     stops = dict.fromkeys(outcome.stop.message for outcome in outcomes if outcome.stop)
     for message in stops:
         say(f"gaia: {message}", err=True)
+    for outcome in outcomes:
+        for line in ways_to_go_on(outcome, settings):
+            say(line, err=True)
     if not stops and any(outcome.progress.answered for outcome in outcomes):
         say(f"Next: gaia {outcomes[0].next_command} {shlex.quote(str(out))}", err=True)
     raise typer.Exit(max(outcome.exit_code for outcome in outcomes))

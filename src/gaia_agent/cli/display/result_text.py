@@ -5,14 +5,14 @@ from collections.abc import Mapping, Sequence
 
 from gaia_agent.cli.common import say, section
 from gaia_agent.errors import UsageError
-from gaia_agent.evaluation import Comparison, ExperimentScore, Run, Score
+from gaia_agent.evaluation import Comparison, ExperimentScore, Run, Score, TaskResult
 from gaia_agent.evaluation.reports.failures import CAUSES, Failures
 from gaia_agent.evaluation.reports.views import (
     describe_pair,
     describe_setting,
     describe_usage,
     models_table,
-    shortened,
+    shorten,
     steps,
 )
 from gaia_agent.evaluation.scoring.verdicts import Tally, Verdict
@@ -20,6 +20,7 @@ from gaia_agent.evaluation.tasks import Task
 
 _SHOWN_CHARS = 1500
 _SHOWN_ERRORS = 50
+_QUESTION_CHARS = 150
 
 
 def print_score(scored: Score) -> None:
@@ -36,8 +37,9 @@ def print_score(scored: Score) -> None:
     for title, groups in (usual | {"Confidence": scored.by_confidence} | scored.by_column).items():
         _tallies(title, groups)
     errors = [f"{t.task_id}  {t.status}  {t.error or ''}".rstrip() for t in scored.errors]
-    more = [f"and {len(errors) - _SHOWN_ERRORS} more; gaia show lists every task"]
-    section("Without an answer", errors[:_SHOWN_ERRORS] + more * (len(errors) > _SHOWN_ERRORS))
+    if (more := len(errors) - _SHOWN_ERRORS) > 0:
+        errors[_SHOWN_ERRORS:] = [f"and {more} more; gaia show lists every task"]
+    section("Without an answer", errors)
     section("Notes", notes)
 
 
@@ -63,7 +65,7 @@ def print_comparisons(comparisons: Sequence["Comparison"]) -> None:
         say(f"{found.second_name}: {found.second}; {describe_usage(found.second_usage)}")
         counts = f"won {len(found.won)} and lost {len(found.lost)}"
         say(f"{found.second_name} {counts}. {found.conclusion}")
-        for note in found.notes[found.incomplete :]:
+        for note in found.notes[1:] if found.incomplete else found.notes:
             say(note)
         for title, pairs in (("Won", found.won), ("Lost", found.lost)):
             section(title, [f"{p.first.task_id}  {' -> '.join(describe_pair(p))}" for p in pairs])
@@ -80,11 +82,12 @@ def print_failures(found: Failures, *, with_runs: bool) -> None:
         lines = []
         for one, verdict in ((one, one.verdict) for one in group):
             given, expected = (
-                shortened(t or "(none)", 80) for t in (verdict.answer, verdict.expected)
+                shorten(t or "(none)", 80) for t in (verdict.answer, verdict.expected)
             )
-            task = f"{verdict.run} " * with_runs + verdict.task_id
+            task = f"{verdict.run} {verdict.task_id}" if with_runs else verdict.task_id
             lines.append(f"{task}  answer: {given}  expected: {expected}")
-            lines += [f"    {shortened(text)}" for text in (one.detail, verdict.reason) if text]
+            texts = (shorten(one.question, _QUESTION_CHARS), one.detail, verdict.reason)
+            lines += [f"    {shorten(text)}" for text in texts if text]
         section(f"{CAUSES[cause]} ({len(group)})", lines)
     rows = [
         [tool.tool, f"{tool.failed} of {tool.calls} calls", tool.example] for tool in found.tools
@@ -103,6 +106,8 @@ def print_trace(
     say(f"Task {task.task_id}\n{task.question}")
     for name in task.file_names:
         say(f"File: {name}")
+    if hint := result.hint if result else run.hints.get((task.task_id, try_number or 1)):
+        say(f"Hint: {hint}")
     for step in steps(run, task.task_id, try_number):
         say(f"\n{step.heading}")
         if step.body:
@@ -110,33 +115,59 @@ def print_trace(
     if not result:
         say("\nNo result yet.")
         return
-    say(f"\n{result.status}: {result.answer if result.solved else result.error}")
+    _print_result(result, verdict, counts=result == counting)
+    say(f"Used: {describe_usage(None if run.manifest.replay_of else result.usage)}")
+    if len(tries) > 1:
+        section("Tries", [_try_line(one, counts=one == counting) for one in tries.values()])
+
+
+def _print_result(result: TaskResult, verdict: Verdict | None, *, counts: bool) -> None:
+    say(f"\n{result.status}: {result.answer if result.has_answer else result.error}")
     if result.confidence:
-        say(f"Confidence: {result.confidence}")
+        say(f"Confidence: {result.confidence}. {result.confidence_reason}".rstrip(". "))
+    for doubt in result.doubts:
+        say(f"Doubt: {doubt.removeprefix('Doubt: ')}")
     if verdict:
         say(f"Expected: {verdict.expected}")
-    if verdict and result == counting:
-        grader = f" ({verdict.grader})" * bool(verdict.grader)
+    if verdict and counts:
+        grader = f" ({verdict.grader})" if verdict.grader else ""
         say(f"Verdict: {verdict.word}{grader}. {verdict.reason or ''}".rstrip())
     for evidence in result.evidence:
         say(f'Evidence, {evidence.citation}: "{evidence.quote}"')
-    say(f"Used: {describe_usage(None if run.manifest.replay_of else result.usage)}")
-    if len(tries) > 1:
-        marks = {counting.try_number: " (counts)"} if counting else {}
-        section(
-            "Tries", [f"{n}  {r.answer or r.status}{marks.get(n, '')}" for n, r in tries.items()]
-        )
+
+
+def _try_line(result: TaskResult, *, counts: bool) -> str:
+    line = f"{result.try_number}  {result.answer or result.status}"
+    if counts:
+        line += " (counts)"
+    return f"{line}  hint: {shorten(result.hint, 80)}" if result.hint else line
+
+
+def print_tasks(runs: Sequence[Run]) -> None:
+    """Each task's result, and under it the start of its question."""
+    for run in runs:
+        for task in run.tasks:
+            result = run.results.get(task.task_id)
+            parts = [run.name] if len(runs) > 1 else []
+            parts += [task.task_id, result.status if result else "no_result"]
+            if result and result.answer:
+                parts.append(result.answer)
+            if result and result.hint:
+                parts.append("(with a hint)")
+            say("  ".join(parts))
+            say(f"    {shorten(task.question, _QUESTION_CHARS)}")
 
 
 def _lead_with_notice(notes: list[str], incomplete: bool) -> list[str]:
     """Prints the notice above the figures that it is about, and returns the other notes."""
-    if incomplete:
-        say(f"{notes[0]}\n")
-    return notes[incomplete:]
+    if not incomplete:
+        return notes
+    say(f"{notes[0]}\n")
+    return notes[1:]
 
 
 def _tallies(title: str, groups: Mapping[str, "Tally"]) -> None:
-    section(title, _aligned([[shortened(name, 60), str(one)] for name, one in groups.items()]))
+    section(title, _aligned([[shorten(name, 60), str(one)] for name, one in groups.items()]))
 
 
 def _aligned(rows: Sequence[Sequence[str]]) -> list[str]:

@@ -1,13 +1,25 @@
 """A run's progress on standard error: a line for each task, and a bar on a terminal."""
 
+import shlex
 import sys
 import threading
+from collections.abc import Iterator
 
 from gaia_agent.cli.display.terminal import one_line
 from gaia_agent.common.meter import Meter
-from gaia_agent.evaluation import RunOutcome, RunProgress, TaskEvent, TaskResult, Update
+from gaia_agent.evaluation import (
+    RunOutcome,
+    RunProgress,
+    TaskEvent,
+    TaskResult,
+    TaskStarted,
+    Update,
+)
+from gaia_agent.evaluation.exports.submit import describe_standing
 from gaia_agent.evaluation.reports.views import dollars, duration
 from gaia_agent.events import Listener, Notice, Progress
+from gaia_agent.models.costs.allowances import rank_free_keys
+from gaia_agent.settings import Settings
 
 
 class RunDisplay:
@@ -18,11 +30,16 @@ class RunDisplay:
         self._lock = threading.Lock()
         self._say_once = Meter(terminal).notice
         self._bar = ""
+        self._questions: dict[str, str] = {}
         self._finished: list[TaskResult] = []
 
     def __call__(self, update: Update) -> None:
         with self._lock:
             match update:
+                case TaskStarted(task, alone):
+                    self._questions[task.task_id] = question = one_line(task.question, 80)
+                    if alone:  # on a free plan, its answer may be minutes away
+                        self._terminal(Notice(text=f"Working on {task.task_id}: {question}"))
                 case TaskResult():
                     self._finished.append(update)
                 case RunProgress():
@@ -39,7 +56,9 @@ class RunDisplay:
         while self._finished:
             result = self._finished.pop(0)
             line = f"[{done}/{progress.total}] {_result_line(result)}"
-            line += "" if sys.stderr.isatty() else f" ({counts})"
+            line += f' <- "{self._questions[result.task_id]}"'
+            if not sys.stderr.isatty():
+                line += f" ({counts})"
             self._terminal(Notice(text=line, warning=not result.has_answer))
         if sys.stderr.isatty() and counts != self._bar:
             # A bar is known by its label, so the old one is ended and a new one begun.
@@ -48,7 +67,7 @@ class RunDisplay:
             self._bar = counts
 
 
-def summary(outcome: RunOutcome) -> str:
+def summarise(outcome: RunOutcome) -> str:
     progress = outcome.progress
     if not progress.total:
         return "There is no task to run."
@@ -56,10 +75,23 @@ def summary(outcome: RunOutcome) -> str:
     if outcome.run.redoing:
         answered += " from their latest try"
     if not outcome.run.manifest.replay_of:
-        return f"{answered}; {_cost(progress)}."
+        return f"{answered}; {_cost(progress)}{_paid_price(outcome)}."
     departures = [f"{one.task_id}: {one.departure}" for one in outcome.results if one.departure]
     followed = len(outcome.results) - len(departures)
     return "\n".join([f"{answered}; {followed} followed the recording.", *departures])
+
+
+def ways_to_go_on(outcome: RunOutcome, settings: Settings) -> Iterator[str]:
+    """What a student can do today, when the quota or the cap has stopped the course."""
+    run, stop = outcome.run, outcome.stop
+    if not (stop and stop.cause in ("quota", "cap") and run.manifest.source.kind == "course"):
+        return
+    yield describe_standing(run, settings)
+    if run.answered:
+        folder = shlex.quote(str(run.folder.path))
+        yield f"To submit today: gaia submit {folder} --username YOU --code-url URL --allow-partial"
+    if stop.cause == "quota":
+        yield rank_free_keys(settings)
 
 
 def _result_line(result: TaskResult) -> str:
@@ -70,6 +102,15 @@ def _result_line(result: TaskResult) -> str:
     return f"{result.task_id} {result.status}" + ("" if told else f": {result.error}")
 
 
+def _paid_price(outcome: RunOutcome) -> str:
+    """Gemini's replies do not say whether a key has billing, so its user may be paying."""
+    progress = outcome.progress
+    uses_gemini = any("gemini" in model for result in outcome.results for model in result.models)
+    if progress.usage.free_plan and progress.usd and uses_gemini:
+        return f" (a key with billing would be charged {dollars(progress.usd)})"
+    return ""
+
+
 def _counts(progress: RunProgress) -> str:
     parts = [f"{progress.answered} answered", f"{progress.failed} unanswered", _cost(progress)]
     if progress.seconds_left:
@@ -78,6 +119,9 @@ def _counts(progress: RunProgress) -> str:
 
 
 def _cost(progress: RunProgress) -> str:
-    if not progress.unpriced:
+    usage = progress.usage
+    if usage.free_plan:
+        return f"{usage.input_tokens + usage.output_tokens:,} tokens of a free plan"
+    if usage.cost_usd is not None:
         return f"{dollars(progress.usd)} spent"
     return f"over {dollars(progress.usd)} spent" if progress.usd else "cost unknown"

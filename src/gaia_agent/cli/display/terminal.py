@@ -109,6 +109,8 @@ def _lines(event: events.Event) -> list[tuple[str, str]]:
         case events.Finished(answer=answer):
             usage = answer.usage
             cost = "cost unknown" if usage.cost_usd is None else f"${usage.cost_usd:.4f}"
+            if usage.free_plan:
+                cost = "free plan"
             tokens = f"{usage.input_tokens + usage.output_tokens:,} tokens"
             if usage.paid_searches:
                 cost += f" and {usage.paid_searches} of the paid searches"

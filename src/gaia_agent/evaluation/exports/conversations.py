@@ -31,6 +31,7 @@ def conversation_lines(
                 "run": name,
                 "task_id": task.task_id,
                 "try": result.try_number,
+                "hint": result.hint,
                 "agent_run": agent_run,
                 "model": turns[-1].model,
                 "answer": result.answer,
@@ -55,7 +56,9 @@ def _messages(
     if turns[0].system is not None:
         yield {"role": "system", "content": turns[0].system}
     for turn in turns:
-        said = turn.user_messages or [question] * (turn is turns[0])
+        said = turn.user_messages
+        if not said and turn is turns[0]:
+            said = [question]
         yield from ({"role": "user", "content": text} for text in said)
         calls = [
             {

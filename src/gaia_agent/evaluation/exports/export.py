@@ -111,6 +111,7 @@ def _table_rows(
             "confidence": result and result.confidence,
             "flagged": task.task_id in flagged,
             "try": result and result.try_number,
+            "hint": result and result.hint,
             "steps": result and result.steps,
             "models": result and "; ".join(result.models),
             **{field: getattr(usage, field, None) for field in _USAGE_COLUMNS},

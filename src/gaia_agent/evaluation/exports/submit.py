@@ -1,13 +1,14 @@
 """Sends a course run: first a plan that the user can check, then exactly that plan."""
 
 import asyncio
+import math
 from contextlib import aclosing
 from dataclasses import dataclass
 from typing import Any
 from urllib.parse import urlsplit
 
 from gaia_agent.errors import GaiaError, UsageError
-from gaia_agent.evaluation.scoring.score import unfinished_redo_notes
+from gaia_agent.evaluation.scoring.score import hint_notes, unfinished_redo_notes
 from gaia_agent.evaluation.storage.manifest import now
 from gaia_agent.evaluation.storage.run import Run, incomplete_notice
 from gaia_agent.settings import Settings
@@ -83,9 +84,22 @@ def plan_submission(
     warnings = [f"{lacking}; they count as wrong."] if left else []
     if unknown:
         warnings.append(f"Sent as unknown, as the attachment is missing: {listing(unknown, 20)}.")
-    warnings += unfinished_redo_notes(run)
+    warnings += [*unfinished_redo_notes(run), *hint_notes(run)]
     notes = incomplete_notice({"": run.damage})
     return Submission(run, username, code_url, answers, len(run.listed), notes + warnings)
+
+
+def describe_standing(run: Run, settings: Settings) -> str:
+    """How a partly answered course run stands against the certificate."""
+    total, answered, percent = len(run.listed), len(run.answered), settings.course.pass_percent
+    needed = math.ceil(total * percent / 100)
+    text = (
+        f"{answered} of {total} questions are answered, and {needed} right ones pass "
+        f"({percent:g}%)."
+    )
+    if answered < needed:
+        return f"{text} That takes at least {needed - answered} more."
+    return f"{text} The course keeps your best score, so you can submit now and again later."
 
 
 async def send_submission(submission: Submission, settings: Settings) -> Receipt:

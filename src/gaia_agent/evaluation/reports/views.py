@@ -8,7 +8,7 @@ from gaia_agent.answer import Usage
 from gaia_agent.common.steps import Step, list_steps
 from gaia_agent.evaluation.scoring.compare import Pair
 from gaia_agent.evaluation.scoring.experiment import ExperimentScore
-from gaia_agent.evaluation.storage.manifest import combined
+from gaia_agent.evaluation.storage.manifest import combine_setups
 from gaia_agent.evaluation.storage.run import Run, TaskResult
 from gaia_agent.evaluation.tasks import Task
 
@@ -31,7 +31,7 @@ def review(run: Run, answered_now: Collection[str] = ()) -> list[TaskRow]:
         result = run.results.get(task.task_id)
         if not result or result.status == "cancelled":
             return TaskRow(task, result, "waiting")
-        if not result.solved:
+        if not result.has_answer:
             return TaskRow(task, result, "failed")
         is_new = task.task_id in answered_now and task.task_id in run.kept
         return TaskRow(task, result, "solved" if is_new else "saved")
@@ -73,7 +73,7 @@ def models_table(scored: ExperimentScore) -> list[list[str]]:
 
 def models_used(run: Run) -> dict[str, str]:
     """The models that made the answers, by role."""
-    setup = combined(run.setups_used())
+    setup = combine_setups(run.setups_used())
     roles = sorted(key for key, names in setup.items() if key.startswith("models.") and names)
     roles.sort(key=lambda key: key != "models.solver")
     return {key.removeprefix("models."): describe_setting(setup[key]) for key in roles}
@@ -89,14 +89,14 @@ def describe_pair(pair: Pair) -> tuple[str, str]:
     """Each side's answer, and with repeats how many of them were right."""
     repeated = any(total > 1 for _, total in pair.counts)
     first, second = (
-        f"{shortened(one.answer or f'({one.status})', 120)}"
+        f"{shorten(one.answer or f'({one.status})', 120)}"
         + f" [{right} of {total} right]" * repeated
         for one, (right, total) in zip((pair.first, pair.second), pair.counts, strict=True)
     )
     return first, second
 
 
-def shortened(text: str, most: int = 200) -> str:
+def shorten(text: str, most: int = 200) -> str:
     """One line. A long text keeps both ends, so that ids with a common start stay distinct."""
     text = " ".join(text.split())
     return text if len(text) <= most else f"{text[: most // 2]}…{text[1 - (most + 1) // 2 :]}"
@@ -105,13 +105,25 @@ def shortened(text: str, most: int = 200) -> str:
 def describe_usage(usage: Usage | None) -> str:
     if usage is None:
         return "cost and time not measured"
-    cost = (
-        "cost unknown (a model has no price)" if usage.cost_usd is None else dollars(usage.cost_usd)
-    )
+    if usage.free_plan:
+        cost = "free plan"
+        if usage.cost_usd:
+            cost += f" (a paid one would charge {dollars(usage.cost_usd)})"
+    elif usage.cost_usd is None:
+        cost = "cost unknown (a model has no price)"
+    else:
+        cost = dollars(usage.cost_usd)
     tokens = f"{usage.input_tokens:,} tokens in, {usage.output_tokens:,} out"
     if usage.paid_searches:
         tokens += f", {usage.paid_searches:,} paid searches"
     return f"{cost}, {tokens}, {duration(usage.seconds)} of task time"
+
+
+def describe_cost(usage: Usage) -> str:
+    """The cost in a word or two."""
+    if usage.free_plan:
+        return "free plan"
+    return "unknown" if usage.cost_usd is None else dollars(usage.cost_usd)
 
 
 def dollars(usd: float) -> str:

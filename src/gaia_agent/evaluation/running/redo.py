@@ -41,26 +41,50 @@ def named_tasks(
     return {task_id for task_id in right if right[task_id] is False}
 
 
-def begin_tries(run: Run, task_ids: Sequence[str]) -> Run:
+def begin_tries(run: Run, task_ids: Sequence[str], hint: str | None = None) -> Run:
     """Notes the new tries in the manifest, so that any resume finishes them.
 
     Repeating a redo that was interrupted only resumes it, and pays for no task a third time.
     """
-    last = set(run.manifest.redos[-1].tries) if run.manifest.redos else set()
-    stopped = {key for key, result in run.latest.items() if result.interrupted} | set(run.pending)
-    resumed = last if last.intersection(task_ids, stopped) else set()
-    tries = {
-        task_id: run.tries[task_id][-1].try_number + 1
-        for task_id in task_ids
-        if task_id in run.results and task_id not in resumed and task_id not in run.pending
-        if run.results[task_id].status != "attachment_missing"  # no model has seen it
-    }
+    resumed = _resumed_tasks(run, task_ids, hint)
+    tries = {}
+    for task_id in task_ids:
+        if task_id in resumed:
+            continue
+        if _has_begun(run, task_id):
+            tries[task_id] = _next_number(run, task_id)
+            if task_id in run.pending or task_id not in run.latest:  # it was killed
+                _record_given_up(run, task_id, "Given up for a new try.")
+        elif hint:
+            tries[task_id] = run.current_try(task_id)
     if tries:
         for task_id, number in tries.items():
             run.folder.discard_steps(task_id, number)
-        redos = [*run.manifest.redos, Redo(at=now(), tries=tries)]
+        redos = [*run.manifest.redos, Redo(at=now(), tries=tries, hint=hint)]
         run.folder.save_manifest(run.manifest.model_copy(update={"redos": redos}))
     return open_run(run.folder.path)
+
+
+def _resumed_tasks(run: Run, task_ids: Sequence[str], hint: str | None) -> set[str]:
+    """Those of an unfinished redo. Another hint makes it a new redo."""
+    resumed = {key for key in run.pending if hint in (None, run.hints[key, run.pending[key]])}
+    if run.manifest.redos and hint in (None, (last := run.manifest.redos[-1]).hint):
+        stopped = {key for key, result in run.latest.items() if result.interrupted}
+        if last.tries.keys() & task_ids & (stopped | run.pending.keys()):
+            resumed.update(last.tries)
+    return resumed
+
+
+def _has_begun(run: Run, task_id: str) -> bool:
+    """Whether the task's current try has reached the agent, or ended trying to."""
+    if task_id not in run.pending and task_id in run.results:
+        return run.results[task_id].status != "attachment_missing"
+    return run.folder.trace(task_id, run.current_try(task_id)).path.exists()
+
+
+def _next_number(run: Run, task_id: str) -> int:
+    ended = [result.try_number for result in run.tries.get(task_id, [])]
+    return max([*ended, run.current_try(task_id)]) + 1
 
 
 def restore_try(path: Path, task_name: str, try_number: int | None = None) -> TaskResult:
@@ -85,21 +109,27 @@ def restore_try(path: Path, task_name: str, try_number: int | None = None) -> Ta
 
 def _give_up(run: Run, task_id: str) -> None:
     """Ends a pending try, so that no resume runs it. One that was killed keeps its cost."""
-    if (meter := journal_meter(run, task_id)).models:
-        result = TaskResult(
-            task_id=task_id,
-            try_number=run.pending[task_id],
-            status="cancelled",
-            error="Given up for an earlier try.",
-            usage=meter.usage,
-            known_usd=meter.known_usd,
-            finished_at=now(),
-        )
-        run.folder.results.append({"task_id": task_id} | result.model_dump(), durably=True)
+    if journal_meter(run, task_id).models:
+        _record_given_up(run, task_id, "Given up for an earlier try.")
         return
     pending = (task_id, run.pending[task_id])
-    redos = [
-        Redo(at=redo.at, tries=dict(item for item in redo.tries.items() if item != pending))
-        for redo in run.manifest.redos
-    ]
+    redos = []
+    for redo in run.manifest.redos:
+        tries = dict(item for item in redo.tries.items() if item != pending)
+        redos.append(redo.model_copy(update={"tries": tries}))
     run.folder.save_manifest(run.manifest.model_copy(update={"redos": redos}))
+
+
+def _record_given_up(run: Run, task_id: str, reason: str) -> None:
+    meter, number = journal_meter(run, task_id), run.current_try(task_id)
+    result = TaskResult(
+        task_id=task_id,
+        try_number=number,
+        hint=run.hints.get((task_id, number)),
+        status="cancelled",
+        error=reason,
+        usage=meter.usage,
+        known_usd=meter.known_usd,
+        finished_at=now(),
+    )
+    run.folder.results.append({"task_id": task_id} | result.model_dump(), durably=True)

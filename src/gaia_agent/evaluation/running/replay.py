@@ -79,7 +79,7 @@ class Playback:
     def check(self, answer: Answer) -> Answer:
         """The replay's answer, or a failure if it departed from the recording."""
         recorded = self._outcome
-        if recorded and recorded.solved:
+        if recorded and recorded.has_answer:
             if skipped := self._skipped():
                 self._depart(self._gap or f"at {_step(skipped)}: that call is no longer made")
             elif (answer.status, answer.answer) != (recorded.status, recorded.answer):
@@ -100,7 +100,7 @@ class Playback:
 
     def _unrecorded(self, what: str, key: str) -> GaiaError:
         recorded = self._outcome
-        if not recorded or not recorded.solved:
+        if not recorded or not recorded.has_answer:
             why = (recorded.error or recorded.status) if recorded else "The task was unfinished."
             return ModelError(f"The recording ends after {self._last}. {why}")
         gap = f"after {self._last}: the {what} call {key} was never recorded"

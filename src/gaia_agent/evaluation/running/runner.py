@@ -23,8 +23,15 @@ from gaia_agent.common.trace import Trace
 from gaia_agent.errors import GaiaError
 from gaia_agent.evaluation.leaks import LeakFilter, attachment_names, shown_question
 from gaia_agent.evaluation.running.replay import Playback
-from gaia_agent.evaluation.running.updates import RunListener, RunProgress, Stop, TaskEvent
+from gaia_agent.evaluation.running.updates import (
+    RunListener,
+    RunProgress,
+    Stop,
+    TaskEvent,
+    TaskStarted,
+)
 from gaia_agent.evaluation.scoring.spending import RunCap
+from gaia_agent.evaluation.scoring.verdicts import sum_usage
 from gaia_agent.evaluation.storage.copies import drop_working_copies, link_to_twin
 from gaia_agent.evaluation.storage.manifest import now
 from gaia_agent.evaluation.storage.run import Run, TaskResult
@@ -46,6 +53,14 @@ class _RunningTask:
     meter: Meter | None = None
     playback: Playback | None = None
     carried_usd: float = 0.0  # what the meter took over from the try's journal
+
+    @property
+    def key(self) -> tuple[str, int]:
+        return self.task.task_id, self.try_number
+
+    @property
+    def usage(self) -> Usage:
+        return self.meter.usage if self.meter else Usage()
 
     def watch(self, meter: Meter) -> None:
         self.meter, self.carried_usd = meter, meter.known_usd
@@ -73,7 +88,8 @@ class Runner:
         self._running: dict[str, _RunningTask] = {}
         self._spent = {(one.task_id, one.try_number): one.known_usd for one in run.history}
         self._spent_usd = sum(self._spent.values())
-        self._unpriced = any(result.usage.cost_usd is None for result in run.history)
+        self._usage = {(one.task_id, one.try_number): one.usage for one in run.history}
+        self._advanced = asyncio.Event()  # a task has ended, or a reply may allow more workers
         self._total = self._kept = 0
         self._attachments: dict[bytes, Path] = {}  # by the hash of their content
         self._durations: list[float] = []
@@ -86,42 +102,58 @@ class Runner:
         self._waiting.extend(task for task in tasks if task.task_id not in kept)
         self._total, self._kept = len(tasks), len(tasks) - len(self._waiting)
         self._listener(self.progress())
-        async with asyncio.TaskGroup() as workers:
-            for _ in range(min(self._settings.runs.workers, len(self._waiting))):
-                workers.create_task(self._worker())
+        async with asyncio.TaskGroup() as group:
+            while self._waiting:
+                if len(self._running) >= self._workers():
+                    await self._advanced.wait()
+                    self._advanced.clear()
+                elif self._should_stop():
+                    break
+                else:
+                    group.create_task(self._run_task(self._take_next()))
 
     def progress(self) -> RunProgress:
         answered = sum(result.has_answer for result in self.results)
         left, seconds_left = len(self._waiting) + len(self._running) / 2, None
         if self._durations and not self.stop:
-            at_once = min(self._settings.runs.workers, max(left, 1))
+            at_once = min(self._workers(), max(left, 1))
             seconds_left = sum(self._durations) / len(self._durations) * left / at_once
+        running = (live for live in self._running.values() if live.meter)
+        usage = self._usage | {live.key: live.usage for live in running}
         return RunProgress(
             total=self._total,
             kept=self._kept,
             answered=self._kept + answered,
             failed=len(self.results) - answered,
             usd=self._usd(),
-            unpriced=self._unpriced,
+            usage=sum_usage(list(usage.values())),
             seconds_left=seconds_left,
         )
 
-    async def _worker(self) -> None:
-        while self._waiting and not self._should_stop():
-            task, began = self._waiting.popleft(), time.monotonic()
-            number = self._run.current_try(task.task_id)
-            trace = self._run.folder.trace(task.task_id, number)
-            live = self._running[task.task_id] = _RunningTask(task, number, trace)
-            live.work = asyncio.create_task(self._answer(live))
-            try:
+    def _workers(self) -> int:
+        return self._engine.services.models.workers()
+
+    def _take_next(self) -> _RunningTask:
+        task = self._waiting.popleft()
+        number = self._run.current_try(task.task_id)
+        live = _RunningTask(task, number, self._run.folder.trace(task.task_id, number))
+        self._running[task.task_id] = live
+        self._listener(TaskStarted(task, alone=self._workers() == 1))
+        return live
+
+    async def _run_task(self, live: _RunningTask) -> None:
+        began = time.monotonic()
+        live.work = asyncio.create_task(self._answer(live))
+        try:
+            await asyncio.wait([live.work])
+        finally:
+            # If the run is cancelled, the task first closes its sandbox and is recorded.
+            if live.work.cancel():
                 await asyncio.wait([live.work])
-            finally:
-                # If the run is cancelled, the task first closes its sandbox and is recorded.
-                if live.work.cancel():
-                    await asyncio.wait([live.work])
-                self._durations.append(time.monotonic() - began)
-                await self._record(live, self._cancelled(live) if live.work.cancelled() else None)
-            await self._drop_copies(live)
+            self._durations.append(time.monotonic() - began)
+            await self._record(live, self._cancelled(live) if live.work.cancelled() else None)
+            self._advanced.set()
+        await self._drop_copies(live)
 
     async def _drop_copies(self, live: _RunningTask) -> None:
         task_id, folder = live.task.task_id, self._run.folder
@@ -159,7 +191,7 @@ class Runner:
             for withheld in live.playback.withheld:
                 emit(withheld)
         return Job(
-            shown_question(task),
+            shown_question(_with_hint(task, self._hint(live))),
             attachments,
             folder=self._run.folder.work(task.task_id, live.try_number),
             withholds=LeakFilter(task, self._settings, emit),
@@ -167,6 +199,12 @@ class Runner:
             is_public=not self._source.is_private,
             is_benchmark=True,
         )
+
+    def _hint(self, live: _RunningTask) -> str | None:
+        if not self._recorded:
+            return self._run.hints.get(live.key)
+        recorded = self._recorded.results.get(live.task.task_id)
+        return recorded.hint if recorded else None
 
     async def _attachment(self, live: _RunningTask, file_name: str, shown: str) -> Attachment:
         """Copies the file into the run under its neutral name, so that no error reveals the id."""
@@ -188,24 +226,25 @@ class Runner:
             self._loop.call_soon_threadsafe(self._disk_failed, error)
         self._listener(TaskEvent(live.task.task_id, event))
         if isinstance(event, Replied | ToolStarted):
-            self._loop.call_soon_threadsafe(self._on_step, live)
+            self._loop.call_soon_threadsafe(self._on_step)
 
-    def _on_step(self, live: _RunningTask) -> None:
-        self._unpriced |= bool(live.meter and live.meter.unpriced)
+    def _on_step(self) -> None:
+        self._advanced.set()
         self._listener(self.progress())
 
     async def _record(self, live: _RunningTask, cancelled: Answer | None) -> None:
         assert live.work
         answer, task_id = cancelled or live.work.result(), live.task.task_id
-        key, usd = (task_id, live.try_number), self._unrecorded_usd(live)
+        key, usd = live.key, self._unrecorded_usd(live)
         self._spent[key] = self._spent.get(key, 0.0) + usd
         self._spent_usd += usd
         live.meter = None  # or the progress would count it again
-        self._unpriced |= answer.usage.cost_usd is None
+        self._usage[key] = answer.usage
         result = TaskResult(
             **dict(answer) | ({"usage": Usage()} if self._recorded else {}),
             task_id=task_id,
             try_number=live.try_number,
+            hint=self._hint(live),
             setup=len(self._run.manifest.resumes),
             known_usd=round(self._spent[key], 8),
             finished_at=now(),
@@ -238,14 +277,13 @@ class Runner:
         elif not isinstance(error, GaiaError):
             _log.exception("Task %s crashed", live.task.task_id)
             message = f"{type(error).__name__}: {error}"
-        usage = live.meter.usage if live.meter else Usage()
-        answer = Answer(status="failed", error=self._engine.services.redact(message), usage=usage)
+        message = self._engine.services.redact(message)
+        answer = Answer(status="failed", error=message, usage=live.usage)
         self._on_event(live, Finished(answer=answer))
         return answer
 
     def _cancelled(self, live: _RunningTask) -> Answer:
-        usage = live.meter.usage if live.meter else Usage()
-        return Answer(status="cancelled", error=_STOPPED, usage=usage)
+        return Answer(status="cancelled", error=_STOPPED, usage=live.usage)
 
     def _disk_is_full(self) -> bool:
         """A checkpoint can fail for lack of room while a result's short line still fits."""
@@ -280,5 +318,11 @@ class Runner:
         """A resumed meter starts from the journal, which a kill leaves ahead of the last result."""
         if not live.meter:
             return 0.0
-        recorded = self._spent.get((live.task.task_id, live.try_number), 0.0)
+        recorded = self._spent.get(live.key, 0.0)
         return live.meter.known_usd - min(live.carried_usd, recorded)
+
+
+def _with_hint(task: Task, hint: str | None) -> Task:
+    if not hint:
+        return task
+    return task.model_copy(update={"question": f"{task.question}\n\nHint: {hint}"})

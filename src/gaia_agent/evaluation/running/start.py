@@ -12,6 +12,7 @@ from gaia_agent.agent.prompts import hashes, texts
 from gaia_agent.common.meter import Meter
 from gaia_agent.errors import GaiaError, UsageError
 from gaia_agent.evaluation.leaks import check_run_path
+from gaia_agent.evaluation.running.order import cheapest_first
 from gaia_agent.evaluation.running.redo import begin_tries, named_tasks
 from gaia_agent.evaluation.running.resume import initialise
 from gaia_agent.evaluation.running.updates import RunListener, RunOutcome, TaskEvent
@@ -58,7 +59,8 @@ class RunRequest:
     """`source` is `course`, `validation`, `test`, a practice tier, or a task file or folder.
 
     `redo` is task ids, or `["wrong"]`. Only those tasks run, each as a new try from the start.
-    `rule` says which are wrong; without one, the way that the run was scored does.
+    `rule` says which are wrong; without one, the way that the run was scored does. The new tries
+    get `hint` after their question.
     """
 
     source: str
@@ -69,6 +71,7 @@ class RunRequest:
     redo: Sequence[str] = ()
     columns: ColumnMap = field(default_factory=ColumnMap)
     rule: Rule | None = None
+    hint: str | None = None
 
 
 async def run_tasks(
@@ -115,26 +118,24 @@ async def run_tasks(
             if aside := folder.set_aside() if request.fresh else None:
                 meter.notice(f"The earlier run is now in {aside}.")
             earlier = open_run(folder.path) if folder.is_run else None
-            tasks = request.selection.pick(candidates, earlier.kept if earlier else ())
-            if earlier and request.redo:
-                named = named_tasks(earlier, request.redo, request.rule, candidates, meter)
-                tasks = [task for task in tasks if task.task_id in named]
-                if outside := sorted(named - {task.task_id for task in tasks}):
-                    text = f"Not redone, as this command does not select them: {listing(outside)}."
-                    meter.notice(text, warning=True)
+            tasks = _select_tasks(request, candidates, earlier, meter)
             manifest = _manifest(settings, engine, models, source, tasks, recorded)
             if shard := request.selection.shard:
                 whole = [task.task_id for task in request.selection.before_sharding(candidates)]
                 manifest = manifest.model_copy(update={"shard": shard, "sharded_ids": whole})
             run = await asyncio.to_thread(initialise, folder, earlier, manifest, source, meter)
             if request.redo:
-                run = await asyncio.to_thread(begin_tries, run, [task.task_id for task in tasks])
+                task_ids = [task.task_id for task in tasks]
+                run = await asyncio.to_thread(begin_tries, run, task_ids, request.hint)
         except OSError as error:
             raise GaiaError(f"Cannot write in {folder.path}: {error.strerror}.") from None
         if recorded:
             _warn_of_changes(recorded, manifest, meter)
-        elif unanswered := sum(task.task_id not in run.kept for task in tasks):
-            meter.notice(engine.services.models.estimate(unanswered))
+        elif unanswered := [task for task in tasks if task.task_id not in run.kept]:
+            easy = all(task.level == 1 for task in unanswered)
+            meter.notice(engine.services.models.estimate(len(unanswered), easy=easy))
+            if engine.services.models.may_be_rationed("solver"):
+                tasks = cheapest_first(tasks, run)
             await _prepare(engine, source, meter)
         cap = None
         if settings.runs.usd is not None and not recorded:
@@ -167,6 +168,10 @@ def _check_request(request: RunRequest, folder: RunFolder) -> None:
         raise UsageError(f"{folder.path} holds several runs. Resume with --model or --repeats.")
     if request.redo and (request.fresh or request.replay):
         raise UsageError("--redo adds to a run, so it cannot go with --fresh or --replay.")
+    if request.hint is not None and not request.redo:
+        raise UsageError("--hint goes with --redo, as in --redo ID --hint TEXT.")
+    if request.hint is not None and not request.hint.strip():
+        raise UsageError("The hint is empty. Say what the agent should know, or leave out --hint.")
     if request.redo and not folder.is_run:
         raise UsageError(f"{folder.path} holds no run to redo tasks in. Check --out.")
 
@@ -182,6 +187,19 @@ def _recording(request: RunRequest) -> Run | None:
 def _candidates(source: TaskSource, recorded: Run | None) -> list[Task]:
     only = set(recorded.manifest.task_ids) if recorded else None
     return [task for task in source.tasks if only is None or task.task_id in only]
+
+
+def _select_tasks(
+    request: RunRequest, candidates: list[Task], earlier: Run | None, meter: Meter
+) -> list[Task]:
+    tasks = request.selection.pick(candidates, earlier.kept if earlier else ())
+    if not (earlier and request.redo):
+        return tasks
+    named = named_tasks(earlier, request.redo, request.rule, candidates, meter)
+    if outside := sorted(named - {task.task_id for task in tasks}):
+        text = f"Not redone, as this command does not select them: {listing(outside)}."
+        meter.notice(text, warning=True)
+    return [task for task in tasks if task.task_id in named]
 
 
 def _models(engine: "Engine") -> dict[str, list[str]]:

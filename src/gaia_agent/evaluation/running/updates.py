@@ -4,22 +4,35 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
+from gaia_agent.answer import Usage
 from gaia_agent.errors import OutOfQuota
 from gaia_agent.evaluation.storage.run import Run, TaskResult
+from gaia_agent.evaluation.tasks import Task
 from gaia_agent.events import Event
 
 
 @dataclass(frozen=True)
 class RunProgress:
-    """`answered` includes the `kept` from before a resume. `usd` leaves out unknown prices."""
+    """`answered` includes the `kept` from before a resume.
+
+    `usd` and `usage` are of all the run's tries. `usd` leaves out models of unknown price.
+    """
 
     total: int
     kept: int
     answered: int
     failed: int
     usd: float
-    unpriced: bool
+    usage: Usage
     seconds_left: float | None
+
+
+@dataclass(frozen=True)
+class TaskStarted:
+    """`alone` says that the run takes one task at a time."""
+
+    task: Task
+    alone: bool
 
 
 @dataclass(frozen=True)
@@ -30,7 +43,7 @@ class TaskEvent:
     event: Event
 
 
-Update = RunProgress | TaskEvent | TaskResult
+Update = RunProgress | TaskStarted | TaskEvent | TaskResult
 
 # Called from any thread, so it must be quick.
 RunListener = Callable[[Update], None]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 
 from gaia_agent.errors import UsageError
-from gaia_agent.evaluation.scoring.verdicts import Tally, Verdict, grouped, tally
+from gaia_agent.evaluation.scoring.verdicts import Tally, Verdict, group_by, tally
 from gaia_agent.evaluation.storage.run import Run
 from gaia_agent.util.listing import listing
 
@@ -14,7 +14,7 @@ _RANKED_WORDS = ("high", "easy", "medium", "hard", "low")
 
 def breakdown(judged: Sequence[Verdict], column: str, runs: Sequence[Run] = ()) -> dict[str, Tally]:
     """A column of the runs' task file goes before a built-in one of the same name."""
-    groups = grouped(judged, _reader(column, runs))
+    groups = group_by(judged, _reader(column, runs))
     return {name: tally(groups[name]) for name in sorted(groups, key=_natural_order)}
 
 

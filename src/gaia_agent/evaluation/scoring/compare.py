@@ -15,13 +15,13 @@ from gaia_agent.evaluation.scoring.statistics import mcnemar_p, sign_flip_p
 from gaia_agent.evaluation.scoring.verdicts import (
     Tally,
     Verdict,
-    grouped,
+    group_by,
     tally,
     total_usage,
     verdicts,
 )
 from gaia_agent.evaluation.storage.experiment import Experiment
-from gaia_agent.evaluation.storage.manifest import Change, Setup, combined, differences
+from gaia_agent.evaluation.storage.manifest import Change, Setup, combine_setups, differences
 from gaia_agent.evaluation.storage.run import Run, incomplete_notice
 from gaia_agent.util.listing import listing
 
@@ -85,7 +85,7 @@ class _Side:
 
     @property
     def setup(self) -> Setup:
-        return combined(setup for run in self.runs for setup in run.setups_used())
+        return combine_setups(setup for run in self.runs for setup in run.setups_used())
 
 
 def compare_all(
@@ -196,7 +196,7 @@ def _compare(first: _Side, second: _Side, rule: Rule, cautions: list[str]) -> Co
 
 
 def _by_task(side: _Side, rule: Rule) -> dict[str, list[Verdict]]:
-    return grouped((one for run in side.runs for one in verdicts(run, rule)), lambda v: v.task_id)
+    return group_by((one for run in side.runs for one in verdicts(run, rule)), lambda v: v.task_id)
 
 
 def _usable(repeats: Sequence[Verdict]) -> list[Verdict]:

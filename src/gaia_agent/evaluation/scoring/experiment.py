@@ -15,14 +15,14 @@ from gaia_agent.evaluation.scoring.statistics import pass_at_k
 from gaia_agent.evaluation.scoring.verdicts import (
     Tally,
     Verdict,
-    grouped,
+    group_by,
     outcomes_by_task,
     tally,
     total_usage,
     verdicts,
 )
 from gaia_agent.evaluation.storage.experiment import Experiment
-from gaia_agent.evaluation.storage.manifest import combined, differences, significant
+from gaia_agent.evaluation.storage.manifest import combine_setups, differences, significant
 from gaia_agent.evaluation.storage.run import Run
 from gaia_agent.settings import Settings
 from gaia_agent.util.listing import listing
@@ -51,6 +51,7 @@ class ModelScore(BaseModel, frozen=True):
     ungraded: int
     flagged: int
     redone: int
+    hinted: int
     by_confidence: dict[str, Tally]
     by_column: dict[str, dict[str, Tally]]
 
@@ -101,7 +102,9 @@ def _model_score(
     model: str, runs: Sequence[Run], judged: list[Verdict], flagged: int, by: Sequence[str]
 ) -> ModelScore:
     overall, outcomes = tally(judged), list(outcomes_by_task(judged).values())
-    repeated = [each for each in grouped(judged, lambda one: one.task_id).values() if len(each) > 1]
+    repeated = [
+        each for each in group_by(judged, lambda one: one.task_id).values() if len(each) > 1
+    ]
     usage, finished = total_usage(*runs), sum(len(run.finished) for run in runs)
     usd = usage.cost_usd if usage else None
 
@@ -115,7 +118,7 @@ def _model_score(
         mean=overall.accuracy,
         interval=overall.interval,
         scores={
-            name: tally(its).accuracy for name, its in grouped(judged, lambda v: v.run).items()
+            name: tally(its).accuracy for name, its in group_by(judged, lambda v: v.run).items()
         },
         pass_at_k={
             k: fmean(pass_at_k(each, k) for each in outcomes if len(each) >= k)
@@ -132,6 +135,7 @@ def _model_score(
         ungraded=overall.ungraded,
         flagged=flagged,
         redone=sum(len(run.redone) for run in runs),
+        hinted=sum(len(run.hinted) for run in runs),
         by_confidence=breakdown(judged, "confidence") if any(v.confidence for v in judged) else {},
         by_column={column: breakdown(judged, column, runs) for column in by},
     )
@@ -144,7 +148,7 @@ def _all_agree(repeats: Sequence[Verdict]) -> bool:
 
 def _unlike_runs(experiment: Experiment) -> Iterator[str]:
     for model, runs in experiment.by_model.items():
-        first, *others = (combined(run.setups_used()) for run in runs)
+        first, *others = (combine_setups(run.setups_used()) for run in runs)
         if keys := significant(sorted({key for one in others for key in differences(first, one)})):
             yield f"The repeats of {model} were made with different settings: {listing(keys)}."
     if len({frozenset(run.manifest.task_ids) for run in experiment.runs}) > 1:

@@ -114,7 +114,7 @@ async def grade(
         if settings.limits.usd is not None:
             models.check_priced("grader", "limits.usd")
         emit(Progress(label="Grading", done=0, total=total))
-        await asyncio.gather(*(worker(models, caps) for _ in range(settings.runs.workers)))
+        await asyncio.gather(*(worker(models, caps) for _ in range(models.workers("grader"))))
     emit(Progress(label="Grading", done=total, total=total))
     if stops and isinstance(stops[0], CapReached | OverBudget):
         raise CapReached(

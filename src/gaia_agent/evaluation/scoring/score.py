@@ -11,7 +11,7 @@ from gaia_agent.evaluation.scoring.scorers import Rule, rule_name
 from gaia_agent.evaluation.scoring.verdicts import (
     Tally,
     Verdict,
-    summed,
+    sum_usage,
     tally,
     total_usage,
     verdicts,
@@ -23,10 +23,10 @@ from gaia_agent.util.listing import listing
 
 
 class Score(Tally, frozen=True):
-    """`usage` is None for a replay. Its `seconds` are the tasks' own, summed.
+    """`usage` is None for a replay. Its `seconds` are the tasks' own, sum_usage.
 
-    `first_try` is the score before any of the `redone` tasks was run again, and `finished` that of
-    the finished tasks alone. When `incomplete`, the first note says why.
+    `first_try` is the score before any of the `redone` tasks was run again or got a hint, and
+    `finished` that of the finished tasks alone. When `incomplete`, the first note says why.
     """
 
     rule: str
@@ -39,6 +39,7 @@ class Score(Tally, frozen=True):
     flagged: int
     flagged_correct: int
     redone: int
+    hinted: int
     first_try: Tally
     finished: Tally
     incomplete: bool
@@ -76,7 +77,8 @@ def score(
         flagged=len(flagged),
         flagged_correct=sum(task.right is True for task in flagged),
         redone=len(run.redone),
-        first_try=tally(verdicts(run, rule, first_try=True) if run.redone else tasks),
+        hinted=len(run.hinted),
+        first_try=tally(verdicts(run, rule, first_try=True) if run.redone or run.hinted else tasks),
         finished=tally([task for task in tasks if task.finished]),
         incomplete=bool(run.problems),
         usage=total_usage(run),
@@ -87,7 +89,9 @@ def score(
 
 
 def grading_usage(runs: Sequence[Run], rule: Rule) -> Usage | None:
-    return summed([g.usage for run in runs for g in all_grades(run)]) if rule == "judge" else None
+    return (
+        sum_usage([g.usage for run in runs for g in all_grades(run)]) if rule == "judge" else None
+    )
 
 
 def grading_notes(judged: Sequence[Verdict]) -> Iterator[str]:
@@ -121,12 +125,19 @@ def run_notes(run: Run, rule: Rule) -> Iterator[str]:
 
 
 def redo_notes(run: Run, rule: Rule) -> Iterator[str]:
-    if run.redone:
-        note = f"Redone: {len(run.redone)} of the tasks."
+    parts = [f"Redone: {len(run.redone)} of the tasks."] if run.redone else []
+    parts += hint_notes(run)
+    if parts:
+        note = " ".join(parts)
         if any(task.task_id in run.accepted for task in run.tasks):
             note += f" The score on the first try was {tally(verdicts(run, rule, first_try=True))}."
         yield note
     yield from unfinished_redo_notes(run)
+
+
+def hint_notes(run: Run) -> Iterator[str]:
+    if run.hinted:
+        yield f"Tried with a hint: {len(run.hinted)} of the tasks ({listing(run.hinted, 20)})."
 
 
 def unfinished_redo_notes(run: Run) -> Iterator[str]:

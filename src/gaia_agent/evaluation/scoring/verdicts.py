@@ -43,6 +43,7 @@ class Verdict(BaseModel, frozen=True):
     reason: str | None
     grader: str | None
     confidence: str | None
+    hint: str | None
     finished: bool
     run: str
 
@@ -117,7 +118,7 @@ def outcomes_by_task(judged: Iterable[Verdict], rule: str | None = None) -> dict
     return dict(outcomes)
 
 
-def grouped(judged: Iterable[Verdict], group: Callable[[Verdict], T]) -> dict[T, list[Verdict]]:
+def group_by(judged: Iterable[Verdict], group: Callable[[Verdict], T]) -> dict[T, list[Verdict]]:
     groups = defaultdict(list)
     for verdict in judged:
         groups[group(verdict)].append(verdict)
@@ -128,22 +129,25 @@ def total_usage(*runs: Run) -> Usage | None:
     """The usage of all tries together. None for a replay."""
     if any(run.manifest.replay_of for run in runs):
         return None
-    return summed([one.usage for run in runs for tries in run.tries.values() for one in tries])
+    return sum_usage([one.usage for run in runs for tries in run.tries.values() for one in tries])
 
 
-def summed(used: Sequence[Usage]) -> Usage:
+def sum_usage(used: Sequence[Usage]) -> Usage:
     costs = [usage.cost_usd for usage in used if usage.cost_usd is not None]
     return Usage(
         input_tokens=sum(usage.input_tokens for usage in used),
         output_tokens=sum(usage.output_tokens for usage in used),
         cost_usd=round(sum(costs), 8) if len(costs) == len(used) else None,
+        free_plan=any(one.free_plan for one in used) and not any(one.is_billed for one in used),
         paid_searches=sum(usage.paid_searches for usage in used),
         seconds=round(sum(usage.seconds for usage in used), 3),
     )
 
 
 def _verdicts(run: Run, rule: Rule, first_try: bool) -> Iterator[Verdict]:
-    results = {key: tries[0] for key, tries in run.tries.items()} if first_try else run.results
+    results = run.results
+    if first_try:
+        results = {key: tries[0] for key, tries in run.tries.items() if not tries[0].hint}
     grades = saved_grades(run) if rule == "judge" else {}
     columns = run.folder.columns() if isinstance(rule, UserScorer) else {}
 
@@ -179,6 +183,7 @@ def _verdicts(run: Run, rule: Rule, first_try: bool) -> Iterator[Verdict]:
             reason=reason,
             grader=grader,
             confidence=result.confidence if result else None,
+            hint=result.hint if result else None,
             finished=task.task_id in run.finished,
             run=name,
         )

@@ -63,10 +63,11 @@ class Resume(BaseModel, frozen=True):
 
 
 class Redo(BaseModel, frozen=True):
-    """`tries` has the number of the new try for each task id."""
+    """`tries` has the number of the new try for each task id. They all get the `hint`."""
 
     at: str
     tries: dict[str, int]
+    hint: str | None = None
 
 
 class Manifest(BaseModel, frozen=True):
@@ -112,7 +113,7 @@ class Manifest(BaseModel, frozen=True):
         return any(setup.get(f"settings.{key}") == value for setup in self.setups())
 
     def changes_to(self, other: "Manifest") -> dict[str, Change]:
-        return differences(upgraded(self.setups()[-1]), upgraded(other.setups()[-1]))
+        return differences(upgrade_setup(self.setups()[-1]), upgrade_setup(other.setups()[-1]))
 
     def with_setup(self, setup: Setup, finished: int) -> "Manifest":
         """A copy whose last setup is this one."""
@@ -137,7 +138,7 @@ def differences(before: Setup, after: Setup) -> dict[str, Change]:
     }
 
 
-def upgraded(setup: Setup) -> Setup:
+def upgrade_setup(setup: Setup) -> Setup:
     """A setup under this version's keys, so that a key that is merely new or moved is no change.
 
     A setting that it lacks takes its default, a moved one its new name, and a retired one goes.
@@ -152,7 +153,7 @@ def upgraded(setup: Setup) -> Setup:
     return {**_default_setup(), **setup}
 
 
-def combined(setups: Iterable[Setup]) -> Setup:
+def combine_setups(setups: Iterable[Setup]) -> Setup:
     """One setup for several. A key with several values has them as `{"mixed": [...]}`."""
     setups, result = list(setups), {}
     for key in {key for setup in setups for key in setup}:

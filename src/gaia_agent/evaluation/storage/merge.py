@@ -15,7 +15,12 @@ from gaia_agent.evaluation.storage.experiment import (
     runs_of,
 )
 from gaia_agent.evaluation.storage.folder import RunFolder, move_aside
-from gaia_agent.evaluation.storage.manifest import Manifest, combined, differences, significant
+from gaia_agent.evaluation.storage.manifest import (
+    Manifest,
+    combine_setups,
+    differences,
+    significant,
+)
 from gaia_agent.evaluation.storage.run import Run, open_run
 from gaia_agent.evaluation.tasks import Shard
 from gaia_agent.util.atomic import write_atomically
@@ -133,7 +138,7 @@ def _mismatch(first: Run, run: Run) -> str | None:
         return "are shards of different selections of tasks"
     if bool(a.replay_of) != bool(b.replay_of):
         return "are a replay and a real run"
-    changes = differences(combined(first.setups_used()), combined(run.setups_used()))
+    changes = differences(combine_setups(first.setups_used()), combine_setups(run.setups_used()))
     # Each machine may serve the same model at an address of its own.
     keys = significant(key for key in changes if not key.endswith(".api_base"))
     return f"were made with different setups ({listing(keys)})" if keys and run.answered else None

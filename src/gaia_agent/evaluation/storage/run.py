@@ -9,7 +9,7 @@ from pathlib import Path
 from gaia_agent.answer import Answer
 from gaia_agent.errors import UsageError
 from gaia_agent.evaluation.storage.folder import RunFolder
-from gaia_agent.evaluation.storage.manifest import Manifest, Setup, upgraded
+from gaia_agent.evaluation.storage.manifest import Manifest, Setup, upgrade_setup
 from gaia_agent.evaluation.tasks import Task, accepted_answers, find_task
 from gaia_agent.events import Event, Finished
 from gaia_agent.util.listing import listing
@@ -20,10 +20,12 @@ class TaskResult(Answer, frozen=True):
 
     `try_number` rises with each redo. `known_usd` leaves out models of unknown price. `departure`
     says where a replay left its recording. `setup` is an index into the manifest's setups.
+    `hint` is what the user added to the question for this try.
     """
 
     task_id: str
     try_number: int = 1
+    hint: str | None = None
     setup: int | None = None
     known_usd: float = 0.0
     finished_at: str = ""
@@ -33,10 +35,6 @@ class TaskResult(Answer, frozen=True):
     def has_answer(self) -> bool:
         """True for an answer or a guess, right or wrong. A resumed run keeps it."""
         return self.status in ("answered", "guessed")
-
-    @property
-    def solved(self) -> bool:
-        return self.has_answer
 
     @property
     def interrupted(self) -> bool:
@@ -102,6 +100,16 @@ class Run:
         return {key: number for key, number in asked.items() if (key, number) not in ended}
 
     @cached_property
+    def hints(self) -> dict[tuple[str, int], str | None]:
+        """The hint that a redo asked for, by task id and try number."""
+        return {key: redo.hint for redo in self.manifest.redos for key in redo.tries.items()}
+
+    @property
+    def hinted(self) -> list[str]:
+        """The tasks whose result that counts was made with a hint."""
+        return [task_id for task_id, result in self.results.items() if result.hint]
+
+    @cached_property
     def answered(self) -> set[str]:
         """The tasks that have an answer."""
         return {key for key, result in self.results.items() if result.has_answer}
@@ -149,7 +157,7 @@ class Run:
 
     def setups_used(self) -> list[Setup]:
         """The setups that made the answers which count. A resume may have made none."""
-        setups = list(map(upgraded, self.manifest.setups()))
+        setups = list(map(upgrade_setup, self.manifest.setups()))
         used = {self.setup_of.get((key, one.try_number)) for key, one in self.results.items()}
         latest = {"revision": setups[-1]["revision"]}  # the answers are scored against it
         return [one | latest for index, one in enumerate(setups) if index in used] or setups[-1:]

@@ -157,7 +157,8 @@ class EndpointPool:
             if tokens:
                 reservation.tokens = tokens.input + tokens.output
                 usd = price(tokens, endpoint.model, endpoint.spec)
-                meter.spend(endpoint.model, tokens.input, tokens.output, usd)
+                is_free = any(endpoint.daily_allowance)
+                meter.spend(endpoint.model, tokens.input, tokens.output, usd, free_plan=is_free)
         self._cooldowns.record_success(endpoint, began, self.clock.now())
         return result
 

@@ -50,7 +50,7 @@ class LeaksSettings(Section):
 
 
 class RunsSettings(Section):
-    workers: PositiveInt
+    workers: PositiveInt | None
     usd: NonNegativeFloat | None
     grounded: bool
     task_file_mb: PositiveFloat
