@@ -1,3 +1,17 @@
+import re
+
+import docx
+import pptx
+import pytest
+
+from gaia_agent.tools.builtin.read import read
+from tests.readers.samples import saved
+
+FARES = [["Port", "Fare"], ["Ayr", "1,200"], ["Ely", "35"]]
+SHOW = "print(list(df), df.values.tolist())"
+LOADED = "['Port', 'Fare'] [['Ayr', 1200], ['Ely', 35]]"
+
+
 async def test_code_has_load_table_beside_plain_pandas(make_session, any_kind):
     session = make_session(any_kind)
     session.context.workspace.save("a.csv", "zip,town\n00501,Zürich\n".encode("cp1252"))
@@ -5,3 +19,75 @@ async def test_code_has_load_table_beside_plain_pandas(make_session, any_kind):
     code = 'import pandas as pd\nprint(*load_table("a.csv").iloc[0], pd.read_csv("b.csv").n[0])'
     assert (await session.run(code)).endswith("00501 Zürich 4")
     assert "In the working folder: a.csv" in await session.error('load_table("c.csv")')
+
+
+def web_page():
+    return b"""<!-- saved -->
+    <table><tr><td>Open<td>daily</table>
+    <table><tr><th>Port<th>Fare
+    <tr><td><a href="https://example.org/ayr">Ayr</a><td bgcolor="red"><b>1,200</b><sup>[1]</sup>
+    <tr><td>Ely<td><span hidden>0035</span>35</table>"""
+
+
+def word_file():
+    document = docx.Document()
+    table = document.add_table(3, 2)
+    for row, texts in zip(table.rows, FARES, strict=True):
+        for cell, text in zip(row.cells, texts, strict=True):
+            cell.paragraphs[0].add_run(text).bold = True
+    return saved(document)
+
+
+def slides():
+    deck = pptx.Presentation()
+    deck.slides.add_slide(deck.slide_layouts[6])
+    table = (
+        deck.slides.add_slide(deck.slide_layouts[6]).shapes.add_table(3, 2, 0, 0, 900, 900).table
+    )
+    for row, texts in zip(table.rows, FARES, strict=True):
+        for cell, text in zip(row.cells, texts, strict=True):
+            cell.text = text
+    return saved(deck)
+
+
+def rich_text():
+    rows = (rf"\trowd\cellx900\cellx1800\intbl {a}\cell {{\b {b}}}\cell\row " for a, b in FARES)
+    return rf"{{\rtf1 {''.join(rows)}}}".encode()
+
+
+@pytest.mark.slow
+async def test_the_load_line_of_a_documents_table_works(make_session):
+    session = make_session("process")
+    files = {"a.html": web_page, "a.docx": word_file, "a.pptx": slides, "a.rtf": rich_text}
+    for name, make in files.items():
+        session.context.workspace.save(name, make())
+        assert (await session.run(f"df = load_table({name!r}); {SHOW}")).endswith(LOADED)
+        view = (await read.run(session.context, {"source": name})).text
+        (line,) = re.findall("Load it with: (.*)", view)
+        assert (await session.run(f"{line}; {SHOW}")).endswith(LOADED)
+    error = await session.error('load_table("a.html", "table 9")')
+    assert "has no 'table 9'. Its tables: 'table 1', 'table 2'" in error
+
+
+@pytest.mark.slow
+async def test_a_document_loads_under_every_isolation(make_session, any_kind):
+    session = make_session(any_kind)
+    session.context.workspace.save("in/a.html", web_page())
+    session.context.workspace.save("b.html", b"<p>No table, here</p>")
+    code = f"import os; df = load_table(os.path.abspath('in/a.html'), 2); {SHOW}"
+    assert (await session.run(code)).endswith(LOADED)
+    assert "b.html has no table" in await session.error('load_table("b.html")')
+
+
+@pytest.mark.slow
+async def test_a_loop_prints_each_note_once(make_session):
+    session = make_session("process")
+    for week in range(52):
+        session.context.workspace.save(
+            f"{week}.csv", f"Week {week}\n\nport;fee\nAyr;1,50\n".encode()
+        )
+    printed = await session.run("frames = [load_table(f'{n}.csv') for n in range(52)]")
+    assert printed.count("Decimal commas") == 1
+    assert printed.count("Left out above") == 3
+    assert "also hold for 1.csv, 2.csv, 3.csv, 4.csv, 5.csv and 46 more" in printed
+    assert "Week 51" in await session.run("df = load_table('51.csv')")

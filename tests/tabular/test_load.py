@@ -2,7 +2,6 @@
 
 import csv
 import io
-import re
 import sqlite3
 from contextlib import closing
 from datetime import date
@@ -16,27 +15,8 @@ from hypothesis import strategies as st
 from gaia_agent.readers import tables
 from gaia_agent.tabular import table
 from gaia_agent.tabular.load import load_table
-from tests.readers.parser import Parser
 from tests.readers.samples import saved, sheet_of
-
-
-@pytest.fixture
-def both(tmp_path):
-    """Gives a file's view, and the frame from the load line in that view."""
-    parser = Parser(tmp_path)
-
-    def read(content, name="a.csv"):
-        Path(name).write_bytes(content.encode() if isinstance(content, str) else content)
-        view = parser.text(name, content)
-        exec(re.search("Load it with: (.*)", view)[1], names := {"load_table": load_table})
-        return view, names["df"]
-
-    return read
-
-
-def rows_of(frame):
-    return [list(frame), *frame.astype(object).where(frame.notna(), None).to_numpy().tolist()]
-
+from tests.tabular.frames import rows_of
 
 CELLS = [
     st.text('ab ,;|"\né', max_size=6).map(lambda text: f"x{text}y"),
@@ -107,6 +87,12 @@ def test_the_view_and_the_frame_agree(both, monkeypatch):
         (";", ["1.204,75", "3"], [1204.75, 3]),
         (";", ["45.000", "7"], [45000, 7]),
         ("\t", ["0,125", "3,250"], [0.125, 3.25]),
+        (",", ["1.1", "1.9", "1.10"], ["1.1", "1.9", "1.10"]),
+        (",", ["3.8", "3.9", "3.10", "3.11"], ["3.8", "3.9", "3.10", "3.11"]),
+        (",", ["1.10", "2.50", "0.75"], [1.1, 2.5, 0.75]),
+        (",", ["4.5", "4.50", "3"], [4.5, 4.5, 3]),
+        (",", ["9:30:00", "23:15:00"], ["9:30:00", "23:15:00"]),
+        (",", ["9:30:00", "255:00:00"], [pd.Timedelta(hours=9.5), pd.Timedelta(hours=255)]),
         (",", ["TRUE", "false"], [True, False]),
     ],
 )
@@ -214,6 +200,26 @@ def test_totals_and_footnotes_are_pointed_out(both):
     assert list(frame.town) == ["Ayr", "Ely", "Total"]
     assert "Row 4 looks like a total" in view
     assert "Row 6, below the table: Source: the census" in view
+
+
+@pytest.mark.parametrize(
+    ("text", "is_noted"),
+    [("Ann,Ayr\nBo,Ely\nCy,Rye\n", True), ("name,day\nBo,2024-01-31\nCy,2024-02-01\n", False)],
+)
+def test_a_first_row_of_text_that_may_be_data_gets_a_note(both, text, is_noted):
+    assert ("If it is data, pass header_row=0" in both(text)[0]) == is_noted
+
+
+@pytest.mark.parametrize(
+    ("end", "note"),
+    [
+        ("TOTAL COST,10\n", "Row 6 looks like a total"),
+        ("Subtotal,10\nx,1\ny,1\nz,1\nAverage,2\n", "Rows 6, 10 look like totals"),
+        ("\n,10\n", "An empty row sets apart row 7"),
+    ],
+)
+def test_other_forms_of_totals(both, end, note):
+    assert note in both(f"town,n\nAyr,1\nEly,2\nRye,3\nWye,4\n{end}")[0]
 
 
 def test_a_workbook(both, capsys):

@@ -6,6 +6,7 @@ from importlib import import_module
 from gaia_agent.common.document import Part
 from gaia_agent.readers.detect import detect
 from gaia_agent.readers.input_file import InputFile, Parsed, with_asides
+from gaia_agent.readers.tables import DocumentTables
 
 # The module whose `read` takes each kind that `detect` gives.
 _READERS = {
@@ -13,7 +14,7 @@ _READERS = {
     "html": "html.read",
     "epub": "html.epub",
     "docx": "office.docx",
-    "pptx": "office.pptx",
+    "pptx": "office.slides.pptx",
     **dict.fromkeys(["odt", "odp"], "office.odt"),
     "rtf": "office.rtf.read",
     "csv": "sheets.csv",
@@ -35,6 +36,7 @@ _READERS = {
     **dict.fromkeys(["text", "misnamed"], "text"),
 }
 _ZIPPED_XML = ("docx", "pptx", "odt", "odp", "epub")
+_WORKBOOKS = ("ods", "xls", "xlsb", "xlsx")
 
 
 def parse(source: InputFile) -> Parsed:
@@ -42,6 +44,9 @@ def parse(source: InputFile) -> Parsed:
     kind = detect(source.path, source.name)
     if kind in ("doc", "ppt"):
         return Parsed([], kind=kind)  # for LibreOffice to convert first
+    # In a workbook `sheet` names a sheet, so the table of a chart there has no load line.
+    name = "" if kind in _WORKBOOKS else source.name
+    source.tables = DocumentTables(name, plain=source.tables.plain)
     parsed: Parsed = import_module(f"gaia_agent.readers.{_READERS[kind]}").read(source)
     if kind == "misnamed":
         kind = "text"

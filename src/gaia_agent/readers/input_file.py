@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from gaia_agent.common.document import Part
 from gaia_agent.errors import ToolError
+from gaia_agent.readers.tables import DocumentTables
 
 if TYPE_CHECKING:
     from gaia_agent.settings.sections.readers import ReadersSettings
@@ -66,6 +67,7 @@ class Parsed:
     page_count: int = 0  # for a reader that gives only `InputFile.pages`, or the first of them
     partial: bool = False  # only a big table's start; `InputFile.complete` asks for the rest
     uncomputed: bool = False  # whether a workbook has formulas without results
+    conditional: bool = False  # whether a workbook has colours that depend on its values
     scans: Sequence[int] = ()  # numbers of the pages whose text is in a picture
     carried: dict[int, bytes] = field(default_factory=dict)  # by page, what the next one needs
     files: dict[str, Path] = field(default_factory=dict)  # set by the dispatcher
@@ -94,6 +96,9 @@ class InputFile:
     files: dict[str, Path] = field(default_factory=dict)
     members: list[str] = field(default_factory=list)  # saved files that `find` must search too
     parse: Callable[["InputFile"], Parsed] | None = None  # for files inside; set by the dispatcher
+    tables: DocumentTables = field(default_factory=DocumentTables)  # set anew by the dispatcher
+    wanted_table: str | int | None = None  # `load_table`'s `sheet`
+    rendering: Path | None = None  # a workbook as LibreOffice draws it, in HTML
     depth: int = 0  # how many files it lies inside
     _saved: dict[bytes, str] = field(default_factory=dict)  # names, by the content's digest
 
@@ -146,7 +151,8 @@ class InputFile:
         name = self.embedded(leaf, content)
         if len(content) < MB and (text := self._text_of(name, _SHORT_DOCUMENT)):
             return f"[embedded file {name}]\n{text}\n[end of {name}]"
-        self.members += [name] * (name not in self.members)
+        if name not in self.members:
+            self.members.append(name)
         return f"[embedded file {name}; read it by that name]"
 
     def included(self, leaf: str, content: bytes) -> str:

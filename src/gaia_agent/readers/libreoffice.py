@@ -4,6 +4,7 @@ import asyncio
 import os
 import shutil
 import subprocess
+import tempfile
 from contextlib import suppress
 from pathlib import Path
 
@@ -54,12 +55,12 @@ async def to_modern_format(source: InputFile, kind: str, seconds: float) -> Path
     return converted
 
 
-async def recalculated(source: InputFile, kind: str, seconds: float) -> Path | None:
-    """A workbook as xlsx with its formulas computed; None if that cannot be done in time."""
+async def recalculate(source: InputFile, kind: str, target: str, seconds: float) -> Path | None:
+    """A workbook as xlsx or html, with its formulas computed; None if not done in time."""
     if program := find_program(source.settings.libreoffice):
         with suppress(TimeoutError):
             async with asyncio.timeout(seconds):
-                return await convert(program, source.path, kind, "xlsx", source.scratch)
+                return await convert(program, source.path, kind, target, source.scratch)
     return None
 
 
@@ -71,8 +72,8 @@ def find_program(chosen: str | None) -> str | None:
 
 async def convert(program: str, path: Path, kind: str, target: str, scratch: Path) -> Path | None:
     """`target` is as for `--convert-to`. It writes only in `scratch`, and ends when cancelled."""
-    folder = scratch / "libreoffice"
-    (folder / "user").mkdir(parents=True)
+    folder = Path(tempfile.mkdtemp(prefix="libreoffice", dir=scratch))
+    (folder / "user").mkdir()
     (folder / "user" / "registrymodifications.xcu").write_text(_SETTINGS)
     original = folder / f"file.{kind}"
     await asyncio.to_thread(shutil.copyfile, path, original)
@@ -80,7 +81,7 @@ async def convert(program: str, path: Path, kind: str, target: str, scratch: Pat
     command += ["--convert-to", target, "--outdir", str(folder / "out"), str(original)]
     while await _run(command, folder) == _RESTART:
         pass
-    return next(folder.glob("out/*"), None)
+    return next(folder.glob("out/file.*"), None)
 
 
 async def _run(command: list[str], folder: Path) -> int:

@@ -24,6 +24,7 @@ from gaia_agent.settings.sections.readers import ReadersSettings
 if TYPE_CHECKING:
     from gaia_agent.media import Media
 _RESULTS = "gaia_agent.readers.sheets.xlsx:computed_results"
+_TABLE = "gaia_agent.readers.document_table:find_table"
 
 
 class Readers:
@@ -65,9 +66,10 @@ class Readers:
                 reply = await self._pool.run(target, request)
                 if isinstance(reply, Parsed) and (kind := reply.kind) in libreoffice.MODERN:
                     request.path = await libreoffice.to_modern_format(request, kind, self._seconds)
-                    reply = replace(await self._pool.run(target, request), kind=kind)
-                if isinstance(reply, Parsed) and reply.uncomputed:
-                    reply = await self._with_results(target, request, reply)
+                    reply = await self._pool.run(target, request)
+                    reply = replace(reply, kind=kind) if isinstance(reply, Parsed) else reply
+                if isinstance(reply, Parsed) and (reply.uncomputed or reply.conditional):
+                    reply = await self._recalculate(target, request, reply)
             except Unreadable as cause:
                 line = " ".join(f"{source.name} {cause}".split())
                 raise ToolError(f"{line[:500]}.") from None
@@ -75,14 +77,26 @@ class Readers:
                 return await asyncio.to_thread(save_files, reply, workspace)
             return reply
 
-    async def _with_results(self, target: str, request: InputFile, flagged: Parsed) -> Parsed:
-        """Reads a workbook again, with the results that LibreOffice computes for it."""
-        # Half the time, so that a slow calculation still leaves the view with its warning.
-        if not (copy := await libreoffice.recalculated(request, flagged.kind, self._seconds / 2)):
+    async def _recalculate(self, target: str, request: InputFile, flagged: Parsed) -> Parsed:
+        """Reads a workbook again, with the results and colours that LibreOffice computes for it."""
+        # Part of the time, so that a slow calculation still leaves the view with its warning.
+        convert = partial(libreoffice.recalculate, request, flagged.kind)
+        if flagged.uncomputed and (copy := await convert("xlsx", self._seconds / 2)):
+            computed = await self._pool.run(_RESULTS, replace(request, path=copy))
+            request = replace(request, computed=computed)
+        if flagged.conditional:
+            request = replace(request, rendering=await convert("html", self._seconds / 4))
+        if not (request.computed or request.rendering):
             return flagged
-        computed = await self._pool.run(_RESULTS, replace(request, path=copy))
-        parsed: Parsed = await self._pool.run(target, replace(request, computed=computed))
+        parsed: Parsed = await self._pool.run(target, request)
         return parsed
+
+    async def table(self, workspace: Workspace, name: str, sheet: str | int | None) -> Any:
+        """A document's table for `load_table`, as a `DocumentTable`."""
+        password = (await self.open(workspace, name)).password
+        path = await asyncio.to_thread(workspace.snapshot, name)
+        source = InputFile(path, name, self.settings, workspace.private, password)
+        return await self.run(_TABLE, replace(source, wanted_table=sheet), workspace)
 
     async def aclose(self) -> None:
         self._pool.close()

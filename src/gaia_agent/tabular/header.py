@@ -6,12 +6,13 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from .areas import Area
 from .delimited import NumberedRow
 from .numbers import MISSING, is_number
 
 SAMPLE_ROWS = 200
 _MAX_HEADER_ROWS = 4
-_YEAR = re.compile(r"(1[5-9]|2[01])\d\d")
+YEAR = re.compile(r"(1[5-9]|2[01])\d\d")
 _UNIT = re.compile(
     r"[(\[].*[)\]]|[%$€£¥‰]|°.?|[kcmµn]?(g|m|s|l|L|Pa|W|Wh|Hz)[23²³]?(/\w+)?|h|hPa|min|EUR|USD|GBP"
 )
@@ -25,13 +26,74 @@ class Header(NamedTuple):
     names: list[str]  # one for each column; some may be empty or repeated
 
 
-def find_header(rows: Sequence[NumberedRow], row_number: int | None = None) -> Header:
-    """`rows` are the first that hold something. `row_number` names the header, or 0 for none."""
-    if row_number is not None:
-        end = sum(number <= row_number for number, _ in rows)
-        if row_number and (not end or rows[end - 1][0] != row_number):
-            raise ValueError(f"Row {row_number} is empty, or too far down to be the header.")
-        return Header(end - 1, end, rows[end - 1][1]) if row_number else Header(0, 0, [])
+def given_header(rows: Sequence[NumberedRow], numbers: range, merges: Sequence[Area]) -> Header:
+    """The header on the rows with these numbers, which may be none."""
+    if not numbers:
+        return Header(0, 0, [])
+    start = sum(number < numbers[0] for number, _ in rows)
+    end = sum(number <= numbers[-1] for number, _ in rows)
+    if start == end:
+        raise ValueError(f"Row {numbers[0]} is empty, or too far down to be the header.")
+    return Header(start, end, _join(_spread_merges(rows[start:end], merges)))
+
+
+def find_header(rows: Sequence[NumberedRow], merges: Sequence[Area] = ()) -> Header:
+    """`rows` are the first that hold something. `merges` are a workbook's merged cells."""
+    start, end, names = _header_by_content(rows)
+    merges = [merge for merge in merges if merge.top <= rows[min(end, len(rows) - 1)][0]]
+    if start == end or not merges:
+        return Header(start, end, names)
+    while start and end - start < _MAX_HEADER_ROWS and _is_merged_above(rows, start, merges):
+        start -= 1
+    while end + 1 < len(rows) and end - start < _MAX_HEADER_ROWS:
+        if not _is_merged_below(rows, start, end, merges):
+            break
+        end += 1
+    if not any(rows[start][0] <= merge.top <= rows[end - 1][0] for merge in merges):
+        return Header(start, end, names)
+    return Header(start, end, _join(_spread_merges(rows[start:end], merges)))
+
+
+def _is_merged_above(rows: Sequence[NumberedRow], start: int, merges: Sequence[Area]) -> bool:
+    """Whether the row above the header reaches down into it, or names groups of its columns."""
+    (above, cells), (number, names) = rows[start - 1 : start + 1]
+    own = [m for m in merges if m.top == above and any(cells[m.left - 1 : m.left])]
+    first, last = _filled(names)[0] + 1, _filled(names)[-1] + 1
+    groups = any(first < merge.left < merge.right <= last for merge in own)
+    reaches = any(merge.bottom >= number and merge.left == merge.right for merge in own)
+    return above + 1 == number and (groups or reaches)
+
+
+def _is_merged_below(
+    rows: Sequence[NumberedRow], start: int, end: int, merges: Sequence[Area]
+) -> bool:
+    """Whether the row below the header lies beside a tall heading, or names a wide one's parts."""
+    number, cells = rows[end]
+    own = [merge for merge in merges if rows[start][0] <= merge.top < number]
+    if any(merge.bottom >= number for merge in own):
+        return True
+    if any(is_number(cell) and not YEAR.fullmatch(cell) for cell in cells):
+        return False
+    for merge in own:
+        if merge.bottom + 1 == number and merge.left < merge.right:
+            parts, below = (row[merge.left - 1 : merge.right] for _, row in rows[end : end + 2])
+            over_numbers = all(map(is_number, below)) and not any(map(YEAR.fullmatch, below))
+            if len(set(parts) - {""}) == len(parts) > 1 and over_numbers:
+                return True
+    return False
+
+
+def _spread_merges(rows: Sequence[NumberedRow], merges: Sequence[Area]) -> list[list[str]]:
+    """The rows at one width, with a merged cell's text in each column that it covers."""
+    width = max(len(cells) for _, cells in rows)
+    grid = {number: [*cells, *[""] * (width - len(cells))] for number, cells in rows}
+    for top, left, _, right in merges:
+        if top in grid and left <= width:
+            grid[top][left:right] = [grid[top][left - 1]] * (min(right, width) - left)
+    return list(grid.values())
+
+
+def _header_by_content(rows: Sequence[NumberedRow]) -> Header:
     left = min(_filled(cells)[0] for _, cells in rows)
     width = max(len(cells) for _, cells in rows)
     grid = [[*cells, *[""] * (width - len(cells))][left:] for _, cells in rows]
@@ -48,7 +110,7 @@ def find_header(rows: Sequence[NumberedRow], row_number: int | None = None) -> H
         if not _names_groups(grid[start - 1], grid[start], first=start == 1):
             break
         start -= 1
-    return Header(start, end, [""] * left + _joined(grid[start:end]))
+    return Header(start, end, [""] * left + _join(_spread_groups(grid[start:end])))
 
 
 def unique_names(names: Sequence[str]) -> list[str]:
@@ -102,8 +164,8 @@ def _is_data(row: list[str], below: list[list[str]], numeric: list[int]) -> bool
     cells = [row[index] for index in numeric]
     if not cells or not all(map(is_number, cells)):
         return False
-    if all(_YEAR.fullmatch(row[n]) for n in numeric):
-        return all(_YEAR.fullmatch(below[0][n]) for n in numeric)
+    if all(YEAR.fullmatch(row[n]) for n in numeric):
+        return all(YEAR.fullmatch(below[0][n]) for n in numeric)
     if len(cells) > 1 and all(map(str.isdecimal, cells)):
         steps = {int(b) - int(a) for a, b in itertools.pairwise(cells)}
         if steps == {1} and (cells[0] == "0" or len(cells) > 2):
@@ -125,8 +187,8 @@ def _continues_header(above: list[str], row: list[str], below: list[list[str]]) 
     if not cells:  # with no numbers to go by, only a group above an empty first cell counts
         return grouped and not row[0] and all(other[0] for other in below)
     if any(map(is_number, row)):
-        years = all(_YEAR.fullmatch(cell) for cell in row if is_number(cell))
-        return grouped and years and not any(map(_YEAR.fullmatch, below[0]))
+        years = all(YEAR.fullmatch(cell) for cell in row if is_number(cell))
+        return grouped and years and not any(map(YEAR.fullmatch, below[0]))
     if not words or any(word in other for word in words for other in below):
         return False
     if not row[0]:
@@ -149,7 +211,7 @@ def _names_groups(row: list[str], names: list[str], *, first: bool) -> bool:
     return filled[-1] < _filled(names)[-1] or len(set(named)) < len(named)
 
 
-def _joined(rows: list[list[str]]) -> list[str]:
+def _spread_groups(rows: list[list[str]]) -> list[list[str]]:
     """A group's name reaches right, over the columns that have a name below it."""
     spread = [list(row) for row in rows]
     for level, row in enumerate(spread[:-1]):
@@ -157,4 +219,8 @@ def _joined(rows: list[list[str]]) -> list[str]:
             new_group = any(upper[n] for upper in rows[:level])
             if not row[n] and not new_group and rows[level + 1][n] and rows[level + 1][n - 1]:
                 row[n] = row[n - 1]
-    return [" ".join(dict.fromkeys(filter(None, cells))) for cells in zip(*spread, strict=True)]
+    return spread
+
+
+def _join(rows: list[list[str]]) -> list[str]:
+    return [" ".join(dict.fromkeys(filter(None, cells))) for cells in zip(*rows, strict=True)]

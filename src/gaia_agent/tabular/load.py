@@ -1,80 +1,143 @@
 """`load_table`: a table file as a data frame that holds what the `read` tool shows."""
 
-import json
+import itertools
 import re
-import sqlite3
-from contextlib import closing, suppress
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from datetime import date, datetime, time, timedelta
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, TypedDict
 
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from . import table as tables
-from . import workbooks
+from . import records, workbooks
+from .areas import letters, parse_area
 from .datasets import dataset_kind, read_dataset
 from .encoding import decode, is_text
 from .numbers import MISSING, Column
-from .table import Table
+from .table import Hints, Table, from_rows, listed, tables_in_rows, tables_in_text
 
 _JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
+_DOCUMENT_SUFFIXES = (".html", ".htm", ".xhtml", ".mht", ".mhtml", ".eml", ".mbox", ".pdf")
+_DOCUMENT_START = re.compile(
+    r"(?i)\s*(%PDF-|\{\\rtf|<(!--|!doctype|\?xml|(html|head|body|table|div|meta|p|h\d|title)[\s>]))"
+)
+_DURATION = r"^-?\d{1,6}:[0-5]\d:[0-5]\d(\.\d+)?$"
 _TRUE, _FALSE = ["TRUE", "True", "true"], ["FALSE", "False", "false"]
+
+Sheet = str | int | None
+Loaded = tuple[pd.DataFrame, list[str]]  # with its notes
+
+
+class DocumentTable(TypedDict):
+    """A table of a PDF, web page or Office file, as its reader found it."""
+
+    rows: list[list[str]]
+    header_rows: int | None  # how many, if the document says
+    notes: list[str]
+
+
+ReadDocument = Callable[[Path, Sheet], DocumentTable]
 
 
 def load_table(
     path: str | PathLike[str],
-    sheet: str | int | None = None,
+    sheet: Sheet = None,
     *,
     header_row: int | None = None,
     decimal: str | None = None,
 ) -> pd.DataFrame:
-    """Loads a CSV, TSV, Excel, ODS, Parquet, SQLite, JSON, dBase, Stata, SPSS or SAS file.
-
-    sheet: a workbook's sheet or a database's table; by default the first visible one.
-    header_row: the row of column names, counted from 1, or 0 for none; by default it is detected.
-    decimal: "." or ",", for columns such as `1,234` whose cells do not settle it.
-
-    Whatever was guessed or left out is printed.
-    """
-    if decimal not in (None, ".", ","):
-        raise ValueError('decimal must be "." or ",".')
-    frame, notes = _load(Path(path), sheet, header_row, decimal)
+    """Loads a table file, and prints what was guessed or left out. See docs/tables.md."""
+    frame, notes = load_with_notes(Path(path), sheet, header_row, decimal)
     for note in notes:
         print(f"[{Path(path).name}: {note}]")
     return frame
 
 
-def _load(
-    path: Path, sheet: str | int | None, header_row: int | None, decimal: str | None
-) -> tuple[pd.DataFrame, list[str]]:
+def load_with_notes(
+    path: Path,
+    sheet: Sheet,
+    header_row: int | None,
+    decimal: str | None,
+    read_document: ReadDocument | None = None,
+) -> Loaded:
+    """`read_document` gives the tables that only the readers can find."""
+    if decimal not in (None, ".", ","):
+        raise ValueError('decimal must be "." or ",".')
+    hints = Hints(decimal=decimal)
+    if header_row is not None:
+        hints = Hints(range(header_row, header_row + 1) if header_row else range(0), decimal)
+    if loaded := _load_table_file(path, sheet, hints):
+        return loaded
+    if not read_document:
+        raise ValueError(f"{path.name} is no table file. Only the sandbox loads from documents.")
+    found = read_document(path, sheet)
+    if header_row is None and found["header_rows"] is not None:
+        hints = replace(hints, header_rows=range(1, found["header_rows"] + 1))
+    table = from_rows(enumerate(found["rows"], 1), hints)
+    return _frame(table), [*found["notes"], *_notes(table)]
+
+
+def _load_table_file(path: Path, sheet: Sheet, hints: Hints) -> Loaded | None:
     with path.open("rb") as file:
         head = file.read(4096)
     if head.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        found = workbooks.read_sheet(path, sheet)
-        fractions = found.fraction_columns()
-        table = tables.from_rows(found.rows(), ",", header_row, decimal, with_points=fractions)
-        frame = _frame(table)
-        for position in found.date_columns(table):
-            frame.isetitem(position, pd.to_datetime(frame.iloc[:, position], format="ISO8601"))
-        return frame, [*found.notes, *_notes(table)]
+        with suppress(workbooks.NotAWorkbook):
+            return _load_sheet(path, sheet, hints)
+        return None
     if head.startswith(b"PAR1\x15"):
-        return pd.read_parquet(path), []
+        return records.read_parquet(path), []
     if head.startswith(b"SQLite format 3\0"):
-        return _database_table(path, sheet)
+        return records.read_database(path, sheet)
     if kind := dataset_kind(head):
         return read_dataset(path, kind)
-    if not is_text(head):
-        raise ValueError(f"{path.name} is not a table that can be loaded; look at it with read.")
+    suffix = path.suffix.lower()
+    if (
+        not is_text(head)
+        or suffix in _DOCUMENT_SUFFIXES
+        or _DOCUMENT_START.match(decode(head).text)
+    ):
+        return None
     decoded = decode(path.read_bytes())
-    if path.suffix.lower() in _JSON_SUFFIXES or re.match(r'\s*(\[\s*)?\{\s*"', decoded.text):
-        records, notes = _json_records(decoded.text)
-        return pd.json_normalize(records), [*decoded.notes, *notes]
-    if decoded.text[:200].lstrip().lower().startswith(("<!doctype", "<html", "<table", "<?xml")):
-        raise ValueError(f"{path.name} is HTML or XML; use pd.read_html, or look at it with read.")
-    table = tables.from_text(decoded.text, header_row, decimal)
-    return _frame(table), [*decoded.notes, *_notes(table)]
+    if suffix in _JSON_SUFFIXES or re.match(r'\s*(\[\s*)?\{\s*"', decoded.text):
+        frame, notes = records.read_json(decoded.text)
+        return frame, [*decoded.notes, *notes]
+    area = parse_area(sheet) if isinstance(sheet, str) else None
+    found = tables_in_text(decoded.text, replace(hints, area=area))
+    table, notes = _choose_table(found, None if area else sheet)
+    return _frame(table), [*decoded.notes, *notes, *_notes(table)]
+
+
+def _load_sheet(path: Path, wanted: Sheet, hints: Hints) -> Loaded:
+    sheet = workbooks.read_sheet(path, wanted)
+    hints = replace(
+        hints, area=sheet.area, with_points=sheet.fraction_columns(), merges=sheet.merges
+    )
+    table, notes = _choose_table(tables_in_rows(sheet.rows(), hints), None, f"{sheet.name}!")
+    frame = _frame(table)
+    for position, types in enumerate(sheet.column_types(table)):
+        if types and types <= {date, datetime}:
+            frame.isetitem(position, pd.to_datetime(frame.iloc[:, position], format="ISO8601"))
+        elif timedelta in types and types <= {time, timedelta}:
+            frame.isetitem(position, pd.to_timedelta(frame.iloc[:, position]))
+    return frame, [*sheet.notes, *notes, *_notes(table)]
+
+
+def _choose_table(found: list[Table], wanted: Sheet, prefix: str = "") -> tuple[Table, list[str]]:
+    """One of the tables of a sheet or file. By default the main one, with a note on the others."""
+    if len(found) == 1:
+        return found[0], []
+    names = [f"{prefix}{table.area}" for table in found]
+    if wanted is not None:
+        return found[names.index(workbooks.choose(names, wanted)[0])], []
+    main = next(index for index, table in enumerate(found) if table.is_main)
+    others = listed([repr(name) for name in names if name != names[main]], 20)
+    note = f"This is {names[main]!r}, one of {len(found)} tables; sheet= loads another: {others}."
+    return found[main], [f"{note} header_row= loads all rows as one table."]
 
 
 def _notes(table: Table) -> list[str]:
@@ -87,6 +150,12 @@ def _notes(table: Table) -> list[str]:
     numbers = table.row_numbers
     if numbers and (empty := numbers[-1][-1] - numbers[0][0] + 1 - len(table)):
         left_out.append(f"Empty rows left out: {empty:,}")
+    inner = itertools.pairwise(table.positions[1:-1])
+    if gaps := [letters(left + 2) for left, right in inner if right > left + 1]:
+        left_out.append(
+            f"Empty columns left out: {listed(gaps)}. If they separate tables, "
+            'a range such as sheet="A1:D9" loads one.'
+        )
     return [*left_out, *table.notes]
 
 
@@ -104,36 +173,21 @@ def _series(column: Column) -> Any:
     if column.numeric:
         with suppress(pa.ArrowInvalid):
             whole = pc.utf8_ltrim(texts, "+").cast(pa.int64())
-            if whole.null_count and (pc.max(pc.abs(whole)).as_py() or 0) > 2**53:  # past a float
+            largest = pc.max(pc.abs(whole)).as_py() or 0
+            if whole.null_count and largest > records.EXACT_IN_A_FLOAT:
                 return whole.to_pandas(types_mapper=lambda _: pd.Int64Dtype())
             return whole.to_pandas()
         return texts.cast(pa.float64()).to_pandas()
     if pc.all(pc.is_in(texts, pa.array(_TRUE + _FALSE))).as_py():
         return pc.is_in(texts, pa.array(_TRUE)).to_pandas()
+    if _are_durations(texts):
+        return pd.to_timedelta(texts.to_pandas())
     return texts.to_pandas()
 
 
-def _database_table(path: Path, wanted: str | int | None) -> tuple[pd.DataFrame, list[str]]:
-    with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as database:
-        listing = "select name from sqlite_master where type in ('table', 'view')"
-        names = [name for (name,) in database.execute(listing)]
-        name, notes = workbooks.choose(names, wanted)
-        quoted = name.replace('"', '""')
-        return pd.read_sql(f'select * from "{quoted}"', database), notes
-
-
-def _json_records(text: str) -> tuple[list[Any], list[str]]:
-    """A list of objects: the whole file, its lines, or the only such list in its top object."""
-    try:
-        value = json.loads(text)
-    except ValueError as error:
-        try:
-            value = [json.loads(line) for line in text.split("\n") if line.strip()]
-        except ValueError:
-            raise ValueError(f"This is not valid JSON ({error}); look at it with read.") from None
-    choices = value.values() if isinstance(value, dict) else [value]
-    lists = [c for c in choices if isinstance(c, list) and c and all(type(i) is dict for i in c)]
-    if len(lists) != 1:
-        raise ValueError("This JSON is not one list of records; use json.load.")
-    others = [k for k, v in value.items() if v is not lists[0]] if isinstance(value, dict) else []
-    return lists[0], [f"Left out beside the records: {tables.listed(others)}."] * bool(others)
+def _are_durations(texts: Any) -> bool:
+    """Whether all are like `25:30:00`, and one has more hours than a time of day."""
+    for cells in (texts[:100], texts):  # most columns fail on their first cells
+        if pc.all(pc.match_substring_regex(cells, _DURATION)).as_py() is False:
+            return False
+    return bool(pc.any(pc.match_substring_regex(texts, r"^-?(2[4-9]|[3-9]\d|[1-9]\d\d+):")).as_py())

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 GAP = "\0"  # between the cells of a chunk
 _ERRORS = ["#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"]
@@ -20,10 +21,12 @@ _TO_PLAIN = {
 
 
 def _number(point: str, group: str) -> re.Pattern[str]:
-    indian = rf"|9\d?(?:{group}\d\d)+{group}\d{{3}}" * (group == ",")
-    whole = rf"0|9\d*|9\d{{0,2}}(?:[{group}{_SPACES}]\d{{3}})+{indian}"
-    fraction = rf"(?:{whole}){'?' * (point == '.')}[{point}]\d+"
-    bare_point = r"\." * (point == ".")  # as in `5.`
+    whole = rf"0|9\d*|9\d{{0,2}}(?:[{group}{_SPACES}]\d{{3}})+"
+    if point == ".":
+        whole += r"|9\d?(?:,\d\d)+,\d{3}"  # Indian grouping
+        fraction, bare_point = rf"(?:{whole})?\.\d+", r"\."  # as in `.5` and `5.`
+    else:
+        fraction, bare_point = rf"(?:{whole}),\d+", ""
     # `2310009E13` is a code: an exponent needs a sign, or a fraction before it.
     forms = (
         rf"(?:{whole})(?:[eE][-+]\d+|{bare_point})?|{fraction}(?:[eE][-+]?\d+)?|[iI]nf(?:inity)?"
@@ -36,6 +39,7 @@ _WITH_POINT, _WITH_COMMA = _number(".", ","), _number(",", ".")
 _CODE = re.compile(r"-?0\d+|\+\d[\d ]{7,}|\d{1,3}(\.\d{1,3}){3}|-?\d{19,}")
 _INTEGER = re.compile(r"[-+]?\d{1,18}")
 _LONG = re.compile(r"[-+]?(\d{16,308})(?:\.\d*)?")  # a float holds every integer of 15 digits
+_VERSION = re.compile(r"\d{1,9}\.\d{1,2}")
 _PAIR = re.compile(r"(?<![^\0])([1-9]\d?),([1-9]\d?)(?![^\0])")
 
 
@@ -44,11 +48,16 @@ def is_number(cell: str) -> bool:
     return bool(_WITH_POINT.fullmatch(shape) or _WITH_COMMA.fullmatch(shape))
 
 
+def _is_sorted(values: list[Any]) -> bool:
+    return values in (sorted(values), sorted(values, reverse=True))
+
+
 @dataclass
 class Column:
     """Cells as written, joined into a string for each batch of rows, which keeps them small."""
 
     chunks: list[str] = field(default_factory=list)
+    name: str = ""
     decimal: str = ""  # empty unless its numbers can be read
     numeric: bool = False  # whether every cell is a number or missing
     note: str = ""  # `{}` stands for the names of the columns that share it
@@ -83,6 +92,9 @@ def decide_forms(columns: Sequence[Column], separator: str, decimal: str | None 
     signs = [profile.own_decimal(separator) for profile in profiles]
     marked = {sign for sign, p in zip(signs, profiles, strict=True) if sign and p.marks}
     for profile, sign in zip(profiles, signs, strict=True):
+        if not decimal and profile.may_be_versions():
+            profile.keep_as_versions()
+            continue
         given = decimal if decimal in profile.fits else None
         profile.settle(sign or given or profile.likely_decimal(separator, marked))
 
@@ -114,7 +126,8 @@ class _Shapes:
                     lead += count
                 elif shape:
                     self._words.add(shape)
-                    lead -= count * (shape not in MISSING)
+                    if shape not in MISSING:
+                        lead -= count
             if lead < 0:
                 self.numbers.clear()
                 return
@@ -140,6 +153,29 @@ class _Shapes:
             return False
         return separator == "," or all(int(a) < int(b) for a, b in pairs)
 
+    def may_be_versions(self) -> bool:
+        """Whether `1.10` is not `1.1`: by the column's name, its order, or having both."""
+        if not all(re.fullmatch(r"\d+(\.(0|9\d?))?", shape) for shape in self.numbers):
+            return False
+        if self._column.has_points or not any(shape.endswith(".90") for shape in self.numbers):
+            return False
+        if re.search(r"(?i)\b(version|release)s?\b", self._column.name.replace("_", " ")):
+            return True
+        if not any(shape.endswith(".9") for shape in self.numbers):
+            return False
+        cells = list(dict.fromkeys(c for c in self._column.cells() if _VERSION.fullmatch(c)))
+        present = set(cells)
+        if any(cell.endswith((".10", ".20")) and cell[:-1] in present for cell in cells):
+            return True
+        as_versions = [tuple(map(int, cell.split("."))) for cell in cells]
+        is_early = all(minor < 25 for _, minor in as_versions)
+        return is_early and _is_sorted(as_versions) and not _is_sorted(list(map(float, cells)))
+
+    def keep_as_versions(self) -> None:
+        self._column.note = (
+            'Loaded as text, since 1.10 may not be 1.1 in: {}. For numbers, pass decimal=".".'
+        )
+
     def likely_decimal(self, separator: str, in_file: set[str]) -> str:
         """For cells such as `1.234` or `1,234`, where the mark could be either."""
         if len(self.fits) != 2 or len(self.marks) != 1:
@@ -147,7 +183,7 @@ class _Shapes:
         (mark,) = self.marks
         if mark == "." and "," not in in_file and (separator != ";" or in_file):
             return "."
-        # Whoever writes 7 would not write 45.000 for 45.
+        # Beside integers, `.000` marks thousands.
         bare = any(mark not in shape for shape in self.numbers)
         if bare and any(mark in shape and shape.endswith("0") for shape in self.numbers):
             return "," if mark == "." else "."

@@ -3,16 +3,22 @@
 import itertools
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 
 from . import delimited
+from .areas import Area
 from .delimited import NumberedRow
-from .header import SAMPLE_ROWS, find_header, unique_names
+from .header import SAMPLE_ROWS, find_header, given_header, unique_names
 from .numbers import GAP, Column, decide_forms, is_number
+from .split import SEARCHED_ROWS, find_tables
 
 _BATCH_ROWS, _FOOTNOTE_ROWS = 10_000, 50
-_TOTAL = re.compile(r"(?i)((grand|sub)[ -]?)?totals?:?|sum:?|summe|gesamt|totale|totaal|合计|合計")
+_TOTAL = re.compile(
+    r"(?i)((grand|sub)[ -]?)?totals?|sum|average|mean"
+    r"|summe|gesamt|totale|totaal|итого|[合总總][计計]"
+)
+_NO_END = 10**9 - 1  # the last row of a file that has not been read to its end
 
 
 @dataclass
@@ -26,6 +32,8 @@ class Table:
     above: list[NumberedRow] = field(default_factory=list)  # titles
     below: list[NumberedRow] = field(default_factory=list)  # footnotes
     notes: list[str] = field(default_factory=list)
+    area: Area | None = None  # where it lies, if it is one of several
+    is_main: bool = True  # whether it is the one of them to load by default
 
     def __len__(self) -> int:
         return sum(map(len, self.row_numbers))
@@ -51,57 +59,120 @@ class Table:
         self.row_numbers.append(range(numbers[0], numbers[-1] + 1) if unbroken else numbers)
 
 
-def from_text(text: str, header_row: int | None = None, decimal: str | None = None) -> Table:
+@dataclass(frozen=True)
+class Hints:
+    """What the caller or the file's format says about a table. The rest is detected."""
+
+    header_rows: range | None = None  # their numbers; empty for no header
+    decimal: str | None = None
+    area: Area | None = None  # the cells to take, as one table
+    separator: str = ""  # of delimited text
+    with_points: Collection[int] = ()  # the positions of the columns with stored fractions
+    merges: Sequence[Area] = ()
+
+
+def tables_in_text(text: str, hints: Hints | None = None) -> list[Table]:
     reader = delimited.open_text(text)
-    table = from_rows(reader, reader.separator, header_row, decimal, row_labels=True)
-    if rows := table.overlong_rows():
-        table.notes.append(
-            f"There are more cells than names in {_rows(rows)}; if a separator there is part of a "
-            "value, the cells after it are shifted."
-        )
-    if reader.stray_quotes:
-        where = _rows(reader.stray_quotes)
-        table.notes.append(f"A quotation mark that encloses no cell is kept as text in {where}.")
-    if reader.maybe_joined:
-        table.notes.append(
-            f"A quoted cell in {_rows(reader.maybe_joined)} holds what look like further rows; "
-            "a quotation mark may be missing."
-        )
+    found = tables_in_rows(reader, replace(hints or Hints(), separator=reader.separator))
+    for table in found:
+        if rows := table.overlong_rows():
+            table.notes.append(
+                f"There are more cells than names in {_rows(rows)}; if a separator there is part "
+                "of a value, the cells after it are shifted."
+            )
+        if rows := reader.stray_quotes:
+            table.notes.append(
+                f"A quotation mark that encloses no cell is kept as text in {_rows(rows)}."
+            )
+        if rows := reader.maybe_joined:
+            table.notes.append(
+                f"A quoted cell in {_rows(rows)} holds what look like further rows; "
+                "a quotation mark may be missing."
+            )
+    return found
+
+
+def tables_in_rows(rows: Iterable[NumberedRow], hints: Hints) -> list[Table]:
+    """Every table of a sheet or file. A given area or header makes it one table."""
+    if hints.area:
+        return [_in_area(rows, hints.area, hints)]
+    if hints.header_rows is not None:
+        return [from_rows(rows, hints)]
+    rest = iter(rows)
+    first = list(itertools.islice(rest, SEARCHED_ROWS))
+    areas, main = find_tables(first, _NO_END)
+    if not areas:
+        return [from_rows(itertools.chain(first, rest), hints)]
+    everything = [*first, *rest]
+    areas = [area._replace(bottom=min(area.bottom, everything[-1][0])) for area in areas]
+    return [
+        replace(_in_area(everything, area, hints), area=area, is_main=index == main)
+        for index, area in enumerate(areas)
+    ]
+
+
+def _in_area(rows: Iterable[NumberedRow], area: Area, hints: Hints) -> Table:
+    shift = area.left - 1
+    with_points = {position - shift for position in hints.with_points}
+    own = replace(hints, with_points=with_points, merges=area.crop_merges(hints.merges))
+    table = from_rows(area.crop(rows), own)
+    table.positions = [position + shift for position in table.positions]
+    table.named += shift
     return table
 
 
-def from_rows(
-    rows: Iterable[NumberedRow],
-    separator: str = ",",
-    header_row: int | None = None,
-    decimal: str | None = None,
-    *,
-    row_labels: bool = False,
-    with_points: Collection[int] = (),
-) -> Table:
-    """`row_labels` allows for a header that leaves out the first column, as R writes it.
-
-    `with_points` are the positions of the columns that are known to hold decimal points.
-    """
-    rest = iter(rows)
-    start = list(itertools.islice(rest, SAMPLE_ROWS + (header_row or 0)))
+def from_rows(rows: Iterable[NumberedRow], hints: Hints) -> Table:
+    """The rows as one table."""
+    rest, given = iter(rows), hints.header_rows
+    start = list(itertools.islice(rest, SAMPLE_ROWS + (given.stop if given else 0)))
     if not start:
         return Table()
-    top, end, names = find_header(start[:SAMPLE_ROWS] if header_row is None else start, header_row)
+    if given is None:
+        top, end, names = find_header(start, hints.merges)
+    else:
+        top, end, names = given_header(start, given, hints.merges)
     table = Table(header_rows=[number for number, _ in start[top:end]], above=start[:top])
     table.named = max((len(cells) for _, cells in start[top:end]), default=0)
-    if row_labels and end - top == 1 and _lacks_first_name(start[top][1], start[end:]):
+    # R writes no name for its column of row labels.
+    if hints.separator and end - top == 1 and _lacks_first_name(start[top][1], start[end:]):
         names = ["", *names]
         table.notes.append("The header is one name short; the first column is taken as row labels.")
         table.named += 1
-    _fill(table, itertools.chain(start[end:], rest))
+    body: Iterable[NumberedRow] = itertools.chain(start[end:], rest)
+    header_end = max(table.header_rows, default=0)
+    if tall := [merge for merge in hints.merges if header_end < merge.top < merge.bottom]:
+        body = _repeat_merged(body, tall)
+        table.notes.append(
+            f"Merged cells reach down from {_rows(sorted({m.top for m in tall}))}: "
+            "a label is repeated in each row, and an amount is loaded once."
+        )
+    _fill(table, body)
     _name_columns(table, names)
-    for position, column in zip(table.positions, table.columns, strict=True):
-        column.has_points = position in with_points
-    decide_forms(table.columns, separator, decimal)
-    table.notes += _header_notes(table) if header_row is None else []
+    for position, column, name in zip(table.positions, table.columns, table.names, strict=True):
+        column.name, column.has_points = name, position in hints.with_points
+    decide_forms(table.columns, hints.separator or ",", hints.decimal)
+    if given is None:
+        table.notes += _header_notes(table)
     table.notes += _column_notes(table)
     return table
+
+
+def _repeat_merged(rows: Iterable[NumberedRow], merges: list[Area]) -> Iterator[NumberedRow]:
+    """Repeats a label in the rows that it spans. A repeated amount would spoil sums."""
+    starts = defaultdict(list)
+    for merge in merges:
+        starts[merge.top].append(merge)
+    labels: dict[int, tuple[str, int]] = {}  # by position: the text, and its last row
+    for number, cells in rows:
+        for merge in starts.get(number, ()):
+            position = merge.left - 1
+            if not is_number(cells[position]) or not any(cells[:position]):
+                labels[position] = (cells[position], merge.bottom)
+        row = list(cells)
+        for position, (text, bottom) in labels.items():
+            if number <= bottom:
+                row[position] = text
+        yield number, row
 
 
 def _name_columns(table: Table, names: list[str]) -> None:
@@ -131,9 +202,26 @@ def _fill(table: Table, rows: Iterable[NumberedRow]) -> None:
     table.below = batch[end:]
     if end:
         table.add(batch[:end])
-    for number, cells in batch[max(end - 3, 1) : end]:
-        if _TOTAL.fullmatch(next(filter(None, cells))):
-            table.notes.append(f"Row {number} looks like a total; leave it out of sums.")
+    table.notes += _total_notes(batch[:end])
+
+
+def _total_notes(rows: list[NumberedRow]) -> list[str]:
+    """Points out the rows that may sum up the others, by their label or by standing apart."""
+    totals = []
+    for index, (number, cells) in enumerate(rows[1:], 1):
+        label = next(filter(None, cells)).rstrip(":")
+        is_last = index >= len(rows) - 3  # further up, "Total Recall" is more often a name
+        if _TOTAL.fullmatch(label) or (is_last and _TOTAL.fullmatch(label.partition(" ")[0])):
+            totals.append(number)
+    if len(totals) == 1:
+        return [f"Row {totals[0]} looks like a total; leave it out of sums."]
+    if totals:
+        return [f"{_rows(totals).capitalize()} look like totals; leave them out of sums."]
+    gaps = [n for n in range(1, len(rows)) if rows[n][0] > rows[n - 1][0] + 1]
+    if len(gaps) == 1 and len(rows) - gaps[0] <= min(5, gaps[0] // 2):
+        apart = _rows([number for number, _ in rows[gaps[0] :]])
+        return [f"An empty row sets apart {apart}, which may hold totals and not data."]
+    return []
 
 
 def _end_of_data(rows: list[NumberedRow]) -> int:
@@ -159,7 +247,20 @@ def _header_notes(table: Table) -> list[str]:
         return [f"The header is rows {rows[0]}-{rows[-1]}, joined; header_row={rows[0]} takes one."]
     if sum(map(is_number, table.names)) >= max(len(table.names) - 1, 1):
         return ["The header holds numbers. If it is data, pass header_row=0."]
+    if len(table) and not any(map(_differs_from_its_name, table.columns)):
+        return [f"Row {rows[0]} is taken as the header. If it is data, pass header_row=0."]
     return []
+
+
+def _differs_from_its_name(column: Column) -> bool:
+    """Whether the name shows itself as one, by standing over numbers, dates or repeated values."""
+    cells = list(itertools.islice(filter(None, column.cells()), 30))
+    if not cells or column.name in cells:
+        return False
+    with_digits = sum(bool(re.search(r"\d", cell)) for cell in cells)
+    if column.numeric or (with_digits * 2 > len(cells) and not re.search(r"\d", column.name)):
+        return not is_number(column.name)
+    return len(set(cells)) * 3 <= len(cells)
 
 
 def _column_notes(table: Table) -> list[str]:
@@ -174,8 +275,9 @@ def _column_notes(table: Table) -> list[str]:
 
 
 def _rows(numbers: list[int]) -> str:
-    return f"row{'s' * (len(numbers) > 1)} {listed(list(map(str, numbers)))}"
+    return f"{'rows' if len(numbers) > 1 else 'row'} {listed(list(map(str, numbers)))}"
 
 
-def listed(items: list[str]) -> str:
-    return ", ".join(items[:8]) + (f" and {len(items) - 8:,} more" if len(items) > 8 else "")
+def listed(items: list[str], most: int = 8) -> str:
+    more = f" and {len(items) - most:,} more" if len(items) > most else ""
+    return ", ".join(items[:most]) + more

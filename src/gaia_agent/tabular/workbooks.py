@@ -5,37 +5,46 @@ import re
 import zipfile
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from datetime import date, datetime
+from datetime import date, datetime, time, timedelta
 from pathlib import Path
 from typing import Any
-from xml.etree import ElementTree
 
+from .areas import Area, parse_area
 from .delimited import NumberedRow
+from .header import SAMPLE_ROWS
+from .sheet_details import read_blocks, read_details
 from .table import Table, listed
 
 _NO_RESULT = re.compile(rb'<c (?![^<>]*t="str")[^<>]*><f[^<]*(?:</f>)?(?:</c>|<v ?/>|<v></v>)')
 _RESULT = re.compile(rb"(?:</f>|<f [^<>]*/>)<v>([^<]*)<")
-_ERROR_CELL = re.compile(rb'<(?:\w+:)?c (?=[^<>]*\bt="e")(?:[^<>]*\br="(\w+)")?')
+_ODS_TIME = re.compile(r"PT\d{1,7}H\d\dM\d\d(\.\d+)?S")
+_DAY_ZERO = datetime(1899, 12, 31)
 
 
 @dataclass
 class SheetValues:
+    name: str
     values: list[list[Any]]
     notes: list[str]
+    merges: list[Area]
+    area: Area | None  # the cells that were asked for
 
     def rows(self) -> Iterator[NumberedRow]:
         for number, row in enumerate(self.values, 1):
-            if any(cells := list(map(_text, row))):
+            if any(cells := list(map(cell_text, row))):
                 yield number, cells
 
     def fraction_columns(self) -> set[int]:
         cells = (cell for row in self.values for cell in enumerate(row))
         return {n for n, value in cells if isinstance(value, float) and not value.is_integer()}
 
-    def date_columns(self, table: Table) -> list[int]:
+    def column_types(self, table: Table) -> list[set[type]]:
         rows = [self.values[number - 1] for batch in table.row_numbers for number in batch]
-        kinds = ({type(row[n]) for row in rows if row[n] != ""} for n in table.positions)
-        return [index for index, found in enumerate(kinds) if found and found <= {date, datetime}]
+        return [{type(row[n]) for row in rows if row[n] != ""} for n in table.positions]
+
+
+class NotAWorkbook(ValueError):
+    pass
 
 
 def read_sheet(path: Path, wanted: str | int | None) -> SheetValues:
@@ -47,55 +56,62 @@ def read_sheet(path: Path, wanted: str | int | None) -> SheetValues:
         with path.open("rb") as file:  # by its content, whatever its extension
             book = CalamineWorkbook.from_filelike(file)
     except CalamineError as error:
-        raise ValueError(f"{path.name} is not a workbook ({error}); use read.") from None
+        raise NotAWorkbook(f"{path.name} is not a workbook ({error}); use read.") from None
     sheets = [entry for entry in book.sheets_metadata if entry.typ == SheetTypeEnum.WorkSheet]
     names = [s.name for s in sorted(sheets, key=lambda s: s.visible != SheetVisibleEnum.Visible)]
     if wanted is None:
         names = [name for name in names if book.get_sheet_by_name(name).height] or names
+    area = None
+    if isinstance(wanted, str) and wanted not in names:
+        sheet_name, _, address = wanted.rpartition("!")
+        if area := parse_area(address):
+            wanted = sheet_name if sheet_name in names else sheet_name.strip("'") or None
     name, notes = choose(names, wanted)
     if has_uncomputed_formulas(path):
         notes.append(
             "Formulas were saved without their results, which load as 0 or missing. "
             "Look at the file with read, then load it again."
         )
-    values = book.get_sheet_by_name(name).to_python(skip_empty_area=False)
-    errors = _error_cells(path, name)
+    sheet = book.get_sheet_by_name(name)
+    values = sheet.to_python(skip_empty_area=False)
+    _mend_long_times(values)
+    merges, errors, raised = read_details(path, name)
+    for (top, left), (bottom, right) in sheet.merged_cell_ranges or ():
+        merges.append(Area(top + 1, left + 1, bottom + 1, right + 1))
+    for (row, column), text in raised.items():
+        values[row - 1][column - 1] = text
     if errors:
         notes.append(f"Error cells, such as #DIV/0!, load as missing: {listed(errors)}.")
     elif errors is None and any("" in row for row in values):
         notes.append("Any error cell, such as #DIV/0!, loads as missing; read shows them.")
-    return SheetValues(values, notes)
+    return SheetValues(name, values, notes, merges, area)
 
 
-def _error_cells(path: Path, sheet: str) -> list[str] | None:
-    """Their addresses, or None if it is no xlsx file. Calamine gives an error as an empty cell."""
-    try:
-        with zipfile.ZipFile(path) as book:
-            main = ElementTree.fromstring(book.read("xl/workbook.xml"))
-            links = ElementTree.fromstring(book.read("xl/_rels/workbook.xml.rels"))
-            entry = {e.get("name"): e for e in main.iterfind(".//{*}sheet")}[sheet]
-            link = {key.rpartition("}")[2]: value for key, value in entry.items()}["id"]
-            target = {e.get("Id"): e.get("Target", "") for e in links}[link]
-            blocks = _blocks(book, f"xl/{target.lstrip('/').removeprefix('xl/')}")
-            found = [a for text in blocks if b't="e"' in text for a in _ERROR_CELL.findall(text)]
-    except (zipfile.BadZipFile, ElementTree.ParseError, KeyError):
-        return None
-    return list(dict.fromkeys(address.decode() or "(no address)" for address in found))
+def _mend_long_times(values: list[list[Any]]) -> None:
+    """Calamine gives a time of over 24 hours as a day in 1900, or from an ods file as text."""
+    for position, column in enumerate(zip(*values, strict=True)):
+        types = set(map(type, column))
+        if not types & {time, timedelta} and not any(map(_is_ods_time, column[:SAMPLE_ROWS])):
+            continue
+        for row in values:
+            value = row[position]
+            if isinstance(value, date) and value.year <= 1900:
+                row[position] = datetime.fromisoformat(value.isoformat()) - _DAY_ZERO
+            elif _is_ods_time(value):
+                hours, minutes, seconds = map(float, re.findall(r"[\d.]+", value))
+                row[position] = timedelta(hours=hours, minutes=minutes, seconds=seconds)
 
 
-def _blocks(book: zipfile.ZipFile, part: str) -> Iterator[bytes]:
-    """They overlap, so that each cell is whole in one of them."""
-    with book.open(part) as file:
-        text = b""
-        while block := file.read(2**22):
-            yield (text := text[-10_000:] + block)
+def _is_ods_time(value: object) -> bool:
+    return isinstance(value, str) and bool(_ODS_TIME.fullmatch(value))
 
 
 def choose(names: Sequence[str], wanted: str | int | None) -> tuple[str, list[str]]:
     """A sheet by its name or position, and a note if it is merely the first of several."""
     if wanted is None and names:
-        others = ", ".join(map(repr, names[1:]))
-        return names[0], [f"This is {names[0]!r}; sheet= loads another: {others}."] * bool(others)
+        others = listed(list(map(repr, names[1:])), 20)
+        notes = [f"This is {names[0]!r}; sheet= loads another: {others}."] if others else []
+        return names[0], notes
     near = [name for name in names if name.strip().casefold() == str(wanted).strip().casefold()]
     if near:
         return str(wanted) if wanted in near else near[0], []
@@ -124,7 +140,7 @@ def has_uncomputed_formulas(path: Path) -> bool:
             return False  # Excel or LibreOffice has computed it
         zeros = set()
         for name in filter(re.compile(r"xl/worksheets/[^/]+\.xml").fullmatch, names):
-            for text in _blocks(book, name):
+            for text in read_blocks(book, name):
                 if b"</f>" in text:
                     if _NO_RESULT.search(text):
                         return True
@@ -132,9 +148,18 @@ def has_uncomputed_formulas(path: Path) -> bool:
     return True in zeros and (bool(asks) or False not in zeros)
 
 
-def _text(value: object) -> str:
+def duration_text(days: float) -> str:
+    """Hours, minutes and seconds, as in `255:00:00`."""
+    minutes, thousandths = divmod(round(abs(days) * 86_400_000), 60_000)
+    seconds = f"{thousandths / 1000:06.3f}".rstrip("0").rstrip(".")
+    return f"{'-' if days < 0 else ''}{minutes // 60}:{minutes % 60:02}:{seconds}"
+
+
+def cell_text(value: object) -> str:
     if isinstance(value, float):
         return f"{value:.0f}" if value.is_integer() and abs(value) < 1e18 else f"{value:.15g}"
+    if isinstance(value, timedelta):
+        return duration_text(value / timedelta(days=1))
     if isinstance(value, bool):
         return str(value).upper()
     return str(value).replace("\0", "").strip().removesuffix(" 00:00:00")

@@ -107,7 +107,7 @@ async def test_a_hit_in_a_table_comes_with_its_header(reader):
     hits = await reader(reader.save(f"<table>{head}{rows}</table>"), find="741")
     assert hits.endswith(
         "| Port | Boats | Boats |\n| Port | In | Out |\n"
-        "[line 45, column Boats Out] | Quay 41 | 41 | 741 |"
+        "[line 46, column Boats Out] | Quay 41 | 41 | 741 |"
     )
 
 

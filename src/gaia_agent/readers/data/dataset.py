@@ -6,7 +6,8 @@ from typing import Any
 from gaia_agent.common.document import Part
 from gaia_agent.readers.input_file import MB, InputFile, Parsed
 from gaia_agent.readers.office.values import plain
-from gaia_agent.readers.sheets.records import load_line, records
+from gaia_agent.readers.sheets.records import records
+from gaia_agent.readers.tables import load_line
 from gaia_agent.tabular.datasets import dataset_kind, read_dataset
 
 _CHARS_A_CELL = 30

@@ -3,7 +3,8 @@
 from pyarrow.parquet import ParquetFile
 
 from gaia_agent.readers.input_file import InputFile, Parsed, counted
-from gaia_agent.readers.sheets.records import load_line, records
+from gaia_agent.readers.sheets.records import records
+from gaia_agent.readers.tables import load_line
 
 
 def read(source: InputFile) -> Parsed:

@@ -5,7 +5,8 @@ from contextlib import closing
 
 from gaia_agent.common.document import Part
 from gaia_agent.readers.input_file import InputFile, Parsed, Unreadable
-from gaia_agent.readers.sheets.records import load_line, records
+from gaia_agent.readers.sheets.records import records
+from gaia_agent.readers.tables import load_line
 
 _OBJECTS = (
     "select type, name, sql from sqlite_master where sql is not null order by type != 'table'"
@@ -26,7 +27,8 @@ def read(source: InputFile) -> Parsed:
                 others.append(" ".join(sql.split()))
     if not parts:
         raise Unreadable("is empty: the database has no tables")
-    parts += [Part("indexes and triggers", "\n".join(others))] * bool(others)
+    if others:
+        parts.append(Part("indexes and triggers", "\n".join(others)))
     query = f"Query it with: import sqlite3; db = sqlite3.connect({source.name!r})"
     overview = "\n\n".join(Part(part.place, part.summary or part.text).labelled for part in parts)
     return Parsed(parts, [query], overview)

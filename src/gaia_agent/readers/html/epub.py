@@ -35,4 +35,6 @@ def _chapter(package: Package, name: str) -> str:
         return f"({name} is missing from the file.)"
     if not is_text((data := package.read(name))[:4096]):
         raise Unreadable("is encrypted by DRM, which is not read")
-    return html_to_markdown(decode(data, declared_in_markup(data)).text, save=save)
+    return html_to_markdown(
+        decode(data, declared_in_markup(data)).text, "", save, package.source.tables
+    )

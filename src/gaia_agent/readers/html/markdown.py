@@ -10,9 +10,11 @@ from urllib.parse import urljoin
 
 from gaia_agent.readers import tables
 from gaia_agent.readers.html import marks, table_markup, visibility
+from gaia_agent.readers.html.css import apply_styles
 from gaia_agent.readers.html.tree import BLOCKS, HEADINGS, NOT_TEXT, Element, parse_html, text_of
 from gaia_agent.readers.office.equations import from_mathml
 from gaia_agent.readers.office.paragraph import numeral
+from gaia_agent.readers.tables import DocumentTables
 
 # Given a picture's address and description: the words to stand for it, if it could be saved.
 SavePicture = Callable[[str, str], str | None]
@@ -31,20 +33,24 @@ _LONGEST_LABEL = 80  # longer ones are data for programs, such as a citation's
 _WIDEST_SPAN = 1000  # as in the HTML standard
 
 
-def html_to_markdown(html: str, url: str = "", save: SavePicture | None = None) -> str:
+def html_to_markdown(
+    html: str, url: str = "", save: SavePicture | None = None, found: DocumentTables | None = None
+) -> str:
     """All of the HTML, with its links resolved against `url`."""
     root = parse_html(html)
-    return Markdown(url, save=save, hidden=visibility.hidden_elements(root)).of(root)
+    apply_styles(root)
+    return Markdown(url, save=save, found=found, hidden=visibility.hidden_elements(root)).of(root)
 
 
 class Markdown:
-    """`skip` are elements that are left out of whatever holds them."""
+    """`skip` are elements that are left out of whatever holds them. `found` collects tables."""
 
     def __init__(
         self,
         url: str,
         *,
         save: SavePicture | None = None,
+        found: DocumentTables | None = None,
         hidden: Collection[Element] = (),
         skip: Collection[Element] = (),
     ) -> None:
@@ -53,6 +59,8 @@ class Markdown:
         self._hidden = hidden
         self._skip = skip
         self._save = save
+        self._tables = found or DocumentTables()
+        self._plain = self._tables.plain  # cells hold only their values
         self._in_cell = 0
         self._special: dict[str, Callable[[Element], str]] = {
             "a": self._link,
@@ -64,7 +72,7 @@ class Markdown:
             "input": self._input,
             "option": self._option,
             **dict.fromkeys(("math", "mml:math"), self._math),
-            "sup": lambda element: marks.raised(self._inside(element)),
+            "sup": self._raised,
             "sub": lambda element: marks.lowered(self._inside(element)),
             "rt": lambda element: marks.remark("reading", self._inside(element)),
             "time": self._time,
@@ -88,6 +96,8 @@ class Markdown:
             return "\n\n"
         if element not in self._hidden:
             return self._shown(element)
+        if self._plain and self._in_cell:
+            return ""
         if not text_of(element).strip():
             return ""
         self._hidden, hidden = (), self._hidden  # once is enough
@@ -120,7 +130,13 @@ class Markdown:
         return f" {self._inside(element)} "
 
     def _option(self, element: Element) -> str:
-        return f" {self._inside(element)}{' [x]' * (element.get('selected') is not None)};"
+        mark = " [x]" if element.get("selected") is not None else ""
+        return f" {self._inside(element)}{mark};"
+
+    def _raised(self, element: Element) -> str:
+        text = self._inside(element)
+        is_footnote = text.lstrip().startswith("[")
+        return "" if self._plain and is_footnote else marks.raised(text)
 
     def _heading(self, element: Element) -> str:
         text = " ".join(self._inside(element).split())
@@ -128,7 +144,9 @@ class Markdown:
 
     def _bold(self, element: Element) -> str:
         # In a table, bold often is the datum: the winner, the record.
-        return self._marked(element, "**") if self._in_cell else self._inside(element)
+        if self._in_cell and not self._plain:
+            return self._marked(element, "**")
+        return self._inside(element)
 
     def _marked(self, element: Element, mark: str) -> str:
         text = self._inside(element)
@@ -136,7 +154,7 @@ class Markdown:
 
     def _time(self, element: Element) -> str:
         text, exact = self._inside(element), element.get("datetime", "")
-        return text if exact in text else text + marks.remark("time", exact)
+        return text if exact in text or self._plain else text + marks.remark("time", exact)
 
     def _icon(self, element: Element) -> str:
         """An element that draws something in place of text."""
@@ -162,6 +180,8 @@ class Markdown:
 
     def _link(self, element: Element) -> str:
         text = self._inside(element)
+        if self._plain:
+            return text
         address, label = self._address(element.get("href", "")), text.strip()
         if address and not label and (name := visibility.label(element)):
             return f"[{name}]({address})"
@@ -172,6 +192,8 @@ class Markdown:
         return text.replace(label, f"[{label}]({address})")
 
     def _picture(self, element: Element) -> str:
+        if self._plain:
+            return ""  # `_cell` names the pictures of a cell that has no text
         described = visibility.label(element)
         reference = next(filter(None, map(element.get, ("data-src", "src", "xlink:href"))), "")
         if self._in_cell and element.get("alt") != "":  # an empty `alt` marks a decoration
@@ -199,7 +221,9 @@ class Markdown:
     def _input(self, element: Element) -> str:
         kind = element.get("type", "").lower()
         if kind in ("checkbox", "radio"):
-            return " [x] " if element.get("checked") is not None else " [ ] " * bool(self._in_cell)
+            if element.get("checked") is not None:
+                return " [x] "
+            return " [ ] " if self._in_cell else ""
         value = element.get("value") if kind not in ("hidden", "password") else None
         return f" [{value}] " if value else ""
 
@@ -252,7 +276,8 @@ class Markdown:
         title = " ".join(item if isinstance(item, str) else self._element(item) for item in loose)
         if self._in_cell:
             return "\n".join(["", title, *("; ".join(filter(None, row)) for row in grid), ""])
-        return f"\n\n{title}\n\n{tables.table(grid)}\n\n"
+        header_rows = table_markup.count_header_rows(list(rows.values()), grid)
+        return f"\n\n{title}\n\n{self._tables.add(grid, header_rows=header_rows)}\n\n"
 
     def _cell(self, element: Element, rows_left: int) -> tables.Cell:
         self._in_cell += 1
@@ -263,7 +288,7 @@ class Markdown:
         holders = takewhile(lambda parent: parent.tag != "table", element.iterancestors())
         if text and self._hidden and any(e in self._hidden for e in (element, *holders)):
             text += " {hidden}"
-        if element.tag == "td" and row is not None:
+        if element.tag == "td" and row is not None and not self._plain:
             colour = table_markup.background(element)
             if not colour and row[0] is element:
                 colour = table_markup.background(row)
@@ -279,7 +304,9 @@ def _one_line(text: str | None) -> str:
 
 @lru_cache(maxsize=4096)
 def _role(classes: str) -> str:
-    return "noise" if _NOISE.search(classes) else "spoken" * bool(_SPOKEN.search(classes))
+    if _NOISE.search(classes):
+        return "noise"
+    return "spoken" if _SPOKEN.search(classes) else ""
 
 
 def _number(text: str | None, default: int) -> int:

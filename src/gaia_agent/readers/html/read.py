@@ -9,12 +9,15 @@ from urllib.parse import urljoin
 
 from gaia_agent.common.document import Part
 from gaia_agent.readers.html.article import COMMENTS, HIDDEN, MENUS, RELATED, layout_of
+from gaia_agent.readers.html.css import apply_styles
 from gaia_agent.readers.html.markdown import Markdown, SavePicture
 from gaia_agent.readers.html.metadata import metadata
 from gaia_agent.readers.html.tree import Element, parse_html
 from gaia_agent.readers.html.visibility import hidden_elements
 from gaia_agent.readers.input_file import InputFile, Parsed, with_asides
+from gaia_agent.readers.tables import DocumentTables, FoundTable
 from gaia_agent.readers.text import text_of
+from gaia_agent.tabular.table import listed
 
 _FEW_COMMENTS = 2500  # characters
 _DATA = re.compile(r"""(?:["']\s*:|=)\s*[\[{"'\d]""")
@@ -22,19 +25,23 @@ _DATA = re.compile(r"""(?:["']\s*:|=)\s*[\[{"'\d]""")
 
 def read(source: InputFile) -> Parsed:
     decoded = text_of(source, markup=True)
-    page = read_page(decoded.text, source.url, partial(inline_picture, source))
+    page = read_page(decoded.text, source.url, partial(inline_picture, source), source.tables)
     return replace(page, notes=decoded.notes)
 
 
-def read_page(markup: str, url: str, save: SavePicture | None = None) -> Parsed:
-    root = parse_html(markup)
+def read_page(
+    markup: str, url: str, save: SavePicture | None = None, tables: DocumentTables | None = None
+) -> Parsed:
+    root, tables = parse_html(markup), tables or DocumentTables()
+    apply_styles(root)
     hidden = hidden_elements(root)
     layout = layout_of(root, hidden)
     elsewhere = {*layout.main, *(e for own in layout.regions.values() for e in own)}
-    markdown = Markdown(_base(root, url), save=save, hidden=hidden, skip=elsewhere)
-    texts = {name: markdown.of(*own) for name, own in layout.regions.items()}
+    markdown = Markdown(_base(root, url), save=save, found=tables, hidden=hidden, skip=elsewhere)
     head, about = metadata(root)
     main = "\n\n".join(filter(None, [head, markdown.of(*layout.main)]))
+    in_main = len(tables.found)
+    texts = {name: markdown.of(*own) for name, own in layout.regions.items()}
     asides = [
         Part(COMMENTS, texts.get(COMMENTS, "")),
         Part("rest of the page", "" if root in elsewhere else markdown.of(root)),
@@ -42,11 +49,28 @@ def read_page(markup: str, url: str, save: SavePicture | None = None) -> Parsed:
         Part("page metadata", about),
         Part("scripts", _scripts(root)),
     ]
+    if outside := _name_tables(tables.found[in_main:]):
+        main = f"{main}\n\n{outside}".lstrip()
     shown = [Part("", main or "(This page has no main text.)")]
     if 0 < len(asides[0].text) < min(len(main) / 4, _FEW_COMMENTS):  # one may be a correction
         shown.append(asides.pop(0))
     parts = with_asides(shown, asides)
     return Parsed(parts, sources=[Part("source", markup)])
+
+
+def _name_tables(tables: list[FoundTable]) -> str:
+    """Names the tables outside the main text, since a question may turn on one."""
+    named = [
+        f'{table.name} ({len(table.rows)} rows, "{_first_words(table)}")'
+        for table in tables
+        if len(table.rows) > 2
+    ]
+    return f"[Outside the main text, where find reaches: {listed(named, 3)}.]" if named else ""
+
+
+def _first_words(table: FoundTable) -> str:
+    cells = (re.sub(r"\]\([^()]*\)|[][*]", "", cell) for cell in table.rows[0] if cell)
+    return " ".join(", ".join(dict.fromkeys(cells)).split())[:50]
 
 
 def inline_picture(source: InputFile, address: str, description: str) -> str | None:

@@ -28,6 +28,20 @@ def group_cells(
         yield (child.tail or "").strip()
 
 
+def count_header_rows(rows: list[list[Element]], grid: list[list[str]]) -> int | None:
+    """How many of the first rows with text are all `<th>`. None leaves it to detection."""
+    count = 0
+    for cells, texts in zip(rows, grid, strict=True):
+        if not any(texts):
+            continue
+        if any(cell.tag != "th" and text_of(cell).strip() for cell in cells):
+            return count or None
+        if len(cells) == 1 and len(texts) > 1:  # a title, or the heading of a section
+            return count or None
+        count += 1
+    return None
+
+
 def is_layout_table(element: Element) -> bool:
     """Whether a table only lays out the page, around the table that matters."""
     inner = [table for table in element.iterdescendants("table") if len(table.findall(".//tr")) > 2]

@@ -19,7 +19,7 @@ NOT_TEXT = {"script", "style", "link", "meta", "title", "rp", "annotation"}
 # The code that walks the tree is recursive, and libxml2 stops at a depth of 2,048.
 _FLATTEN_FROM, _MAX_DEPTH = 80, 140
 _STRUCTURE = {"table", "tr", "td", "th", "ul", "ol", "li", "a", "sup", "sub", "pre", *HEADINGS}
-_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 def parse_html(html: str) -> Element:
@@ -71,7 +71,7 @@ class _ShallowTree:
             self.end("br")
 
     def data(self, text: str) -> None:
-        self._builder.data(_NOT_XML.sub(" ", text))
+        self._builder.data(NOT_XML.sub(" ", text))
 
     def close(self) -> Element:
         root: Element = self._builder.close()

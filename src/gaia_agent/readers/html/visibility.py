@@ -11,7 +11,7 @@ _HIDING = re.compile(
 )
 _HIDING_CLASSES = {"sortkey", "hidden", "d-none"}
 _SHOWN_WHEN_WIDE = re.compile(r"\b(?:sm|md|lg|xl)[:-]")
-_AT_RULE = re.compile(r"@[^{};@]*+\{(?:[^{}]*+\{[^{}]*+\})*+[^{}]*+\}")
+AT_RULE = re.compile(r"@[^{};@]*+\{(?:[^{}]*+\{[^{}]*+\})*+[^{}]*+\}")
 _CLASS_RULE = re.compile(
     r"(?:^|(?<=[},/]))\s*+(?:span)?\.([\w-]++)\s*+(?=(?:,[^{}]{0,300}+)?\{([^{}]*))"
 )
@@ -21,7 +21,7 @@ _ICON_CLASS = re.compile(r"(?:^|\s)((?:fa|bi|mdi|glyphicon|octicon|[\w-]*icon|fl
 def hidden_elements(root: Element) -> set[Element]:
     """By an attribute, an inline style, a usual class, or a rule for one class in `<style>`."""
     sheets = (style.text or "" for style in root.iter("style") if not style.get("media"))
-    rules = "".join(_AT_RULE.sub("", sheet) for sheet in sheets if "none" in sheet)
+    rules = "".join(AT_RULE.sub("", sheet) for sheet in sheets if "none" in sheet)
     classes = _HIDING_CLASSES | {
         name for name, style in _CLASS_RULE.findall(rules) if _HIDING.search(style)
     }

@@ -113,7 +113,9 @@ class Mail:
             return self._source.included("body.rtf", content)
         if not name and kind in ("text", "multipart") and subtype not in _FOR_BROWSERS:
             text = decode(content, part.get_content_charset()).text
-            return html_to_markdown(text) if subtype == "html" else text.strip()
+            if subtype == "html":
+                return html_to_markdown(text, found=self._source.tables)
+            return text.strip()
         suffix = mimetypes.guess_extension(part.get_content_type()) or ".bin"
         if kind == "image" and not name:
             return self._source.picture(f"image{suffix}", content)

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 
 from gaia_agent.common.document import Part
-from gaia_agent.readers import tables
 from gaia_agent.readers.input_file import InputFile, Parsed
 from gaia_agent.readers.office import drawing, symbols
 from gaia_agent.readers.office.equations import from_omml
@@ -26,6 +25,7 @@ _LOOKS = {
     "i": "italic",
     "u": "underlined",
     "strike": "struck through",
+    "dstrike": "struck through",
     "vanish": "hidden",
 }
 _SIGNS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
@@ -47,6 +47,7 @@ def read(source: InputFile) -> Parsed:
 class _Word:
     def __init__(self, package: Package, main: str) -> None:
         self._package = package
+        self._tables = package.source.tables
         self._part = main
         # Most of a file's styles are never used, so they keep their namespaces until they are.
         self._styles = {
@@ -95,11 +96,11 @@ class _Word:
     def _blocks(self, parent: Element) -> Iterator[str]:
         for element in parent:
             if element.tag == "p":
-                paragraph = Paragraph()
+                paragraph = Paragraph(plain=self._tables.plain)
                 self._inline(element, paragraph, "")
                 yield paragraph.text(self._prefix(element.find("pPr")))
             elif element.tag == "tbl":
-                yield tables.table(self._rows(element))
+                yield self._tables.add(self._rows(element))
             elif element.tag == "altChunk":
                 yield self._included(self._package.target(self._part, element.get("r_id")))
             elif element.tag != "Fallback":
@@ -124,7 +125,8 @@ class _Word:
                 across = min(int(attribute(cell, "tcPr/gridSpan", default="1")), _MOST_COLUMNS)
                 cells += [text, *["" if len(text) > 80 else text] * (across - 1)]
                 fills += [attribute(cell, "tcPr/shd", "fill")] * (len(cells) - len(fills))
-            yield filled(above := cells, fills)
+            above = cells
+            yield cells if self._tables.plain else filled(cells, fills)
 
     def _style_chain(self, name: str) -> list[Element]:
         chain: list[Element] = []
@@ -147,7 +149,9 @@ class _Word:
         name = attribute(styles[0], "name").lower() if styles else ""
         named = re.fullmatch(r"heading ?(\d)|title", name)
         level = int(named[1] or 1) if named else int(setting("outlineLvl") or 9) + 1
-        lead = f"{'#' * level} " if level < 10 else "  " * min(depth, 9) * bool(marker)
+        lead = f"{'#' * level} " if level < 10 else ""
+        if marker and not lead:
+            lead = "  " * min(depth, 9)
         return f"{lead}{marker} " if marker else lead
 
     def _inline(self, parent: Element, paragraph: Paragraph, change: str) -> None:
@@ -169,7 +173,7 @@ class _Word:
                 paragraph.add_field(element.get("instr", ""))
                 self._inline(element, paragraph, change)
                 if address := self._package.target(self._part, element.get("r_id")):
-                    paragraph.after.append(f"Link: [{_letters(element).strip()}]({address})")
+                    paragraph.add_link(f"[{_letters(element).strip()}]({address})")
 
     def _run_look(self, own: Element | None) -> list[str]:
         """A run's formatting, its character style included, but not a link's blue."""
@@ -191,7 +195,7 @@ class _Word:
             elif tag in _SIGNS:
                 paragraph.add(_SIGNS[tag], look, change)
             elif (kind := tag.removesuffix("Reference")) in _NOTES:
-                paragraph.add(self._mark(kind, element), (), change)
+                paragraph.add_note_mark(self._mark(kind, element), change)
             elif tag == "AlternateContent" and element.find("Choice/symEx") is not None:
                 paragraph.add(element.findtext("Fallback/t", ""), look, change)  # an emoji
             elif tag in ("drawing", "pict", "object", "AlternateContent"):
@@ -251,8 +255,8 @@ def _look(properties: Iterable[Element]) -> list[str]:
             look.append(f"highlighted {value}")
         elif item.tag == "vertAlign" and value in symbols.SCRIPTS:
             look.append(symbols.SCRIPTS[value])
-        elif item.tag == "rFonts" and item.get("ascii") == symbols.SYMBOL_FONT:
-            look.append(symbols.SYMBOL_FONT)
+        elif item.tag == "rFonts" and item.get("ascii") in symbols.SIGN_FONTS:
+            look.append(item.get("ascii", ""))
     return look
 
 

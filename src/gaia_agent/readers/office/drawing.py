@@ -2,9 +2,9 @@
 
 import itertools
 
-from gaia_agent.readers import tables
 from gaia_agent.readers.office.package import Element, Package, attribute, text_in
 from gaia_agent.readers.office.values import formatter
+from gaia_agent.readers.tables import DocumentTables
 
 _THEME_ORDER = "lt1 dk1 lt2 dk2 accent1 accent2 accent3 accent4 accent5 accent6 hlink folHlink"
 _OFFICE_THEME = (
@@ -40,7 +40,7 @@ def graphics(package: Package, part: str, element: Element) -> list[str]:
         if item.tag in ("blip", "imagedata"):
             found.append(package.picture(name, described))
         elif item.tag == "chart" and name in package:
-            found.append(chart(package.xml(name)))
+            found.append(chart(package.xml(name), package.source.tables))
         elif item.tag == "relIds" and name in package:
             found.append(f"[diagram: {'; '.join(paragraphs(package.xml(name)))}]")
         else:
@@ -48,7 +48,7 @@ def graphics(package: Package, part: str, element: Element) -> list[str]:
     return list(dict.fromkeys(found))
 
 
-def chart(root: Element) -> str:
+def chart(root: Element, tables: DocumentTables) -> str:
     plots = [plot.tag.removesuffix("Chart") for plot in root.iterfind(".//plotArea/*")]
     kinds = [kind for kind in plots if root.find(f".//plotArea/{kind}Chart") is not None]
     titles = [" ".join(paragraphs(t)) or text_in(t.find(".//v")) for t in root.iter("title")]
@@ -63,7 +63,7 @@ def chart(root: Element) -> str:
             columns.append([f"{name} size", *sizes])
     for level in root.iterfind("chartData/data"):  # the newer kinds, such as waterfalls
         groups[(level.get("id", ""),)] = [["", *map(text_in, lvl)] for lvl in level.iter("lvl")]
-    lines += (tables.table(itertools.zip_longest(*c, fillvalue="")) for c in groups.values())
+    lines += (tables.add(itertools.zip_longest(*c, fillvalue="")) for c in groups.values())
     return "\n".join(lines)
 
 

@@ -1,9 +1,16 @@
 """OpenDocument text and slides."""
 
+import re
+
 from gaia_agent.common.document import Part
 from gaia_agent.readers.input_file import MB, InputFile, Parsed
 from gaia_agent.readers.office.opendocument import OpenDocument, content_of
 from gaia_agent.readers.office.package import Element, parse_xml, plain_names
+from gaia_agent.readers.office.slides.order import Shape, in_reading_order
+from gaia_agent.readers.tables import DocumentTables
+
+_SIDES = ("x", "y", "width", "height")
+_MILLIMETRES = {"cm": 10, "in": 25.4, "pt": 25.4 / 72}
 
 
 def read(source: InputFile) -> Parsed:
@@ -13,7 +20,8 @@ def read(source: InputFile) -> Parsed:
         root = plain_names(parse_xml(xml))
         document = OpenDocument(source, package, root)
         if pages := root.findall("body/*/page"):
-            return Parsed([_slide(document, n, p) for n, p in enumerate(pages, 1)], unit="slide")
+            slides = [_slide(document, source.tables, n, p) for n, p in enumerate(pages, 1)]
+            return Parsed(slides, unit="slide")
         texts = (text for body in root.iterfind("body") for text in document.blocks(body))
         body = "\n\n".join(texts) or "(The document's body has no text.)"
         margins = [
@@ -26,8 +34,22 @@ def read(source: InputFile) -> Parsed:
     return Parsed([part for part in [Part("", body), *notes, *dict.fromkeys(margins)] if part.text])
 
 
-def _slide(document: OpenDocument, number: int, page: Element) -> Part:
-    texts = list(document.blocks(page))
+def _millimetres(length: str) -> float:
+    found = re.fullmatch(r"(-?\d+(?:\.\d+)?)(\w\w)", length)
+    return float(found[1]) * _MILLIMETRES.get(found[2], 1) if found else 0
+
+
+def _slide(document: OpenDocument, tables: DocumentTables, number: int, page: Element) -> Part:
+    tables.place = f"slide {number}"
+    texts, placed = [], []
+    for shape in page:
+        text = "\n".join(filter(None, document.block(shape)))
+        if shape.get("y") and shape.get("class") != "title":
+            left, top, width, height = (_millimetres(shape.get(side, "")) for side in _SIDES)
+            placed.append(Shape(left, top, width, height, text))
+        elif text:
+            texts.append(text)
+    texts += in_reading_order(placed, tables)
     for master in document.masters:
         if master.get("name") == page.get("master-page-name"):
             fixed = (shape for shape in master if not shape.get("class"))  # no placeholders

@@ -2,6 +2,7 @@
 
 import base64
 import itertools
+import re
 import zipfile
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -15,6 +16,7 @@ from gaia_agent.readers.office import symbols
 from gaia_agent.readers.office.equations import from_mathml
 from gaia_agent.readers.office.package import Element, Package, attribute, plain_names, text_in
 from gaia_agent.readers.office.paragraph import Paragraph, coloured, filled, numeral
+from gaia_agent.tabular.sheet_details import ods_script
 
 _LOOKS = {
     "font-weight": "bold",
@@ -90,12 +92,13 @@ class OpenDocument:
 
         look = [word for key, word in _LOOKS.items() if setting(key) not in _OFF]
         look += coloured(setting("color")) + coloured(setting("background-color"), "highlighted")
-        look += ["hidden"] * (setting("display") == "none")
-        if (rise := setting("text-position").partition(" ")[0]).strip("0%"):
-            look.append(symbols.LOWERED if rise.startswith(("sub", "-")) else symbols.RAISED)
-        return look + [symbols.SYMBOL_FONT] * (
-            setting("font-name").rstrip("123") == symbols.SYMBOL_FONT
-        )
+        if setting("display") == "none":
+            look.append("hidden")
+        if script := ods_script(setting("text-position")):
+            look.append(script)
+        # A font that is declared twice gets a digit after its name.
+        font = re.sub(r"(?<! )\d$", "", setting("font-name"))
+        return [*look, font] if font in symbols.SIGN_FONTS else look
 
     def blocks(self, parent: Element) -> Iterator[str]:
         return filter(None, (text for element in parent for text in self.block(element)))
@@ -111,19 +114,19 @@ class OpenDocument:
                 self._counts[style] = []
             yield "\n".join(self._list(element, style, 0))
         elif element.tag == "table":
-            yield tables.table(tables.spread(self._rows(element)))
+            yield self._source.tables.add(tables.spread(self._rows(element)))
         elif element.tag == "frame":
             yield from self._frame(element)
         elif element.tag not in _SKIPPED:
             yield from self.blocks(element)
 
     def _paragraph(self, element: Element, prefix: str = "") -> str:
-        paragraph = Paragraph()
+        paragraph = Paragraph(plain=self._source.tables.plain)
         # Emphasis on a whole paragraph is stored as a style that was made for it alone.
         own = (name := element.get("style-name", "")) in self._automatic
-        self._inline(element, paragraph, (name,) * own)
+        self._inline(element, paragraph, (name,) if own else ())
         named = self.styles[name].get("parent-style-name") if own else name
-        return paragraph.text(prefix or "# " * (named == "Title"))
+        return paragraph.text(prefix or ("# " if named == "Title" else ""))
 
     def _heading(self, element: Element, marker: str = "") -> str:
         level = min(int(element.get("outline-level", 1)), 10)
@@ -183,7 +186,9 @@ class OpenDocument:
                 fills += [
                     self.inherited(style, "table-cell-properties", "background-color")
                 ] * times
-            texts = filled([cell.text for cell in cells], fills)
+            texts = [cell.text for cell in cells]
+            if not self._source.tables.plain:
+                texts = filled(texts, fills)
             yield [cell._replace(text=text) for cell, text in zip(cells, texts, strict=True)]
 
     def _inline(self, parent: Element, paragraph: Paragraph, styles: tuple[str, ...]) -> None:
@@ -196,7 +201,7 @@ class OpenDocument:
             if tag in ("s", "tab", "line-break"):
                 paragraph.add({"s": " ", "tab": "\t"}.get(tag, "\n"), look, self._change)
             elif tag in ("note", "annotation"):
-                paragraph.add(self._note(element))
+                paragraph.add_note_mark(self._note(element))
             elif tag in ("change", "change-start", "change-end"):
                 self._tracked(element, paragraph)
             elif tag == "ruby-text":
@@ -207,7 +212,7 @@ class OpenDocument:
             else:
                 self._inline(element, paragraph, styles)
                 if tag == "a" and not element.get("href", "#").startswith("#"):
-                    paragraph.after.append(f"Link: [{text_in(element)}]({element.get('href')})")
+                    paragraph.add_link(f"[{text_in(element)}]({element.get('href')})")
             paragraph.add((element.tail or "").replace("\n", " "), look, self._change)
 
     def comment(self, element: Element) -> tuple[str, str]:

@@ -12,7 +12,10 @@ _ROMAN |= {10: "x", 9: "ix", 5: "v", 4: "iv", 1: "i"}
 
 
 class Paragraph:
-    def __init__(self) -> None:
+    """A `plain` one is for a data frame: it notes no links, and no formatting but a strike."""
+
+    def __init__(self, *, plain: bool = False) -> None:
+        self._plain = plain
         self._runs: list[tuple[str, str, list[str]]] = []
         self.after: list[str] = []  # what is anchored here, such as a text box
         self._script = ""
@@ -21,15 +24,25 @@ class Paragraph:
     def add_equation(self, text: str, change: str = "") -> None:
         """Keeps it apart from a number before it, as in 2 1/3."""
         after_digit = bool(self._runs) and self._runs[-1][2][-1][-1].isdigit()
-        self.add(" " * (after_digit and text[:1].isdigit()) + text, (), change)
+        self.add(f" {text}" if after_digit and text[:1].isdigit() else text, (), change)
 
     def add_reading(self, base: str, reading: str) -> None:
         """Notes the ruby text over `base`, which is itself added as any other text."""
         self._readings += [f'{base} reads "{reading}"'] if reading else []
 
+    def add_note_mark(self, mark: str, change: str = "") -> None:
+        """The mark of a footnote or comment."""
+        if not self._plain:
+            self.add(mark, (), change)
+
+    def add_link(self, link: str) -> None:
+        if not self._plain:
+            self.after.append(f"Link: {link}")
+
     def add_field(self, code: str) -> None:
         """What a field's code shows and its result does not: a link's address, or an equation."""
-        self.after += (f"Link: {url}" for url in re.findall(r'HYPERLINK\s+"(.+?)"', code))
+        for url in re.findall(r'HYPERLINK\s+"(.+?)"', code):
+            self.add_link(url)
         text, reading = from_field(code)
         self.add_equation(text)
         self.add_reading(text, reading)
@@ -38,13 +51,16 @@ class Paragraph:
         """`change` is a tracked change, such as `deleted by Ann`. `look` may hold `symbols`."""
         if not text:
             return
-        if symbols.SYMBOL_FONT in look:
-            text = symbols.from_symbol_font(text)
+        font = next((mark for mark in look if mark in symbols.SIGN_FONTS), "")
+        if font:
+            text = symbols.from_sign_font(font, text)
         script = next((mark for mark in look if mark in (symbols.RAISED, symbols.LOWERED)), "")
         if script != self._script and self._runs:
             text = symbols.script_mark(self._runs[-1][2][-1], text, script) + text
         self._script = script
-        look = [mark for mark in dict.fromkeys(look) if mark not in (script, symbols.SYMBOL_FONT)]
+        look = [mark for mark in dict.fromkeys(look) if mark not in (script, font)]
+        if self._plain:
+            look = [mark for mark in look if mark in ("hidden", "struck through")]
         if self._runs and self._runs[-1][:2] == (", ".join(look), change):
             self._runs[-1][2].append(text)
         else:
@@ -55,10 +71,13 @@ class Paragraph:
         kept = [(look, text) for look, change, text in runs if not change.startswith("deleted")]
         visible = "".join(text for look, text in kept if "hidden" not in look)
         body = visible.strip() or "".join(text for _, text in kept).strip()
-        remarks = self._readings.copy()
+        remarks = [] if self._plain else self._readings.copy()
         for look, change, text in runs:
-            # Headings are bold or coloured as a matter of course.
-            said = change or ("hidden" * ("hidden" in look) if prefix.startswith("#") else look)
+            if prefix.startswith("#"):  # headings are bold or coloured as a matter of course
+                look = ", ".join(mark for mark in ("hidden", "struck through") if mark in look)
+            said = change or look
+            if self._plain and said != "struck through":
+                continue
             if said and (words := " ".join(text.split())):
                 remarks.append(
                     said if text.strip() == body and not change else f'{said}: "{words}"'

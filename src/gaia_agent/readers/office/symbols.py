@@ -3,8 +3,14 @@
 import re
 import string
 
-RAISED, LOWERED, SYMBOL_FONT = "^", "_", "Symbol"
-SCRIPTS = {"superscript": RAISED, "subscript": LOWERED}
+from gaia_agent.tabular.scripts import LOWERED as LOWERED
+from gaia_agent.tabular.scripts import RAISED as RAISED
+from gaia_agent.tabular.scripts import SCRIPTS as SCRIPTS
+from gaia_agent.tabular.scripts import script_mark as script_mark
+
+SYMBOL_FONT = "Symbol"
+# The fonts that draw signs for letters. A run's look holds such a font's name.
+SIGN_FONTS = (SYMBOL_FONT, "Wingdings", "Wingdings 2", "Wingdings 3", "Webdings", "ZapfDingbats")
 
 _SYMBOLS = dict(
     zip(
@@ -22,17 +28,19 @@ _DINGBATS = {
 }
 
 
-def script_mark(before: str, text: str, script: str) -> str:
-    """`^` or `_` where raised or lowered text would be misread; `4th` and `H2O` need none."""
-    after_digit = before[-1:].isdigit() and not re.match(r"\W*$|(st|nd|rd|th)\b", text, re.I)
-    return script if after_digit or (script == RAISED and re.match(r"[-−–+]?\d", text)) else ""
-
-
 def from_symbol_font(text: str) -> str:
     """The font's codes are stored as they are, or from U+F000 on."""
     return "".join(
         _SYMBOLS.get(chr(ord(c) - 0xF000) if "\uf000" < c < "\uf100" else c, c) for c in text
     )
+
+
+def from_sign_font(font: str, text: str) -> str:
+    """What one of `SIGN_FONTS` draws for the text."""
+    if font == SYMBOL_FONT:
+        return from_symbol_font(text)
+    codes = re.compile("[!-~\xa1-\xff\uf021-\uf0ff]")
+    return codes.sub(lambda code: symbol(font, f"{ord(code[0]):X}"), text)
 
 
 def in_font(font: str, sign: str) -> str:
@@ -41,7 +49,7 @@ def in_font(font: str, sign: str) -> str:
     if private and "symbol" in name:
         return from_symbol_font(sign)
     own = next((signs for word, signs in _DINGBATS.items() if word in name), {})
-    return own.get(chr(ord(sign) - 0xF000 * private), sign)
+    return own.get(chr(ord(sign) - 0xF000) if private else sign, sign)
 
 
 def symbol(font: str, code: str) -> str:

@@ -6,6 +6,8 @@ from datetime import datetime, timedelta
 from decimal import ROUND_HALF_UP, Decimal
 from functools import lru_cache
 
+from gaia_agent.tabular.workbooks import duration_text
+
 _LITERAL = r'"[^"]*"|\\.|[_*].|\[[^][]*]'
 _DIGITS = re.compile(r"[#0?][#0?,]*(?:\.[#0?]*)?,*|\.[#0?]+")
 
@@ -19,7 +21,7 @@ def plain(number: float) -> str:
 def formatter(code: str, *, from_1904: bool = False) -> Callable[[float], str]:
     bare = re.sub(_LITERAL, "", code).lower()
     if re.search(r"\[(h+|m+|s+)]", code, re.I):
-        return duration
+        return duration_text
     if "general" in bare or bare in ("", "@"):
         return plain
     if re.search("[ymdhs]", bare):
@@ -28,12 +30,6 @@ def formatter(code: str, *, from_1904: bool = False) -> Callable[[float], str]:
     if re.search(r"e[+-]|/", bare) or re.search(r"\[[<>=]", code):
         return plain  # the format itself is listed below the sheet
     return lambda number: _with_format(number, sections)
-
-
-def duration(days: float) -> str:
-    minutes, thousandths = divmod(round(abs(days) * 86_400_000), 60_000)
-    seconds = f"{thousandths / 1000:06.3f}".rstrip("0").rstrip(".")
-    return f"{'-' * (days < 0)}{minutes // 60}:{minutes % 60:02}:{seconds}"
 
 
 def iso(moment: datetime) -> str:
@@ -45,7 +41,7 @@ def _date_or_time(number: float, bare: str, from_1904: bool) -> str:
     if not 0 <= number < 2_957_000:
         return plain(number)
     if not re.search("[yd]|mmm", bare) and number < 366:  # a time, or a sum of times
-        return "0" * (number < 10 / 24) + duration(number)
+        return ("0" if number < 10 / 24 else "") + duration_text(number)
     # Excel's 1900 date system wrongly counts 29 February 1900.
     epoch = datetime(1904, 1, 1) if from_1904 else datetime(1899, 12, 31 if number < 60 else 30)
     return iso(epoch + timedelta(milliseconds=round(number * 86_400_000)))
@@ -56,7 +52,8 @@ def _with_format(number: float, sections: list[str]) -> str:
     own = 1 if number < 0 and len(sections) > 1 else 2 if number == 0 and len(sections) > 2 else 0
     if not abs(number) < 1e15:
         return value
-    shown = "-" * (number < 0 and not own) + _shown(Decimal(value).copy_abs(), sections[own])
+    sign = "-" if number < 0 and not own else ""
+    shown = sign + _shown(Decimal(value).copy_abs(), sections[own])
     return displayed(value, shown)
 
 
@@ -89,7 +86,7 @@ def _shown(number: Decimal, section: str) -> str:
     rounded = number.scaleb(power).quantize(Decimal(1).scaleb(-places), ROUND_HALF_UP)
     left, _, right = format(rounded, ",f" if "," in whole else "f").partition(".")
     right = right.rstrip("0").ljust(fraction.count("0"), "0")
-    return f"{before}{left.zfill(whole.count('0'))}{'.' * bool(right)}{right}{after}".strip()
+    return f"{before}{left.zfill(whole.count('0'))}{'.' if right else ''}{right}{after}".strip()
 
 
 def _literal(text: str) -> str:

@@ -2,8 +2,9 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable
-from functools import cache
+from collections.abc import Callable, Container, Iterable
+
+from gaia_agent.tabular.areas import column_number, letters
 
 CellRange = tuple[int, int, int, int]  # top, left, bottom, right
 
@@ -27,22 +28,26 @@ class Cells:
         else:
             ends += (row, last_row or row)
 
+    def among(self, cells: Container[tuple[int, int]]) -> list[tuple[int, int]]:
+        """Those of its cells that are in `cells`, each a row and a column."""
+        own = ((y, x) for top, x, bottom, _ in self.blocks() for y in range(top, bottom + 1))
+        return [cell for cell in own if cell in cells]
+
+    def remove(self, row: int, column: int) -> None:
+        ends = self._ends[column]
+        for index in range(0, len(ends), 2):
+            first, last = ends[index : index + 2]
+            if first <= row <= last:
+                rest = [(first, row - 1), (row + 1, last)]
+                ends[index : index + 2] = [end for run in rest if run[0] <= run[1] for end in run]
+                return
+
     def blocks(self) -> list[CellRange]:
         return [
             (top, column, bottom, column)
             for column, ends in self._ends.items()
             for top, bottom in zip(ends[::2], ends[1::2], strict=True)
         ]
-
-
-@cache
-def letters(column: int) -> str:
-    return letters((column - 1) // 26) + chr(65 + (column - 1) % 26) if column > 0 else ""
-
-
-@cache
-def column_number(name: str) -> int:
-    return column_number(name[:-1]) * 26 + ord(name[-1].upper()) - 64 if name else 0
 
 
 def span(top: int, left: int, bottom: int, right: int) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from gaia_agent.readers.sheets import addresses
+from gaia_agent.tabular.areas import letters
 
 Position = tuple[int, int]  # row, column
 
@@ -35,4 +36,4 @@ class Formulas:
     def copies(self) -> Iterator[str]:
         for (row, column), cells in self._copies.items():
             where = addresses.listed(cells.blocks(), one_by_one=False)
-            yield f"Formula of {addresses.letters(column)}{row} copied to: {where}"
+            yield f"Formula of {letters(column)}{row} copied to: {where}"

@@ -3,48 +3,30 @@
 import itertools
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Sequence
 
 from gaia_agent.common.document import Part
 from gaia_agent.readers import tables
+from gaia_agent.readers.html.tree import Element
 from gaia_agent.readers.input_file import InputFile, counted
-from gaia_agent.readers.office.colours import described
 from gaia_agent.readers.sheets import addresses
-from gaia_agent.readers.sheets.addresses import letters
+from gaia_agent.readers.sheets.conditional import SheetShape, drawn_colours
 from gaia_agent.readers.sheets.formulas import Formulas
-from gaia_agent.readers.sheets.records import first_and_last, load_line
+from gaia_agent.readers.sheets.records import first_and_last
+from gaia_agent.readers.sheets.styles import Style, StyledCells
+from gaia_agent.readers.tables import load_line
 from gaia_agent.readers.view.pages import clipped
+from gaia_agent.tabular.areas import Area, column_number, letters, parse_area
+from gaia_agent.tabular.delimited import NumberedRow
 from gaia_agent.tabular.header import SAMPLE_ROWS, find_header, unique_names
+from gaia_agent.tabular.numbers import MISSING
+from gaia_agent.tabular.split import SEARCHED_ROWS, find_tables
+from gaia_agent.tabular.table import listed
 
 _DISPLAYED = re.compile(r"^(-?\d[\d.e+-]*) \(.*\)$")
 _BLANK_COLUMNS_KEPT = 8
-
-
-@dataclass(frozen=True, eq=False)
-class Style:
-    """Colours are six hex digits. `marks` are words such as `Bold`."""
-
-    fill: str = ""
-    colour: str = ""
-    number_format: str = ""
-    marks: tuple[str, ...] = ()
-
-    @cached_property
-    def labels(self) -> list[str]:
-        """The style's labels for a cell with a value. An empty cell gets only `background`."""
-        code = self.number_format
-        return [
-            *self.background,
-            *[f"Font colour {described(self.colour)}"] * (self.colour not in ("", "000000")),
-            *self.marks,
-            *[f"Format {code}"] * (code.lower() not in ("", "general", "@")),
-        ]
-
-    @cached_property
-    def background(self) -> list[str]:
-        return [f"Fill {described(self.fill)}"] if self.fill else []
+_TABLES_LISTED = 12
+_MOST_CELLS_DRAWN = 100_000
 
 
 class Sheet:
@@ -59,27 +41,34 @@ class Sheet:
         self.merges: list[str] = []
         self.hidden_rows: list[int] = []
         self.hidden_columns: list[int] = []
+        self.styles = StyledCells()
+        self.conditional: list[Area] = []  # where a rule may set a colour
+        self.scaled: list[Area] = []  # where a colour scale does, which is not computed
         self._source = source
         self._rows: list[tuple[int, int, str]] = []  # one string a row keeps a big sheet small
         self._columns: set[int] = set()
         self._size = 0
-        self._labels: dict[str, addresses.Cells] = defaultdict(addresses.Cells)
+        self._count = 0  # of cells
+        self._sample: list[NumberedRow] = []  # the first rows, as `load_table` sees them
+        self._drawn: Area | None = None  # where the conditional colours are known
         self._comments: list[tuple[str, str]] = []  # the address, and the line that gives it
 
     def add_row(self, number: int, cells: dict[int, str]) -> None:
         if cells:
             self._columns.update(cells)
             width = max(cells)
-            line = " | ".join([cells.get(column, "") for column in range(1, width + 1)])
+            texts = [cells.get(column, "") for column in range(1, width + 1)]
+            line = " | ".join(texts)
+            self._count += len(cells)
+            if len(self._sample) < SEARCHED_ROWS:
+                values = list(map(_value, texts)) if "(" in line or "#" in line else texts
+                if any(values):
+                    self._sample.append((number, values))
             if "\n" in line or "\r" in line or line.count("|") >= width:
-                line = " | ".join(tables.escaped(cells.get(c, "")) for c in range(1, width + 1))
+                line = " | ".join(map(tables.escaped, texts))
             self._rows.append((number, width, line))
             self._size += len(line)
             self._source.check_text_size(self._size)
-
-    def mark(self, labels: Iterable[str], row: int, column: int, last_row: int = 0) -> None:
-        for label in labels:
-            self._labels[label].add(row, column, last_row)
 
     def fill_columns(self, style: Style, first: int, last: int) -> None:
         span = f"{letters(first)}:{letters(last)}"
@@ -107,24 +96,53 @@ class Sheet:
         }
         return ", ".join(counted(n, noun) for noun, n in counts.items() if n) or "no values"
 
-    def render(self) -> Part:
+    @property
+    def is_worth_drawing(self) -> bool:
+        """Whether LibreOffice should be asked for its conditional colours."""
+        return bool(self.conditional) and not self.hidden and 0 < self._count <= _MOST_CELLS_DRAWN
+
+    def apply_drawing(self, table: Element) -> None:
+        """Takes the colours of the cells under a conditional format from LibreOffice's table."""
+        values = {
+            (number, column)
+            for number, _, line in self._rows
+            for column, cell in enumerate(line.split(" | "), 1)
+            if cell
+        }
+        shape = SheetShape(values, set(self.hidden_rows), set(self.hidden_columns), self._merges())
+        drawn = drawn_colours(table, shape)
+        if not drawn:
+            return
+        rows, columns = zip(*drawn, strict=True)
+        self._drawn = edge = Area(min(rows), min(columns), max(rows), max(columns))
+        inside = {
+            (y, x): drawn[y, x]
+            for top, left, bottom, right in set(self.conditional)
+            for y in range(top, min(bottom, edge.bottom) + 1)
+            for x in range(left, min(right, edge.right) + 1)
+            if (y, x) in drawn
+        }
+        self.styles.recolour(inside, values)
+
+    def render(self, *, with_formats: bool) -> Part:
         """The whole sheet, with a summary if it is big."""
-        below = self._annotations()
+        below = self._annotations(with_formats)
+        fill_map = self.styles.fill_map(self._count, self._source.settings.big_rows)
         if not self._rows:
-            return Part(self.place, "\n".join(["No values.", *self._fill_map(), *below]))
+            return Part(self.place, "\n".join(["No values.", *fill_map, *below]))
         left, right = min(self._columns), max(self._columns)
         columns: Sequence[int] = range(1, right + 1)
         if right - len(self._columns) > _BLANK_COLUMNS_KEPT:
             columns = sorted(self._columns)
         extent = addresses.span(self._rows[0][0], left, self._rows[-1][0], right)
         rows, width = counted(len(self._rows), "row"), counted(len(self._columns), "column")
-        names, about_header = self._header()
+        names, how_to_load = self._describe_tables()
         suffixes = self._suffixes()
         lines = [self._line(row, columns, suffixes.get(row[0])) for row in self._rows]
         header = tables.line(["row", *map(letters, columns)])
-        head = [f"{rows} with values, {width} ({extent})", load_line(self._source.name, self.name)]
-        head += [*about_header, header, tables.rule(len(columns) + 1)]
-        text = "\n".join([*head, *lines, *self._fill_map(), *below])
+        head = [f"{rows} with values, {width} ({extent})", *how_to_load]
+        head += [header, tables.rule(len(columns) + 1)]
+        text = "\n".join([*head, *lines, *fill_map, *below])
         repeated = [
             line for line, row in zip(lines[:-1], self._rows, strict=False) if row[0] in names
         ]
@@ -134,14 +152,31 @@ class Sheet:
         summary = "\n".join([*head, *first_and_last(lines, edge), *brief]) if big else ""
         return Part(self.place, text, "\n".join([header, *repeated]), summary=summary)
 
+    def _merges(self) -> list[Area]:
+        return list(filter(None, map(parse_area, self.merges)))
+
+    def _describe_tables(self) -> tuple[list[int], list[str]]:
+        """The numbers of the header's rows, and the lines that say how to load each table."""
+        file, sample = self._source.name, self._sample
+        areas = find_tables(sample, self._rows[-1][0]).areas
+        if not areas:
+            numbers, about_header = self._header()
+            return numbers, [load_line(file, self.name), *about_header]
+        lines = [f"It holds {len(areas)} tables."]
+        for area in areas[:_TABLES_LISTED]:
+            _, cells = next(area.crop(sample))
+            start = clipped(" ".join(", ".join(filter(None, cells)).split()), 50, " …")
+            lines.append(f"{area} ({start}). {load_line(file, f'{self.name}!{area}')}")
+        if later := areas[_TABLES_LISTED:]:
+            lines.append(f"Likewise: {listed(list(map(str, later)), 100)}")
+        # A header that is repeated above later rows must hold for all of them.
+        is_one_band = max(area.top for area in areas) <= sample[0][0] + 1
+        return self._header()[0] if is_one_band else [], lines
+
     def _header(self) -> tuple[list[int], list[str]]:
         """The rows that `load_table` takes as the header, and a line on them unless it is plain."""
-        sample = [
-            (number, [_DISPLAYED.sub(r"\1", cell) for cell in line.split(" | ")])
-            for number, _, line in self._rows[:SAMPLE_ROWS]
-            if line.strip(" |")
-        ]
-        start, end, names = find_header(sample) if sample else (0, 0, [])
+        sample = self._sample[:SAMPLE_ROWS]
+        start, end, names = find_header(sample, self._merges()) if sample else (0, 0, [])
         numbers = [number for number, _ in sample[start:end]]
         if len(numbers) > 1:
             joined = ", ".join(itertools.compress(unique_names(names), names))
@@ -156,7 +191,7 @@ class Sheet:
             found[row][column] = f" {{={tables.escaped(formula)}}}"
         for address in dict(self._comments):
             if cell := re.match(r"([A-Z]+)(\d+)", address):
-                found[int(cell[2])][addresses.column_number(cell[1])] += " [comment]"
+                found[int(cell[2])][column_number(cell[1])] += " [comment]"
         return found
 
     def _line(
@@ -169,12 +204,7 @@ class Sheet:
         texts = ((cells.get(c, "") + (suffixes or {}).get(c, "")).lstrip() for c in columns)
         return tables.line([str(number), *texts])
 
-    def _label_line(self, label: str) -> str:
-        # Questions count and compare coloured cells.
-        coloured = label.startswith(("Fill", "Font colour"))
-        return f"{label}: {addresses.listed(self._labels[label].blocks(), one_by_one=coloured)}"
-
-    def _annotations(self) -> list[str]:
+    def _annotations(self, with_formats: bool) -> list[str]:
         rows = [f"{a}-{b}" if a < b else str(a) for a, b in addresses.runs(self.hidden_rows)]
         columns = [
             f"{letters(a)}-{letters(b)}" if a < b else letters(a)
@@ -185,28 +215,30 @@ class Sheet:
             *(line for _, line in self._comments),
             *self.formulas.copies(),
             *(f"{label}: {', '.join(items)}" for label, items in lists.items() if items),
-            *map(self._label_line, sorted(self._labels)),
+            *self.styles.lines(meaningful=True),
+            *(self.styles.lines(meaningful=False) if with_formats else []),
+            *self._conditional_lines(),
             *self.remarks,
         ]
 
-    def _fill_map(self) -> list[str]:
-        """Draws the fills as a grid when they are the content, as in a plan or a maze."""
-        fills = sorted(label for label in self._labels if label.startswith("Fill #"))
-        blocks = [(n, b) for n, fill in enumerate(fills, 1) for b in self._labels[fill].blocks()]
-        bottom, right = (max((block[side] for _, block in blocks), default=0) for side in (2, 3))
-        if not 1 < len(fills) < 20 or bottom > self._source.settings.big_rows or right > 100:
-            return []
-        keys = {(y, x): str(n) for n, (top, x, end, _) in blocks for y in range(top, end + 1)}
-        values = sum(bool(cell) for _, _, line in self._rows for cell in line.split(" | "))
-        if len(keys) < max(2 * values, 9):
-            return []
-        legend = ", ".join(f"{n} = {fill.removeprefix('Fill ')}" for n, fill in enumerate(fills, 1))
-        columns = range(1, right + 1)
-        return [
-            f"Map of fills ({legend}, . = none):",
-            " ".join(["row:", *map(letters, columns)]),
-            *(
-                " ".join([f"{row:3}:", *(keys.get((row, x), ".") for x in columns)])
-                for row in range(1, bottom + 1)
-            ),
-        ]
+    def _conditional_lines(self) -> list[str]:
+        """Says where the colours above may not be all."""
+        lines, unknown = [], [*self.scaled, *self.conditional]
+        if drawn := self._drawn:
+            lines.append(f"In {drawn}, the colours above include those of conditional formats.")
+            unknown = list(self.scaled)
+            if not all(map(drawn.contains, self.conditional)):
+                lines[0] += " Empty cells outside it may be coloured too."
+        if unknown:
+            areas = listed([addresses.span(*area) for area in dict.fromkeys(unknown)], 30)
+            lines.append(
+                f"Possibly coloured, by a conditional format that is not applied here: {areas}"
+            )
+        return lines
+
+
+def _value(text: str) -> str:
+    """Without how a number is displayed. An error is no value."""
+    if text.endswith(")"):
+        return _DISPLAYED.sub(r"\1", text)
+    return "" if text.startswith("#") and text in MISSING else text

@@ -2,27 +2,34 @@
 
 import itertools
 import re
+from collections.abc import Callable
 from functools import cache
 
 from gaia_agent.common.document import Part
 from gaia_agent.readers.input_file import InputFile, Parsed, Unreadable
 from gaia_agent.readers.office.opendocument import OpenDocument, content_of
-from gaia_agent.readers.office.package import Element, ElementStream, plain_names, text_in
-from gaia_agent.readers.office.values import displayed, duration, plain
-from gaia_agent.readers.sheets.addresses import letters, span
-from gaia_agent.readers.sheets.grid import Sheet, Style
+from gaia_agent.readers.office.package import Element, ElementStream, plain_names
+from gaia_agent.readers.office.values import displayed, plain
+from gaia_agent.readers.sheets.addresses import span
+from gaia_agent.readers.sheets.grid import Sheet
+from gaia_agent.readers.sheets.styles import Style
 from gaia_agent.readers.sheets.workbook import workbook
+from gaia_agent.tabular.areas import letters, parse_areas
+from gaia_agent.tabular.scripts import join_runs
+from gaia_agent.tabular.sheet_details import ods_runs, ods_script
+from gaia_agent.tabular.workbooks import duration_text
 
 # A file pads each sheet to its greatest size with repeats of one empty cell.
 _PADDING = 256
 _ROWS, _COLUMNS = 2**20, 2**14
-_ELEMENTS = ("table-column", "table-row", "shapes", "table", "named-range", "named-expression")
+_ELEMENTS = ("table-column", "table-row", "shapes", "table", "conditional-format")
+_NAMES = ("named-range", "named-expression")
 
 
 def read(source: InputFile) -> Parsed:
     book = None
     with content_of(source) as (content, package):
-        for element in ElementStream(content, *_ELEMENTS):
+        for element in ElementStream(content, *_ELEMENTS, *_NAMES):
             root = element.getroottree().getroot()
             book = book or _OdsWorkbook(source, OpenDocument(source, package, root))
             book.take(element)
@@ -49,6 +56,9 @@ class _OdsWorkbook:
         marks = tuple(mark.capitalize() for mark in self._document.look(name))
         return Style(fill[1:].upper() if fill[:1] == "#" else "", colour[1:].upper(), "", marks)
 
+    def _script(self, style: str) -> str:
+        return ods_script(self._document.inherited(style, "text-properties", "text-position"))
+
     def take(self, element: Element) -> None:
         if "}named-" in element.tag:
             target = plain_names(element).get("cell-range-address") or element.get("expression")
@@ -70,6 +80,12 @@ class _OdsWorkbook:
             self._next_row = rows.stop
             sheet.hidden_rows += rows if hidden else ()
             self._add(sheet, rows, element)
+        elif tag == "conditional-format":
+            cells = _without_sheets(element.get("target-range-address", ""))
+            if element.find("color-scale") is not None:
+                sheet.scaled += parse_areas(cells)
+            elif element.find("condition") is not None:
+                sheet.conditional += parse_areas(cells)
         elif tag == "shapes":
             sheet.remarks += (text.replace("\n", "\n  ") for text in self._document.blocks(element))
 
@@ -85,24 +101,25 @@ class _OdsWorkbook:
         for cell in row:
             if not (columns := _repeats(cell, "columns", columns.stop, _COLUMNS)):
                 break
-            text, formula = _text(cell), _formula(cell)
+            value, formula = _text(cell, self._script), _formula(cell)
+            text = value
             if formula:
                 computed = bool(text) or cell.find("p") is not None
                 for number, column in itertools.product(rows[:_PADDING], columns[:_PADDING]):
-                    text = sheet.formulas.add(
-                        number, column, formula, _text(cell), computed=computed
-                    )
+                    text = sheet.formulas.add(number, column, formula, value, computed=computed)
             if text or formula:
                 texts |= dict.fromkeys(columns, text)
             own = cell.get("style-name") or row.get("default-cell-style-name")
             for column in columns if text or len(columns) < _PADDING else columns[:0]:
                 style = self._style(own or self._defaults.get(column))
-                sheet.mark(style.labels if text else style.background, rows[0], column, rows[-1])
+                sheet.styles.mark(
+                    style.labels if text else style.background, rows[0], column, rows[-1]
+                )
             if not text and len(columns) >= _PADDING:
                 area = span(rows[0], columns[0], rows[-1], columns[-1])
                 sheet.remarks += (f"{fill}: {area}" for fill in self._style(own).background)
                 for column, fill in self._filled.items():
-                    sheet.mark(
+                    sheet.styles.mark(
                         fill if column in columns and not own else (), rows[0], column, rows[-1]
                     )
             self._extras(sheet, cell, rows[0], columns[0])
@@ -129,10 +146,15 @@ def _repeats(element: Element, way: str, first: int, most: int) -> range:
     return range(first, min(first + int(element.get(f"number-{way}-repeated", 1)), most + 1))
 
 
-def _text(cell: Element) -> str:
+def _without_sheets(ranges: str) -> str:
+    """`Plan.A1:Plan.B4 Plan.D7` as `A1:B4 D7`."""
+    return "".join(re.findall(r"\.([A-Z]+\d+(?::| |$))", ranges))
+
+
+def _text(cell: Element, script_of: Callable[[str], str]) -> str:
     for gap in cell.iter("s", "tab", "line-break"):
         gap.text = " "
-    text = "\n".join(map(text_in, cell.iterfind("p"))).strip()
+    text = "\n".join(_line(line, script_of) for line in cell.iterfind("p")).strip()
     if number := cell.get("value"):
         value = plain(float(number))
         same = text.replace(",", ".") == value  # the writer's language, not a format
@@ -141,10 +163,14 @@ def _text(cell: Element) -> str:
     elif day := cell.get("date-value"):
         text = day.replace("T", " ").removesuffix(" 00:00:00")
     elif time := re.fullmatch(r"PT(\d+)H(\d+)M([\d.]+)S", cell.get("time-value", "")):
-        text = duration((int(time[1]) * 3600 + int(time[2]) * 60 + float(time[3])) / 86400)
+        text = duration_text((int(time[1]) * 3600 + int(time[2]) * 60 + float(time[3])) / 86400)
     elif truth := cell.get("boolean-value"):
         text = truth.upper()
     return text or cell.get("string-value", "")
+
+
+def _line(line: Element, script_of: Callable[[str], str]) -> str:
+    return join_runs(ods_runs(line, script_of)) if len(line) else line.text or ""
 
 
 def _formula(cell: Element) -> str:

@@ -1,17 +1,10 @@
 """Renders a table of typed records, such as a database's."""
 
-import json
 from collections.abc import Iterable, Sequence
 
 from gaia_agent.common.document import Part
 from gaia_agent.readers import tables
 from gaia_agent.readers.input_file import MB, InputFile, counted
-
-
-def load_line(name: str, sheet: str | None = None) -> str:
-    """Code that works as it stands in the sandbox."""
-    arguments = [json.dumps(text, ensure_ascii=False) for text in (name, sheet) if text is not None]
-    return f"Load it with: df = load_table({', sheet='.join(arguments)})"
 
 
 def first_and_last(lines: list[str], edge: int, noun: str = "row") -> list[str]:

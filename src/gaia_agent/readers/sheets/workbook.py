@@ -6,18 +6,33 @@ from dataclasses import replace
 from gaia_agent.common.document import Document, Part
 from gaia_agent.errors import ToolError
 from gaia_agent.readers.input_file import InputFile, Parsed, counted
+from gaia_agent.readers.sheets.conditional import drawn_sheets
 from gaia_agent.readers.sheets.grid import Sheet
 from gaia_agent.readers.view.pages import clipped
 from gaia_agent.tabular.workbooks import choose, computed_copy
 
 _SMALL_SHEET_CHARS = 3000
+_FEW_FORMATS_CHARS = 120
+_FORMATS = "number formats and fonts of "
 
 
 def workbook(source: InputFile, sheets: Sequence[Sheet], extra: Sequence[Part] = ()) -> Parsed:
     sheets = sorted(sheets, key=lambda sheet: sheet.hidden)
     index = [f"{len(sheets)} sheets; read shows one alone with sheet=NAME:"]
     index += (f"- {sheet.place.removeprefix('sheet ')}: {sheet.contents}" for sheet in sheets)
-    rendered = [sheet.render() for sheet in sheets]
+    if source.rendering:
+        drawn = drawn_sheets(source.rendering)
+        for sheet in (sheet for sheet in sheets if sheet.is_worth_drawing):
+            if (table := drawn.get(sheet.name.strip(), drawn.get(""))) is not None:
+                sheet.apply_drawing(table)
+    formats = [
+        Part(_FORMATS + sheet.name, "\n".join(lines), aside=True)
+        for sheet in sheets
+        if (lines := sheet.styles.lines(meaningful=False))
+    ]
+    if sum(len(part.text) for part in formats) <= _FEW_FORMATS_CHARS:
+        formats = []  # they are shorter than the line that would offer them
+    rendered = [sheet.render(with_formats=not formats) for sheet in sheets]
     # A long hidden sheet is only listed in the first view.
     aside = [
         replace(part, aside=True)
@@ -25,10 +40,11 @@ def workbook(source: InputFile, sheets: Sequence[Sheet], extra: Sequence[Part] =
         if sheet.hidden and not sheets[0].hidden and len(part.text) > _SMALL_SHEET_CHARS
     ]
     listed = {part.place for part in aside}
-    parts = [Part("", "\n".join(index))] * (len(sheets) > 1)
+    parts = [Part("", "\n".join(index))] if len(sheets) > 1 else []
     parts += (part for part in [*rendered, *extra] if part.text and part.place not in listed)
     uncomputed = sum(sheet.formulas.uncomputed for sheet in sheets)
-    parsed = Parsed([*parts, *aside], uncomputed=bool(uncomputed))
+    conditional = any(sheet.is_worth_drawing for sheet in sheets)
+    parsed = Parsed([*parts, *aside, *formats], uncomputed=uncomputed > 0, conditional=conditional)
     if source.computed:
         source.computed.path.replace(
             source.new_file(f"{source.stem}_files/{computed_copy(source.path)}")
@@ -56,9 +72,15 @@ def one_sheet(document: Document, name: str) -> Document:
     if not sheets:
         raise ToolError(f"{document.name} has no sheets; leave sheet out.")
     try:
-        part = sheets[choose(list(sheets), name.removesuffix(" (hidden)"))[0]]
+        name, _ = choose(list(sheets), name.removesuffix(" (hidden)"))
     except ValueError as error:
         raise ToolError(str(error)) from None
-    notes = [*document.notes, *["Only this sheet: give sheet with page too."] * (len(sheets) > 1)]
+    part = sheets[name]
+    notes = list(document.notes)
+    if len(sheets) > 1:
+        notes.append("Only this sheet: give sheet with page too.")
+    formats = [other for other in document.parts if other.place == _FORMATS + name]
     overview = part.summary and Part(part.place, part.summary).labelled
-    return replace(document, parts=[replace(part, aside=False)], notes=notes, overview=overview)
+    return replace(
+        document, parts=[replace(part, aside=False), *formats], notes=notes, overview=overview
+    )

@@ -13,9 +13,12 @@ from xlrd.formula import FMLA_TYPE_CELL, FMLA_TYPE_SHARED, decompile_formula
 from gaia_agent.common.document import Part
 from gaia_agent.readers.input_file import InputFile, Parsed, Unreadable
 from gaia_agent.readers.office.values import formatter
-from gaia_agent.readers.sheets.addresses import letters, span
-from gaia_agent.readers.sheets.grid import Sheet, Style
+from gaia_agent.readers.sheets.addresses import span
+from gaia_agent.readers.sheets.grid import Sheet
+from gaia_agent.readers.sheets.styles import Style
 from gaia_agent.readers.sheets.workbook import workbook
+from gaia_agent.tabular.areas import Area, letters
+from gaia_agent.tabular.sheet_details import xls_raised
 
 _MARKS = {
     "bold": "Bold",
@@ -25,7 +28,17 @@ _MARKS = {
 }
 _FORMULA, _SHARED_FORMULA, _START, _END = 0x06, 0x4BC, 0x809, 0x0A
 _OBJECT, _OBJECT_TEXT, _DRAWINGS, _CONTINUE = 0x5D, 0x1B6, 0xEB, 0x3C
-_WANTED = {_FORMULA, _SHARED_FORMULA, _OBJECT, _OBJECT_TEXT, _DRAWINGS, _CONTINUE, _END}
+_CONDITIONAL = 0x1B0
+_WANTED = {
+    _CONDITIONAL,
+    _FORMULA,
+    _SHARED_FORMULA,
+    _OBJECT,
+    _OBJECT_TEXT,
+    _DRAWINGS,
+    _CONTINUE,
+    _END,
+}
 _CHART, _NOTE = 5, 25
 _PICTURE = re.compile(rb"[\x1d\x1e]\xf0(....)(.{17}|.{33})(?=(\x89PNG|\xff\xd8))", re.S)
 _USES_SHARED = b"\x01"
@@ -86,6 +99,8 @@ def _sheet(source: InputFile, book: Any, index: int, styles: list[Style]) -> She
     records = list(_records(book.mem, start)) if book.biff_version >= 80 else []
     formulas = dict(_formulas(book, records))
     sheet.remarks += _drawings(records)
+    sheet.conditional += _conditional_areas(records)
+    raised = xls_raised(book, own)
     # A library that writes xls stores an empty result for every formula.
     computed = any(own.cell_value(*cell) != "" for cell in formulas)
     for row in range(own.nrows):
@@ -93,11 +108,12 @@ def _sheet(source: InputFile, book: Any, index: int, styles: list[Style]) -> She
         for column, cell in enumerate(own.row(row)):
             style = styles[cell.xf_index] if cell.xf_index < len(styles) else Style()
             text = _value(cell, style, from_1904=bool(book.datemode))
+            text = raised.get((row + 1, column + 1), text)
             if formula := formulas.get((row, column)):
                 text = sheet.formulas.add(row + 1, column + 1, formula, text, computed=computed)
             if text or formula:
                 texts[column + 1] = text
-            sheet.mark(style.labels if text else style.background, row + 1, column + 1)
+            sheet.styles.mark(style.labels if text else style.background, row + 1, column + 1)
         sheet.add_row(row + 1, texts)
     sheet.merges += (
         span(top + 1, left + 1, end, right) for top, end, left, right in own.merged_cells
@@ -155,6 +171,13 @@ def _formulas(book: Any, records: list[BiffRecord]) -> Iterator[tuple[tuple[int,
 def _as_typed(formula: str) -> str:
     formula = re.sub(r"CALL_ADDIN\((?:_xlfn\.)?([\w.]+),?", r"\1(", formula)
     return re.sub(r'("[^"]*")|(?<=\d)\.0\b', r"\1", formula)
+
+
+def _conditional_areas(records: list[BiffRecord]) -> Iterator[Area]:
+    for code, data in records:
+        if code == _CONDITIONAL:
+            for top, bottom, left, right in struct.iter_unpack("<4H", data[14:]):
+                yield Area(top + 1, left + 1, bottom + 1, right + 1)
 
 
 def _drawings(records: list[BiffRecord]) -> Iterator[str]:

@@ -3,7 +3,7 @@
 import struct
 from collections import defaultdict
 from collections.abc import Iterator
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 from xlrd import error_text_from_code
@@ -13,9 +13,11 @@ from gaia_agent.readers.input_file import InputFile, Parsed
 from gaia_agent.readers.office.package import Package
 from gaia_agent.readers.office.values import iso, plain
 from gaia_agent.readers.sheets import xlsx_parts
-from gaia_agent.readers.sheets.addresses import letters, span
+from gaia_agent.readers.sheets.addresses import span
 from gaia_agent.readers.sheets.grid import Sheet
 from gaia_agent.readers.sheets.workbook import workbook
+from gaia_agent.tabular.areas import letters
+from gaia_agent.tabular.workbooks import cell_text
 
 # Record types, from [MS-XLSB] 2.3.
 _ROW, _ERROR, _FORMULA_ERROR, _COLUMNS, _SHEET, _MERGE, _LINK = 0, 3, 11, 60, 156, 176, 494
@@ -53,6 +55,8 @@ def read(source: InputFile) -> Parsed:
 def _text(value: object) -> str:
     if isinstance(value, float):
         return plain(value)
+    if isinstance(value, timedelta):
+        return cell_text(value)
     if isinstance(value, bool):
         return str(value).upper()
     return iso(value) if isinstance(value, datetime) else str(value).strip()
@@ -65,7 +69,8 @@ def _scan(package: Package, part: str, sheet: Sheet) -> dict[int, dict[int, str]
     for kind, data in _records(package, part):
         if kind == _ROW:
             row = struct.unpack_from("<I", data)[0] + 1
-            sheet.hidden_rows += [row] * bool(data[11] & 0x10)
+            if data[11] & 0x10:
+                sheet.hidden_rows.append(row)
         elif kind <= 18:  # a cell; one of the short kinds follows the cell before it
             column = struct.unpack_from("<I", data)[0] + 1 if kind < 12 else column + 1
             if kind in (_ERROR, _FORMULA_ERROR, _SHORT_ERROR):

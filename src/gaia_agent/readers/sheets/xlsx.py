@@ -6,7 +6,7 @@ from collections.abc import Callable
 from gaia_agent.common.document import Part
 from gaia_agent.readers import tables
 from gaia_agent.readers.input_file import Computed, FormulaResults, InputFile, Parsed
-from gaia_agent.readers.office import symbols
+from gaia_agent.readers.office.colours import described
 from gaia_agent.readers.office.package import (
     Element,
     ElementStream,
@@ -17,9 +17,12 @@ from gaia_agent.readers.office.package import (
 )
 from gaia_agent.readers.office.values import formatter, plain
 from gaia_agent.readers.sheets import addresses, xlsx_parts
-from gaia_agent.readers.sheets.grid import Sheet, Style
+from gaia_agent.readers.sheets.grid import Sheet
+from gaia_agent.readers.sheets.styles import Style
 from gaia_agent.readers.sheets.workbook import workbook
 from gaia_agent.readers.sheets.xlsx_styles import Styles
+from gaia_agent.tabular.areas import column_number, parse_areas
+from gaia_agent.tabular.scripts import SCRIPTS, join_runs
 from gaia_agent.tabular.workbooks import has_uncomputed_formulas
 
 _YES = ("1", "true")
@@ -79,10 +82,8 @@ class _XlsxWorkbook:
         if len(item) == 1 and not len(item[0]):
             return _unescaped(item[0].text or "")
         runs = [(run.findtext("t", ""), run) for run in plain_names(item).iterfind("r")]
-        text, script = item.findtext("t", ""), ""
-        for words, run in runs:
-            before, script = script, symbols.SCRIPTS.get(attribute(run, "rPr/vertAlign"), "")
-            text += symbols.script_mark(text, words, script) * (script != before) + words
+        scripts = [(words, SCRIPTS.get(attribute(run, "rPr/vertAlign"), "")) for words, run in runs]
+        text = join_runs([(item.findtext("t", ""), ""), *scripts])
         looks = [(words, self.styles.style(run.find("rPr")).labels) for words, run in runs]
         noted = [
             f'{", ".join(look)}: "{words.strip()}"'
@@ -121,7 +122,8 @@ class _XlsxWorkbook:
             target = self.package.target(part, link.get("r_id")) or link.get("location")
             sheet.remarks.append(f"Link in {link.get('ref')}: {target}")
         for area in root.iter("conditionalFormatting"):
-            sheet.remarks += (self._rule(area, rule) for rule in area.iterfind("cfRule"))
+            for rule in area.iterfind("cfRule"):
+                self._add_rule(sheet, _area(area), rule)
         for rule in root.iter("dataValidation"):
             if rule.get("type") == "list":
                 sheet.remarks.append(f"Choices in {_area(rule)}: {text_in(rule.find('formula1'))}")
@@ -134,12 +136,18 @@ class _XlsxWorkbook:
             if text not in ("", "Page"):
                 sheet.remarks.append(f"Printed {margin.tag[-6:].lower()}: {text}")
 
-    def _rule(self, area: Element, rule: Element) -> str:
+    def _add_rule(self, sheet: Sheet, cells: str, rule: Element) -> None:
         terms = [rule.get("type"), rule.get("operator"), *map(text_in, rule.iter("formula", "f"))]
         index = int(rule.get("dxfId", len(self.styles.conditional)))
         looks = [t for style in self.styles.conditional[index : index + 1] for t in style.labels]
         condition = " ".join(filter(None, terms)) + (f" gives {', '.join(looks)}" if looks else "")
-        return f"Conditional format in {_area(area)}: {condition}"
+        if rule.get("type") == "colorScale":
+            colours = (self.styles.colour(colour) for colour in rule.iter("color"))
+            condition += f" from low to high: {', '.join(map(described, colours))}"
+            sheet.scaled += parse_areas(cells)
+        elif looks or rule.find("dxf") is not None:
+            sheet.conditional += parse_areas(cells)
+        sheet.remarks.append(f"Conditional format in {cells}: {condition}")
 
     def _comments(self, sheet: Sheet, part: str) -> None:
         threaded = set()
@@ -172,15 +180,13 @@ class _CellReader:
         texts, column = {}, 0
         for cell in row:
             address = cell.get("r")
-            column = (
-                addresses.column_number(address.rstrip("0123456789")) if address else column + 1
-            )
+            column = column_number(address.rstrip("0123456789")) if address else column + 1
             style, write = formats.get(cell.get("s", "0"), _UNSTYLED)
             text, has_formula = self._text(cell, write, number, column)
             if text or has_formula:
                 texts[column] = text
             if labels := style.labels if text else style.background:
-                sheet.mark(labels, number, column)
+                sheet.styles.mark(labels, number, column)
         sheet.add_row(number, texts)
 
     def _text(

@@ -9,7 +9,7 @@ from gaia_agent.common.document import Part
 from gaia_agent.readers.input_file import InputFile
 from gaia_agent.readers.office import drawing
 from gaia_agent.readers.office.package import Package
-from gaia_agent.readers.sheets.addresses import letters
+from gaia_agent.tabular.areas import letters
 
 # Parts that only format or index what is shown.
 _NO_CONTENT = re.compile(
@@ -76,5 +76,5 @@ def _controls(vml: str) -> Iterator[str]:
             box = re.search(r"<v:textbox(?:(?!<v:textbox).)*</v:textbox>", shape, re.S)
             label = " ".join(html.unescape(re.sub("<[^<>]*>", "", box[0] if box else "")).split())
             state = ", ticked" if "Checked>1" in shape else ", not ticked"
-            name = kind[1].lower() + state * (kind[1] in ("Checkbox", "Radio"))
+            name = kind[1].lower() + (state if kind[1] in ("Checkbox", "Radio") else "")
             yield f"At {letters(int(anchor[1]) + 1)}{int(anchor[2]) + 1}: [{name}: {label}]"

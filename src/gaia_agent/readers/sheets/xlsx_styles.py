@@ -3,7 +3,7 @@
 from gaia_agent.readers.office.colours import INDEXED, described, tinted
 from gaia_agent.readers.office.drawing import theme_colours
 from gaia_agent.readers.office.package import Element, Package, attribute
-from gaia_agent.readers.sheets.grid import Style
+from gaia_agent.readers.sheets.styles import Style
 
 _BUILT_IN = {
     **dict.fromkeys([*range(27, 32), *range(34, 37), *range(50, 59)], "yyyy-mm-dd"),  # East Asian
@@ -49,7 +49,7 @@ class Styles:
         ]
         for entry in root.iterfind("dxfs/*"):
             # In a conditional format, the background colour is the solid one.
-            fill = self._colour(entry.find(".//bgColor")) or self._fill(entry.find("fill"))
+            fill = self.colour(entry.find(".//bgColor")) or self._fill(entry.find("fill"))
             font = self.style(entry.find("font"))
             self.conditional.append(Style(fill, font.colour, "", font.marks))
 
@@ -61,21 +61,21 @@ class Styles:
             and font.find(tag) is not None
             and attribute(font, tag) not in ("0", "false", "none")
         ]
-        colour = "" if font is None else self._colour(font.find("color"))
+        colour = "" if font is None else self.colour(font.find("color"))
         return Style(self._fill(fill), colour, code, tuple(marks))
 
     def _fill(self, fill: Element | None) -> str:
         if fill is None:
             return ""
-        if stops := [self._colour(colour) for colour in fill.iterfind("gradientFill/stop/color")]:
+        if stops := [self.colour(colour) for colour in fill.iterfind("gradientFill/stop/color")]:
             return "gradient " + " to ".join(map(described, stops))
         pattern = attribute(fill, "patternFill", "patternType", "none")
-        front, back = (self._colour(fill.find(f"patternFill/{s}Color")) for s in ("fg", "bg"))
+        front, back = (self.colour(fill.find(f"patternFill/{s}Color")) for s in ("fg", "bg"))
         if pattern in ("none", "solid"):
             return front if pattern == "solid" else ""
         return f"pattern {pattern}, {described(front or '000000')} on {described(back or 'FFFFFF')}"
 
-    def _colour(self, colour: Element | None) -> str:
+    def colour(self, colour: Element | None) -> str:
         if colour is None:
             return ""
         rgb = colour.get("rgb", "")[-6:].upper()

@@ -78,13 +78,13 @@ class HostConnection:
             placed = dict(zip(parameters, values, strict=False))
             if len(values) > len(parameters) or placed.keys() & named.keys():
                 raise TypeError(f"too many values for {signature}")
-            return self._call(name, placed | named)
+            return self.call(name, placed | named)
 
         function.__name__ = function.__qualname__ = name
         function.__doc__ = f"{signature}\n\n{tool['description']}"
         return function
 
-    def _call(self, name: str, arguments: dict[str, object]) -> Any:
+    def call(self, name: str, arguments: dict[str, object]) -> Any:
         if self.forked:
             raise ToolCallError(f"{name} cannot be called from another process; use threads.")
         number = next(self._numbers)

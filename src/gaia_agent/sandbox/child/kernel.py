@@ -19,7 +19,7 @@ from .confine import confine
 from .connection import HostConnection
 from .display import Display
 from .pools import prepare_pools
-from .tables import load_table
+from .tables import TableLoader
 from .tracebacks import describe
 
 _THREADS_END_SECONDS = 0.5
@@ -33,7 +33,8 @@ class Kernel:
         prepare_pools(host.spec["kind"])
         self._main = sys.modules["__main__"] = ModuleType("__main__")
         vars(self._main)["__builtins__"] = builtins
-        vars(builtins)["load_table"] = load_table
+        self._tables = TableLoader(self._workspace, host.call)
+        vars(builtins)["load_table"] = self._tables.load_table
         self._streams = sys.stdout, sys.stderr
         self._runs = 0
         self._running = self._interrupted = False
@@ -53,6 +54,7 @@ class Kernel:
             threads = set(threading.enumerate())
             error = self._attempt(request["code"], request["script"])
             self._restore_streams()
+            self._tables.end_run()
             if self._host.forked:
                 os._exit(1 if error else 0)
             self._host.report(

@@ -8,6 +8,8 @@ TO_KERNEL, INTERRUPT, COMPILE = b">", b"!", b"+"
 # The supervisor's exit codes, beside the kernel's own. A signal's number is added to the last.
 OUT_OF_MEMORY, TOO_MANY_PROCESSES, SIGNALLED = 117, 118, 128
 
+DOCUMENT_TABLE = "load_table:document"  # the call by which code asks for a document's table
+
 PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".bmp", ".tif", ".tiff")
 
 

@@ -5,10 +5,11 @@ import re
 import secrets
 import textwrap
 from dataclasses import replace
-from typing import Annotated
+from functools import partial
+from typing import Annotated, Any
 
 from gaia_agent.errors import ToolError, installed
-from gaia_agent.sandbox import PICTURE_SUFFIXES, Interpreter, available
+from gaia_agent.sandbox import DOCUMENT_TABLE, PICTURE_SUFFIXES, Interpreter, available
 from gaia_agent.tabular.encoding import WESTERN, decode_exactly
 from gaia_agent.tools.context import Services, ToolContext
 from gaia_agent.tools.sources.files import origin
@@ -45,8 +46,8 @@ async def python(
     pypdfium2, lxml, PIL, Bio, and load_table(file, sheet=None) for a DataFrame."""
     source, script = await _source(context, code or "", file)
     before = await asyncio.to_thread(context.workspace.contents)
-    tools = context.code_tools
-    functions, call_tool = (tools.functions, tools.call) if tools else ((), None)
+    functions = context.code_tools.functions if context.code_tools else ()
+    call_tool = partial(_answer_code, context)
     try:
         outcome = await context.resource(_interpreter).run(
             source, context.meter, script=script, functions=functions, call_tool=call_tool
@@ -84,6 +85,16 @@ async def _may_hold_web_text(context: ToolContext, output: str) -> bool:
         return True
     names = await asyncio.to_thread(context.workspace.names)
     return await asyncio.to_thread(lambda: any(origin(context, name) for name in names))
+
+
+async def _answer_code(context: ToolContext, name: str, arguments: dict[str, Any]) -> Any:
+    """Answers a call from the code: to a tool, or from `load_table` for a document's table."""
+    if name == DOCUMENT_TABLE:
+        file, sheet = str(arguments.get("name")), arguments.get("sheet")
+        return await context.services.readers.table(context.workspace, file, sheet)
+    if not context.code_tools:
+        raise ToolError(f"Code cannot call {name!r}: the run that offered it has ended.")
+    return await context.code_tools.call(name, arguments)
 
 
 def _interpreter(context: ToolContext) -> Interpreter:

@@ -12,18 +12,21 @@ from gaia_agent.readers.office import symbols
 from gaia_agent.readers.office.paragraph import Paragraph, coloured
 from gaia_agent.readers.office.rtf import objects as rtf_objects
 from gaia_agent.readers.office.rtf import table as rtf_table
+from gaia_agent.readers.tables import DocumentTables
 
 _TOKEN = re.compile(
     rb"\\([a-zA-Z]+)(-?\d+)? ?|((?:\\'[0-9a-fA-F]{2}|\\[\\{}]|[^\\{}]++)++)|\\(.)|([{}])", re.S
 )
 _HEADING_STYLE = re.compile(rb"\\s(\d++)(?:(?!\\s\d)[^{};]){0,1000}? [Hh]eading (\d);")
-_SYMBOL_FONT = re.compile(rb"\\f(\d+)\\[\\\w]{0,80}(?: ?\{[^{}]{0,80}\} ?| )Symbol[;{]")
+_SIGN_FONT = re.compile(
+    rb"\\f(\d+)\\[\\\w]{0,80}(?: ?\{[^{}]{0,80}\} ?| )(Symbol|Wingdings(?: [23])?)[;{]"
+)
 _ESCAPE = re.compile(rb"\\'([0-9a-fA-F]{2})|\\(.)|[\r\n]")
 _SIGNS = {"tab": "\t", "line": "\n", "emdash": "—", "endash": "–", "bullet": "•", "~": " "}
 _SIGNS |= {"lquote": "‘", "rquote": "’", "ldblquote": "“", "rdblquote": "”", "_": "-"}
 _SIGNS |= {"nestcell": "; ", "nestrow": "\n", "emspace": " ", "enspace": " "}
 _LOOKS = {"b": "bold", "i": "italic", "ul": "underlined", "strike": "struck through", "v": "hidden"}
-_LOOKS |= {"super": symbols.RAISED, "sub": symbols.LOWERED}
+_LOOKS |= {"striked": "struck through", "super": symbols.RAISED, "sub": symbols.LOWERED}
 _ENDS = {"ulnone": ("underlined",), "nosupersub": (symbols.RAISED, symbols.LOWERED)}
 _COLOURS = {"cf": "colour", "highlight": "highlighted"}
 _NOTES = {
@@ -48,21 +51,26 @@ class _Flow:
     """Where text goes: the body, a footnote, a header."""
 
     kind: str
+    tables: DocumentTables
     blocks: list[str] = field(default_factory=list)
-    paragraph: Paragraph = field(default_factory=Paragraph)
+    paragraph: Paragraph = field(init=False)
     marker: str = ""
     heading: int = 0
     in_table: bool = False
     cell: list[str] = field(default_factory=list)
     table: rtf_table.RtfTable = field(default_factory=rtf_table.RtfTable)
 
+    def __post_init__(self) -> None:
+        self.paragraph = Paragraph(plain=self.tables.plain)
+
     def end_paragraph(self) -> None:
-        text = self.paragraph.text("#" * self.heading + " " * bool(self.heading) + self.marker)
-        self.paragraph, self.marker = Paragraph(), ""
+        level = f"{'#' * self.heading} " if self.heading else ""
+        text = self.paragraph.text(level + self.marker)
+        self.paragraph, self.marker = Paragraph(plain=self.tables.plain), ""
         if self.in_table:
             self.cell.append(text)
         else:
-            self.blocks += filter(None, (self.table.take(), text))
+            self.blocks += filter(None, (self.table.take(self.tables), text))
 
     def end_cell(self) -> None:
         self.in_table = True
@@ -110,13 +118,13 @@ def _palette(data: bytes) -> list[str]:
 class _RtfParser:
     def __init__(self, source: InputFile) -> None:
         self._source = source
-        self._state = _GroupState(_Flow("body"))
+        self._state = _GroupState(_Flow("body", source.tables))
         self._outer: list[_GroupState] = []
         self._encodings: dict[int | None, str] = {None: "cp1252"}
         self._authors: list[str] = []
         self._headings: dict[int, int] = {}
         self._colours: dict[int | None, str] = {}
-        self._symbol_fonts: list[int] = []
+        self._sign_fonts: dict[int | None, str] = {}
         self._commenter = ""
         self._picture_suffix = ""
         self._to_skip = 0
@@ -126,7 +134,7 @@ class _RtfParser:
     def read(self, data: bytes) -> str:
         self._headings = {int(style): int(level) for style, level in _HEADING_STYLE.findall(data)}
         self._colours = dict(enumerate(_palette(data)))
-        self._symbol_fonts = [int(font) for font in _SYMBOL_FONT.findall(data)]
+        self._sign_fonts = {int(font): name.decode() for font, name in _SIGN_FONT.findall(data)}
         body, position = self._state.flow, data.find(b"{")
         while token := _TOKEN.match(data, position):
             position = token.end()
@@ -164,7 +172,8 @@ class _RtfParser:
             state.flow.paragraph.add(text)
             return
         author = "".join(self._authors[state.author : state.author + 1]) or "someone"
-        look = state.look + (symbols.SYMBOL_FONT,) * (state.font in self._symbol_fonts)
+        font = self._sign_fonts.get(state.font)
+        look = (*state.look, font) if font else state.look
         state.flow.paragraph.add(text, look, state.change and f"{state.change} by {author}")
 
     def _word(self, word: str, number: int | None) -> None:
@@ -176,7 +185,8 @@ class _RtfParser:
         elif state.skipped:
             return
         elif word in _APART:
-            self._state = _GroupState(_Flow(word), font=state.font, fallback=state.fallback)
+            flow = _Flow(word, self._source.tables)
+            self._state = _GroupState(flow, font=state.font, fallback=state.fallback)
         elif word == "*":
             self._set(optional=True)
         elif word in _TRANSPARENT:
@@ -237,14 +247,16 @@ class _RtfParser:
                 look=(*(old for old in self._state.look if not old.startswith(ended)), *begun)
             )
 
-        if word in _LOOKS:
-            restyle(_LOOKS[word], *[_LOOKS[word]] * (number != 0))
+        if word in _LOOKS and number == 0:
+            restyle(_LOOKS[word])
+        elif word in _LOOKS:
+            restyle(_LOOKS[word], _LOOKS[word])
         elif word in _ENDS:
             restyle(_ENDS[word])
         elif word in _COLOURS:
             restyle(_COLOURS[word], *coloured(self._colours.get(number, ""), _COLOURS[word]))
         elif word == "plain":
-            is_symbol = self._state.font in self._symbol_fonts
+            is_symbol = self._state.font in self._sign_fonts
             self._set(look=(), change="", font=None if is_symbol else self._state.font)
         elif word in ("revised", "deleted"):
             self._set(change="" if number == 0 else word.replace("revised", "inserted"))
@@ -263,7 +275,7 @@ class _RtfParser:
             mark = f"[{mark}{len(self.notes[place]) + 1}]"
             by = f" by {self._commenter}" if kind == "annotation" and self._commenter else ""
             self.notes[place].append(f"{mark}{by}: {text}")
-            flow.paragraph.add(mark)
+            flow.paragraph.add_note_mark(mark)
         elif kind in _MARGINS:
             self.notes[kind[:6]].append(text)
         elif kind in ("shptxt", "dptxbxtext"):

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from gaia_agent.readers import tables
+from gaia_agent.readers.tables import DocumentTables
 
 WORDS = ("trowd", "cellx", "clvmrg", "clmrg")
 _NEAR = 60  # twips within which two edges are one
@@ -28,7 +28,7 @@ class RtfTable:
             self._rows.append((self.cells, self._layout))
         self.cells = []
 
-    def take(self) -> str:
+    def take(self, tables: DocumentTables) -> str:
         """The finished rows as Markdown, which are then forgotten."""
         rows, self._rows = self._rows, []
         widest = max((layout for _, layout in rows), key=len, default=[])
@@ -44,4 +44,4 @@ class RtfTable:
                 across = end - len(row) if len(layout) < len(widest) else 1
                 row += [text, *["" if len(text) > 80 or len(cells) == 1 else text] * (across - 1)]
             grid.append(row + cells[len(layout) :])
-        return tables.table(grid)
+        return tables.add(grid) if grid else ""

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 
 from gaia_agent.common.document import Part
-from gaia_agent.readers import tables
 from gaia_agent.readers.input_file import InputFile, Parsed, Unreadable
 from gaia_agent.readers.office import drawing, symbols
 from gaia_agent.readers.office.equations import from_omml
@@ -17,6 +16,7 @@ from gaia_agent.readers.office.package import (
     text_in,
 )
 from gaia_agent.readers.office.paragraph import Paragraph, coloured, filled, numeral
+from gaia_agent.readers.office.slides.order import Shape, in_reading_order
 
 _LOOKS = {"b": "bold", "i": "italic", "u": "underlined", "strike": "struck through"}
 _SERIES = {"alphaLc": "a", "alphaUc": "A", "romanLc": "i", "romanUc": "I"}
@@ -48,6 +48,7 @@ def read(source: InputFile) -> Parsed:
 class _Slide:
     def __init__(self, package: Package, name: str) -> None:
         self._package = package
+        self._tables = package.source.tables
         self._name = name
 
     def part(self, number: int, authors: dict[str | None, str], templates: Templates) -> Part:
@@ -55,6 +56,7 @@ class _Slide:
         if self._name not in package:
             return Part(f"slide {number}", "(This slide is missing from the file.)")
         root = package.xml(self._name)
+        self._tables.place = f"slide {number}"
         texts = [text for tree in root.iterfind("cSld/spTree") for text in self._shapes(tree)]
         texts += self._inherited(root, templates)
         for background in root.iterfind("cSld/bg"):
@@ -95,18 +97,32 @@ class _Slide:
         return [text for text in texts if text], _shows_template(root)
 
     def _shapes(self, group: Element) -> Iterator[str]:
-        for shape in sorted(group, key=_position):
-            if shape.tag == "grpSp":
-                yield from self._shapes(shape)
-            elif shape.tag == "AlternateContent":
-                yield from (text for choice in list(shape)[:1] for text in self._shapes(choice))
-            elif (table := shape.find(".//tbl")) is not None:
-                yield f"\n{self._table(table)}\n"
-            elif _role(shape) != "sldNum":
-                text = self._text(shape.find("txBody"))
-                yield f"# {text}" if text and _role(shape) in ("title", "ctrTitle") else text
-                yield from drawing.graphics(self._package, self._name, shape)
-                yield from self._attached(shape)
+        """The title, the placeholders without a position, the other shapes, and the footer."""
+        titles, unplaced, footers, placed = [], [], [], []
+        for shape in group:
+            role, text = _role(shape), "\n".join(filter(None, self._shape(shape)))
+            if role in ("title", "ctrTitle"):
+                titles.append(text)
+            elif role in ("ftr", "dt"):
+                footers.append(text)
+            elif shape.find(".//off") is None:
+                unplaced.append(text)
+            else:
+                placed.append(Shape(*_box(shape), text))
+        yield from (*titles, *unplaced, *in_reading_order(placed, self._tables), *footers)
+
+    def _shape(self, shape: Element) -> Iterator[str]:
+        if shape.tag == "grpSp":
+            yield from self._shapes(shape)
+        elif shape.tag == "AlternateContent":
+            yield from (text for choice in list(shape)[:1] for text in self._shapes(choice))
+        elif (table := shape.find(".//tbl")) is not None:
+            yield f"\n{self._table(table)}\n"
+        elif _role(shape) != "sldNum":
+            text = self._text(shape.find("txBody"))
+            yield f"# {text}" if text and _role(shape) in ("title", "ctrTitle") else text
+            yield from drawing.graphics(self._package, self._name, shape)
+            yield from self._attached(shape)
 
     def _attached(self, shape: Element) -> Iterator[str]:
         for item in shape.iter("hlinkClick", "videoFile", "audioFile"):
@@ -129,14 +145,15 @@ class _Slide:
                     text = "".join(above[len(cells) : len(cells) + 1])
                 cells.append(text)
             fills = [attribute(cell, "tcPr/solidFill/srgbClr") for cell in row.iterfind("tc")]
-            rows.append(filled(above := cells, fills))
-        return "\n".join([tables.table(rows), *self._attached(table)])
+            above = cells
+            rows.append(cells if self._tables.plain else filled(cells, fills))
+        return "\n".join([self._tables.add(rows), *self._attached(table)])
 
     def _text(self, body: Element | None) -> str:
         lines = []
         counts: dict[int, int] = {}
         for element in () if body is None else body.iterfind("p"):
-            paragraph = Paragraph()
+            paragraph = Paragraph(plain=self._tables.plain)
             for run in element:
                 if run.tag in ("r", "fld"):
                     paragraph.add(_letters(run), _look(run.find("rPr")))
@@ -155,11 +172,11 @@ def _role(shape: Element) -> str:
     return attribute(shape, "*/nvPr/ph", "type")
 
 
-def _position(shape: Element) -> tuple[bool, int, int]:
-    """The title first, then from the top. A placeholder has no position of its own."""
-    y, x = (int(float(attribute(shape, ".//off", axis, "0"))) for axis in "yx")
-    footer = _role(shape) in ("ftr", "dt")
-    return _role(shape) not in ("title", "ctrTitle"), 10**12 if footer else y, x
+def _box(shape: Element) -> tuple[float, float, float, float]:
+    """Its left, top, width and height."""
+    left, top = (float(attribute(shape, ".//xfrm/off", axis, "0")) for axis in ("x", "y"))
+    width, height = (float(attribute(shape, ".//xfrm/ext", axis, "0")) for axis in ("cx", "cy"))
+    return left, top, width, height
 
 
 def _marker(paragraph: Element, counts: dict[int, int]) -> str:
@@ -168,7 +185,8 @@ def _marker(paragraph: Element, counts: dict[int, int]) -> str:
     for ended in [level for level in counts if level > depth or (level == depth and not scheme)]:
         del counts[ended]
     if not scheme:
-        return "  " * depth + "- " * (depth > 0 or paragraph.find("pPr/buChar") is not None)
+        has_bullet = depth > 0 or paragraph.find("pPr/buChar") is not None
+        return "  " * depth + "- " if has_bullet else ""
     counts[depth] = (
         counts.get(depth, int(attribute(paragraph, "pPr/buAutoNum", "startAt", "1")) - 1) + 1
     )
@@ -188,4 +206,6 @@ def _look(properties: Element | None) -> list[str]:
     marks = [word for key, word in _LOOKS.items() if properties.get(key, "0") not in off]
     if (rise := properties.get("baseline", "0")).strip("0%"):
         marks.append(symbols.LOWERED if rise.startswith("-") else symbols.RAISED)
+    if (font := attribute(properties, "latin", "typeface")) in symbols.SIGN_FONTS:
+        marks.append(font)
     return marks + coloured(attribute(properties, "solidFill/srgbClr"))

@@ -1,0 +1,204 @@
+"""Finds the separate tables on one sheet or in one CSV file, stacked or side by side."""
+
+import itertools
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from .areas import Area
+from .delimited import NumberedRow
+from .header import YEAR
+from .numbers import MISSING, is_number
+
+SEARCHED_ROWS = 3000  # a table that reaches the last of these runs to the end
+_COMPARED_ROWS = 20
+_DATE_OR_AMOUNT = re.compile(r"[(<>~$€£¥ -]*\d[\d.,:/ T-]*[%$€£)]*")
+
+
+class _Row(NamedTuple):
+    number: int
+    cells: dict[int, str]  # the filled ones, by column
+
+
+class Layout(NamedTuple):
+    """The areas of the tables, each with its titles. `main` is the one to load by default."""
+
+    areas: list[Area]
+    main: int = 0
+
+
+def find_tables(first_rows: Sequence[NumberedRow], last_row: int) -> Layout:
+    """`first_rows` are up to `SEARCHED_ROWS` that hold something. One table gives no areas."""
+    if not first_rows:
+        return Layout([])
+    rows = [
+        _Row(number, {column: cell for column, cell in enumerate(cells, 1) if cell})
+        for number, cells in first_rows
+    ]
+    tables = sorted(_split(rows), key=lambda table: (table[0].number, min(table[0].cells)))
+    if len(tables) < 2:
+        return Layout([])
+    areas = []
+    for table in tables:
+        columns = _columns(table)
+        bottom = last_row if table[-1].number == rows[-1].number else table[-1].number
+        areas.append(Area(table[0].number, min(columns), bottom, max(columns)))
+    return Layout(areas, _main_table(tables))
+
+
+def _main_table(tables: list[list[_Row]]) -> int:
+    """The first, unless it is a list of details or a small summary above the data."""
+    sizes = [sum(len(row.cells) for row in table) for table in tables]
+    largest = max(sizes)
+    for index, table in enumerate(tables):
+        rows = _wide(table)
+        is_details = len(_columns(rows)) <= 2 and not (rows and _names_values(rows[0], rows[1:]))
+        if sizes[index] * 10 >= largest and not is_details:
+            return index
+    return sizes.index(largest)
+
+
+def _split(rows: list[_Row], depth: int = 4) -> list[list[_Row]]:
+    """Cuts at empty columns, then between rows, and then cuts each piece again."""
+    if depth:
+        for cut in (_side_by_side, _stacked):
+            pieces = list(cut(rows))
+            if len(pieces) > 1:
+                return [table for piece in pieces for table in _split(piece, depth - 1)]
+    return [rows]
+
+
+def _side_by_side(rows: list[_Row]) -> Iterator[list[_Row]]:
+    used = enumerate(sorted(_columns(rows)))
+    groups = [[c for _, c in run] for _, run in itertools.groupby(used, lambda p: p[1] - p[0])]
+    if len(groups) == 1:
+        yield rows
+        return
+    current, compared = groups[0], _only(rows, groups[0])
+    for group in groups[1:]:
+        beside = _only(rows, group)
+        if _are_separate(_wide(compared), _wide(beside)):
+            yield _only(rows, current)
+            current, compared = [], beside
+        elif len(_wide(compared)) < 2:
+            compared = beside
+        current = [*current, *group]
+    yield _only(rows, current)
+
+
+def _are_separate(left: list[_Row], right: list[_Row]) -> bool:
+    """An empty column may only be a spacer, and then both sides share their rows and labels."""
+    if len(left) < 2 or len(right) < 2:
+        return False
+    shared = {row.number for row in left} & {row.number for row in right}
+    if len(shared) < 0.7 * max(len(left), len(right)):
+        return True
+    if left[0].number != right[0].number and left[-1].number != right[-1].number:
+        return True
+    first = min(_columns(right))
+    if right[0].cells.get(first) == left[0].cells.get(min(_columns(left)), ""):
+        return True
+    numbers = _number_columns(right[1:])
+    return bool(numbers and _number_columns(left[1:])) and first not in numbers
+
+
+def _stacked(rows: list[_Row]) -> Iterator[list[_Row]]:
+    start = 0  # of the current table, with its titles
+    current: list[_Row] = []  # its rows of several cells
+    last = right = 0  # the position of its latest such row, and its last column
+    for index, row in enumerate(rows):
+        if len(row.cells) < 2:
+            continue
+        if len(current) > 1:
+            is_apart = row.number > current[-1].number + 1
+            is_wider = max(row.cells) > right and len(row.cells) > len(current[-1].cells)
+            if is_apart:
+                starts = _starts_table(row, _block_below(rows, index), current)
+            else:
+                starts = is_wider and _follows_table(row, _block_below(rows, index), current)
+            if starts:
+                cut = _first_title(rows, last, index)
+                yield rows[start:cut]
+                start, current, right = cut, [], 0
+        current.append(row)
+        last, right = index, max(right, *row.cells)
+    yield rows[start:]
+
+
+def _block_below(rows: list[_Row], index: int) -> list[_Row]:
+    """The rows below one, up to an empty row. One directly below a header does not count."""
+    below = rows[index + 1 : index + 1 + _COMPARED_ROWS]
+    return [row for step, row in enumerate(below) if row.number == below[0].number + step]
+
+
+def _starts_table(row: _Row, below: list[_Row], current: list[_Row]) -> bool:
+    """Whether a row after a gap or a title is the header of another table."""
+    if not _wide(below):
+        return False
+    if row.cells == current[0].cells:
+        return True
+    body = current[max(1, len(current) - _COMPARED_ROWS) :]
+    if _names_values(row, below, body) or _names_values(row, body, below):
+        return True
+    if any(map(_is_value, row.cells.values())) or not _columns(below) <= row.cells.keys():
+        return False
+    # Among tables of text, only another width shows a new one. Fewer cells may be empty ones.
+    before = _columns([current[0], *body])
+    always_full = all(len(other.cells) == len(before) for other in body)
+    return not row.cells.keys() <= before or (always_full and len(row.cells) < len(before))
+
+
+def _follows_table(row: _Row, below: list[_Row], current: list[_Row]) -> bool:
+    """Whether a row is a header, although it directly follows rows of numbers."""
+    return any(map(is_number, current[-1].cells.values())) and _names_values(row, below)
+
+
+def _names_values(row: _Row, rows: list[_Row], others: Sequence[_Row] = ()) -> bool:
+    """Whether a row has no values, but names or years in the columns where `rows` have values."""
+    own = list(filter(_is_value, row.cells.values()))
+    if len(own) == 1 or not all(map(YEAR.fullmatch, own)):  # one 1900 is more likely an amount
+        return False
+    names = False
+    for column, cell in row.cells.items():
+        cells = [other.cells[column] for other in rows if column in other.cells]
+        values = [value for value in cells if _is_value(value)]
+        if len(values) * 2 <= len(cells):
+            continue
+        if YEAR.fullmatch(cell) and any(map(YEAR.fullmatch, values)):
+            return False
+        is_placeholder = cell in MISSING or not re.search(r"[^-–—?.*]", cell)
+        recurs = cell in cells or any(other.cells.get(column) == cell for other in others)
+        names |= not is_placeholder and not recurs
+    return names
+
+
+def _first_title(rows: list[_Row], last: int, header: int) -> int:
+    """Lone cells between two tables are the second's titles, from the first empty row on."""
+    after_gap = (n for n in range(last + 1, header + 1) if rows[n].number > rows[n - 1].number + 1)
+    return next(after_gap, max(last + 1, header - 1))
+
+
+def _is_value(cell: str) -> bool:
+    return is_number(cell) or bool(_DATE_OR_AMOUNT.fullmatch(cell))
+
+
+def _number_columns(rows: list[_Row]) -> set[int]:
+    lead: dict[int, int] = {}  # of numbers over other cells
+    for row in rows[:_COMPARED_ROWS]:
+        for column, cell in row.cells.items():
+            lead[column] = lead.get(column, 0) + (1 if is_number(cell) else -1)
+    return {column for column, count in lead.items() if count > 0}
+
+
+def _columns(rows: list[_Row]) -> set[int]:
+    return set().union(*(row.cells for row in rows))
+
+
+def _wide(rows: list[_Row]) -> list[_Row]:
+    """The rows with several cells, which leaves out titles and footnotes."""
+    return [row for row in rows if len(row.cells) > 1]
+
+
+def _only(rows: list[_Row], columns: list[int]) -> list[_Row]:
+    kept = (_Row(n, {c: cells[c] for c in columns if c in cells}) for n, cells in rows)
+    return [row for row in kept if row.cells]

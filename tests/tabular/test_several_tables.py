@@ -1,0 +1,102 @@
+"""Several tables on one sheet or in one CSV file."""
+
+import csv
+import io
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from gaia_agent.tabular import table
+from gaia_agent.tabular.load import load_table
+from gaia_agent.tabular.table import tables_in_text
+from tests.readers.samples import saved, sheet_of
+from tests.tabular.frames import rows_of
+
+JAM = [["Jam", "Ames", "Birch"], ["Taste", 7, 9], ["Set", 8, 6]]
+BREAD = [
+    ["Bread", "Cole", "Dunn", "Eyre"],
+    ["Crust", 5, 6, 7],
+    ["Crumb", 6, 6, 8],
+    ["Rise", 1, 2, 3],
+]
+PEOPLE = [["Name", "Town", "Boat"], ["Ann", "Ayr", "Tern"], ["Bo", "Ely", "Skua"]]
+YEARS = [["Crop", "2020", "2021"], ["Oats", 12, 14], ["Rye", 3, 4]]
+
+
+def as_csv(rows):
+    csv.writer(file := io.StringIO()).writerows(rows)
+    return file.getvalue()
+
+
+def beside(left, right):
+    width, height = len(left[0]), max(len(left), len(right))
+    left, right = ([*rows, *[[]] * (height - len(rows))] for rows in (left, right))
+    return [[*a, *[None] * (width + 1 - len(a)), *b] for a, b in zip(left, right, strict=True)]
+
+
+@pytest.fixture(params=["a.csv", "a.xlsx"])
+def frames_of(request, view_and_frames):
+    def read(rows):
+        content = as_csv(rows) if request.param == "a.csv" else saved(sheet_of(rows))
+        return list(map(rows_of, view_and_frames(content, request.param)[1]))
+
+    return read
+
+
+@pytest.mark.parametrize(
+    ("rows", "wanted"),
+    [
+        ([["Show results"], [], *JAM, [], *BREAD], [JAM, BREAD]),
+        ([["May"], *JAM, ["June"], *JAM], [JAM, JAM]),
+        ([*JAM, *BREAD], [JAM, BREAD]),
+        ([*JAM, [], *PEOPLE, [], [], ["Harvest"], [], *YEARS], [JAM, PEOPLE, YEARS]),
+        (beside(JAM, BREAD), [JAM, BREAD]),
+        (beside(JAM, YEARS), [JAM, YEARS]),
+        ([*beside(JAM, YEARS), [], *beside(YEARS, JAM)], [JAM, YEARS, YEARS, JAM]),
+    ],
+)
+def test_each_table_is_listed_and_loads_alone(frames_of, rows, wanted):
+    assert frames_of(rows) == wanted
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [*JAM, [], *JAM[1:]],
+        [*JAM, [], ["Late entries"], *JAM[1:]],
+        [*JAM, [], ["Shine", "-", "n/a"], *JAM[1:]],
+        [*JAM, ["Home"], ["Rent", 1900], *JAM[1:]],
+        [*PEOPLE, [], *PEOPLE[1:]],
+        beside(JAM, [["Cole", "Dunn"], [1, 2], [3, 4]]),
+        [JAM[0], [], *JAM[1:]],
+    ],
+)
+def test_gaps_inside_a_table_do_not_split_it(frames_of, rows):
+    assert len(frames_of(rows)) == 1
+
+
+def test_the_default_is_the_first_table_and_the_others_are_named(capsys):
+    sheet_of([["Made by", "Ann"], ["On", "Monday"], [], *JAM, [], *BREAD]).save("a.xlsx")
+    assert rows_of(load_table("a.xlsx")) == JAM
+    note = "'Sheet!A4:C6', one of 3 tables; sheet= loads another: 'Sheet!A1:B2', 'Sheet!A8:D11'"
+    assert note in capsys.readouterr().out
+    assert rows_of(load_table("a.xlsx", "A8:B9")) == [["Bread", "Cole"], ["Crust", 5]]
+    assert len(load_table("a.xlsx", header_row=4)) == 6
+
+
+def test_the_last_table_runs_on_past_the_rows_that_are_searched(monkeypatch):
+    monkeypatch.setattr(table, "SEARCHED_ROWS", 10)
+    found = tables_in_text(as_csv([*JAM, [], *BREAD, *BREAD[1:] * 10]))
+    assert [(str(one.area), len(one)) for one in found] == [("A1:C3", 2), ("A5:D38", 33)]
+
+
+@settings(max_examples=150)
+@given(
+    st.lists(st.lists(st.sampled_from(["", "", "a", "b", "7", "2020"]), max_size=6), max_size=12)
+)
+def test_every_cell_lies_in_exactly_one_table(rows):
+    areas = [one.area for one in tables_in_text("sep=,\n" + as_csv(rows).replace("\r", ""))]
+    for y, row in enumerate(rows, 1):
+        for x in (x for x, cell in enumerate(row, 1) if cell and areas != [None]):
+            assert sum(a.top <= y <= a.bottom and a.left <= x <= a.right for a in areas) == 1
