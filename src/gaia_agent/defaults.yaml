@@ -11,6 +11,8 @@ project:
   playbook: null
   # Common: A Python file whose public functions are tools. It runs outside the sandbox.
   tools: null
+  # Common: A folder of skills, each as `NAME/SKILL.md`. Their scripts run in the sandbox.
+  skills: null
 
 limits:
   # Common: Model turns for one question. At any limit the model is asked once for its best answer.

@@ -15,7 +15,15 @@ from gaia_agent.project.new import write_project
 from tests.evaluation.helpers import Command, adder, run, settings_for, sums, write_tasks
 from tests.support.scripted import Scripted, call, gaia, offered, results, text_of
 
-FILES = ["config.yaml", "prompt.md", "tools.py", ".env.example", ".gitignore", "README.md"]
+FILES = [
+    "config.yaml",
+    "prompt.md",
+    "tools.py",
+    "skills/README.md",
+    ".env.example",
+    ".gitignore",
+    "README.md",
+]
 DAYS = {"start": "2024-02-01", "end": "2024-03-01"}
 
 
@@ -39,14 +47,14 @@ def system_prompt(body):
 def test_init_writes_what_is_missing_and_overwrites_nothing(monkeypatch, capsys):
     command = Command(monkeypatch, capsys)
     assert command("init", "my agent")[:2] == (0, f"Wrote {', '.join(FILES)}.\n")
-    assert sorted(path.name for path in Path("my agent").iterdir()) == sorted(FILES)
+    assert all(Path("my agent", name).is_file() for name in FILES)
 
     own = {"config.yaml": "limits: {steps: 3}", ".gitignore": "/runs/\n", "prompt.md": ""}
     for name, text in own.items():
         Path(name).write_text(text)
     code, out, err = command("init")
     assert (code, "Kept your config.yaml, prompt.md, .gitignore." in out) == (0, True)
-    assert "prompt: prompt.md and tools: tools.py" in err
+    assert "prompt: prompt.md, tools: tools.py, skills: skills" in err
     assert "Add .env to .gitignore" in err
     assert {name: Path(name).read_text() for name in own} == own
     assert command("init", "tools.py")[0] == 2

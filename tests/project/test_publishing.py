@@ -54,7 +54,7 @@ def test_the_users_files_are_published_and_no_secret_is(gaia, kind):
     assert code == 0
     assert "Your own: prompt.md, tools.py, lengths.py, README.md, requirements.txt, config" in out
     assert "models.groq.api_key, models.custom.api_base" in out
-    assert "without --add: answers.txt.\n" in out
+    assert "without --add: answers.txt, skills/.\n" in out
 
     files = published()
     assert [name for name, text in files.items() if "HUSH" in text] == []

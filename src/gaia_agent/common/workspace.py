@@ -71,7 +71,8 @@ class Workspace:
             with self._folder(folders) as parent:
                 descriptor = parent.open(leaf, flags)
         except FileNotFoundError:
-            there = ", ".join(self.names()[:30]) or "none"
+            names = sorted(self.names(), key=lambda name: name.startswith("."))
+            there = ", ".join(names[:30]) or "none"
             raise ToolError(
                 f"There is no file {name!r} in the workspace. Files: {there}."
             ) from None

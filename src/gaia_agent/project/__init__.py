@@ -1,1 +1,1 @@
-"""A user's own prompt and tools: writing a new project, and loading one."""
+"""A user's own prompt, tools and skills: writing a new project, and loading one."""

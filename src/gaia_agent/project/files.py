@@ -13,11 +13,12 @@ _PACKAGE = __name__.partition(".")[0]
 
 
 def project_files(settings: ProjectSettings) -> list[Path]:
-    """The files that the settings name, and the user's own modules that the tools import."""
+    """The prompts, the tools file and the modules that it imports. Skills are listed apart."""
     for key, path in settings:
-        if path and not path.is_file():
+        kind, exists = ("folder", Path.is_dir) if key == "skills" else ("file", Path.is_file)
+        if path and not exists(path):
             raise UsageError(
-                f"project.{key} names {display_path(path)}, which is not a file. Correct the "
+                f"project.{key} names {display_path(path)}, which is not a {kind}. Correct the "
                 "setting, or run gaia init to write the missing files."
             )
     prompts = [path for path in (settings.prompt, settings.playbook) if path]

@@ -1,4 +1,4 @@
-"""Loads the prompt and tools that the settings name, and adds those that a program gives."""
+"""Loads the prompt, tools and skills that the settings name, and adds a program's own."""
 
 import inspect
 import json
@@ -9,6 +9,8 @@ from typing import Any
 
 from gaia_agent.errors import UsageError
 from gaia_agent.project.files import digest, display_path, modules, project_files
+from gaia_agent.project.skill_tool import SKILL_TOOL, list_skills, make_skill_tool
+from gaia_agent.project.skills import Skill, load_skills
 from gaia_agent.project.tools_file import load_tools
 from gaia_agent.settings.layers import read_text
 from gaia_agent.settings.sections.agent import ProjectSettings
@@ -27,13 +29,20 @@ class Project:
     playbook: str | None
     tools: Sequence[Tool]
     tools_hash: str | None
+    skills: Sequence[Skill]
     summary: str
 
     @property
     def record(self) -> dict[str, str]:
         """What a run's manifest keeps of it."""
         parts = {"prompt": self.instructions, "playbook": self.playbook, "tools": self.tools_hash}
+        parts |= {f"skills.{skill.name}": skill.digest() for skill in self.skills}
         return {key: value for key, value in parts.items() if value}
+
+    def skills_prompt(self, offered: Iterable[Tool]) -> str:
+        """The list of skills, for an agent run that has the tool to open them."""
+        can_open = any(tool.name == SKILL_TOOL for tool in offered)
+        return list_skills(self.skills) if self.skills and can_open else ""
 
 
 def load_project(
@@ -49,16 +58,22 @@ def load_project(
     all_tools = [*from_file, *map(user_tool, given)]
     schemas = json.dumps([tool.schema for tool in all_tools], default=str)
     code = modules(settings.tools) if settings.tools else []
+    skills = load_skills(settings.skills) if settings.skills else []
+    if skills and any(tool.name == SKILL_TOOL for tool in all_tools):
+        raise UsageError(f"With skills, no tool of yours can be called {SKILL_TOOL}. Rename it.")
     summary = f"Loaded {', '.join(map(display_path, files))}." if files else ""
     if settings.tools:
         summary += f" Your tools: {', '.join(map(_describe_tool, from_file)) or 'none'}."
+    if skills:
+        summary = f"{summary} Your skills: {', '.join(skill.name for skill in skills)}.".strip()
     if summary:
         log.warning("%s", summary)  # at this level it is seen without any logging set up
     return Project(
         instructions="\n\n".join(filter(None, [prompt, (instructions or "").strip()])),
         playbook=playbook,
-        tools=all_tools,
+        tools=[*all_tools, make_skill_tool(skills)] if skills else all_tools,
         tools_hash=digest(code, schemas, *map(_source, given)) if all_tools else None,
+        skills=skills,
         summary=summary,
     )
 

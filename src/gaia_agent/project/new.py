@@ -7,8 +7,16 @@ from gaia_agent.errors import UsageError
 from gaia_agent.settings.layers import read_config, read_text
 
 _TEMPLATE = Path(__file__).with_name("template")
-_FILES = ("config.yaml", "prompt.md", "tools.py", ".env.example", ".gitignore", "README.md")
-_NAMED = {"prompt": "prompt.md", "tools": "tools.py"}
+_FILES = (
+    "config.yaml",
+    "prompt.md",
+    "tools.py",
+    "skills/README.md",
+    ".env.example",
+    ".gitignore",
+    "README.md",
+)
+_NAMED = {"prompt": "prompt.md", "tools": "tools.py", "skills": "skills"}
 
 
 @dataclass(frozen=True)
@@ -29,6 +37,7 @@ def write_project(folder: Path) -> NewProject:
     for name in _FILES:
         content = (_TEMPLATE / f"{name.lstrip('.')}.txt").read_bytes()
         try:
+            (folder / name).parent.mkdir(exist_ok=True)
             with (folder / name).open("xb") as file:
                 file.write(content)
             written.append(name)
@@ -42,7 +51,7 @@ def _advice(folder: Path, kept: list[str]) -> list[str]:
     if "config.yaml" in kept:
         project = read_config(folder / "config.yaml").get("project") or {}
         if lines := [f"{key}: {name}" for key, name in _NAMED.items() if key not in project]:
-            advice.append(f"Add to config.yaml, under `project:`, the lines {' and '.join(lines)}")
+            advice.append(f"Add to config.yaml, under `project:`, the lines {', '.join(lines)}")
     elif "tools.py" in kept:
         advice.append("config.yaml names your tools.py, so every public function in it is a tool.")
     if ".gitignore" in kept and (folder / ".gitignore").is_file():

@@ -79,6 +79,7 @@ def _environment(temporary: str, threads: int) -> dict[str, str]:
         "LANG": "C.UTF-8" if sys.platform == "linux" else "en_US.UTF-8",
         "USER": "sandbox",
         "NO_COLOR": "1",
+        "PYTHONDONTWRITEBYTECODE": "1",  # a script that code starts must leave no __pycache__
         "MPLBACKEND": "Agg",
         # Arrow's own allocator reserves a gigabyte at once, which would count as used.
         "ARROW_DEFAULT_MEMORY_POOL": "system",

@@ -11,6 +11,7 @@ from uuid import uuid4
 
 from gaia_agent.agent.engine import Engine
 from gaia_agent.project.files import digest, project_files
+from gaia_agent.project.skills import skill_files
 from gaia_agent.sandbox import consent
 from gaia_agent.settings import Settings
 from gaia_agent.settings.layers import dotenv
@@ -146,4 +147,6 @@ class ServerState:
 
 
 def _version(settings: Settings) -> object:
-    return settings, dotenv(), digest(project_files(settings.project))
+    project = settings.project
+    files = [*project_files(project), *(skill_files(project.skills) if project.skills else ())]
+    return settings, dotenv(), digest(files, *map(str, files))

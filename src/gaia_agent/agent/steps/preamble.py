@@ -39,7 +39,8 @@ def _instructions(run: AgentRun, *built_in: str) -> str:
     own = [run.prompt(name) for name in run.prompts]
     if run.job.files_only:
         own.append(run.prompt("files_only"))
-    return "\n\n".join(filter(None, [*base, *own, project.instructions]))
+    users = [project.skills_prompt(run.tools), project.instructions]
+    return "\n\n".join(filter(None, [*base, *own, *users]))
 
 
 def preamble(run: AgentRun, worked_examples: str) -> Preamble:

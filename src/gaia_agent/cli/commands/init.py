@@ -18,7 +18,7 @@ FolderArgument = Annotated[
 
 @app.command()
 def init(folder: FolderArgument = Path()) -> None:
-    """Write a project with a prompt and tools of your own. It overwrites nothing."""
+    """Write a project with a prompt, tools and skills of your own. It overwrites nothing."""
     from gaia_agent.project.new import write_project
 
     project = write_project(folder.expanduser())

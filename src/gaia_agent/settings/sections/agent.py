@@ -22,6 +22,7 @@ class ProjectSettings(Section):
     prompt: File | None
     playbook: File | None
     tools: File | None
+    skills: File | None
 
 
 class LimitsSettings(Section):

@@ -13,6 +13,7 @@ from gaia_agent.common.private_files import holds_secrets
 from gaia_agent.errors import UsageError
 from gaia_agent.evaluation.storage.manifest import public_settings
 from gaia_agent.project.files import display_path, modules, project_files
+from gaia_agent.project.skills import skill_files
 from gaia_agent.settings import Settings
 from gaia_agent.settings.layers import decode, dotenv, read_config
 from gaia_agent.settings.secrets import (
@@ -44,14 +45,18 @@ def user_files(settings: Settings, config: Path | None, added: Iterable[Path] = 
     config = (config or Path(CONFIG)).absolute()
     root, project = config.parent, settings.project
     own = project_files(project)
+    skills = skill_files(project.skills) if project.skills else []
+    own += skills
     paths = [*own, *(root / name for name in (README, REQUIREMENTS) if own)]
     paths = [*(path for path in paths if path.is_file()), *_added_files(added, root)]
-    # The tools' modules stay beside the tools file, wherever it is.
-    beside_tools = modules(project.tools) if project.tools else []
+    # Tools and skills from outside the project keep their layout.
+    bases: dict[Path, Path] = {}
+    if project.tools:
+        bases |= dict.fromkeys(modules(project.tools), project.tools.parent)
+    if project.skills:
+        bases |= dict.fromkeys(skills, project.skills.parent)
     names = {
-        path: _name(path, root, beside_tools[0].parent if path in beside_tools else path.parent)
-        for path in paths
-        if path != config
+        path: _name(path, root, bases.get(path, path.parent)) for path in paths if path != config
     }
     contents = {name: path.read_bytes() for path, name in names.items()}
     if len(contents) < len(names):
@@ -59,11 +64,15 @@ def user_files(settings: Settings, config: Path | None, added: Iterable[Path] = 
     left_out: list[str] = []
     values = _public_config(config, settings, left_out) if config.is_file() else {}
     if own:
-        values = {"project": {key: names[path] for key, path in project if path}} | values
+        named = {key: names[path] for key, path in project if path in names}
+        if project.skills and skills:
+            named["skills"] = _name(project.skills, root, project.skills.parent)
+        values = {"project": named} | values
     if values:
         contents[CONFIG] = yaml.safe_dump(values, sort_keys=False, allow_unicode=True).encode()
     _refuse_secrets(contents, settings, root)
-    return UserFiles(contents, left_out, _list_unpublished(root, [*paths, config]) if own else [])
+    known = [*paths, config, project.skills or config]
+    return UserFiles(contents, left_out, _list_unpublished(root, known) if own else [])
 
 
 def _name(path: Path, root: Path, otherwise: Path) -> str:
