@@ -98,6 +98,7 @@ class Answer(BaseModel, frozen=True):
     candidates: list[str | None] = []
     usage: Usage = Usage()
     error: str | None = None
+    retry_at: float | None = None  # when out of quota, the Unix time at which a model is due back
     files: list[Path] = []
     data: Any = None
     conversation: str | None = None

@@ -47,9 +47,13 @@ class OverBudget(ModelError):
 
 
 class OutOfQuota(GaiaError):
-    """No endpoint is usable within the allowed wait."""
+    """No endpoint is usable within the allowed wait. `retry_at` is the Unix time when one is."""
 
     exit_code = 3
+
+    def __init__(self, message: str, retry_at: float | None = None) -> None:
+        super().__init__(message)
+        self.retry_at = retry_at
 
 
 class CapReached(OutOfQuota):

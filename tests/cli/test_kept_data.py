@@ -20,8 +20,7 @@ from gaia_agent.agent.job import Job
 from gaia_agent.agent.saving import made_files
 from gaia_agent.agent.saving.checkpoints import Checkpoints
 from gaia_agent.history.store import ConversationStore
-from gaia_agent.ui.tabs.question_form import attachments
-from gaia_agent.ui.uploads import Uploads
+from gaia_agent.ui.ask.uploads import save_uploads
 from tests.evaluation.helpers import NO_CREDIT, environ_for, settings_for
 from tests.support.scripted import Scripted, call, gaia, results, text_of, wants_notes
 from tests.support.web import Site
@@ -112,10 +111,9 @@ def test_an_upload_of_the_same_name_replaces_the_earlier_one(serve):
         async with Engine(settings_for(serve(Scripted("7")))) as engine:
             await engine.answer(job)
 
-    uploads = Uploads(Path("uploads"))
     conversation = ConversationStore(SAVED.absolute()).new()
     for text in (b"old", b"new"):
-        files = attachments(uploads, uploads.add("a.txt", io.BytesIO(text)))
+        files = save_uploads([("a.txt", io.BytesIO(text))], Path("uploads")).attachments
         asyncio.run(ask(Job("Q?", files, conversation=conversation)))
     assert workspace() == {"a.txt": "new"}
 

@@ -1,5 +1,6 @@
 """The real server on a thread, and a Chromium that can reach nothing but loopback."""
 
+import json
 import shutil
 import socket
 import threading
@@ -22,8 +23,8 @@ CHROMIUM_FLAGS = [
 
 
 @contextmanager
-def serving(settings, load=None):
-    with socket.create_server(("127.0.0.1", 0)) as listener:
+def serving(settings, load=None, port=0):
+    with socket.create_server(("127.0.0.1", port)) as listener:
         app = make_app(settings, None, load)
         config = uvicorn.Config(app, log_config=None, timeout_graceful_shutdown=2)
         server = uvicorn.Server(config)
@@ -47,11 +48,6 @@ def chromium():
 
 def press(page, name):
     page.get_by_role("button", name=name, exact=True).click()
-
-
-def attach(page, name, content):
-    file = {"name": name, "mimeType": "application/octet-stream", "buffer": content}
-    page.locator("#attachments input[type=file]").first.set_input_files(file)
 
 
 def until(condition, seconds=120):
@@ -79,15 +75,31 @@ class Caller:
         assert reply.status_code == 200, reply.text
         return "\n".join(value for value in reply.json()["data"] if isinstance(value, str))
 
-    def upload(self, name, content):
-        reply = self.http.post("/gradio_api/upload", files={"files": (name, content)})
-        assert reply.status_code == 200, reply.text
-        return reply.json()[0]
+    def send(self, question, *files, conversation="", effort="normal"):
+        """Each file is a name and its bytes."""
+        form = {"question": question, "conversation": conversation, "effort": effort}
+        form["names"] = json.dumps([name for name, _ in files])
+        uploads = [("files", ("file", content)) for _, content in files]
+        return self.http.post("/ask/questions", data=form, files=uploads)
 
-    def ask(self, question, *keys):
-        """The markup once the question has ended."""
-        self("ask", question, " ".join(keys), "normal")
-        return self.settled("show_inquiry", "")
+    def ask(self, question, *files, **options):
+        """The conversation's markup once the question has ended. `self.id` is then its id."""
+        reply = self.send(question, *files, **options)
+        assert reply.status_code == 200, reply.text
+        self.id = reply.json()["conversation"]
+        return self.answered(self.id)
+
+    def answered(self, id):
+        def turns():
+            found = self.http.get(f"/ask/conversations/{id}").json()["turns"]
+            return not found[-1]["running"] and found
+
+        return "\n".join(turn["html"] for turn in until(turns))
+
+    def html(self, path, **query):
+        reply = self.http.get(f"/ask/conversations{path}", params=query)
+        assert reply.status_code == 200, reply.text
+        return reply.json()["html"]
 
     def settled(self, name, *data):
         return until(lambda: "spinner" not in (shown := self(name, *data)) and shown)

@@ -91,12 +91,14 @@ def test_on_a_space_a_visitor_who_is_not_the_owner_is_refused(space):
     with model, course, space(settings_for(model, course)) as arrive:
         owner = arrive("ada")
         handlers = [each["api_name"] for each in owner.http.get("/config").json()["dependencies"]]
-        assert {"ask", "start", "show_run", "send_plan"} <= set(handlers)
+        assert {"start", "show_run", "send_plan"} <= set(handlers)
         for stranger, advice in ((arrive(), "Sign in"), (arrive("bob"), "Duplicate the Space")):
             assert advice in stranger.http.get("/").text
             assert {stranger.post(name).status_code for name in handlers} == {403}
             for route in ("upload", "queue/join", "call/ask", "api/ask"):
                 assert stranger.http.post(f"/gradio_api/{route}", json={}).status_code == 403
+            assert stranger.send("Add 1 and 100 in 0 steps.").status_code == 403
+            assert stranger.http.get("/ask/conversations").status_code == 403
             assert stranger.http.get("/config").status_code == 403
         assert model.requests == course.requests == []
 
@@ -177,6 +179,7 @@ def test_the_password_guards_every_route():
         for auth in (None, ("ada", "sésame"), ("sésame: 1", "")):
             assert ada.http.get("/", auth=auth).status_code == 401
             assert ada.post("show_course", auth=auth).status_code == 401
+            assert ada.http.get("/ask/conversations", auth=auth).status_code == 401
         assert ada.http.get("/", headers={"Authorization": "Basic a"}).status_code == 401
         elsewhere = {"Host": "study.test"}
         assert ada.post("show_course", auth=("", "sésame: 1"), headers=elsewhere).status_code == 200
@@ -195,12 +198,13 @@ def test_locally_only_the_web_ui_itself_may_call_and_no_other_file_is_served(tmp
             ({"Sec-Fetch-Site": "same-site"}, 403),
         ):
             assert ada.post("show_course", headers=headers).status_code == status
+            assert ada.http.get("/ask/conversations", headers=headers).status_code == status
         for name in (secret, "notes.txt", site.url):
-            assert ada.http.get(f"/gradio_api/file={name}").status_code == 403
+            assert ada.http.get(f"/gradio_api/file={name}").status_code == 404
             assert ada.http.get(f"/gradio_api/proxy={name}").status_code == 404
             file = {"path": str(name), "meta": {"_type": "gradio.FileData"}}
-            assert ada.post("ask", "What is it?", [file], "normal").status_code == 400
-            assert "Attach it again" in ada("ask", "What is it?", str(name), "normal")
+            assert ada.post("start_one", file).status_code == 400
+            assert ada.http.get(f"/ask/samples/{name}").status_code == 404
         assert site.requests == []
 
 

@@ -5,90 +5,23 @@ import threading
 from collections import Counter
 from pathlib import Path
 
-import psutil
 import pytest
 from playwright.sync_api import expect
 
 from tests.evaluation.helpers import REFUSAL, adder, question_in, sums
 from tests.support.course import CourseStandIn, task
 from tests.support.needs import needs_program
-from tests.support.scripted import Scripted, call, results
-from tests.support.web import Site
-from tests.ui.serving import attach, press, until
+from tests.support.scripted import Scripted
+from tests.ui.serving import press
 
 pytestmark = [needs_program("chromium"), pytest.mark.slow]
 expect.set_options(timeout=60_000)
 
 MARKUP = "<img src=/loaded onerror=window.ran=1> ![a](/loaded) ${window.ran=1} {{x}} `*b*`"
-DRAW = "from PIL import Image; Image.new('RGB', (64, 48), 'red').save('red.png')"
 
 
 def states(page):
     return page.locator("#course-table .badge")
-
-
-def test_asking_about_an_uploaded_file(visit):
-    name, go_on = "Größe <b>& co #1.csv", threading.Event()
-
-    def conclude(body):
-        assert "plums,31" in results(body)[0]
-        go_on.wait(240)
-        return 'It says "plums,31".\n31'
-
-    code = f"print(open({name!r}).read(), {MARKUP!r})\n{DRAW}"
-    with Scripted([MARKUP, call("python", code=code)], conclude) as model:
-        page = visit(model, ui__upload_mb=0.01)
-        attach(page, "<img src=loaded>.bin", b"0" * 8_000_000)
-        expect(page.get_by_text("That is over 0.01 MB")).to_be_visible()
-
-        held = []
-        page.route("**/gradio_api/upload?*", lambda route: held.append(route))
-        page.get_by_label("Question").fill(f"How many plums? {MARKUP}")
-        attach(page, name, b"fruit,count\nplums,31\n")
-        press(page, "Ask")  # while the upload is still on its way
-        until(lambda: page.wait_for_timeout(200) or held)[0].continue_()
-
-        page.locator("#steps summary", has_text="python").click()
-        result = page.locator("#steps pre", has_text="fruit,count")
-        expect(result).to_contain_text(MARKUP)
-        expect(page.locator("#answer")).to_contain_text("Working")
-        go_on.set()
-
-        expect(page.locator("#answer .value")).to_have_text("31")
-        expect(page.locator("#steps")).to_contain_text("Formatter")
-        expect(result).to_be_visible()  # the opened step outlasts the redraws
-        expect(page.locator("#steps img")).to_have_js_property("naturalWidth", 64)
-        expect(page.locator("#answer blockquote")).to_contain_text("plums,31")
-        expect(page.locator("#answer .asked")).to_contain_text(MARKUP)
-        expect(page.locator("#answer .file")).to_have_text(name)
-        expect(page.locator("#answer")).to_contain_text(re.compile(r"Cost .*\d s\s+2 steps", re.S))
-        assert page.evaluate("window.ran") is None
-
-
-def test_stop_ends_the_code_and_the_question_can_go_on(visit):
-    code = "import time; open('began', 'w').close(); time.sleep(600)"
-    code = f"import os\nif not os.path.exists('began'):\n    {code}"
-    with Scripted(call("python", code=code), "181") as model:
-        page = visit(model)
-        page.get_by_label("Question").wait_for()
-        others = set(psutil.Process().children(recursive=True))
-        press(page, "Total a table")
-        until(lambda: page.wait_for_timeout(50) or list(Path("home").rglob("began")))
-        sandbox = [
-            process
-            for process in set(psutil.Process().children(recursive=True)) - others
-            if "sandbox" in " ".join(process.cmdline()) and "chrom" not in process.name()
-        ]
-        assert sandbox
-        press(page, "Stop")
-        expect(page.locator("#answer .verdict")).to_contain_text("Stopped")
-        until(lambda: not any(process.is_running() for process in sandbox))
-        assert len(model.bodies) == 1
-        assert "harvest.csv" in question_in(model.bodies[0])
-
-        page.reload()
-        press(page, "Go on from the last step")
-        expect(page.locator("#answer .value")).to_have_text("181")
 
 
 def test_the_course_outlasts_a_lost_connection_and_a_reload(visit):
@@ -166,19 +99,3 @@ def test_with_no_key_and_no_sandbox_the_web_ui_says_so_and_asks(visit):
     press(page, "No, keep Python off")
     expect(page.locator("#consent")).to_be_hidden()
     assert "isolated" in Path("home/choices.yaml").read_text()
-
-
-def test_an_address_of_the_models_own_waits_for_the_visitors_yes(visit):
-    with Site({"/a": "<p>One.</p>", "/b": "<p>Two.</p>"}) as site:
-        steps = [call("read", source=f"{site.url}/{name}?q=<b>31") for name in "ab"]
-        with Scripted(*steps, "31") as model:
-            page = visit(model, web__allow_hosts=["127.0.0.1"], web__fallbacks=[])
-            page.get_by_label("Question").fill("How many plums?")
-            attach(page, "plums.csv", b"fruit,count\nplums,31\n")
-            press(page, "Ask")
-            expect(page.get_by_role("alertdialog")).to_contain_text(f"{site.url}/a?q=<b>31")
-            press(page, "Refuse")
-            expect(page.get_by_role("alertdialog")).to_contain_text(f"{site.url}/b")
-            press(page, "Allow")
-            expect(page.locator("#answer .value")).to_have_text("31")
-    assert [request.path for request in site.requests] == ["/b"]

@@ -160,7 +160,7 @@ def test_a_question_uses_a_new_key_and_new_tools_without_a_restart():
             Path(".env").write_text("LLM_API_KEY=a-new-key")
             ada.ask("With the key?")
             Path("tools.py").write_text("def broken(:")
-            assert "tools.py, line 1: SyntaxError" in ada("ask", "Broken?", "", "normal")
+            assert "tools.py, line 1: SyntaxError" in ada.send("Broken?").text
             Path("tools.py").write_text("def tide(): ...")
             ada.ask("With the tool?")
     asked = [each for each in model.requests if each.method == "POST"][::2]

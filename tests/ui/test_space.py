@@ -119,7 +119,9 @@ def test_a_space_installs_into_a_new_environment_and_serves_the_web_ui(tmp_path)
                 url = re.search(r"http://\S+", server.stdout.readline())[0]
                 with httpx.Client(base_url=url, timeout=240, trust_env=False) as http:
                     assert "gaia-agent" in http.get("/").text
-                    assert ">Hugh Pennant<" in Caller(http).ask("Who?", "minutes.txt")
+                    assert "class Viewer" in http.get("/ask/static/viewer.js").text
+                    minutes = "minutes.txt", http.get("/ask/samples/minutes.txt").content
+                    assert ">Hugh Pennant<" in Caller(http).ask("Who?", minutes)
             finally:
                 server.send_signal(signal.SIGTERM)
     assert list(Path("home/page").iterdir()) == []

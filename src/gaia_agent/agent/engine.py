@@ -166,7 +166,8 @@ class Engine:
             raise
         except OutOfQuota as error:
             status: Status = "failed" if isinstance(error, ModelsUnusable) else "out_of_quota"
-            return Answer(status=status, error=self.services.redact(str(error)))
+            cause = self.services.redact(str(error))
+            return Answer(status=status, error=cause, retry_at=error.retry_at)
         except GaiaError as error:
             return Answer(status="failed", error=self.services.redact(str(error)))
         except Exception as error:

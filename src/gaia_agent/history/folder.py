@@ -14,7 +14,7 @@ from pydantic import ValidationError
 from gaia_agent.answer import Answer
 from gaia_agent.common.workspace import remove_folder
 from gaia_agent.errors import Damaged
-from gaia_agent.history.record import ConversationRecord, SavedQuestion
+from gaia_agent.history.record import ConversationRecord, SavedAttachment, SavedQuestion
 from gaia_agent.history.stored_files import StoredFiles
 from gaia_agent.util.atomic import write_atomically
 from gaia_agent.util.json_lines import json_line
@@ -61,6 +61,12 @@ class ConversationFolder:
     def stored_files(self) -> StoredFiles:
         return StoredFiles(self.path)
 
+    def attachment(self, index: int, number: int, file: SavedAttachment) -> Path:
+        """Where a turn's attachment is, unless it has been dropped. Both numbers count from 0."""
+        if file.digest:
+            return self.stored_files().path(file.digest)
+        return self.turn(index).attachments / str(number)
+
     def turn(self, index: int) -> TurnFolder:
         return TurnFolder(self.path / str(index + 1))
 
@@ -101,9 +107,7 @@ class ConversationFolder:
 
     def answer(self, index: int, turn: SavedQuestion) -> Answer:
         """A turn's answer, with the paths that its files have now."""
-        if not (answer := turn.answer):
-            error = "It is still running, or was killed."
-            return Answer(status="cancelled", error=error, conversation=self.id)
+        answer = turn.answer or Answer(status="cancelled", error="It has no answer yet.")
         files = [self.turn(index).files / name for name in answer.files]
         return answer.model_copy(update={"files": files, "conversation": self.id})
 
@@ -147,6 +151,13 @@ class ConversationFolder:
         except Timeout:
             return None
         return lock
+
+    def is_running(self) -> bool:
+        """Whether a question runs in it, in any process."""
+        lock = self.try_lock()
+        if lock:
+            lock.release()
+        return lock is None
 
     def delete(self, *, only_without_turns: bool = False) -> bool:
         """False if it stays, as while a question runs in it. A kill leaves it whole or gone."""

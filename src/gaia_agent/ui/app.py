@@ -1,17 +1,20 @@
-"""Builds the ASGI app: access checks, the file routes, and Gradio behind them."""
+"""Builds the ASGI app: access checks, the Ask tab's routes, and Gradio behind them."""
 
+import mimetypes
 import os
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 
 import gradio as gr
 from fastapi import FastAPI
+from starlette.staticfiles import StaticFiles
 
 from gaia_agent.errors import UsageError
 from gaia_agent.settings import Settings
-from gaia_agent.ui import rendering
+from gaia_agent.ui import pictures, rendering
 from gaia_agent.ui.access.middleware import AccessMiddleware
-from gaia_agent.ui.files import file_routes
+from gaia_agent.ui.ask.routes import routes as ask_routes
+from gaia_agent.ui.ask.source_routes import routes as source_routes
 from gaia_agent.ui.layout import build_layout
 from gaia_agent.ui.state import ServerState
 
@@ -32,7 +35,11 @@ def make_app(
             yield
 
     app = FastAPI(lifespan=lifespan, openapi_url=None)
-    app.include_router(file_routes(server))
+    app.state.server = server
+    for routes in (ask_routes, source_routes, pictures.routes):
+        app.include_router(routes)
+    mimetypes.add_type("text/javascript", ".js")  # Windows may call it text, which is then refused
+    app.mount("/ask/static", StaticFiles(directory=rendering.STATIC / "ask"))
     app.add_middleware(AccessMiddleware, settings=settings.ui, space=space)
     if space:
         _add_sign_in(app)  # added later, so it runs first: the access checks read its session
@@ -41,11 +48,8 @@ def make_app(
         build_layout(server),
         "/",
         theme=rendering.theme(),
-        css=rendering.static("style.css"),
-        js=rendering.static("page.js"),
+        css=rendering.static("style.css") + rendering.static("ask/style.css"),
         favicon_path=str(rendering.STATIC / "icon.svg"),
-        # Gradio's refusal shows the file's name as markup, so the upload route has its own.
-        max_file_size=None,
         footer_links=[],
         show_error=False,
         run_history=False,

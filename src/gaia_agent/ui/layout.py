@@ -8,7 +8,7 @@ from gaia_agent.sandbox import consent
 from gaia_agent.ui.access.visitor import Visitor
 from gaia_agent.ui.rendering import render
 from gaia_agent.ui.state import ServerState
-from gaia_agent.ui.tabs.ask import AskTab
+from gaia_agent.ui.tabs.ask import lay_out_ask_tab
 from gaia_agent.ui.tabs.component import Changes, Component, Trigger, panel
 from gaia_agent.ui.tabs.course import CourseTab
 from gaia_agent.ui.tabs.runs import RunsTab
@@ -22,17 +22,16 @@ def build_layout(server: ServerState) -> gr.Blocks:
         first = "course" if server.settings.ui.course_first else "ask"
         # Timers stand outside the tabs, since a hidden tab is not drawn.
         seconds = server.settings.ui.refresh_seconds
-        ask_timer, course_timer = gr.Timer(seconds, active=False), gr.Timer(seconds, active=False)
+        course_timer = gr.Timer(seconds, active=False)
         runs_timer = gr.Timer(4 * seconds, active=False)  # it reads the disk
         with gr.Tabs(selected=first) as tabs:
             with gr.Tab("Ask", id="ask", render_children=True) as ask_tab:
-                ask = AskTab(server, ask_timer)
+                lay_out_ask_tab()
             with gr.Tab("Course", id="course", render_children=True) as course_tab:
                 course = CourseTab(server, course_timer)
             with gr.Tab("Runs", id="runs") as runs_tab:
                 runs = RunsTab(server, runs_timer)
         header.connect(blocks.load, tabs)
-        ask.connect(blocks.load, ask_tab.select)
         course.connect(blocks.load, course_tab.select)
         runs.connect(runs_tab.select, ask_tab.select, course_tab.select)
     return blocks

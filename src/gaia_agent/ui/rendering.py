@@ -10,7 +10,9 @@ from uuid import uuid4
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 
 from gaia_agent.evaluation.reports.views import describe_usage, dollars, duration
+from gaia_agent.readers.input_file import counted
 from gaia_agent.sandbox import PICTURE_SUFFIXES
+from gaia_agent.ui.markdown import first_words, render_markdown
 from gaia_agent.util.markdown_text import link_target
 
 if TYPE_CHECKING:
@@ -98,12 +100,14 @@ def _templates() -> Environment:
         lstrip_blocks=True,
     )
     templates.filters |= {
-        "advice": _advice,
-        "counted": lambda count, noun: f"{count:,} {noun}{'s' * (count != 1)}",
+        "advice": reword_advice,
+        "counted": counted,
         "dollars": lambda usd: "unknown" if usd is None else dollars(usd),
         "duration": duration,
+        "gist": first_words,
         "is_picture": lambda path: path.suffix.lower() in PICTURE_SUFFIXES,
         "link_target": link_target,
+        "markdown": render_markdown,
         "percent": "{:.1%}".format,
         "used": describe_usage,
         "when": lambda seconds: time.strftime("%Y-%m-%d %H:%M", time.localtime(seconds)),
@@ -112,7 +116,7 @@ def _templates() -> Environment:
     return templates
 
 
-def _advice(text: str) -> str:
+def reword_advice(text: str) -> str:
     for command, control in _UI_ADVICE.items():
         text = text.replace(command, control)
     return text

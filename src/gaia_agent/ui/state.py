@@ -136,11 +136,9 @@ class ServerState:
             await asyncio.sleep(min(_CLEANUP_SECONDS, self.settings.ui.keep_hours * 3600))
 
     async def _stop_all(self) -> None:
-        questions = [
-            session.question_run for session in self._sessions.values() if session.question_run
-        ]
+        questions = [session.conversations.run for session in self._sessions.values()]
         courses = [task for each in self._courses.values() for task in (each.run, each.sending)]
-        tasks: list[ServerTask] = [*questions, *filter(None, courses)]
+        tasks: list[ServerTask] = [task for task in (*questions, *courses) if task]
         for task in tasks:
             task.stop()
         await asyncio.gather(*(task.wait() for task in tasks))

@@ -16,7 +16,7 @@ from gaia_agent.agent.saving.checkpoints import CHECKPOINTS_FILE, Checkpoints
 from gaia_agent.agent.saving.follow_ups import EarlierTurns
 from gaia_agent.agent.saving.journal import JOURNAL_FILE, Journal
 from gaia_agent.agent.saving.made_files import copy_made
-from gaia_agent.answer import Answer
+from gaia_agent.agent.turns.saved_answer import unfinished_answer
 from gaia_agent.common.meter import Meter
 from gaia_agent.common.workspace import Workspace, remove_folder
 from gaia_agent.errors import Damaged
@@ -135,7 +135,7 @@ def end_last_turn(
     folder, changes = conversation.turn(len(earlier)), dict[str, Any](can_resume=False)
     if not last.answer:  # it was killed before it could hand back its files
         files = copy_made(Workspace(folder.work / last.run_name), folder.files, most_mb, meter)
-        changes["answer"] = Answer(status="cancelled", error="It was killed.", files=files)
+        changes["answer"] = unfinished_answer(folder).model_copy(update={"files": files})
     if last.can_resume:
         conversation.write([*earlier, last.model_copy(update=changes)], redact, is_new_work=False)
     return carry_over(conversation, len(earlier), last.run_name, redact)

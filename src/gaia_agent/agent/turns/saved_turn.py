@@ -21,8 +21,8 @@ from gaia_agent.agent.turns.carry_over import (
 from gaia_agent.agent.turns.history_limit import keep_within_limit
 from gaia_agent.answer import Answer
 from gaia_agent.common.meter import Meter
-from gaia_agent.common.workspace import digest_of, remove_folder
-from gaia_agent.errors import UsageError
+from gaia_agent.common.workspace import Workspace, digest_of, remove_folder
+from gaia_agent.errors import ToolError, UsageError
 from gaia_agent.events import Event, Listener, ToolFinished
 from gaia_agent.history.folder import ConversationFolder
 from gaia_agent.history.record import SavedAttachment, SavedQuestion
@@ -114,7 +114,7 @@ class SavedTurn:
         def record(event: Event) -> None:
             with suppress(OSError):
                 if isinstance(event, ToolFinished) and event.pictures:
-                    pictures = [self._kept_picture(Path(path)) for path in event.pictures]
+                    pictures = [self._keep_picture(Path(path)) for path in event.pictures]
                     event = event.model_copy(update={"pictures": pictures})
                 self._trace.write(event)
             emit(event)
@@ -126,10 +126,20 @@ class SavedTurn:
         is_settled = answer.answer is not None or answer.status == "not_found"
         can_resume = not is_settled and not self.has_ended
         self._save(answer=answer, run_name=run_name, can_resume=can_resume)
+        self._keep_cited_files(answer, Workspace(self.folder.work / run_name))
         if not can_resume:
             carry_over(self._conversation, len(self._turns) - 1, run_name, self._redact)
             self._save()  # with the size that is left
         keep_within_limit(self._conversation, self._settings, self._redact, meter)
+
+    def _keep_cited_files(self, answer: Answer, workspace: Workspace) -> None:
+        """So that a citation opens that version later. Attachments are stored already."""
+        stored = self._conversation.stored_files()
+        for cited in answer.evidence:
+            if cited.file and cited.digest and not stored.find(cited.digest):
+                with suppress(ToolError, OSError):  # code has removed it, or the disk is full
+                    if digest_of(workspace.open(cited.file)) == cited.digest:
+                        stored.add(workspace.open(cited.file))
 
     def _is_resumed_by(self, job: Job) -> bool:
         """Files and effort need not be given again."""
@@ -187,16 +197,15 @@ class SavedTurn:
         self._conversation.write(self._turns, self._redact)
 
     def _attachments(self, index: int) -> list[Attachment]:
-        stored, turn = self._conversation.stored_files(), self._conversation.turn(index)
         attachments = []
         for number, file in enumerate(self._turns[index].attachments):
-            path = stored.path(file.digest) if file.digest else turn.attachments / str(number)
+            path = self._conversation.attachment(index, number, file)
             attachments.append(
                 Attachment(path, file.name, file.url, file.source or "", file.folder)
             )
         return attachments
 
-    def _kept_picture(self, snapshot: Path) -> str:
+    def _keep_picture(self, snapshot: Path) -> str:
         """A copy that outlasts the workspace."""
         copy = self.folder.pictures.resolve() / snapshot.parent.name / snapshot.name
         if not copy.exists():

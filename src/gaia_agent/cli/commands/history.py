@@ -58,13 +58,15 @@ def show(
     config: Config = None,
 ) -> None:
     """Print a conversation's questions, each with what `gaia ask --explain` prints."""
+    from gaia_agent.agent.turns.saved_answer import load_answer
     from gaia_agent.answer import explain
     from gaia_agent.cli.display.terminal import Terminal
     from gaia_agent.util.markdown_text import block_quote, literal
 
     folder, turns = _history(config or context.obj).find(name), []
     for index, turn in enumerate(folder.turns()):
-        answer, attached = folder.answer(index, turn), [file.name for file in turn.attachments]
+        answer = load_answer(folder, index, turn)
+        attached = [file.name for file in turn.attachments]
         asked = {"question": turn.question, "attachments": attached}
         turns.append(asked | answer.model_dump(mode="json"))
         with Terminal() as terminal:
@@ -73,7 +75,10 @@ def show(
         if not as_json:
             lines = [f"# Question {index + 1}", block_quote(turn.question)]
             lines += [f"Attached: {literal(', '.join(attached))}"] if attached else []
-            print(harmless("\n\n".join([*lines, explain(answer)]), sys.stdout), end="\n\n")
+            lines.append(explain(answer))
+            if answer.retry_at:  # the error's own "in 7 min" is as old as the turn
+                lines.append(f"That wait runs until {_format_time(answer.retry_at)}.")
+            print(harmless("\n\n".join(lines), sys.stdout), end="\n\n")
     if as_json:
         text = json.dumps({"id": folder.id, "turns": turns}, indent=2, ensure_ascii=False)
         print(harmless(text, sys.stdout))
@@ -124,12 +129,16 @@ def _row(summary: "ConversationSummary") -> dict[str, Any]:
 
 
 def _line(summary: "ConversationSummary") -> str:
-    when = time.strftime("%Y-%m-%d %H:%M", time.localtime(summary.updated))
+    when = _format_time(summary.updated)
     more = f" (+{summary.turns - 1})" if summary.turns > 1 else ""
     if summary.visitor:
         more += " [web UI]"
     outcome = _shorten(summary.answer, 40) if summary.answer else f"({summary.status})"
     return f"{summary.folder.id}  {when}  {_shorten(summary.question, 60)}{more}  ->  {outcome}\n"
+
+
+def _format_time(seconds: float) -> str:
+    return time.strftime("%Y-%m-%d %H:%M", time.localtime(seconds))
 
 
 def _shorten(text: str, width: int) -> str:

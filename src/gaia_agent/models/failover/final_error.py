@@ -1,5 +1,6 @@
 """The error to raise when no endpoint is left for a request."""
 
+import time
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -59,4 +60,7 @@ def final_error(
     within = "now"
     if tries.max_wait == usual_wait:
         within = f"within {in_words(usual_wait)} (MAX_WAIT_SECONDS)"
-    return OutOfQuota(f"{cause_of(waits)} No model is usable {within}. {report}")
+    # No wait brings credit.
+    delays = [each.delay for each in waits if each.delay and each.kind is not FailureKind.NO_MONEY]
+    retry_at = time.time() + min(delays) if delays else None
+    return OutOfQuota(f"{cause_of(waits)} No model is usable {within}. {report}", retry_at)

@@ -21,10 +21,11 @@ from gaia_agent.ui.rendering import render
 _COOKIE = "gaia_browser"
 _SIGN_IN = ("/login/huggingface", "/login/callback", "/logout")
 _CALL = "/gradio_api/run/"
+_VISITORS_OWN = ("/ask/", "/pictures/")
 # Gradio has many more routes, some of which serve files and fetch addresses.
 _ROUTES = re.compile(
-    r"/(|config|theme\.css|favicon\.ico|(assets|static|svelte|pictures|files)/.+"
-    r"|gradio_api/(app_id|info|upload|upload_progress|file=.+|run/\w+))/?"
+    r"/(|config|theme\.css|favicon\.ico|(assets|static|svelte|pictures|ask)/.+"
+    r"|gradio_api/(app_id|info|run/\w+))/?"
 )
 _CALL_BYTES = 2_000_000
 # Gradio's own scripts need `unsafe-inline` and `unsafe-eval`.
@@ -58,9 +59,10 @@ class AccessMiddleware:
 
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
-                self._add_headers(
-                    MutableHeaders(scope=message), None if browser == known else browser
-                )
+                headers = MutableHeaders(scope=message)
+                self._add_headers(headers, None if browser == known else browser)
+                if scope["path"].startswith(_VISITORS_OWN):
+                    headers["Cache-Control"] = "private, no-cache"
             await send(message)
 
         return await (refusal or self._app)(scope, receive, send_with_headers)
@@ -80,7 +82,7 @@ class AccessMiddleware:
             return _refuse(403, "Only this Space's owner may use it. Sign in on its first page.")
         if not self._space and (refusal := await self._check_password_and_host(request, visitor)):
             return refusal
-        if path.startswith("/gradio_api/") and _from_another_site(request):
+        if path.startswith(("/gradio_api/", "/ask/")) and _from_another_site(request):
             return _refuse(403, "Another site may not use this web UI.")
         return None if _ROUTES.fullmatch(path) else _refuse(404, "The web UI has no such address.")
 
@@ -131,18 +133,14 @@ def _from_another_site(request: Request) -> bool:
 
 
 async def _refuse_call(request: Request) -> Response | None:
-    if refusal := refuse_length(request, _CALL_BYTES, "Attach a long text as a file."):
+    if refusal := refuse_length(request, _CALL_BYTES, "Send a shorter text."):
         return refusal
     try:
         names_a_file = _names_a_file(json.loads(await request.body()))
     except (ValueError, RecursionError):
         return _refuse(400, "A call must be JSON.")
     # Gradio would copy or download it before any handler could object.
-    return (
-        _refuse(400, "A call cannot name a path or an address. Upload the file.")
-        if names_a_file
-        else None
-    )
+    return _refuse(400, "A call cannot name a path or an address.") if names_a_file else None
 
 
 def refuse_length(request: Request, limit: float, advice: str) -> Response | None:

@@ -1,4 +1,4 @@
-"""Questions to try at one click. They need no network, and their data is invented."""
+"""Questions to try. They need no network, and their data is invented."""
 
 from dataclasses import dataclass
 from pathlib import Path

@@ -1,0 +1,1 @@
+"""The routes of the Ask tab. Its script is in `static/ask/`."""

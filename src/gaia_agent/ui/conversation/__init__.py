@@ -1,0 +1,1 @@
+"""A visitor's conversations, their turns, and the question that is running."""

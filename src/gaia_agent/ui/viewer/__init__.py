@@ -1,0 +1,1 @@
+"""Shows a cited source, an attachment or a made file beside the answer."""

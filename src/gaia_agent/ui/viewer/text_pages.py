@@ -1,0 +1,157 @@
+"""Lays out a reader's text in pages of paragraphs and tables, with the quote or cell marked."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import groupby, pairwise
+from typing import NamedTuple
+
+from gaia_agent.answer import Evidence
+from gaia_agent.common.document import Part
+from gaia_agent.common.quotes import search_quote, without_markup
+from gaia_agent.readers.sheets.addresses import column_number
+
+_PAGE_CHARS = 20_000
+_CELL_EDGE = re.compile(r"(?<!\\)\|")
+_CELLS = re.compile(r"([A-Z]{1,3})(\d{1,9})(?::([A-Z]{1,3})(\d{1,9}))?")
+_FOR_THE_MODEL = "Load it with: "
+
+Span = tuple[int, int]
+
+
+class MarkedText(NamedTuple):
+    before: str
+    marked: str
+    after: str
+
+
+@dataclass
+class Row:
+    cells: list[MarkedText]
+    is_header: bool = False
+
+
+@dataclass(frozen=True)
+class Block:
+    """Either lines of text or a table."""
+
+    lines: list[MarkedText] = field(default_factory=list)
+    rows: list[Row] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class TextPage:
+    number: int
+    page_count: int
+    place: str
+    blocks: list[Block]
+    found_quote: bool  # anywhere in the document
+
+
+def lay_out_page(parts: Sequence[Part], evidence: Evidence | None, number: int | None) -> TextPage:
+    """Without a `number`, the page that holds the quote."""
+    if any(part.place.startswith("sheet ") for part in parts):
+        parts = [part for part in parts if part.place]  # without the workbook's index
+    parts = [replace(part, text=without_markup(part.text)) for part in parts] or [Part("", "")]
+    cited, marks = _find_marks(parts, evidence) if evidence else (0, [])
+    pages = [(index, span) for index, part in enumerate(parts) for span in _split(part.text)]
+    if number is None:
+        first = marks[0][0] if marks else 0
+        number = sum((index, span[0]) <= (cited, first) for index, span in pages)
+    number = min(max(number, 1), len(pages))
+    index, (start, end) = pages[number - 1]
+    part, own_marks = parts[index], marks if index == cited else []
+    # A later page of a table repeats its header.
+    header = "".join(f"{row}\n|---|\n" for row in part.header.splitlines()) if start else ""
+    shift = len(header) - start
+    shifted = [(left + shift, right + shift) for left, right in own_marks if right > start]
+    blocks = _blocks(header + part.text[start:end], shifted)
+    return TextPage(number, len(pages), part.place, blocks, bool(marks))
+
+
+def _find_marks(parts: Sequence[Part], evidence: Evidence) -> tuple[int, list[Span]]:
+    """The index of the cited part, and what to mark in it."""
+    indexes: Sequence[int] = range(len(parts))
+    if evidence.sheet is not None:
+        places = (f"sheet {evidence.sheet}", f"sheet {evidence.sheet} (hidden)")
+        indexes = [index for index in indexes if parts[index].place in places]
+    elif evidence.page and evidence.page <= len(parts):
+        indexes = [evidence.page - 1]
+    for index in indexes:
+        if cells := _find_cells(parts[index], evidence.cells or ""):
+            return index, cells
+        if found := search_quote(without_markup(evidence.quote), parts[index].text):
+            return index, [found.span()]
+    return (indexes[0] if indexes else 0), []
+
+
+def _find_cells(sheet: Part, cells: str) -> list[Span]:
+    """A sheet's table has the columns' letters as its header, and a number before each row."""
+    if not (address := _CELLS.fullmatch(cells)):
+        return []
+    rows = range(int(address[2]), int(address[4] or address[2]) + 1)
+    columns = range(column_number(address[1]), column_number(address[3] or address[1]) + 1)
+    letters = sheet.header.partition("\n")[0].strip("| ").split(" | ")[1:]
+    spans = []
+    for line in re.finditer(r"^\| (\d{1,9}) \|.*", sheet.text, re.MULTILINE):
+        if int(line[1]) in rows:
+            named = zip(letters, _cell_spans(sheet.text, *line.span())[1:], strict=False)
+            spans += [span for letter, span in named if column_number(letter) in columns]
+    return spans
+
+
+def _split(text: str) -> Iterator[Span]:
+    """At the ends of lines, where it has any."""
+    start = 0
+    while len(text) - start > _PAGE_CHARS:
+        end = text.rfind("\n", start, start + _PAGE_CHARS) + 1 or start + _PAGE_CHARS
+        yield start, end
+        start = end
+    yield start, len(text)
+
+
+def _blocks(text: str, marks: Sequence[Span]) -> list[Block]:
+    lines = re.finditer(r"^.*", text, re.MULTILINE)
+    shown = (line for line in lines if not line[0].startswith(_FOR_THE_MODEL))
+    blocks = []
+    for is_table, group in groupby(shown, key=lambda line: _is_row(line[0])):
+        if not is_table:
+            blocks.append(Block(lines=[_mark(text, line.span(), marks) for line in group]))
+            continue
+        rows: list[Row] = []
+        for line in group:
+            if not line[0].startswith("|---"):
+                cells = (_mark(text, span, marks) for span in _cell_spans(text, *line.span()))
+                rows.append(Row([MarkedText(*map(_unescape, cell)) for cell in cells]))
+            elif rows:
+                rows[-1].is_header = True
+        blocks.append(Block(rows=rows))
+    return blocks
+
+
+def _is_row(line: str) -> bool:
+    return line.startswith(("| ", "|---")) and line.endswith("|")
+
+
+def _cell_spans(text: str, start: int, end: int) -> list[Span]:
+    """Without the space on either side."""
+    edges = [edge.start() for edge in _CELL_EDGE.finditer(text, start, end)]
+    spans = []
+    for left, right in pairwise(edges):
+        cell = text[left + 1 : right]
+        first = right - len(cell.lstrip())
+        spans.append((first, first + len(cell.strip())))
+    return spans
+
+
+def _mark(text: str, span: Span, marks: Sequence[Span]) -> MarkedText:
+    start, end = span
+    for left, right in marks:
+        if left < end and right > start:
+            left, right = max(left, start), min(right, end)
+            return MarkedText(text[start:left], text[left:right], text[right:end])
+    return MarkedText(text[start:end], "", "")
+
+
+def _unescape(cell: str) -> str:
+    return cell.replace("\\|", "|").replace(" <br> ", "\n")
