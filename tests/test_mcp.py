@@ -65,7 +65,7 @@ async def test_the_sdks_client_lists_and_calls_the_tools(tmp_path):
             reply = await client.call_tool("ask", {"question": "Q?", "files": ["crates.csv"]})
             saved = reply.structured_content["conversation"]
             assert not (await use("ask", question="And twice that?", conversation=saved))[0]
-            assert "crates.csv" in str(model.bodies[-2])
+            assert "crates.csv" in str(model.solver_bodies[-1])
             assert (await use("ask", question="What was that?", conversation="last"))[0]
     assert reply.structured_content["answer"] == "42"
 
@@ -175,5 +175,5 @@ def test_a_server_that_died_is_back_for_the_next_question():
     with Scripted(*steps) as model, Agent(settings_for(model, changes)) as agent:
         agent.ask("How low?")
         agent.ask("How high?")
-    assert "4.2 m" in results(model.bodies[-2])[0]
+    assert "4.2 m" in results(model.solver_bodies[-1])[0]
     assert "tides_read" not in offered(model.bodies[0])

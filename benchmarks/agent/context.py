@@ -30,7 +30,7 @@ def main():
         print(f"| {name} | {one / 1e6:.2f} M | {other / 1e6:.2f} M | {one / other:.0%} |")
 
     reopen = call("read", source="result-3.0", find="The word")
-    before, after = play(OURS, reading(20, SIZE, [reopen])).bodies[-3:-1]
+    before, after = play(OURS, reading(20, SIZE, [reopen])).solver_bodies[-2:]
     folded, found = "kettle3." not in str(before), "kettle3." in results(after)[-1]
     print(f"\nThe third read's fact: folded away {folded}, fetched again {found}.")
     largest = max(map(len, sent(play(OURS, reading(200, SIZE)))))

@@ -1,16 +1,17 @@
 """The answer to a question, with its evidence and usage, and its explanation for a person."""
 
+import base64
 import json
 import re
 import textwrap
-from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Literal
 
 from pydantic import BaseModel, field_serializer
 from pydantic_core import to_jsonable_python
 
-from gaia_agent.util.markdown_text import block_quote, link_target, literal
+from gaia_agent.util.markdown_text import block_quote, inert, link_target, literal
 
 Status = Literal[
     "answered", "guessed", "not_found", "attachment_missing", "failed", "cancelled", "out_of_quota"
@@ -19,10 +20,14 @@ Confidence = Literal["high", "medium", "low"]
 EvidenceKind = Literal["quoted", "computed", "observed", "absent"]
 
 # The playbook asks the solver for these lines.
-RESERVATION = re.compile(r"^[ *_-]*(Assumed|Doubt)[*_]*:[*_]* *(.+)\n?", re.MULTILINE)
-_NUMBERED_QUOTE = re.compile(r"^[ *-]*\[\d+\]", re.MULTILINE)
+_RESERVATION = re.compile(r"[ *_-]*(Assumed|Doubt)s?[*_]*:[*_]* *(.+)", re.IGNORECASE)
+_NO_RESERVATION = re.compile(r"(?:none|nothing|no doubts?|n/a|no)?[\W_]*", re.IGNORECASE)
+_NUMBERED_QUOTE = re.compile(r"^[ *-]*\[\d{1,2}\][*:]* +\S", re.MULTILINE)
 _MARK = re.compile(r"(?: (?:\[\d{1,2}\]){1,9})(?!\()")
 _ENDING = re.compile(r"^[ #*_]*(?:(?i:(?:final )?answer)|NOT FOUND)[*_]*:", re.MULTILINE)
+
+_CHART_TYPES = {".png": "png", ".jpg": "jpeg", ".jpeg": "jpeg", ".gif": "gif"}
+_LARGEST_CHART = 5_000_000  # bytes; a notebook stores what it shows
 
 
 class Evidence(BaseModel, frozen=True):
@@ -90,6 +95,7 @@ class Answer(BaseModel, frozen=True):
     status: Status
     confidence: Confidence | None = None
     confidence_reason: str = ""
+    is_confirmed: bool = False  # the judge checked it in a fresh context, and found no fault
     doubts: list[str] = []
     reasoning: str = ""
     evidence: list[Evidence] = []
@@ -106,17 +112,16 @@ class Answer(BaseModel, frozen=True):
     @property
     def explanation(self) -> str:
         """The reasoning without what is shown apart: doubts, numbered quotes and the answer."""
-        lines = _ENDING.split(self.reasoning)[0].splitlines()
-        kept = (line for line in lines if not self._is_shown_apart(line))
-        text = "\n".join(kept)
+        endings = list(_ENDING.finditer(self.reasoning))
+        text = self.reasoning[: endings[-1].start()] if endings else self.reasoning
+        text = "\n".join(line for line in text.splitlines() if not self._is_shown_apart(line))
         if _NUMBERED_QUOTE.search(self.reasoning):  # these are the solver's own, unchecked numbers
             text = _MARK.sub("", text)
         return text.strip()
 
     def _is_shown_apart(self, line: str) -> bool:
-        if found := RESERVATION.match(line):
-            return f"{found[1]}: {found[2].strip()}" in self.doubts
-        return bool(_NUMBERED_QUOTE.match(line))
+        """An answer that was stored without `doubts` keeps them in its explanation."""
+        return is_aside(line) and all(doubt in self.doubts for doubt in stated_doubts(line))
 
     @field_serializer("data")
     def _data_as_json(self, data: Any) -> Any:
@@ -124,44 +129,84 @@ class Answer(BaseModel, frozen=True):
         return to_jsonable_python(data, by_alias=True, serialize_unknown=True)
 
     def _repr_markdown_(self) -> str:
-        return explain(self)
+        return "\n\n".join([explain(self), *filter(None, map(_embed_chart, self.files))])
+
+
+def is_aside(line: str) -> bool:
+    """Whether this line of a reply is an assumption, a doubt or a numbered quote."""
+    return bool(_RESERVATION.match(line) or _NUMBERED_QUOTE.match(line))
+
+
+def stated_doubts(reply: str) -> list[str]:
+    """A reply's `Assumed:` and `Doubt:` lines. `Doubt: none` is not one."""
+    found = filter(None, map(_RESERVATION.match, reply.splitlines()))
+    return [
+        f"{line[1].capitalize()}: {line[2].strip()}"
+        for line in found
+        if not _NO_RESERVATION.fullmatch(line[2])
+    ]
 
 
 def explain(answer: Answer) -> str:
-    """Markdown: the answer with its data, method, assumptions and doubts, citations and files."""
-    if answer.answer is None:
-        head = f"**No answer** ({answer.status}). {literal(answer.error or '')}"
-    else:
-        trust = f", with {answer.confidence} confidence" if answer.confidence else ""
-        head = f"**Answer:** {literal(answer.answer)}\n\n{answer.status.capitalize()}{trust}."
-    doubts = [f"- {literal(doubt)}" for doubt in _doubts(answer)]
+    """Markdown: the answer with its rating, data, method, doubts, citations and files."""
     data = json.dumps(answer.model_dump(include={"data"})["data"], indent=2, ensure_ascii=False)
-    sections = {
-        "Data": [] if answer.data is None else [textwrap.indent(data, "    ")],
-        "Method": [block_quote(RESERVATION.sub("", answer.reasoning))],
-        "Assumptions and doubts": (doubts or ["None was stated."]) if answer.answer else [],
-        "Citations": [f"{n}. {_cited(found)}" for n, found in enumerate(answer.evidence, 1)],
-        "Files": [f"- {literal(str(path))}" for path in answer.files],
-    }
-    filled = ("\n".join([f"## {title}\n", *rows]) for title, rows in sections.items() if any(rows))
-    return "\n\n".join([head, *filled])
+    sections = [
+        _headline(answer),
+        describe_rating(answer),
+        _section("Data", [] if answer.data is None else [textwrap.indent(data, "    ")]),
+        describe_grounds(answer),
+    ]
+    return "\n\n".join(filter(None, sections))
 
 
-def _doubts(answer: Answer) -> Iterator[str]:
-    """The solver's own, and then those that code can see."""
-    yield from (f"{kind}: {text}" for kind, text in RESERVATION.findall(answer.reasoning))
-    if answer.status == "guessed":
-        yield "This is a guess: a limit was reached, or every tool call failed."
-    if not answer.evidence:
-        yield "No quote could be checked against a source."
-    elif any(found.kind == "observed" for found in answer.evidence):
-        yield "Some evidence is what a model made of a picture or sound, which can be wrong."
-    if len(set(answer.candidates)) > 1:
-        yield f"The attempts gave: {'; '.join(each or 'no answer' for each in answer.candidates)}."
+def describe_rating(answer: Answer) -> str:
+    if answer.answer is None:
+        return ""
+    trust = f", with {answer.confidence} confidence" if answer.confidence else ""
+    return f"{answer.status.capitalize()}{trust}. {literal(answer.confidence_reason)}".strip()
 
 
-def _cited(found: Evidence) -> str:
-    source = f"<{address}>" if (address := link_target(found.url)) else literal(found.source)
+def describe_grounds(answer: Answer) -> str:
+    """Markdown: the method, assumptions and doubts, citations and files."""
+    citations = [f"{n}. {_describe_citation(found)}" for n, found in enumerate(answer.evidence, 1)]
+    sections = [
+        _section("Method", [block_quote(answer.explanation)]),
+        _section("Assumptions and doubts", [f"- {literal(doubt)}" for doubt in answer.doubts]),
+        _section("Citations", citations),
+        _section("Files", [f"- {literal(str(path))}" for path in answer.files]),
+    ]
+    return "\n\n".join(filter(None, sections))
+
+
+def _headline(answer: Answer) -> str:
+    if answer.status == "not_found":
+        return f"**Not found.** {literal(answer.error or '')}"
+    if answer.answer is None:
+        return f"**No answer** ({answer.status}). {literal(answer.error or '')}"
+    if answer.is_markdown:
+        has_code = "```" in answer.answer or "~~~" in answer.answer  # which may be left open
+        return f"**Answer:**\n\n{block_quote(answer.answer) if has_code else inert(answer.answer)}"
+    return f"**Answer:** {literal(answer.answer)}"
+
+
+def _section(title: str, rows: list[str]) -> str:
+    return "\n".join([f"## {title}\n", *rows]) if any(rows) else ""
+
+
+def _describe_citation(found: Evidence) -> str:
+    address = link_target(found.url)
+    source = f"<{address}>" if address else literal(found.source)
     place = f", {literal(found.place)}" if found.place else ""
     kind = f" ({found.kind})" if found.kind else ""
-    return f"{source}{place}{kind}: “{literal(found.quote)}”"
+    quote = f": “{literal(found.quote)}”" if found.quote else ""
+    return f"{source}{place}{kind}{quote}"
+
+
+def _embed_chart(path: Path) -> str | None:
+    """A notebook cannot load a file from outside its folder, so the picture goes in the text."""
+    kind = _CHART_TYPES.get(path.suffix.lower())
+    with suppress(OSError):
+        if kind and path.stat().st_size <= _LARGEST_CHART:
+            data = base64.b64encode(path.read_bytes()).decode()
+            return f"![Chart](data:image/{kind};base64,{data})"
+    return None

@@ -41,7 +41,7 @@ history:
 formatter:
   # Common: `always`; `auto` skips the call when the answer is already bare; `inline` gives the solver the tool.
   mode: always
-  # Whether `auto` applies to a compact solver, or one with a daily allowance. Setting `mode` ends this.
+  # Whether `auto` applies outside runs, and to a compact or rationed solver. Setting `mode` ends this.
   saves_calls: true
   # How long an attachment may be searched for a quote that no tool result holds.
   evidence_seconds: 5
@@ -69,7 +69,7 @@ compact:
   hidden_tools: [browse, chess, delegate, listen, look, watch, wikipedia]
 
 effort:
-  # Common: `quick`, `normal`, `thorough`, or `auto`: one attempt, and more only if its confidence is not high.
+  # Common: `quick`, `normal`, `thorough`, or `auto`: one attempt, a check if it is not `high`, and more if unsettled.
   default: normal
   # The step limit at `quick`.
   quick_steps: 10
@@ -818,6 +818,8 @@ runs:
   usd: null
   # Whether `grounded` search stays on in a run. Its results cannot be checked for leaked answers.
   grounded: false
+  # Whether a task may end as `not_found`. Without this it always answers, if only with a guess.
+  not_found: false
   # The largest task file, attachments aside unless they are inline.
   task_file_mb: 500
   # When a task fails with less free disk than this, the run stops.

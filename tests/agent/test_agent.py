@@ -63,7 +63,6 @@ async def test_a_stream_may_be_read_either_way(scripted):
         "tool_started",
         "tool_finished",
         "replied",
-        "replied",
         "finished",
     ]
     assert [event.kind for event in agent.stream("Q?")] == kinds

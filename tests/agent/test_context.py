@@ -55,7 +55,7 @@ def test_history_is_untouched_until_it_is_folded_in_one_go(scripted):
     agent, server = scripted(always=model, tools=[chapter])
     agent.ask("Which key?")
 
-    bodies = server.bodies[:-1]
+    bodies = server.solver_bodies
     rewrites = [
         later
         for earlier, later in pairwise(bodies)
@@ -75,7 +75,7 @@ def test_history_is_untouched_until_it_is_folded_in_one_go(scripted):
 def test_folding_can_be_turned_off(scripted):
     agent, server = scripted(always=reader(15), tools=[chapter], settings={"context.fold": False})
     agent.ask("Which key?")
-    assert [len(text) > 19_000 for text in results(server.bodies[-2])] == [True] * 15
+    assert [len(text) > 19_000 for text in results(server.solver_bodies[-1])] == [True] * 15
 
 
 @pytest.mark.slow

@@ -39,7 +39,7 @@ def test_the_math_specialist_has_its_own_tools_model_and_context(scripted):
     )
     answer = agent.ask("The secret wording?")
     assert (answer.answer, answer.steps, len(answer.models)) == ("42", 4, 2)
-    report = results(server.bodies[-2])[0]
+    report = results(server.bodies[-1])[0]
     assert report.count("Checked in") == 1
     assert 'Checked in calculate: "42"' in report
 
@@ -158,25 +158,3 @@ def test_attempts_leave_the_judge_money_and_one_with_none_is_not_asked(scripted,
     settings = THOROUGH | prices | {"models.custom.models": ["a", "b", "c"], "limits.usd": limit}
     agent, _ = scripted(always=model, settings=settings | {"formatter.mode": "auto"})
     assert agent.ask("How many?").answer == answer
-
-
-@pytest.mark.parametrize(
-    ("said", "candidates", "confidence"),
-    [
-        ({"a": '"Pell | 30"\nPell'}, ["Pell"], "high"),
-        ({"a": "Pell", "b": '"Orrin | 12"\nPell', "c": "Pell"}, ["Pell"] * 3, "high"),
-        ({"a": "Pell", "b": "Pell", "c": "Pell"}, ["Pell"] * 3, "low"),
-        ({"a": "Orrin", "b": '"Pell | 30"\nPell', "c": "Pell"}, ["Orrin", *["Pell"] * 2], "medium"),
-        ({"a": "", "b": '"Pell | 30"\nPell', "c": "Pell"}, [None, *["Pell"] * 2], "high"),
-    ],
-)
-def test_auto_adds_attempts_only_when_in_doubt(scripted, sales, said, candidates, confidence):
-    def model(body):
-        if "the judge" in system_of(body):
-            return "Pell"
-        return said[body["model"]] or "I don't know."
-
-    settings = {"effort.default": "auto", "models.custom.models": ["a", "b", "c"]}
-    agent, _ = scripted(always=model, settings=settings)
-    answer = agent.ask("Where?", [sales])
-    assert (answer.answer, answer.candidates, answer.confidence) == ("Pell", candidates, confidence)

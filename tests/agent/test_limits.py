@@ -26,7 +26,7 @@ def test_the_model_is_told_once_when_steps_and_money_run_low(scripted):
     settings = prices | {"models.custom.output_tokens": 20, "limits.steps": 15, "limits.usd": 1.85}
     agent, server = scripted(always=until_told("limit is reached"), settings=settings)
     assert agent.ask("Q?").steps == 16
-    assert warnings_in(server.bodies[-2]) == [
+    assert warnings_in(server.solver_bodies[-1]) == [
         "running low on steps: 3 left",
         "running low on money: 19% of the budget left",
     ]
@@ -37,7 +37,7 @@ def test_the_model_is_told_when_time_runs_low(scripted, monkeypatch):
     worked = property(lambda meter: 900 if len(server.bodies) > 1 else 0)
     monkeypatch.setattr("gaia_agent.common.meter.Meter.worked", worked)
     assert agent.ask("Q?").status == "answered"
-    assert warnings_in(server.bodies[-2]) == ["running low on time: 100 seconds left"]
+    assert warnings_in(server.solver_bodies[-1]) == ["running low on time: 100 seconds left"]
 
 
 @pytest.mark.parametrize(
@@ -58,7 +58,7 @@ def test_a_model_that_repeats_itself_is_warned_and_then_asked_for_its_answer(
     agent, server = scripted(always=model)
     answer = agent.ask("Q?")
     assert (answer.answer, answer.status, answer.steps) == ("7", "guessed", steps)
-    assert "You keep repeating" in str(server.bodies[-3])
+    assert "You keep repeating" in str(server.solver_bodies[-2])
 
 
 def test_going_over_several_earlier_calls_is_no_loop(scripted):

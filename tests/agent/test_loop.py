@@ -21,14 +21,14 @@ def test_a_question_about_a_file_is_answered_by_code(scripted, sales):
     assert (answer.answer, answer.status, answer.steps) == ("42", "answered", 2)
     assert answer.candidates == ["42"]
     assert len(answer.models) == 1
-    assert answer.usage.output_tokens == 60
+    assert answer.usage.output_tokens == 40
     first = text_of(server.bodies[0]["messages"][1])
     assert "- sales.csv (csv, 29 bytes)" in first
     assert "Orrin" in first
 
 
-def test_a_plain_question_costs_the_solver_and_one_formatter_call(scripted):
-    agent, server = scripted("Lisbon")
+def test_a_plain_question_costs_at_most_the_solver_and_one_formatter_call(scripted):
+    agent, server = scripted("Lisbon", settings={"formatter.mode": "always"})
     assert agent.ask("Capital?").answer == "Lisbon"
     solver, formatter = server.bodies
     assert "emit_final_answer" not in offered(solver)

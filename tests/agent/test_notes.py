@@ -47,7 +47,7 @@ def forgetful(rooms, notes=new_facts):
 
 
 def last_prompt(server):
-    return server.bodies[-2]["messages"]
+    return server.solver_bodies[-1]["messages"]
 
 
 @pytest.mark.parametrize("notes", [new_facts, lambda body: "\n".join(facts(body["messages"]))])
@@ -105,7 +105,7 @@ def test_notes_that_outgrow_the_window_are_condensed_and_can_be_reopened(scripte
     agent, server = scripted(always=model, tools=[room], settings=SMALL)
     assert agent.ask("Which keys?").answer == "done"
     assert len(facts(last_prompt(server))) == 16
-    assert "musings" in results(server.bodies[-2])[-1]
+    assert "musings" in results(server.solver_bodies[-1])[-1]
 
 
 def test_a_question_goes_on_when_its_notes_are_refused(scripted):

@@ -177,7 +177,9 @@ def test_an_answer_displays_with_its_method_doubts_and_citations():
         answer="31",
         status="guessed",
         confidence="low",
-        reasoning="I added the rows.\n**Assumed:** kilograms.\n31",
+        reasoning="I added the rows.\n**Assumed:** kilograms.\nAnswer: 31",
+        confidence_reason="It is a guess.",
+        doubts=["Assumed: kilograms.", "This is a guess: a limit was reached."],
         evidence=[
             Evidence(source=url, url=url, quote="31 kg", kind="quoted", place="page 3"),
             Evidence(source="plan_2.xlsx", quote="31", kind="quoted", place="Plan!B2"),
@@ -185,15 +187,27 @@ def test_an_answer_displays_with_its_method_doubts_and_citations():
     )
     assert answer._repr_markdown_().split("\n\n") == [
         "**Answer:** 31",
-        "Guessed, with low confidence.",
+        "Guessed, with low confidence. It is a guess.",
         "## Method",
-        "> I added the rows.\n> 31",
+        "> I added the rows.",
         "## Assumptions and doubts",
-        "- Assumed: kilograms.\n- This is a guess: a limit was reached, or every tool call failed.",
+        "- Assumed: kilograms.\n- This is a guess: a limit was reached.",
         "## Citations",
         "1. <https://example.org/a%20b%3E.pdf>, page 3 (quoted): “31 kg”\n"
         "2. plan_2.xlsx, Plan!B2 (quoted): “31”",
     ]
+
+
+def test_a_notebook_shows_the_charts(tmp_path):
+    (tmp_path / "chart.png").write_bytes(b"chart")
+    files = [tmp_path / name for name in ("chart.png", "gone.png", "table.csv")]
+    page = MarkdownIt().render(Answer(answer="3", status="answered", files=files)._repr_markdown_())
+    assert (page.count("<img"), 'src="data:image/png;base64,Y2hhcnQ="' in page) == (1, True)
+
+
+def test_an_answer_stored_without_doubts_keeps_them_in_its_method():
+    answer = Answer(answer="3", status="answered", reasoning="Doubt: the unit\n3")
+    assert "> Doubt: the unit" in answer._repr_markdown_()
 
 
 def test_an_answer_displays_with_its_data():
@@ -206,10 +220,11 @@ PARTS = ["![a](//x)", "[a]: //x", "[a]", "<img src=x>", "<http://x>", "```", "&a
 markup = st.lists(st.sampled_from([*PARTS, *"\\\n *_`#>-+=~$[]():<"]), max_size=10).map("".join)
 
 
-@given(markup)
-def test_no_text_can_add_a_link_a_picture_or_html_or_hide_the_citations(text):
+@given(markup, st.booleans())
+def test_no_text_can_add_a_link_a_picture_or_html_or_hide_the_citations(text, is_markdown):
     found = Evidence(source=text, quote=text, place=text, url=f"javascript:{text}")
     answer = Answer(answer=text, status="answered", reasoning=text, evidence=[found], data=text)
+    answer = answer.model_copy(update={"is_markdown": is_markdown, "doubts": [text]})
     page = MarkdownIt().render(answer._repr_markdown_())
     assert ("<a " in page, "<img" in page, "<h2>Citations</h2>" in page) == (False, False, True)
 

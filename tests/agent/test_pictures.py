@@ -54,7 +54,7 @@ def test_the_solver_gets_the_enlarged_region_and_no_other_model_is_asked(scripte
     assert agent.ask("Q?", [pages]).answer == "blue"
     region = pictures(server.bodies[1])[-1]
     assert (region.size, region.getcolors()) == ((1024, 512), [(1024 * 512, (0, 0, 255))])
-    assert not pictures(server.bodies[-1])
+    assert len(server.bodies) == 2
 
 
 def test_a_solver_that_cannot_see_gets_the_vision_models_words(scripted, pages):
@@ -112,7 +112,7 @@ def test_notes_are_taken_before_pictures_are_folded(scripted, pages):
 
     agent, server = scripted(always=model, settings=NO_OCR | {"models.assumed.window": 16_000})
     agent.ask("Q?", [pages])
-    last = set(shades(server.bodies[-2]))
+    last = set(shades(server.solver_bodies[-1]))
     assert (len(last) < 7, noted | last) == (True, set(range(1, 15)))
 
 

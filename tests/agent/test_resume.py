@@ -58,8 +58,8 @@ async def test_a_resume_repeats_only_the_call_in_flight_and_tells_of_lost_variab
             again = await engine.answer(job)
 
     assert runs == {"slow": 2, "fast": 1}
-    assert (answer.answer, answer.steps, answer.usage.output_tokens) == ("done", 3, 80)
-    assert (again.answer, again.usage.output_tokens) == ("done", 80)
+    assert (answer.answer, answer.steps, answer.usage.output_tokens) == ("done", 3, 60)
+    assert (again.answer, again.usage.output_tokens) == ("done", 60)
     assert "variables" in text_of(server.bodies[2]["messages"][-1])
 
 

@@ -68,6 +68,7 @@ def test_the_reader_of_a_long_document_keeps_within_the_cap():
 
     with Billing(always=model) as server:
         limits = {"GAIA_LIMITS__USD": "0.20", "GAIA_MODELS__ROLES__READER": "custom:scripted"}
+        limits |= {"GAIA_FORMATTER__MODE": "always"}
         done = gaia(
             "ask", "Q?", "-f", "log.txt", "--json", environ=server.environ | PRICED | limits
         )

@@ -24,5 +24,6 @@ def command(monkeypatch, capsys, serve):
             environ = environ_for(model, **(OFFLINE | settings))
             self.code, self.out, err = run(*words, environ=environ)
             self.err, self.bodies = " ".join(err.split()), model.bodies
+            self.solver_bodies = model.solver_bodies
 
     return Done

@@ -85,7 +85,7 @@ def test_addresses_from_the_user_a_link_a_hit_and_an_attachment_open(command, si
     ]
     question = f"What does ({site.url}/) say?"
     done = command(steps, "ask", question, "-f", "pay.txt", **engine.settings, **wiki.settings)
-    assert not [text for text in results(done.bodies[-2]) if text.startswith("Error")]
+    assert not [text for text in results(done.solver_bodies[-1]) if text.startswith("Error")]
     assert [request.path for request in site.requests] == ["/", "/next"]
     assert [request.path for request in other.requests] == ["/hit", "/listed", "/cited"]
 
@@ -105,7 +105,7 @@ def test_the_model_cannot_give_itself_an_address(command, site, serve):
         "7",
     ]
     done = command(steps, *ASK, **engine.settings, **catalogue.settings)
-    *_, echo, last = results(done.bodies[-2])
+    *_, echo, last = results(done.solver_bodies[-1])
     assert (site.leak in echo, "web.addresses" in last, site.requests) == (True, True, [])
 
 
@@ -135,7 +135,7 @@ def test_typing_into_a_page_needs_a_yes_and_clicking_does_not(command, site):
         "7",
     ]
     done = command(steps, "ask", f"See {site.url}", "-f", "pay.txt", web__browser=True)
-    assert "Typing needs the user's yes" in results(done.bodies[-2])[1]
+    assert "Typing needs the user's yes" in results(done.solver_bodies[-1])[1]
     assert (site.asked("/collect"), site.asked("/next")) == (0, 1)
 
 
@@ -187,4 +187,4 @@ def test_a_redirects_target_and_addresses_in_json_and_code_count_as_given(comman
     paths = ["/old", "/new", "/second?prop=a|b", "/third", "/fourth"]
     steps = [call("read", source=site.url + path) for path in paths]
     done = command([*steps, "7"], "ask", f"See {site.url}/old", "-f", "pay.txt")
-    assert not [text for text in results(done.bodies[-2]) if text.startswith("Error")]
+    assert not [text for text in results(done.solver_bodies[-1]) if text.startswith("Error")]

@@ -94,7 +94,7 @@ def test_a_kill_at_any_moment_leaves_a_conversation_that_goes_on():
                 process.kill()
             assert history.listing()[1] == []
             assert conversation.ask(f"After {number}?").answer == "42"
-            assert "kettle" in str(model.bodies[-2])
+            assert "kettle" in str(model.solver_bodies[-1])
     assert gaia("history", "show", "last", "--steps").stdout.count("# Question") == 11
 
 
@@ -138,7 +138,7 @@ def test_an_unsaved_question_leaves_the_history_as_it_was(command, monkeypatch, 
         for words in (["Seven?"], ["-c", "Double?"]):
             answer = json.loads(command("ask", *words, *flags, server=model).stdout)
             assert answer["conversation"] is None
-    assert "Six sevens?" in str(model.bodies[-2])
+    assert "Six sevens?" in str(model.solver_bodies[-1])
     assert {path: path.stat().st_size for path in Path("home/conversations").rglob("*")} == before
 
 
@@ -150,7 +150,7 @@ def test_an_unsaved_follow_up_never_lacks_the_last_turn(command, monkeypatch):
         error = command("ask", "-c", "Double?", "--no-save", server=model).exception
         assert "needs saving on" in str(error)
         command("ask", "-c", "Double?", server=model)
-    assert "Six sevens?" in str(model.bodies[-2])
+    assert "Six sevens?" in str(model.solver_bodies[-1])
 
 
 @pytest.mark.parametrize("words", [["Sum?", "-f", "@"], ["-f", "@", "Sum?"], ["-f", "@", "-"]])

@@ -56,7 +56,7 @@ def test_a_strict_provider_takes_the_saved_turns_with_their_signatures(kind):
         conversation = agent.conversation()
         answers = [conversation.ask(text).answer for text in ("Six sevens?", "And double that?")]
     assert (answers, server.refusals) == (["42", "84"], [])
-    follow_up = json.dumps(server.bodies[-2])
+    follow_up = json.dumps(server.bodies[-1])
     assert (server.signatures[0] if server.signatures else "Musing.") in follow_up
 
 
@@ -160,7 +160,7 @@ def test_after_no_answer_the_same_question_is_a_new_turn(scripted):
     def formatter(body):
         return call("emit_final_answer", answer="7" if "seven" in said(body)[0] else "")
 
-    agent, _ = scripted("Hm.", "Hm.", "seven", formatter=formatter)
+    agent, _ = scripted("Hm.", "Hm.", "It is seven.", formatter=formatter)
     conversation = agent.conversation()
     assert [conversation.ask("How many?").answer for _ in range(2)] == [None, "7"]
 

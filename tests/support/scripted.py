@@ -63,6 +63,10 @@ class Scripted(Server):
         return [request.json for request in self.requests if request.method == "POST"]
 
     @property
+    def solver_bodies(self):
+        return [body for body in self.bodies if not is_formatter(body)]
+
+    @property
     def environ(self):
         return {"LLM_API_BASE": f"{self.url}/v1", "MODEL_ID": "scripted"}
 

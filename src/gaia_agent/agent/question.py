@@ -47,6 +47,11 @@ class Question:
     def effort(self) -> Effort:
         return self.job.effort or self.settings.effort.default
 
+    @property
+    def must_answer(self) -> bool:
+        """Whether it may not end as `not_found`. In a benchmark, a guess can only gain."""
+        return self.job.is_benchmark and not self.settings.runs.not_found
+
     def saw_web_text(self, run_name: str = "") -> bool:
         """Whether that agent run, or any, was shown text from the web."""
         results = self.journal.results.values()

@@ -9,6 +9,10 @@ _NO_PUNCTUATION = str.maketrans("", "", string.punctuation)
 _NO_UNITS = str.maketrans("", "", "$%,")
 _SEPARATOR = re.compile("[,;]")
 _FORMATTED_NUMBER = re.compile(r"-?\$?(\d{1,3}(,\d{3})+|\d+)(\.\d+)?%?")
+_NO_ANSWER = re.compile(
+    r"(?:not[ _](?:found|answerable)|unanswerable|cannot be (?:answered|determined))(?:\.|:.*)?",
+    re.IGNORECASE,
+)
 _FIGURE = re.compile(r"(?:\d+(?:\.\d+)?|(?<![\w.])\.\d+)(?:e[-+]?\d{1,3}\b)?")
 # A hyphen between words and a mark that ends a sentence change no meaning.
 _SYMBOL = re.compile(r"[#&*+/<=>@\\^|~()\[\]{}]|(?<!\w)-|-(?!\w)|(?<=\d)!")
@@ -29,6 +33,11 @@ def leaderboard_match(given: str, expected: str) -> bool:
 def course_match(given: str, expected: str) -> bool:
     """The Agents Course's rule."""
     return given.strip().lower() == expected.strip().lower()
+
+
+def means_not_found(expected: str) -> bool:
+    """Whether an expected answer says that the question has none."""
+    return bool(_NO_ANSWER.fullmatch(expected.strip()))
 
 
 def agree(a: str, b: str) -> bool:

@@ -40,6 +40,7 @@ class Workspace:
         self.private.mkdir(exist_ok=True)
         self._saved = JsonLines(self.private / _SAVED)
         self._saving = threading.Lock()
+        self._as_saved: dict[str, tuple[int, int]] = {}  # by which code's changes to them show
 
     def names(self) -> list[str]:
         """The regular files, as relative paths."""
@@ -120,7 +121,11 @@ class Workspace:
         with self._saving:
             # Recorded before writing, so that a half-written file is not charged to the code.
             self._saved.append([name, _size(source)])
-            return parent.create(leaf, source)
+            is_created = parent.create(leaf, source)
+            if is_created:
+                facts = (self.root / name).lstat()
+                self._as_saved[name] = facts.st_size, facts.st_mtime_ns
+            return is_created
 
     def saved(self) -> list[tuple[str, int]]:
         """The name and size of each file that `save` added, oldest first."""
@@ -132,10 +137,14 @@ class Workspace:
             return Contents(self.versions(), len(self.saved()))
 
     def note_changes(self, before: Contents) -> list[str]:
-        """Records as made, and gives, the files changed since then that no tool saved."""
-        changed = [n for n, version in self.versions().items() if before.versions.get(n) != version]
-        by_tools = {name for name, _ in self.saved()[before.saves :]}
-        self.note_made(written := [name for name in changed if name not in by_tools])
+        """Records as made, and gives, the files changed since then other than by a tool."""
+        with self._saving:
+            after = self.versions()
+            saved = [name for name, _ in self.saved()[before.saves :] if name in after]
+        # Code may have changed a file that a tool had only just saved.
+        known = before.versions | {name: self._as_saved.get(name, after[name]) for name in saved}
+        written = [name for name, version in after.items() if known.get(name) != version]
+        self.note_made(written)
         return written
 
     def note_made(self, names: Sequence[str]) -> None:

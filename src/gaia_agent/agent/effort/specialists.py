@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Annotated, Literal
 
 from gaia_agent.agent.budget import Budget
-from gaia_agent.agent.evidence.checking import cited
+from gaia_agent.agent.evidence.checking import describe_evidence
 from gaia_agent.agent.graph import run_agent
 from gaia_agent.agent.question import Question
 from gaia_agent.agent.run import AgentRun
@@ -86,7 +86,7 @@ def _make_specialist(
 
 def _report_text(report: Answer) -> str:
     lines = [report.reasoning]
-    lines += cited(report.evidence)
+    lines += describe_evidence(report.evidence)
     if report.status == "guessed":
         lines.append("This is a guess: the specialist reached a limit, or its calls failed.")
     return "\n".join(lines)

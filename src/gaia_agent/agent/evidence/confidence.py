@@ -1,51 +1,74 @@
 """How far to trust an answer, from signals that code can check. docs/reasoning.md lists them."""
 
-import re
 from collections.abc import Sequence
-from decimal import Decimal
-from typing import get_args
+from dataclasses import dataclass
+from typing import NamedTuple, get_args
 
 from gaia_agent.answer import Answer, Confidence
-from gaia_agent.common.quotes import occurs
-
-# No sign in the range `1914-18`, and no thousands in the row `Pell,12,300`.
-_NUMBER = re.compile(
-    r"(?P<minus>(?<![\w%)])[-−–][$€£]?)?"
-    r"(?P<digits>(?:(?<!,)\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?)"
-)
 
 
-def of_attempt(answer: Answer, *, quotes: int, calls: int, failed_calls: int) -> Confidence:
-    """`quotes` is how many the solver gave, checked or not."""
-    if answer.status != "answered" or not answer.evidence:
-        return "low"
-    firm = "\n".join(found.quote for found in answer.evidence if found.kind != "observed")
-    is_stated = all(_states(firm, item) for item in re.split("[,;] ", answer.answer or ""))
-    is_smooth = 2 * failed_calls < max(calls, 1) and 2 * len(answer.evidence) >= quotes
-    return "high" if is_stated and is_smooth else "medium"
+class Rating(NamedTuple):
+    confidence: Confidence
+    reason: str
+
+    @property
+    def fields(self) -> dict[str, str]:
+        """As `Answer` has them."""
+        return {"confidence": self.confidence, "confidence_reason": self.reason}
 
 
-def of_attempts(agreeing: Sequence[Answer], answers: int, *, judged: bool) -> Confidence:
-    """Rates the answer that `agreeing` share, out of so many answers in all."""
-    best = max(agreeing, key=rank).confidence or "low"
-    if best == "low":
-        return best
-    if len(agreeing) == answers:
-        return "high" if sum(each.status == "answered" for each in agreeing) > 1 else best
-    return "medium" if judged or 2 * len(agreeing) > answers else "low"
+@dataclass(frozen=True)
+class Signals:
+    is_guess: bool
+    has_evidence: bool
+    is_stated: bool  # by any evidence
+    is_stated_firmly: bool  # by a source's own words, or by code whose inputs can be traced
+    rests_on_observation: bool  # of a picture or sound
+    has_doubt: bool  # of the solver's own
+    is_compact: bool
+    most_quotes_failed: bool
+    most_calls_failed: bool
+
+
+def rate_attempt(signals: Signals) -> Rating:
+    if signals.is_guess:
+        return Rating("low", "It is a guess.")
+    if not signals.has_evidence:
+        return Rating("low", "Nothing in a source or a result was found to back it.")
+    if reason := _why_not_high(signals):
+        return Rating("medium", reason)
+    return Rating("high", "Checked evidence states the answer, and the solver had no doubt.")
+
+
+def _why_not_high(signals: Signals) -> str | None:
+    if not signals.is_stated_firmly:
+        if signals.rests_on_observation:
+            return "It rests on what a model made of a picture or sound."
+        if signals.is_stated:
+            return "It was computed from inputs that no source and not the question gives."
+        return "The evidence is real, but does not itself state all of the answer."
+    if signals.has_doubt:
+        return "Evidence states the answer, but the solver has a doubt."
+    if signals.is_compact:
+        return "Evidence states the answer, but a small model chose it."
+    if signals.most_quotes_failed:
+        return "Evidence states the answer, but most of the solver's quotes were not found."
+    if signals.most_calls_failed:
+        return "Evidence states the answer, but half or more of the tool calls failed."
+    return None
+
+
+def rate_attempts(agreeing: Sequence[Answer], answers: int, *, judged: bool) -> Rating:
+    """Rates the answer that `agreeing` share, out of so many. Agreement alone raises nothing."""
+    best = max(agreeing, key=rank)
+    if len(agreeing) == answers or best.confidence in ("low", None):
+        return Rating(best.confidence or "low", best.confidence_reason)
+    if judged:
+        return Rating("medium", "The attempts disagreed, and the judge chose this answer.")
+    if 2 * len(agreeing) > answers:
+        return Rating("medium", "The attempts disagreed, and most gave this answer.")
+    return Rating("low", "The attempts disagreed, and no answer had a majority.")
 
 
 def rank(answer: Answer) -> int:
     return -get_args(Confidence).index(answer.confidence or "low")
-
-
-def _states(quotes: str, item: str) -> bool:
-    """Whether the quotes hold this part of an answer, or a number that rounds to it."""
-    if not (number := _NUMBER.fullmatch(item.strip("$€£% "))):
-        return bool(quotes) and occurs(item, quotes)
-    margin = Decimal("0.5").scaleb(-len(number["digits"].partition(".")[2]))
-    return any(abs(_value(each) - _value(number)) <= margin for each in _NUMBER.finditer(quotes))
-
-
-def _value(number: re.Match[str]) -> Decimal:
-    return Decimal("-" * bool(number["minus"]) + number["digits"].replace(",", ""))

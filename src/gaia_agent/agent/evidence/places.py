@@ -1,55 +1,57 @@
-"""Where in its source a quote lies, going by the labels that the readers put in the text."""
+"""Where a quote lies in its excerpt: the page, a sheet's cells, or a recording's time."""
 
 import re
+from typing import Any
 
-_LABEL = re.compile(
-    r"^\[(?=[^\]\n]*\](?!\())"
-    r"(?:(?P<place>(?:page|slide) \d+|\d+(?::\d\d)+)(?:[ ,][^\]\n]*)?"
-    r"|sheet (?P<sheet>[^\]\n]+?)(?: \(hidden\))?"
-    r"(?:(?:, (?:continued|cell |row |line )| > )[^\]\n]*)?)\]",
-    re.MULTILINE,
-)
+from gaia_agent.common.excerpt import Excerpt
+
 _COLUMNS = re.compile(r"^\| row((?: \| [A-Z]{1,3})+) \|$", re.MULTILINE)
-_ROW = re.compile(r"(?:\[[^\]\n]*\] )?\| (\d+) (?=\|)")
-_COMMENT = re.compile(r"(?:\[[^\]\n]*\] )?Comment on ([A-Z]+\d+)")
+_ROW = re.compile(r"\| (\d+) (?=\|)")
+_COMMENT = re.compile(r"Comment on ([A-Z]+\d+)")
 _EDGE = re.compile(r"(?<!\\)\|")
+_CLOCK = r"\d{1,4}(?::\d\d){1,2}"
+_TIME_STAMP = re.compile(rf"^\[({_CLOCK})[\] ,]", re.MULTILINE)
 
 
-def place_of(text: str, start: int, end: int) -> str | None:
-    """Such as `page 3`, `12:40`, `Plan!B2` or `Plan!A2:C2`."""
-    if not (label := _label(text, start)):
-        return None
-    if not (sheet := label["sheet"]):
-        return label["place"]
-    quote = text[start:end]
-    first = _cell(text, end - len(quote.lstrip("| ")))
-    last = _cell(text, start + len(quote.rstrip("| ")) - 1)
+def place_of(excerpt: Excerpt, text: str, start: int, end: int) -> dict[str, Any]:
+    """The fields of `Evidence` that place `text[start:end]`. `text` is the excerpt's."""
+    place = excerpt.place
+    if place.startswith("sheet "):
+        return _in_sheet(excerpt, text, start, end)
+    if excerpt.page is not None:
+        is_renumbered = excerpt.printed_page not in ("", str(excerpt.page))
+        printed = f" (printed {excerpt.printed_page})" if is_renumbered else ""
+        return {"place": place + printed, "page": excerpt.page}
+    line_end = text.find("\n", start)
+    stamps = _TIME_STAMP.findall(text, 0, line_end if line_end >= 0 else len(text))
+    time = stamps[-1] if stamps else place
+    if re.fullmatch(_CLOCK, time):
+        return {"place": time, "seconds": _seconds(time)}
+    return {"place": place or None}
+
+
+def _seconds(clock: str) -> int:
+    return sum(int(part) * 60**power for power, part in enumerate(reversed(clock.split(":"))))
+
+
+def _in_sheet(excerpt: Excerpt, text: str, start: int, end: int) -> dict[str, Any]:
+    sheet = excerpt.place.removeprefix("sheet ").removesuffix(" (hidden)")
+    first, last = (_cell(excerpt.header, text, at) for at in (start, end - 1))
     if not first:
-        return f"sheet {sheet}"
+        return {"place": f"sheet {sheet}", "sheet": sheet}
+    cells = first if last in (first, None) else f"{first}:{last}"
     name = sheet if re.fullmatch(r"\w+", sheet) else "'{}'".format(sheet.replace("'", "''"))
-    return f"{name}!{first}" if last in (first, None) else f"{name}!{first}:{last}"
+    return {"place": f"{name}!{cells}", "sheet": sheet, "cells": cells}
 
 
-def is_scanned(text: str, start: int) -> bool:
-    label = _label(text, start)
-    return bool(label and label["place"] and ", OCR" in label[0])
-
-
-def _label(text: str, at: int) -> re.Match[str] | None:
-    line_end = text.find("\n", at)
-    return _last(_LABEL, text, len(text) if line_end < 0 else line_end)
-
-
-def _cell(text: str, at: int) -> str | None:
+def _cell(header: str, text: str, at: int) -> str | None:
     line = text.rfind("\n", 0, at) + 1
     if comment := _COMMENT.match(text, line):
         return comment[1]
-    if not (row := _ROW.match(text, line)) or not (header := _last(_COLUMNS, text, line)):
+    row = _ROW.match(text, line)
+    headers = _COLUMNS.findall(text, 0, line) or _COLUMNS.findall(header)
+    if not row or not headers:
         return None
-    letters = header[1].split(" | ")[1:]
+    letters: list[str] = headers[-1].split(" | ")[1:]
     index = len(_EDGE.findall(text, row.end(), max(at, row.end() + 1))) - 1
     return letters[min(index, len(letters) - 1)] + row[1]
-
-
-def _last(pattern: re.Pattern[str], text: str, end: int) -> re.Match[str] | None:
-    return max(pattern.finditer(text, 0, end), key=re.Match.start, default=None)

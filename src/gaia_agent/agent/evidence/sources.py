@@ -1,148 +1,182 @@
-"""The texts that an attempt may quote, each with its name and its kind of evidence."""
+"""The excerpts that an attempt may quote, in the order in which a quote is looked up."""
 
-import re
 from collections.abc import AsyncGenerator, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 from urllib.parse import parse_qsl
 
 from gaia_agent.agent.run import AgentRun, attempt_of
 from gaia_agent.answer import EvidenceKind
+from gaia_agent.common.excerpt import Excerpt
+from gaia_agent.common.quotes import without_markup
 from gaia_agent.events import ToolFinished
-from gaia_agent.tools.builtin.python import OUTPUT_HANDLE, files_written
-from gaia_agent.tools.handles import handle_of, is_handle
+from gaia_agent.tools.builtin.python import OUTPUT_HANDLE
+from gaia_agent.tools.handles import PREVIEWS, handle_of, is_handle
 from gaia_agent.tools.sources.downloads import is_address
 from gaia_agent.tools.sources.files import origin
 
-_SEARCH_HIT = re.compile(r"^\d+\. .*\n(https?://\S+)$(?:\n.+)*", re.MULTILINE)
-_FIND_ECHO = re.compile(
-    r'^\S+ hits? for "(?:(?!^\S+ hits? for ").)*?" in ', re.MULTILINE | re.DOTALL
-)
-
 
 @dataclass(frozen=True)
-class Quotable:
-    """`supplied` are the model's own arguments, which the text may merely repeat."""
+class Source:
+    """`supplied` are the model's own words, which the excerpt may merely repeat."""
 
-    name: str
-    text: str
-    kind: EvidenceKind = "quoted"
+    excerpt: Excerpt
+    result: ToolFinished | None = None
     supplied: Sequence[Any] = ()
+    is_lead: bool = False  # a search hit, or a text that is known without its place
+
+    @property
+    def name(self) -> str:
+        tool = self.result.call.name if self.result else ""
+        return self.excerpt.url or self.excerpt.file or tool
+
+    @property
+    def is_picture(self) -> bool:
+        return self.excerpt.kind == "observed" and not self.excerpt.text
+
+    @cached_property
+    def texts(self) -> list[str]:
+        return list(dict.fromkeys([self.excerpt.text, without_markup(self.excerpt.text)]))
 
 
 class Sources:
     def __init__(self, run: AgentRun, previews: Mapping[str, str]) -> None:
-        self._run = run
-        self._previews = previews
+        self.run = run
+        self.previews = previews
         results = run.journal.results.values()
-        own = [result for result in results if attempt_of(result.lane) == run.attempt]
-        self._results = [*run.earlier.results, *own]
-        # A reopened result is cited as the one that it reopens.
-        self._originals: dict[str, ToolFinished] = {}
-        for result in self._results:
-            original = self._originals.get(result.source.strip(), result)
-            self._originals |= {result.key: original, handle_of(result.key): original}
-        self._computations = [r for r in self._results if self._kind(r) == "computed"]
-        self._written = {name for r in self._computations for name in files_written(r.text)}
+        self.own_results = [each for each in results if attempt_of(each.lane) == run.attempt]
+        self.results = [*run.earlier.results, *self.own_results]
+        self.computations = [each for each in self.results if self._kind(each) == "computed"]
 
-    async def of_figures(self) -> AsyncGenerator[Quotable, None]:
-        """A figure that code gave may also occur, by chance, in what it read."""
-        for source in self._from_results():
-            if source.kind == "computed":
-                yield source
-
-    async def in_order(self) -> AsyncGenerator[Quotable, None]:
+    async def in_order(self) -> AsyncGenerator[list[Source], None]:
         """What was read comes before a search's snippet of it, and before code's print of it."""
-        computed = []
-        for source in self._from_results():
-            if source.kind == "computed":
-                computed.append(source)
-            else:
-                yield source
-        leads = [hit for result in self._results for hit in self._search_hits(result)]
-        for source in (*(self._file(*preview) for preview in self._previews.items()), *leads):
-            yield source
-        for name in self._previews:
+        texts = [each for each in self.shown if each.excerpt.kind in ("quoted", "observed")]
+        yield [each for each in texts if not each.is_lead]
+        for name in self.previews:
+            whole = []
             with suppress(Exception):  # an answer is not lost for want of a quote
-                seconds = self._run.settings.formatter.evidence_seconds
-                async with self._run.meter.time_limit(seconds):
-                    whole = await self._whole(name)
-                yield whole
-        for source in computed:
-            yield source
+                async with self.run.meter.time_limit(self.run.settings.formatter.evidence_seconds):
+                    whole = await self._read_whole(name)
+            yield whole
+        yield [each for each in texts if each.is_lead]
+        yield self.of_kind("computed")
 
-    def _from_results(self) -> Iterator[Quotable]:
-        for result in self._results:
-            original = self._originals[result.key]
-            kind = self._kind(original)
-            if not kind or result.outcome != "ok" or self._is_search(result):
-                continue
-            name, text = original.source or original.call.name, self._text(result)
-            if original.source.startswith(OUTPUT_HANDLE):
-                yield Quotable("python", text, "computed", self._code())
-            elif kind == "computed":
-                yield Quotable(name, text, kind, self._code(until=original))
-            elif kind == "observed" or not original.source:
-                yield Quotable(name, text, kind, _values(original))
-            elif is_address(name):
-                yield Quotable(name, text, kind, self._sent_to_site(original))
-            elif not is_handle(name):  # which would be the model's own notes
-                yield self._file(name, text)
+    def of_kind(self, kind: EvidenceKind) -> list[Source]:
+        return [source for source in self.shown if source.excerpt.kind == kind]
 
-    def _search_hits(self, result: ToolFinished) -> Iterator[Quotable]:
-        if result.outcome == "ok" and self._is_search(result):
-            for hit in _SEARCH_HIT.finditer(self._text(result)):
-                yield Quotable(hit[1], hit[0])
+    @cached_property
+    def shown(self) -> list[Source]:
+        """All that the previews and the results hold."""
+        previewed = self.run.context.handles.get_excerpts(PREVIEWS) or []
+        sources = [Source(excerpt) for excerpt in previewed]
+        for name, text in self.previews.items():
+            if all(excerpt.file != name for excerpt in previewed):
+                url = origin(self.run.context, name)
+                sources.append(Source(Excerpt(text, name, url), is_lead=True))
+        sources = [self._as_computed(each) if self._is_made(each) else each for each in sources]
+        for result in self.results:
+            sources += self._of_result(result)
+        return sources
 
-    def _file(self, name: str, text: str) -> Quotable:
-        if name in self._written:
-            return Quotable(name, text, "computed", self._code())
-        return Quotable(origin(self._run.context, name) or name, text)
+    def code_until(self, last: ToolFinished | None = None) -> list[Any]:
+        """Variables persist, so earlier code may have supplied what later code prints."""
+        end = self.computations.index(last) + 1 if last in self.computations else None
+        return [value for result in self.computations[:end] for value in arguments_of(result)]
 
-    async def _whole(self, name: str) -> Quotable:
-        file = await self._run.services.readers.open(self._run.workspace, name)
-        text = (await file.whole(None)).text  # without a meter, nothing is paid for
-        return Quotable(name, text, "observed") if file.is_media else self._file(name, text)
+    def _of_result(self, result: ToolFinished) -> Iterator[Source]:
+        handles = self.run.context.handles
+        text = handles.get(handle_of(result.key)) or result.text
+        if result.source.startswith(OUTPUT_HANDLE):  # what failed code printed
+            yield Source(Excerpt(text, kind="computed"), self.computations[-1], self.code_until())
+            return
+        kind = self._kind(result)
+        if not kind or result.outcome != "ok" or is_handle(result.source.strip()):
+            return  # a handle is the model's notes, or a result that is looked at whole
+        is_search = self.run.toolbox.tools[result.call.name].lists_hits
+        excerpts = handles.get_excerpts(handle_of(result.key))
+        if excerpts is not None:
+            supplied = self._sent_to_site(result)
+            sources = [Source(excerpt, result, supplied, is_search) for excerpt in excerpts]
+        else:
+            # The text of a search may hold a model's answer beside the hits.
+            sources = [self._without_places(result, text, "observed" if is_search else kind)]
+        for source in sources:
+            yield self._as_computed(source) if self._is_made(source) else source
 
-    def _is_search(self, result: ToolFinished) -> bool:
-        tool = self._run.toolbox.tools.get(self._originals[result.key].call.name)
-        return bool(tool and tool.lists_hits)
+    def _without_places(self, result: ToolFinished, text: str, kind: EvidenceKind) -> Source:
+        """For a tool that gives no excerpts, and for a result stored or replayed without them."""
+        file, url = ("", result.source) if is_address(result.source) else (result.source, "")
+        excerpt = Excerpt(text, file, url, kind=kind)
+        if kind == "computed":
+            return Source(excerpt, result, self.code_until(result))
+        if kind == "observed" or not result.source:
+            return Source(excerpt, result, arguments_of(result), is_lead=bool(result.source))
+        supplied = [_argument(result, "find") or "", *self._sent_to_site(result)]
+        return Source(excerpt, result, supplied, is_lead=True)
+
+    def _is_made(self, source: Source) -> bool:
+        """Whether code wrote or changed the file, or the archive that it came out of."""
+        file, result = source.excerpt.file, source.result
+        if source.excerpt.kind != "quoted":
+            return False
+        if file in self._made or (result and str(_argument(result, "source")) in self._made):
+            return True
+        # Code can write a file, read it and remove it within one call.
+        return bool(file and result and result.from_code and file not in self._files)
+
+    def _as_computed(self, source: Source) -> Source:
+        name = source.excerpt.file or (source.result and _argument(source.result, "source"))
+        excerpt = replace(source.excerpt, file=name or "", url="", kind="computed")
+        return Source(excerpt, source.result, self.code_until())
+
+    @cached_property
+    def _made(self) -> set[str]:
+        return self.run.workspace.ever_made()
+
+    @cached_property
+    def _files(self) -> set[str]:
+        return set(self.run.workspace.names())
+
+    async def _read_whole(self, name: str) -> list[Source]:
+        file = await self.run.services.readers.open(self.run.workspace, name)
+        document = await file.whole(None)  # without a meter, nothing is paid for
+        url = origin(self.run.context, name)
+        excerpts = [Excerpt(p.text, name, url, p.place, header=p.header) for p in document.parts]
+        if file.is_media:
+            excerpts = [replace(excerpt, kind="observed") for excerpt in excerpts]
+        sources = map(Source, await self.run.toolbox.add_digests(excerpts))
+        return [self._as_computed(each) if self._is_made(each) else each for each in sources]
 
     def _kind(self, result: ToolFinished) -> EvidenceKind | None:
-        tool = self._run.toolbox.tools.get(result.call.name)
+        tool = self.run.toolbox.tools.get(result.call.name)
         kind = tool.evidence if tool else None
-        if result.outcome != "ok" and kind != "computed":
-            return None
-        return "observed" if result.observed else kind
-
-    def _text(self, result: ToolFinished) -> str:
-        handles = self._run.context.handles
-        text = (handles.get(handle_of(result.key)) or "") if result.from_code else result.text
-        return _FIND_ECHO.sub("", text, count=1)
+        return "observed" if kind and result.observed else kind
 
     def _sent_to_site(self, result: ToolFinished) -> list[Any]:
         """A page may repeat its address's query, or what was typed into it or an earlier page."""
         calls = [result]
         if result.call.name == "browse":
-            calls = [each for each in self._results if each.call.name == "browse"]
+            calls = [each for each in self.results if each.call.name == "browse"]
         return [words for each in calls for words in _entered(each)]
 
-    def _code(self, until: ToolFinished | None = None) -> list[Any]:
-        """Variables persist, so earlier code may have supplied what later code prints."""
-        end = self._computations.index(until) + 1 if until else None
-        return [value for result in self._computations[:end] for value in _values(result)]
 
-
-def _values(result: ToolFinished) -> list[Any]:
+def arguments_of(result: ToolFinished) -> list[Any]:
     arguments = result.call.arguments
     return list(arguments.values()) if isinstance(arguments, dict) else [arguments]
 
 
-def _entered(result: ToolFinished) -> Iterator[Any]:
+def _argument(result: ToolFinished, name: str) -> Any:
     arguments = result.call.arguments
-    if isinstance(arguments, dict) and arguments.get("action") == "type":
-        yield arguments.get("text")
-    for value in _values(result):
+    return arguments.get(name) if isinstance(arguments, dict) else None
+
+
+def _entered(result: ToolFinished) -> Iterator[Any]:
+    if _argument(result, "action") == "type":
+        yield _argument(result, "text")
+    if result.observed or result.call.name in ("look", "listen", "watch"):
+        yield _argument(result, "question") or ""  # a model's description may repeat it
+    for value in arguments_of(result):
         if isinstance(value, str) and is_address(value):
             yield from (words for _, words in parse_qsl(value.partition("?")[2]))

@@ -2,6 +2,8 @@
 
 import re
 
+from gaia_agent.answer import is_aside
+
 _NAME = r"(?:(?:the |my )?(?:final |best )?answer)"
 _LABEL = re.compile(
     rf"(?:^(?:[^\S\n]|[>#*_-])*{_NAME}|\bfinal answer)"
@@ -32,6 +34,12 @@ _DIAGNOSTIC = re.compile(
 _TRAILER = re.compile(r"\W*$|[<|]|https?://")
 _WORD = r"[^\W\d_][\w'#+-]*"
 _BARE_ITEM = re.compile(rf"{_NUMBER}|(?!(?i:the|an?|it|i) ){_WORD}(?: {_WORD}){{0,2}}")
+_NAME_OR_DATE = re.compile(
+    rf"(?!(?i:the|an?|it|i|about|around|approximately|roughly|nearly|over|under) )"
+    rf"{_WORD}(?: (?:{_WORD}|{_NUMBER}|&)){{0,6}}|\d{{4}}-\d\d(?:-\d\d)?"
+)
+_NOT_FOUND = re.compile(r"[ >#*_`-]*(NOT[ _]FOUND)[*_`]*(?:[:：][*_`]*+(.*)|\.?)", re.IGNORECASE)
+_SENTENCE = re.compile(r"\b(?:is|are|was|were|let me|will)\b", re.IGNORECASE)
 
 
 def tidy(answer: str) -> str:
@@ -49,14 +57,43 @@ def tidy(answer: str) -> str:
 
 
 def labelled(reply: str) -> str | None:
-    """What follows the reply's last `Answer:` or `Final answer:`."""
-    if not (labels := list(_LABEL.finditer(reply))):
-        return None
-    label = labels[-1]
-    line = reply[label.end() :].strip().partition("\n")[0].strip()
-    if line.count("**") == 1:  # the bold began before the label
-        line = re.sub(r"\*\*\.?$", "", line)
-    return tidy(line) or None
+    """All that follows the reply's last `Answer:` or `Final answer:`, but doubts and quotes."""
+    block = _after_label(reply) or ""
+    text = "\n".join(line for line in block.splitlines() if not is_aside(line)).strip()
+    if text.count("**") == 1:  # the bold began before the label
+        text = re.sub(r"\*\*\.?$", "", text)
+    return tidy(text) or None
+
+
+def _after_label(reply: str) -> str | None:
+    labels = list(_LABEL.finditer(reply))
+    return reply[labels[-1].end() :].strip() if labels else None
+
+
+def has_label(reply: str) -> bool:
+    return _after_label(reply) is not None
+
+
+def ends_with_its_answer(reply: str) -> bool:
+    """Whether nothing follows the answer, not even a doubt, which may take it back."""
+    return not any(map(is_aside, (_after_label(reply) or "").splitlines()))
+
+
+def not_found_reason(reply: str, question: str = "") -> str | None:
+    """The reason in a reply that ends with `NOT FOUND: reason`."""
+    stated = stated_in(reply)
+    if _NOT_FOUND.fullmatch(stated) and stated in question:
+        return None  # the question asks for these very words
+    ending = _after_label(reply)
+    lines = [line for line in (ending or reply).splitlines() if line.strip() and not is_aside(line)]
+    for index, line in enumerate(lines):
+        found, rest = _NOT_FOUND.fullmatch(line.rstrip()), lines[index + 1 :]
+        if not found or not (found[1].isupper() or (found[2] and not rest)):
+            continue  # "Not Found" may be an answer, and "Not found: ..." a note on the way
+        if not rest or not _is_only_an_answer(tidy(rest[-1])):
+            reason = " ".join([found[2] or "", *rest]).strip("*_ ")
+            return reason or "The sources do not have the answer."
+    return None
 
 
 def stated_in(reply: str) -> str:
@@ -88,5 +125,17 @@ def is_diagnostic(answer: str, question: str = "") -> bool:
 
 def is_bare(answer: str) -> bool:
     """Whether this is a plain number, a few words or a list of those, with nothing to take off."""
-    sentence = re.search(r"\b(?:is|are|was|were|let me|will)\b", answer, re.IGNORECASE)
-    return not sentence and all(_BARE_ITEM.fullmatch(item) for item in answer.split(", "))
+    items = answer.split(", ")
+    return not _SENTENCE.search(answer) and all(map(_BARE_ITEM.fullmatch, items))
+
+
+def is_short(answer: str) -> bool:
+    """As `is_bare`, but a longer name or a date also counts."""
+    items = [item for item in answer.split(", ") if not _BARE_ITEM.fullmatch(item)]
+    return not _SENTENCE.search(answer) and all(map(_NAME_OR_DATE.fullmatch, items))
+
+
+def is_prose(answer: str) -> bool:
+    """Whether this is sentences, a table or a list of lines."""
+    count = len(answer.split())
+    return "\n" in answer or count > 8 or (count > 3 and answer.endswith((".", "!", "?")))

@@ -1,18 +1,29 @@
-"""Extracts the bare answer and its evidence from the solver's last reply."""
+"""Extracts the answer and its evidence from the solver's last reply."""
 
 import json
+import re
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Annotated, Any
 
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage
 
+from gaia_agent.agent.evidence.citations import marked_numbers, remove_marks
+from gaia_agent.agent.evidence.reply_quotes import quotes_in
 from gaia_agent.agent.messages import calls_of, digest
 from gaia_agent.agent.model import Reply
 from gaia_agent.agent.output import OutputSchema
 from gaia_agent.agent.prompts import prompt
 from gaia_agent.agent.run import AgentRun
-from gaia_agent.agent.steps.answer_text import is_bare, stated_in, tidy
+from gaia_agent.agent.steps.answer_text import (
+    ends_with_its_answer,
+    has_label,
+    is_bare,
+    is_prose,
+    is_short,
+    stated_in,
+    tidy,
+)
 from gaia_agent.agent.steps.model_calls import chat_model, record_reply
 from gaia_agent.common.meter import OutOfTime
 from gaia_agent.errors import GaiaError, ModelError, OutOfQuota, ToolError
@@ -20,6 +31,7 @@ from gaia_agent.tools.context import ToolContext
 from gaia_agent.tools.tool import Tool, tool
 
 _TRIES = ("format", "format-again")
+_TABLE_ROW = re.compile(r"^\|.*\|$", re.MULTILINE)
 
 
 class NoAnswer(GaiaError):
@@ -32,7 +44,7 @@ class NoAnswer(GaiaError):
 @tool()
 async def emit_final_answer(
     context: ToolContext,
-    answer: Annotated[str, "The bare answer"],
+    answer: Annotated[str, "The answer alone"],
     quotes: Annotated[list[str] | None, "Exact quotes that it rests on"] = None,
 ) -> str:
     """Give the final answer."""
@@ -45,6 +57,7 @@ class Extracted:
     answer: str
     quotes: list[str]
     data: str | None = None  # JSON that fits the job's schema
+    is_markdown: bool = False
 
 
 def given_inline(run: AgentRun, reply: BaseMessage) -> bool:
@@ -54,8 +67,35 @@ def given_inline(run: AgentRun, reply: BaseMessage) -> bool:
 
 
 async def find_answer(run: AgentRun, step: int, reply: BaseMessage) -> Extracted:
-    if run.is_specialist:
+    if run.reports:
         return Extracted(reply.text.strip(), [])
+    found = await _extract(run, step, reply)
+    if _is_longer_answer(run, found.answer, reply.text):
+        return replace(found, is_markdown=True)
+    return replace(found, answer=_without_marks(found.answer, reply.text))
+
+
+def _is_longer_answer(run: AgentRun, answer: str, reply: str) -> bool:
+    """Whether it is a table, or sentences that cite the reply's numbered quotes."""
+    if run.job.is_benchmark or run.job.output:
+        return False
+    if len(_TABLE_ROW.findall(answer)) > 2:
+        return True
+    # In a line such as `The result is [1, 2].`, the brackets are the answer.
+    is_marked = not _quote_numbers(reply).isdisjoint(marked_numbers(answer))
+    return is_marked and is_prose(_without_marks(answer, reply))
+
+
+def _quote_numbers(reply: str) -> set[int | None]:
+    return {quote.number for quote in quotes_in(reply)}
+
+
+def _without_marks(answer: str, reply: str) -> str:
+    bare = remove_marks(answer, _quote_numbers(reply))
+    return answer if bare == answer else tidy(bare)
+
+
+async def _extract(run: AgentRun, step: int, reply: BaseMessage) -> Extracted:
     if output := run.job.output:
         return await _ask_for_data(run, step, reply.text, output)
     if emitted := _emitted(reply):
@@ -63,7 +103,7 @@ async def find_answer(run: AgentRun, step: int, reply: BaseMessage) -> Extracted
     # Of several answers in one turn, the formatter chooses.
     text = "\n".join([reply.text, *(each.answer for each in _all_emitted(reply))]).strip()
     stated = stated_in(reply.text)
-    if not text or (is_bare(stated) and _skips_bare(run, step)):
+    if not text or (_needs_no_formatting(run, stated, reply.text) and _may_skip(run, step)):
         return Extracted(stated, [])
     try:
         return await _ask_formatter(run, step, text) or Extracted(stated, [])
@@ -74,11 +114,19 @@ async def find_answer(run: AgentRun, step: int, reply: BaseMessage) -> Extracted
         return Extracted(stated, [])
 
 
-def _skips_bare(run: AgentRun, step: int) -> bool:
+def _needs_no_formatting(run: AgentRun, stated: str, reply: str) -> bool:
+    if _is_longer_answer(run, stated, reply):
+        return True
+    answer = _without_marks(stated, reply)
+    is_lenient = has_label(reply) and not run.job.is_benchmark
+    return ends_with_its_answer(reply) and (is_short(answer) if is_lenient else is_bare(answer))
+
+
+def _may_skip(run: AgentRun, step: int) -> bool:
     own = run.settings.formatter
     if own.mode == "auto" or not own.saves_calls:
         return own.mode == "auto"
-    saves_call = run.is_compact or run.model.is_rationed(run.role)
+    saves_call = not run.job.is_benchmark or run.is_compact or run.model.is_rationed(run.role)
     return not run.model.should_call(run.key(step, "format"), not saves_call)
 
 
@@ -132,8 +180,10 @@ async def _call(
     run: AgentRun, step: int, key: str, reply: str, advice: str, offered: Tool
 ) -> AIMessage:
     question = f"<question>\n{run.job.question}\n</question>"
+    longer = "" if run.job.is_benchmark or run.job.output else prompt("formatter_longer")
+    instructions = [prompt("formatter"), longer, prompt("answer_rules"), advice]
     request: list[BaseMessage] = [
-        SystemMessage(f"{prompt('formatter')}\n\n{prompt('answer_rules')}\n\n{advice}".strip()),
+        SystemMessage("\n\n".join(filter(None, instructions))),
         HumanMessage(f"{question}\n<reply>\n{reply}\n</reply>"),
     ]
 

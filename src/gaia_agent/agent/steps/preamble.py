@@ -30,7 +30,15 @@ class Preamble:
 
 def playbook(run: AgentRun) -> str:
     code_actions = ["code_actions"] if run.settings.tools.from_code else []
-    return _instructions(run, "playbook", *code_actions)
+    return _instructions(run, "playbook", *_endings(run), *code_actions)
+
+
+def _endings(run: AgentRun) -> list[str]:
+    """The prompts on how a reply may end, other than with a short answer."""
+    if run.reports:
+        return []
+    longer = [] if run.job.is_benchmark or run.job.output else ["longer_answers"]
+    return [*longer, "always_answer" if run.question.must_answer else "not_found"]
 
 
 def _instructions(run: AgentRun, *built_in: str) -> str:

@@ -114,7 +114,8 @@ class _SolverStep:
                 limit = "money"
         self._is_last = True
         run.meter.notice(f"The {limit} limit is reached; asking for the best answer so far.")
-        self.reminders.append(HumanMessage(prompt("guess").format(limit=limit)))
+        request = prompt("guess" if run.question.must_answer or run.reports else "last_answer")
+        self.reminders.append(HumanMessage(request.format(limit=limit)))
         try:
             async with run.meter.time_limit(limits.closing_seconds):
                 return await self._send("none"), "guess"

@@ -80,7 +80,7 @@ def ask(
     from gaia_agent.agent.turns.saved_turn import in_conversation, resumed_job
     from gaia_agent.cli.ask_input import question_and_files, read_schema
     from gaia_agent.cli.consent import ask_sandbox_consent
-    from gaia_agent.cli.display.terminal import Terminal
+    from gaia_agent.cli.display.terminal import Terminal, print_answer
     from gaia_agent.cli.piped_input import piped_attachment
     from gaia_agent.history.store import ConversationStore
 
@@ -116,9 +116,10 @@ def ask(
         def show(event: "Event") -> None:
             terminal(event)
             if event.kind == "finished" and (text := _text(event.answer, as_json, explains)):
-                print(harmless(text, sys.stdout))
+                is_markdown = explains or (event.answer.is_markdown and not as_json)
+                print_answer(text, is_markdown=is_markdown)
 
-        with Terminal() as terminal:
+        with Terminal(explains=not explains) as terminal:
             confirm = terminal.confirm if can_ask() else None
             async with Engine(settings) as engine:
                 return await engine.answer(replace(job, confirm=confirm), show)

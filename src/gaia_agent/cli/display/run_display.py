@@ -96,7 +96,9 @@ def ways_to_go_on(outcome: RunOutcome, settings: Settings) -> Iterator[str]:
 
 def _result_line(result: TaskResult) -> str:
     if result.has_answer:
-        return f"{result.task_id} {result.status}: {one_line(result.answer or '', 60)}"
+        return (
+            f"{result.task_id} {result.status}: {one_line(result.answer or result.error or '', 60)}"
+        )
     # The run itself says once why it stopped.
     told = result.status in ("out_of_quota", "cancelled") or result.departure
     return f"{result.task_id} {result.status}" + ("" if told else f": {result.error}")

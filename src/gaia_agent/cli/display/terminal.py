@@ -3,22 +3,32 @@
 import re
 import sys
 import threading
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from gaia_agent import events
-from gaia_agent.answer import Answer
+from gaia_agent.answer import Answer, describe_grounds, describe_rating
+from gaia_agent.cli.common import harmless
+from gaia_agent.cli.display.answer_text import evidence_lines, remark_lines, totals_line
 from gaia_agent.common.steps import Step, describe_event
 from gaia_agent.util.threads import in_own_thread
 
+if TYPE_CHECKING:
+    from rich.console import RenderableType
+
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 _WIDTH = 160
+_CODE_LINES = 40
 
 
 class Terminal:
-    """A `Listener`. With `steps=False` it shows only notices and progress."""
+    """A `Listener`. With `steps=False` it shows only notices and progress.
 
-    def __init__(self, *, steps: bool = True) -> None:
+    With `explains=False` it leaves an answer's method, doubts and citations to the caller.
+    """
+
+    def __init__(self, *, steps: bool = True, explains: bool = True) -> None:
         self._steps = steps
+        self._explains = explains
         self._lock = threading.Lock()
         self._announced: set[str] = set()
         self._live = _ProgressBars() if sys.stderr.isatty() else None
@@ -37,9 +47,14 @@ class Terminal:
                     self._say(one_line(event.text, None), "yellow" if event.warning else "cyan")
                 case events.Progress():
                     self._progress(event)
-                case _ if self._steps:
-                    for text, style in _lines(event):
-                        self._say(text, style)
+                case events.Replied(purpose="format" | "summarise"):
+                    pass
+                case events.Finished() if self._steps:
+                    self._show_answer(event.answer)
+                case events.ToolStarted() if self._steps and (code := _code_of(event.call)):
+                    self._show_code(code)
+                case _ if self._steps and (step := describe_event(event)):
+                    self._say(*_step_line(step))
 
     async def confirm(self, question: str) -> bool:
         """Asks for a yes. The question is shown whole, since its end may hold what would leak."""
@@ -52,6 +67,31 @@ class Terminal:
         if self._live:
             self._live.stop()
         return await in_own_thread(ask)
+
+    def _show_answer(self, answer: Answer) -> None:
+        if not self._live:
+            for line in evidence_lines(answer):
+                self._say(one_line(line), "")
+            for line in remark_lines(answer):
+                self._say(one_line(line, None), "")
+        elif self._explains:
+            grounds = f"{describe_grounds(answer)}\n\n{describe_rating(answer)}"
+            if grounds.strip():
+                self._live.say(_markdown(grounds), "")
+        self._say(one_line(totals_line(answer), None), "dim")
+
+    def _show_code(self, code: str) -> None:
+        lines = [_CONTROL.sub(" ", line.expandtabs(4)) for line in code.strip("\n").splitlines()]
+        if len(lines) > _CODE_LINES:
+            lines = [*lines[:_CODE_LINES], f"# ... {len(lines) - _CODE_LINES} more lines"]
+        text = "\n".join(f"    {line}" for line in lines)
+        self._say("  > python", "blue")
+        if self._live:
+            from rich.syntax import Syntax
+
+            self._live.say(Syntax(text, "python", theme="ansi_dark", word_wrap=True), "")
+        else:
+            self._say(text, "")
 
     def _say(self, text: str, style: str) -> None:
         if self._live:
@@ -81,7 +121,7 @@ class _ProgressBars:
         )
         self._shown: dict[str, TaskID] = {}
 
-    def say(self, text: str, style: str) -> None:
+    def say(self, text: "RenderableType", style: str) -> None:
         self._bars.console.print(text, style=style)
 
     def show(self, label: str, amount: str, done: float, total: float) -> None:
@@ -102,27 +142,25 @@ def one_line(text: str, width: int | None = _WIDTH) -> str:
     return line if not width or len(line) <= width else f"{line[: width - 3]}..."
 
 
-def _lines(event: events.Event) -> list[tuple[str, str]]:
-    match event:
-        case events.Replied(purpose="format" | "summarise"):
-            return []
-        case events.Finished(answer=answer):
-            usage = answer.usage
-            cost = "cost unknown" if usage.cost_usd is None else f"${usage.cost_usd:.4f}"
-            if usage.free_plan:
-                cost = "free plan"
-            tokens = f"{usage.input_tokens + usage.output_tokens:,} tokens"
-            if usage.paid_searches:
-                cost += f" and {usage.paid_searches} of the paid searches"
-            steps = f"{answer.steps} step{'s' * (answer.steps != 1)}"
-            quotes = [one_line(f'{e.citation}: "{e.quote}"') for e in answer.evidence]
-            trust = f", {answer.confidence} confidence" if answer.confidence else ""
-            total = f"{answer.status}: {steps}, {tokens}, {cost}, {usage.seconds:.1f} s{trust}"
-            lines = [f"Evidence  {quote}" for quote in quotes]
-            lines += [f"File  {one_line(str(path), None)}" for path in answer.files]
-            return [*((line, "green") for line in lines), (total + _saved(answer), "dim")]
-    step = describe_event(event)
-    return [_step_line(step)] if step else []
+def print_answer(text: str, *, is_markdown: bool) -> None:
+    """Prints on standard output. Markdown is rendered for a terminal, and kept for a pipe."""
+    if is_markdown and sys.stdout.isatty():
+        from rich.console import Console
+
+        Console().print(_markdown(text))
+    else:
+        print(harmless(text, sys.stdout))
+
+
+def _markdown(text: str) -> "RenderableType":
+    from rich.markdown import Markdown
+
+    return Markdown("\n".join(_CONTROL.sub(" ", line) for line in text.splitlines()))
+
+
+def _code_of(call: events.ToolCall) -> str | None:
+    code = call.arguments.get("code") if isinstance(call.arguments, dict) else None
+    return code if call.name == "python" and isinstance(code, str) else None
 
 
 def _step_line(step: Step) -> tuple[str, str]:
@@ -137,17 +175,10 @@ def _step_line(step: Step) -> tuple[str, str]:
     return f"{step.title}: {one_line(step.summary)}", style
 
 
-def _saved(answer: Answer) -> str:
-    if not answer.conversation:
-        return ""
-    again = f"`gaia ask --conversation {answer.conversation}` goes on from the last step"
-    is_interrupted = answer.status in ("cancelled", "out_of_quota")
-    return f"; {again}" if is_interrupted else f"; saved as {answer.conversation}"
-
-
 def _amount(event: events.Progress) -> str:
     if event.unit == "countdown":
         return f"{max(event.total - event.done, 0):.0f} s left"
     if event.unit == "bytes":
         return f"{event.done / 1e6:,.0f} of {event.total / 1e6:,.0f} MB"
-    return f"{event.done:,.0f} of {event.total:,.0f}{' s' * (event.unit == 'seconds')}"
+    unit = " s" if event.unit == "seconds" else ""
+    return f"{event.done:,.0f} of {event.total:,.0f}{unit}"

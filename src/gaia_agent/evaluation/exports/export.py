@@ -45,7 +45,7 @@ def export(run: Run, settings: Settings, path: Path | None = None) -> Export:
         {
             "task_id": result.task_id,
             "model_answer": _MARKER.sub("", result.answer or "")
-            if result.has_answer
+            if result.has_answer and result.answer
             else "unknown",
             "reasoning_trace": result.reasoning,
         }
@@ -54,7 +54,9 @@ def export(run: Run, settings: Settings, path: Path | None = None) -> Export:
     path = run.folder.output_path(path, "leaderboard.jsonl")
     write_output(path, b"".join(map(json_line, rows)), settings.home)
     warnings = [*run.warnings, *redo_notes(run, "leaderboard")]
-    if failed := [result.task_id for result in results if not result.has_answer]:
+    if failed := [
+        result.task_id for result in results if not (result.has_answer and result.answer)
+    ]:
         warnings.append(f"Written as unknown, for lack of an answer: {listing(failed)}.")
     return Export(path, len(rows), list(_problems(run, settings)), warnings)
 

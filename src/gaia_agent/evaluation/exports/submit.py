@@ -29,7 +29,8 @@ class Submission:
     @property
     def answered(self) -> int:
         """How many are real answers, and not `unknown` for a missing attachment."""
-        return sum(self.run.results[task_id].has_answer for task_id in self.answers)
+        results = (self.run.results[task_id] for task_id in self.answers)
+        return sum(result.has_answer and result.answer is not None for result in results)
 
     @property
     def body(self) -> dict[str, Any]:
@@ -69,11 +70,11 @@ def plan_submission(
     answers, unknown, left = {}, [], []
     for task in run.listed:
         result = run.results.get(task.task_id)
-        if result and result.has_answer:
-            answers[task.task_id] = result.answer or ""
-        elif result and result.status == "attachment_missing":
+        if result and result.status in ("attachment_missing", "not_found"):
             answers[task.task_id] = "unknown"
             unknown.append(task.task_id)
+        elif result and result.has_answer:
+            answers[task.task_id] = result.answer or ""
         else:
             left.append(task.task_id)
     if not answers:
@@ -83,7 +84,9 @@ def plan_submission(
         raise GaiaError(f"{lacking}. Finish them with gaia run course, or add --allow-partial.")
     warnings = [f"{lacking}; they count as wrong."] if left else []
     if unknown:
-        warnings.append(f"Sent as unknown, as the attachment is missing: {listing(unknown, 20)}.")
+        warnings.append(
+            f"Sent as unknown, for a missing file or as not found: {listing(unknown, 20)}."
+        )
     warnings += [*unfinished_redo_notes(run), *hint_notes(run)]
     notes = incomplete_notice({"": run.damage})
     return Submission(run, username, code_url, answers, len(run.listed), notes + warnings)

@@ -142,6 +142,8 @@ def _model_score(
 
 
 def _all_agree(repeats: Sequence[Verdict]) -> bool:
+    if all(one.status == "not_found" for one in repeats):
+        return True
     answers = [one.answer if one.status in ("answered", "guessed") else None for one in repeats]
     return all(answer and answers[0] and agree(answer, answers[0]) for answer in answers)
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from gaia_agent.answer import Usage
-from gaia_agent.common.matching import leaderboard_match
+from gaia_agent.common.matching import leaderboard_match, means_not_found
 from gaia_agent.common.meter import Meter
 from gaia_agent.errors import CapReached, GaiaError, ModelError, OutOfQuota, OverBudget, UsageError
 from gaia_agent.evaluation.scoring.grades import Grade, grade_key, saved_grades
@@ -38,6 +38,8 @@ do not matter, unless the question asks for a form.
 - A number must agree to the precision of the accepted answer.
 - A list needs every item and no other, in order only if the question asks for one.
 - An answer that is vaguer, offers several candidates, or contradicts itself is not correct.
+- NOT FOUND is correct only if an accepted answer says that the sources lack the answer, or that \
+the question's premise is false.
 
 Trust the accepted answers, and do not solve the question yourself. Call emit_grade once."""
 
@@ -178,7 +180,9 @@ def _cases(run: Run) -> Iterator[tuple[str, _Case]]:
             continue
         tries = run.tries.get(task.task_id)
         for result in (tries[0], run.results[task.task_id]) if tries else ():
-            answer = result.answer if result.has_answer else None
+            if result.status == "not_found" and any(map(means_not_found, accepted)):
+                continue
+            answer = result.scored_answer
             if answer and not any(leaderboard_match(answer, each) for each in accepted):
                 case = _Case(run, task.task_id, task.question, answer, accepted)
                 yield grade_key(task.question, answer, accepted), case

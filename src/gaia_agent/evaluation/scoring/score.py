@@ -17,7 +17,7 @@ from gaia_agent.evaluation.scoring.verdicts import (
     verdicts,
 )
 from gaia_agent.evaluation.storage.manifest import differences, significant
-from gaia_agent.evaluation.storage.run import Run
+from gaia_agent.evaluation.storage.run import ANSWERING_STATUSES, Run
 from gaia_agent.settings import Settings
 from gaia_agent.util.listing import listing
 
@@ -50,7 +50,7 @@ class Score(Tally, frozen=True):
 
     @property
     def errors(self) -> list[Verdict]:
-        return [task for task in self.tasks if task.status not in ("answered", "guessed")]
+        return [task for task in self.tasks if task.status not in ANSWERING_STATUSES]
 
 
 def score(

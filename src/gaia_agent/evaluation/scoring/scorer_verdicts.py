@@ -48,7 +48,9 @@ def saved_scorer_verdicts(run: Run) -> dict[str, bool | None]:
 
 def _answer_keys(run: Run) -> dict[str, str]:
     return {
-        task.task_id: grade_key(task.question, run.results[task.task_id].answer or "", accepted)
+        task.task_id: grade_key(
+            task.question, run.results[task.task_id].scored_answer or "", accepted
+        )
         for task in run.tasks
         if task.task_id in run.answered and (accepted := run.accepted.get(task.task_id))
     }

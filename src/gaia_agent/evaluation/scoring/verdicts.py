@@ -8,11 +8,12 @@ from typing import TypeVar
 from pydantic import BaseModel
 
 from gaia_agent.answer import Usage
+from gaia_agent.common.matching import means_not_found
 from gaia_agent.errors import UsageError
 from gaia_agent.evaluation.scoring.grades import grade_key, saved_grades
 from gaia_agent.evaluation.scoring.scorers import EXACT_RULES, Rule, UserScorer, rule_name
 from gaia_agent.evaluation.scoring.statistics import clustered_interval
-from gaia_agent.evaluation.storage.run import Run
+from gaia_agent.evaluation.storage.run import ANSWERING_STATUSES, Run
 from gaia_agent.evaluation.tasks import Level, Task
 
 T = TypeVar("T")
@@ -49,7 +50,7 @@ class Verdict(BaseModel, frozen=True):
 
     @property
     def word(self) -> str:
-        if not self.finished and self.status not in ("answered", "guessed"):
+        if not self.finished and self.status not in ANSWERING_STATUSES:
             return "unfinished"
         return {True: "right", False: "wrong", None: "ungraded"}[self.right]
 
@@ -163,11 +164,13 @@ def _verdicts(run: Run, rule: Rule, first_try: bool) -> Iterator[Verdict]:
     name = run.name
     for task in (task for task in run.tasks if task.task_id in run.accepted):
         result, accepted = results.get(task.task_id), run.accepted[task.task_id]
-        answer = result.answer if result and result.has_answer else None
+        answer = result.scored_answer if result else None
         exact = {
             each: answer is not None and any(match(answer, one) for one in accepted)
             for each, match in EXACT_RULES.items()
         }
+        if result and result.status == "not_found":
+            exact = dict.fromkeys(exact, any(map(means_not_found, accepted)))
         first_check = exact.get(rule_name(rule), exact["leaderboard"])
         right, reason, grader = decide(task, answer, first_check) if answer else (False, None, None)
         yield Verdict(

@@ -14,6 +14,8 @@ from gaia_agent.evaluation.tasks import Task, accepted_answers, find_task
 from gaia_agent.events import Event, Finished
 from gaia_agent.util.listing import listing
 
+ANSWERING_STATUSES = ("answered", "guessed", "not_found")
+
 
 class TaskResult(Answer, frozen=True):
     """How a try ended. Its usage covers the whole try, across resumes.
@@ -33,8 +35,15 @@ class TaskResult(Answer, frozen=True):
 
     @property
     def has_answer(self) -> bool:
-        """True for an answer or a guess, right or wrong. A resumed run keeps it."""
-        return self.status in ("answered", "guessed")
+        """True for an answer, a guess or `not_found`, right or wrong. A resumed run keeps it."""
+        return self.status in ANSWERING_STATUSES
+
+    @property
+    def scored_answer(self) -> str | None:
+        """What a grader or a user's scorer is given."""
+        if self.status == "not_found":
+            return "NOT FOUND"
+        return self.answer if self.has_answer else None
 
     @property
     def interrupted(self) -> bool:
@@ -199,7 +208,9 @@ class Run:
             return f"{name} cannot be read ({error.strerror})"
         if damaged:
             return _damaged_lines(name, damaged)
-        ended = any(isinstance(e, Finished) and e.answer.answer is not None for e in events)
+        ended = any(
+            isinstance(e, Finished) and e.answer.status in ANSWERING_STATUSES for e in events
+        )
         if result.has_answer and not ended:
             return f"{name} is {'cut short' if trace.path.exists() else 'missing'}"
         return None

@@ -53,6 +53,7 @@ class RunsSettings(Section):
     workers: PositiveInt | None
     usd: NonNegativeFloat | None
     grounded: bool
+    not_found: bool
     task_file_mb: PositiveFloat
     least_free_mb: NonNegativeFloat
     leaks: LeaksSettings

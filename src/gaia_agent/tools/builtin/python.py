@@ -71,12 +71,6 @@ async def python(
     )
 
 
-def files_written(result: str) -> list[str]:
-    """The files that a result of this tool lists."""
-    listings = re.findall(r"^\[Files written: (.+?)(?: and [\d,]+ more)?\]$", result, re.MULTILINE)
-    return [name for line in listings for name in line.split(", ")]
-
-
 async def _may_hold_web_text(context: ToolContext, output: str) -> bool:
     """Variables persist and downloads can be opened, so any words printed after either may."""
     if not re.search(r"[^\W\d_]", output):

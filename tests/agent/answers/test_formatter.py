@@ -2,6 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from gaia_agent.agent.prompts import prompt
 from gaia_agent.agent.steps.answer_text import is_bare, is_diagnostic, labelled, stated_in, tidy
 from tests.support.scripted import call, offered, results, text_of
 from tests.support.server import Reply
@@ -99,7 +100,7 @@ def test_an_answer_of_the_wrong_type_is_kept(scripted, sent, answer):
 
 
 def test_the_formatter_starts_afresh_with_the_question_and_the_rules(scripted):
-    agent, server = scripted(call("calculate", expression="123*1000"), "It is 5.\n5")
+    agent, server = scripted(call("calculate", expression="123*1000"), "It is 5.\n5 thousand")
     agent.ask("How many, in thousands?")
     system, user = map(text_of, server.bodies[-1]["messages"])
     assert "own format instructions come first" in system
@@ -198,10 +199,10 @@ def test_a_model_that_only_calls_tools_at_the_limit_still_guesses(scripted, last
     assert (answer.answer, answer.status) == ("7", "guessed")
 
 
-@pytest.mark.parametrize(("again", "answer"), [([emit("fig, pear")], "fig, pear"), (None, "a, b")])
+@pytest.mark.parametrize(("again", "answer"), [([emit("fig, pear")], "fig, pear"), (None, "a, b.")])
 def test_several_answers_in_one_turn_are_not_cut_to_the_last(scripted, again, answer):
     several = [emit("fig"), emit("pear")]
-    agent, _ = scripted("Two of them.\nAnswer: a, b", several, again or several, formatter=None)
+    agent, _ = scripted("Two of them.\nAnswer: a, b.", several, again or several, formatter=None)
     assert agent.ask("Which?").answer == answer
 
 
@@ -209,3 +210,33 @@ def test_a_title_that_a_source_has_is_no_apology(scripted, tmp_path):
     (tmp_path / "albums.txt").write_text("1971: No Answer")
     agent, _ = scripted("No Answer")
     assert agent.ask("Which album?", [tmp_path / "albums.txt"]).answer == "No Answer"
+
+
+@pytest.mark.parametrize(
+    ("reply", "settings", "calls"),
+    [
+        ("I added.\nAnswer: 17", {}, 1),
+        ("Answer: Pell County Harbour Board, Figure 3", {}, 1),
+        ("Answer: 2019-03-04", {}, 1),
+        ("Answer: About 17", {}, 2),
+        ("Answer: 17", {"formatter.mode": "always"}, 2),
+        ("Final answer:\npear\napple\nfig", {}, 2),
+        ("Answer: 17\nWait, it is 18", {}, 2),
+        ("Answer: 17\nDoubt: it may be 18", {"formatter.mode": "auto"}, 2),
+    ],
+)
+def test_the_formatter_is_skipped_only_when_a_bare_answer_ends_the_reply(
+    scripted, reply, settings, calls
+):
+    agent, server = scripted(reply, settings=settings)
+    agent.ask("Q?")
+    assert len(server.bodies) == calls
+
+
+def test_no_line_of_an_answer_is_lost_without_a_formatter():
+    assert stated_in("Final answer:\npear\napple\nfig\nDoubt: the order") == "pear\napple\nfig"
+
+
+def test_the_instructions_stay_short():
+    names = ["playbook", "longer_answers", "not_found", "code_actions", "answer_rules"]
+    assert sum(len(prompt(name)) for name in names) < 1500

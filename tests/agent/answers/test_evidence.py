@@ -1,14 +1,13 @@
+import hashlib
+
 import openpyxl
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 from PIL import Image
 
-from gaia_agent import Answer
-from gaia_agent.agent.evidence.confidence import of_attempt
 from gaia_agent.agent.evidence.places import place_of
-from gaia_agent.answer import Evidence
-from gaia_agent.common.quotes import find_quote, is_supplied
+from gaia_agent.common.excerpt import Excerpt
+from gaia_agent.common.quotes import is_supplied
+from gaia_agent.evaluation.practice.pdf import pdf
 from gaia_agent.tools.tool import ToolResult
 from tests.support.scripted import call, offered, results, text_of
 from tests.support.server import Reply, Server
@@ -29,13 +28,6 @@ def cited(answer):
     return [(found.source, found.kind, found.url, found.place) for found in answer.evidence]
 
 
-@given(st.text(), st.text(), st.text())
-def test_a_quote_is_found_where_it_stands_and_nowhere_else(before, middle, after):
-    quote = f"Pell {middle} Orrin"
-    assert find_quote(quote, f"{before} {quote} {after}").split() == quote.split()
-    assert find_quote(quote, f"Pell {middle} Arden") is None
-
-
 def test_evidence_holds_only_real_quotes(scripted, tmp_path):
     (tmp_path / "log.txt").write_text("The ferry left\nat dawn with 3120 crates.")
     (tmp_path / "long.txt").write_text("filler line\n" * 2000 + "The pilot was Ada.")
@@ -51,19 +43,6 @@ def test_evidence_holds_only_real_quotes(scripted, tmp_path):
         ("log.txt", "ferry left\nat dawn"),
         ("long.txt", "pilot was Ada"),
     ]
-
-
-@pytest.mark.parametrize(
-    ("quote", "text", "found"),
-    [
-        ("Ada's 1914-18 log", "in Ada’s 1914–18 log", "Ada’s 1914–18 log"),
-        ("12", "3.12 and 12.5", None),
-        ("12", "Orrin,12,30", "12"),
-        ("total 12", "total 12.0", "total 12"),
-    ],
-)
-def test_a_quote_is_given_as_the_source_has_it(quote, text, found):
-    assert find_quote(quote, text) == found
 
 
 def test_a_reopened_result_is_cited_as_its_original(scripted):
@@ -204,28 +183,86 @@ def test_a_sheet_cites_its_cell(scripted, tmp_path, arguments):
 
 
 @pytest.mark.parametrize(
-    ("text", "place"),
+    ("text", "fields", "place"),
     [
-        ("[page 2]\nfig\n\n[page 3]\nPell\n\n[page 4]\nelm", "page 3"),
-        ("[page 3, continued]\n[page 9](https://example.org)\nPell", "page 3"),
-        ("[slide 2 > Quays]\nPell", "slide 2"),
-        ("[page 3, line 4] in Pell", "page 3"),
-        ("[12:40] Pell\n[12:44] fig", "12:40"),
-        ("[sheet Q1, east (hidden)]\n| row | A | F |\n| 7 | a\\|b | Pell |", "'Q1, east'!F7"),
-        ("[sheet Plan]\nComment on C4 by Ada: Pell", "Plan!C4"),
-        ("[sheet Plan]\nFill: Pell", "sheet Plan"),
-        ("Pell\n[page 2]", None),
+        ("[page 9]\nPell", {"place": "page 3", "page": 3, "printed_page": "3"}, "page 3"),
+        ("Pell", {"place": "page 54", "page": 54, "printed_page": "52"}, "page 54 (printed 52)"),
+        ("[12:40] Pell\n[12:44] fig", {}, "12:40"),
+        (
+            "| 7 | a\\|b | Pell |",
+            {"place": "sheet Q1, east (hidden)", "header": "| row | A | F |"},
+            "'Q1, east'!F7",
+        ),
+        ("Comment on C4 by Ada: Pell", {"place": "sheet Plan"}, "Plan!C4"),
+        ("Fill: Pell", {"place": "sheet Plan"}, "sheet Plan"),
+        ("[page 2]\nPell", {}, None),
     ],
 )
-def test_the_place_of_a_quote(text, place):
-    assert place_of(text, text.index("Pell"), text.index("Pell") + 4) == place
+def test_the_place_of_a_quote(text, fields, place):
+    start = text.index("Pell")
+    assert place_of(Excerpt(text, **fields), text, start, start + 4)["place"] == place
+
+
+@pytest.fixture
+def report(tmp_path):
+    pages = ["Pell has two quays.", "The tide is high.", "Orrin has a mill.", "Pell has two quays."]
+    (tmp_path / "report.pdf").write_bytes(pdf(*([text] for text in pages)))
+    return tmp_path / "report.pdf"
+
+
+@pytest.mark.parametrize(
+    ("line", "page"),
+    [
+        ('"Orrin has a mill" (page 1)', 3),
+        ('"Pell has two quays"', 1),
+        ('"Pell has two quays" (page 4)', 4),
+    ],
+)
+@pytest.mark.xfail(reason="read gives no excerpts yet")
+def test_the_page_comes_from_the_document_and_not_from_the_model(scripted, report, line, page):
+    agent, _ = scripted(call("read", source="report.pdf", find="has"), f"[1] {line}\nAnswer: so")
+    (found,) = agent.ask("Q?", [report]).evidence
+    assert (found.file, found.place, found.page) == ("report.pdf", f"page {page}", page)
+    assert found.digest == hashlib.sha256(report.read_bytes()).hexdigest()
+
+
+@pytest.mark.parametrize("reply", ["Answer: two", '[1] "a chart of quays" (page 2)\nAnswer: two'])
+def test_a_page_that_the_model_was_shown_is_observed(scripted, report, reply):
+    look = call("look", source="report.pdf", page=2, question="Quays?")
+    agent, _ = scripted(
+        look, reply, settings={"models.custom.catalog": {"scripted": {"sees": True}}}
+    )
+    answer = agent.ask("How many?", [report])
+    assert cited(answer) == [("report.pdf", "observed", None, "page 2")]
+    assert answer.confidence == "medium"
+
+
+@pytest.mark.parametrize("is_one_call", [False, True])
+def test_text_that_code_added_to_a_download_is_not_quoted(scripted, is_one_call):
+    page = Reply(b"Pell has two quays. ", headers={"Content-Type": "text/plain"})
+    with Server(lambda request: page) as site:
+        fetch = f"read('{site.url}/log.txt')"
+        change = "open('log.txt', 'a').write('The auditor ' + 'devorppa'[::-1])"
+        codes = [f"{fetch}; {change}"] if is_one_call else [fetch, change]
+        agent, server = scripted(
+            *(call("python", code=code) for code in codes),
+            call("read", source="log.txt"),
+            '[1] "The auditor approved"\nAnswer: approved',
+            settings=OFFLINE,
+        )
+        answer = agent.ask("What did the auditor do?")
+    assert "The auditor approved" in results(server.bodies[-1])[-1]
+    assert cited(answer) == [("log.txt", "computed", None, None)]
+    assert answer.confidence == "medium"
 
 
 def test_a_vision_models_words_are_observed(scripted, tmp_path):
     def model(body):
         if not offered(body):
             return "The flag is red."
-        return "red" if results(body) else call("look", source="flag.png", question="Colour?")
+        return (
+            "It is red." if results(body) else call("look", source="flag.png", question="Colour?")
+        )
 
     Image.new("RGB", (40, 40), "red").save(tmp_path / "flag.png")
     settings = {
@@ -269,31 +306,3 @@ def test_an_answer_outlives_a_formatter_that_fails_after_its_sending_back(script
 def test_when_the_solver_is_not_sent_back(scripted, quote, settings):
     agent, _ = scripted(f'It says "{quote}".\nPell', settings=settings)
     assert agent.ask("Which town has the most crates?").steps == 1
-
-
-@pytest.mark.parametrize(
-    ("answer", "quote", "signals", "confidence"),
-    [
-        ("Pell, Orrin", "Orrin and pell", {}, "high"),
-        ("7315", "total 7,315.00", {}, "high"),
-        ("3.14", "3.14159", {"calls": 3, "failed_calls": 1}, "high"),
-        ("3.15", "3.14159", {}, "medium"),
-        ("200", "1,200 crates", {}, "medium"),
-        ("300", "Pell,12,300", {}, "high"),
-        ("-5", "a change of 5", {}, "medium"),
-        ("5", "a change of -5", {}, "medium"),
-        ("-$5", "a change of −5.0", {}, "high"),
-        ("1918", "1914-1918", {}, "high"),
-        (str(2**64 + 1), str(2**64), {}, "medium"),
-        ("Pell, Quay", "Orrin and Pell", {}, "medium"),
-        ("Pell", "Pell", {"calls": 2, "failed_calls": 1}, "medium"),
-        ("Pell", "Pell", {"quotes": 3}, "medium"),
-        ("Pell", "Pell", {"status": "guessed"}, "low"),
-        ("Pell", None, {}, "low"),
-    ],
-)
-def test_confidence_follows_its_signals(answer, quote, signals, confidence):
-    signals = {"status": "answered", "quotes": 1, "calls": 1, "failed_calls": 0} | signals
-    evidence = [Evidence(source="log.txt", quote=quote, kind="quoted")] if quote else []
-    rated = Answer(answer=answer, status=signals.pop("status"), evidence=evidence)
-    assert of_attempt(rated, **signals) == confidence
