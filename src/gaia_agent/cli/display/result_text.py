@@ -122,7 +122,8 @@ def print_trace(
 
 
 def _print_result(result: TaskResult, verdict: Verdict | None, *, counts: bool) -> None:
-    say(f"\n{result.status}: {result.answer if result.has_answer else result.error}")
+    answer = result.answer if result.has_answer else None
+    say(f"\n{result.status}: {answer or result.error}")
     if result.confidence:
         say(f"Confidence: {result.confidence}. {result.confidence_reason}".rstrip(". "))
     for doubt in result.doubts:
@@ -133,7 +134,8 @@ def _print_result(result: TaskResult, verdict: Verdict | None, *, counts: bool) 
         grader = f" ({verdict.grader})" if verdict.grader else ""
         say(f"Verdict: {verdict.word}{grader}. {verdict.reason or ''}".rstrip())
     for evidence in result.evidence:
-        say(f'Evidence, {evidence.citation}: "{evidence.quote}"')
+        quote = f': "{evidence.quote}"' if evidence.quote else ""
+        say(f"Evidence, {evidence.citation}{quote}")
 
 
 def _try_line(result: TaskResult, *, counts: bool) -> str:
