@@ -51,6 +51,12 @@ def ask(
     conversation: Annotated[
         str | None, typer.Option(metavar="ID", help="The same as -c, for any conversation.")
     ] = None,
+    each: Annotated[
+        bool, typer.Option("--each", help="Ask it of each file alone, and print a CSV. It resumes.")
+    ] = False,
+    fresh: Annotated[
+        bool, typer.Option("--fresh", help="With --each: ask again where an answer is saved.")
+    ] = False,
     no_save: Annotated[bool, typer.Option("--no-save", help="Keep it out of the history.")] = False,
     out: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Copy the files that the model made here.")
@@ -86,6 +92,10 @@ def ask(
 
     if explains and as_json:
         raise UsageError("Give --explain or --json, not both.")
+    if each and (explains or follows_last or conversation):
+        raise UsageError("--each cannot go with --explain, -c or --conversation.")
+    if fresh and not each:
+        raise UsageError("--fresh is for --each. Any other question is always asked anew.")
     if model is not None and not model.strip():
         raise UsageError("--model names no model. Give provider:model, as in openai:gpt-5.")
     flags = {"models.roles.solver": model and [model.strip()]}
@@ -96,7 +106,7 @@ def ask(
     question, files = question_and_files(words or [], files or [])
     job = resumed_job(earlier) if earlier and question is None else Job(question or "")
     attachments = attachments_of(files, settings, partial(say, err=True))
-    if question and "-" not in (words or []):
+    if question and not each and "-" not in (words or []):
         folder = Path(context.with_resource(TemporaryDirectory(prefix="gaia-input-")))
         piped = piped_attachment(folder, settings.limits.attachment_mb, partial(say, err=True))
         attachments += [piped] if piped else []
@@ -111,6 +121,11 @@ def ask(
     job = in_conversation(job, earlier, history, saves=settings.history.save)
     job.check(settings)
     settings = ask_sandbox_consent(settings)
+    if each:
+        from gaia_agent.cli.ask_each import ask_each
+
+        run(ask_each(settings, job, fresh=fresh, as_json=as_json))
+        return
 
     async def answer_it() -> "Answer":
         def show(event: "Event") -> None:

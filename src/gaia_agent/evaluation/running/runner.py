@@ -8,9 +8,9 @@ import os
 import shutil
 import time
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -75,7 +75,10 @@ class Runner:
         recorded: Run | None,
         listener: RunListener,
         cap: RunCap | None = None,
+        jobs: Mapping[str, Job] | None = None,
     ) -> None:
+        """With `jobs`, by task id, the tasks are ordinary questions and not a benchmark's."""
+        self._jobs = jobs
         self._cap = cap
         self._engine = engine
         self._settings = engine.settings
@@ -180,6 +183,8 @@ class Runner:
         return live.playback.check(answer) if live.playback else answer
 
     async def _job(self, live: _RunningTask) -> Job:
+        if self._jobs:
+            return replace(self._jobs[live.task.task_id], shared_cap=self._cap)
         task, emit = live.task, partial(self._on_event, live)
         attachments = [
             await self._attachment(live, *each) for each in attachment_names(task).items()
