@@ -720,11 +720,11 @@ examples:
   chars: 1200
   # An example is a poor match unless its BM25 score passes this, or it passes the next two tests.
   # For a question of more than 8 keywords, this is raised by the square root of their number over 8.
-  least_bm25: 2.5
+  least_bm25: 4.0
   # The cosine similarity that it must pass.
-  least_similarity: 0.3
+  least_similarity: 0.45
   # How many standard deviations its similarity must lie above the mean of all the examples.
-  least_deviations: 2.3
+  least_deviations: 3.0
   # An example that shares this much of the question's wording is a copy, and is never used.
   near_copy: 0.6
 

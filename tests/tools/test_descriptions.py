@@ -107,5 +107,7 @@ def test_a_note_does_not_recommend_a_tool_that_the_profile_hides(tmp_path, profi
 def test_a_worked_example_that_needs_an_absent_tool_is_left_out(disabled):
     settings = {"examples.enabled": True, "tools.disabled": disabled}
     settings |= {"retrieval.dense": False, "retrieval.rerank": False}
-    [body] = requests(settings=settings, question="Find the mate on this chess board's diagram.")
+    [body] = requests(
+        settings=settings, question="White is to move in this chess diagram. What wins?"
+    )
     assert ("Call chess" in text_of(body["messages"][0])) == (not disabled)

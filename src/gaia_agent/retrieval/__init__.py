@@ -39,9 +39,9 @@ class Retrieval:
         except GaiaError as error:
             meter.notice(f"The examples could not be indexed. {error}", warning=True)
 
-    async def search(self, text: str, meter: Meter, *, copies: bool = False) -> list[Example]:
+    async def search(self, text: str, meter: Meter, *, for_prompt: bool = True) -> list[Example]:
         encoders = await self._encoders.get(meter)
-        return await self.example_index.search(text, encoders, meter, copies=copies)
+        return await self.example_index.search(text, encoders, meter, for_prompt=for_prompt)
 
     async def recall(
         self, question: str, meter: Meter, absent_tools: Collection[str] = ()

@@ -61,20 +61,21 @@ class ExampleIndex:
         return model
 
     async def search(
-        self, question: str, encoders: Encoders, meter: Meter, *, copies: bool = False
+        self, question: str, encoders: Encoders, meter: Meter, *, for_prompt: bool = True
     ) -> list[Example]:
-        """The best few, without poor matches, and unless `copies` without the question itself."""
+        """The nearest few. A prompt gets only close matches, and no copy of the question."""
         loaded, wanted = await self._load(), self._settings.examples
         scores = enumerate(loaded.bm25.scores(question))
         # A long question shares some words with most examples by chance.
         length = len(set(terms([question])[0])) / _SHORT_QUESTION_TERMS
-        least = wanted.least_bm25 * max(1.0, length) ** 0.5
+        least = wanted.least_bm25 * max(1.0, length) ** 0.5 if for_prompt else 0.0
         lexical = {index: score for index, score in scores if score > least}
         dense = await self._similarities(question, loaded, encoders.embedder, meter)
         threshold = max(
             wanted.least_similarity, _outlier_threshold(dense.values(), wanted.least_deviations)
         )
-        good = {*lexical, *(index for index, similarity in dense.items() if similarity > threshold)}
+        good = set(lexical)
+        good.update(index for index in dense if not for_prompt or dense[index] > threshold)
         ranked = await rank(
             question,
             [example.text for example in loaded.examples],
@@ -87,7 +88,7 @@ class ExampleIndex:
         return [
             example
             for example in found
-            if copies or overlap(question, example.question) < wanted.near_copy
+            if not for_prompt or overlap(question, example.question) < wanted.near_copy
         ][: wanted.count]
 
     async def _similarities(

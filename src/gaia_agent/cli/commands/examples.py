@@ -52,12 +52,14 @@ def search(text: Annotated[str, typer.Argument(metavar="TEXT")], config: Config 
     from gaia_agent.retrieval import Retrieval
 
     with Terminal() as terminal:
-        found = run(Retrieval(load_settings(config)).search(text, Meter(terminal), copies=True))
+        found = run(
+            Retrieval(load_settings(config)).search(text, Meter(terminal), for_prompt=False)
+        )
     for example in found:
         lines = (f"{example.id} ({example.corpus})", example.question, example.method)
         print(*(one_line(line, None) for line in lines), sep="\n  ")
     if not found:
-        print("No example is a good match.")
+        print("No example shares a word with that.")
 
 
 async def _index(settings: "Settings", corpus: "Corpus | None") -> None:
