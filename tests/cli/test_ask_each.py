@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -10,7 +11,7 @@ import pytest
 from gaia_agent.answer import Answer
 from gaia_agent.evaluation.exports.file_answers import file_answers_csv
 from tests.evaluation.helpers import NO_CREDIT
-from tests.support.scripted import call, is_formatter, text_of
+from tests.support.scripted import Scripted, call, text_of
 
 ASK = ("ask", "--each", "How many crates?", "-f", "towns")
 
@@ -30,12 +31,14 @@ def model(body):
     seen = " ".join(map(text_of, body["messages"][1:]))
     assert not ("Orrin" in seen and "Pell" in seen)
     for town, crates in (("Orrin", 12), ("Pell", 30), ("Vale", 7)):
-        if town in seen and is_formatter(body):
-            data = {"town": town, "answer": [crates]}
-            return call("emit_final_answer", answer=str(crates), data=data)
         if town in seen:
             return f'It says "{town} sent {crates} crates."\n{crates}'
     return "NOT FOUND: the file names no crates."
+
+
+def formatter(body):
+    town, crates = ("Orrin", 12) if "Orrin" in str(body) else ("Pell", 30)
+    return call("emit_final_answer", answer=str(crates), data={"town": town, "answer": [crates]})
 
 
 def rows(done):
@@ -82,7 +85,8 @@ def test_a_spent_quota_prints_what_there_is_and_the_same_command_goes_on(command
     assert len(json.loads(command([], "history", "--json").out)) == 3
 
 
-def test_a_schema_adds_a_column_for_each_field(command):
+def test_a_schema_adds_a_column_for_each_field(command, monkeypatch):
+    monkeypatch.setattr("tests.cli.conftest.Scripted", partial(Scripted, formatter=formatter))
     fields = {"town": {"type": "string"}, "answer": {"type": "array"}}
     Path("schema.json").write_text(json.dumps({"type": "object", "properties": fields}))
     table = rows(command(model, *ASK, "--schema", "schema.json"))
