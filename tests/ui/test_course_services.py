@@ -163,7 +163,7 @@ def test_a_question_uses_a_new_key_and_new_tools_without_a_restart():
             assert "tools.py, line 1: SyntaxError" in ada.send("Broken?").text
             Path("tools.py").write_text("def tide(): ...")
             ada.ask("With the tool?")
-    asked = [each for each in model.requests if each.method == "POST"][::2]
+    asked = [each for each in model.requests if each.method == "POST"]
     keys = [each.headers.get("Authorization") == "Bearer a-new-key" for each in asked]
     assert keys == [False, True, True]
     assert ["tide" in offered(each.json) for each in asked] == [False, False, True]

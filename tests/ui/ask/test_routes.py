@@ -34,7 +34,7 @@ def test_one_visitor_never_reaches_the_conversations_or_files_of_another():
         shown = ada.ask("A private question", ("diary.txt", b"Some private words."))
         turn = f"/ask/conversations/{ada.id}/1"
         picture = re.search(r'src="(\S+)"', ada.html(f"/{ada.id}/1/steps"))[1]
-        sources = [f"{turn}/{kind}/1" for kind in ("attachments", "files")]
+        sources = [f"{turn}/{kind}/1" for kind in ("attachments", "citations", "files")]
         downloads = [f"{source}/download" for source in sources]
         pictures = [f"/{picture}", f"{turn}/files/2/picture"]
         for url in (turn[:-2], f"{turn}/steps", *sources, *downloads, *pictures):
@@ -137,7 +137,7 @@ def test_with_saving_off_a_follow_up_works_and_nothing_stays():
         ada = new()
         ada.ask("Six sevens?")
         assert ">84<" in ada.ask("Double?", conversation=ada.id)
-    assert "Six sevens?" in question_in(model.bodies[2])
+    assert "Six sevens?" in question_in(model.bodies[-1])
     assert list(Path("home").rglob("conversation.json")) == []
 
 
@@ -174,7 +174,7 @@ def test_consent_turns_python_on_without_a_restart():
         ada.ask("Before?")
         ada("choose")
         ada.ask("After?")
-    assert ["python" in offered(body) for body in model.bodies[::2]] == [False, True]
+    assert ["python" in offered(body) for body in model.bodies] == [False, True]
 
 
 @pytest.mark.parametrize("example", [each for each in EXAMPLES if each.file])

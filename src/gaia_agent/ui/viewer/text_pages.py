@@ -8,15 +8,13 @@ from typing import NamedTuple
 
 from gaia_agent.answer import Evidence
 from gaia_agent.common.document import Part
-from gaia_agent.common.quotes import search_quote, without_markup
+from gaia_agent.common.quotes import Span, search_quote, without_markup
 from gaia_agent.readers.sheets.addresses import column_number
 
 _PAGE_CHARS = 20_000
 _CELL_EDGE = re.compile(r"(?<!\\)\|")
 _CELLS = re.compile(r"([A-Z]{1,3})(\d{1,9})(?::([A-Z]{1,3})(\d{1,9}))?")
 _FOR_THE_MODEL = "Load it with: "
-
-Span = tuple[int, int]
 
 
 class MarkedText(NamedTuple):
@@ -81,7 +79,7 @@ def _find_marks(parts: Sequence[Part], evidence: Evidence) -> tuple[int, list[Sp
         if cells := _find_cells(parts[index], evidence.cells or ""):
             return index, cells
         if found := search_quote(without_markup(evidence.quote), parts[index].text):
-            return index, [found.span()]
+            return index, [found]
     return (indexes[0] if indexes else 0), []
 
 

@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 
 from gaia_agent.answer import Evidence
 from gaia_agent.common.document import Part
+from gaia_agent.common.quotes import without_markup
 from gaia_agent.common.workspace import Workspace
 from gaia_agent.errors import ToolError
 from gaia_agent.readers.detect import HEAD_BYTES, media_kind
@@ -63,7 +64,7 @@ async def _view_file(source: Source, path: Path, services: Services, page: int |
 def _view_pdf_page(page: DrawnPage, evidence: Evidence | None) -> View:
     quoted = _quoted(evidence)
     is_cited = bool(quoted and page.number == quoted.page)
-    marks = mark_quote(quoted.quote if quoted and is_cited else "", page.text)
+    marks = mark_quote(without_markup(quoted.quote) if quoted and is_cited else "", page.text)
     return {
         "kind": "pdf",
         "page": page,
