@@ -76,6 +76,12 @@ def test_gaps_inside_a_table_do_not_split_it(frames_of, rows):
     assert len(frames_of(rows)) == 1
 
 
+def test_a_table_below_does_not_turn_a_spacer_column_into_a_border(frames_of):
+    spaced = beside(JAM, [["Cole", "Dunn"], [1, 2], [3, 4]])
+    first, second = frames_of([*spaced, [], *YEARS, *YEARS[1:]])
+    assert (first[0], second[0]) == (["Jam", "Ames", "Birch", "Cole", "Dunn"], YEARS[0])
+
+
 def test_the_default_is_the_first_table_and_the_others_are_named(capsys):
     sheet_of([["Made by", "Ann"], ["On", "Monday"], [], *JAM, [], *BREAD]).save("a.xlsx")
     assert rows_of(load_table("a.xlsx")) == JAM

@@ -150,7 +150,7 @@ def _notes(table: Table) -> list[str]:
     numbers = table.row_numbers
     if numbers and (empty := numbers[-1][-1] - numbers[0][0] + 1 - len(table)):
         left_out.append(f"Empty rows left out: {empty:,}")
-    inner = itertools.pairwise(table.positions[1:-1])
+    inner = itertools.pairwise(table.positions[1:])
     if gaps := [letters(left + 2) for left, right in inner if right > left + 1]:
         left_out.append(
             f"Empty columns left out: {listed(gaps)}. If they separate tables, "

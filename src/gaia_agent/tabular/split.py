@@ -59,9 +59,9 @@ def _main_table(tables: list[list[_Row]]) -> int:
 
 
 def _split(rows: list[_Row], depth: int = 4) -> list[list[_Row]]:
-    """Cuts at empty columns, then between rows, and then cuts each piece again."""
+    """Cuts between rows, or else at empty columns, and then cuts each piece again."""
     if depth:
-        for cut in (_side_by_side, _stacked):
+        for cut in (_stacked, _side_by_side):
             pieces = list(cut(rows))
             if len(pieces) > 1:
                 return [table for piece in pieces for table in _split(piece, depth - 1)]
@@ -90,15 +90,16 @@ def _are_separate(left: list[_Row], right: list[_Row]) -> bool:
     """An empty column may only be a spacer, and then both sides share their rows and labels."""
     if len(left) < 2 or len(right) < 2:
         return False
-    shared = {row.number for row in left} & {row.number for row in right}
-    if len(shared) < 0.7 * max(len(left), len(right)):
+    first, numbers = min(_columns(right)), _number_columns(right[1:])
+    if right[0].cells.get(first) == left[0].cells.get(min(_columns(left)), ""):
+        return True
+    left_rows, right_rows = ({row.number for row in rows} for rows in (left, right))
+    if first in numbers and left[0].number == right[0].number and right_rows <= left_rows:
+        return False  # it needs the labels on its left
+    if len(left_rows & right_rows) < 0.7 * max(len(left), len(right)):
         return True
     if left[0].number != right[0].number and left[-1].number != right[-1].number:
         return True
-    first = min(_columns(right))
-    if right[0].cells.get(first) == left[0].cells.get(min(_columns(left)), ""):
-        return True
-    numbers = _number_columns(right[1:])
     return bool(numbers and _number_columns(left[1:])) and first not in numbers
 
 
