@@ -41,7 +41,7 @@ def test_columns_are_read_in_turn_between_a_heading_and_a_table():
 
 def test_a_cell_of_two_lines_stays_in_its_row():
     boxes = [at(0, 0, "Harbour"), at(0, 1, "dues"), at(200, 0.5, "41"), at(0, 3, "Tolls")]
-    assert arrange([*boxes, at(200, 3, "9")]) == "Harbour dues | 41\nTolls | 9"
+    assert arrange([*boxes, at(200, 3, "9")]) == "Harbour dues | 41\n\nTolls | 9"
 
 
 @given(st.lists(st.tuples(st.integers(0, 900), st.floats(0, 20), st.integers(1, 7)), max_size=40))

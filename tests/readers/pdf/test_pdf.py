@@ -15,6 +15,7 @@ ROWS = [
     ["Bay", "7", "1"],
 ]
 TABLE = "| Port | Boats | Fee |\n|---|---|---|\n| Old Harbour | 12 | 3.50 |\n| Quay |  | 8 |"
+LOAD = 'Load it with: df = load_table("a.pdf", sheet="page 1")'
 GRID = [("GRID", (0, 0), (-1, -1), 0.5, "black")]
 LEFT = [
     "the keeper climbed the stairs at dusk",
@@ -45,7 +46,7 @@ def table(rows, style=(), turn=0, **options):
 @pytest.mark.parametrize("style", [GRID, []], ids=["ruled", "unruled"])
 def test_tables_are_tables_however_the_page_is_turned(parser, style, turn):
     text = parser.text("a.pdf", pdf(table(ROWS, style, turn)))
-    assert f"Before the table\n\n{TABLE}\n| Bay | 7 | 1 |\n\nAfter the table" in text
+    assert f"Before the table\n\n{LOAD}\n{TABLE}\n| Bay | 7 | 1 |\n\nAfter the table" in text
 
 
 def test_a_page_that_is_shown_rotated(parser):
@@ -101,13 +102,27 @@ def test_two_columns_are_read_one_after_the_other(parser, order):
     assert " ".join(["A heading that crosses both columns", *LEFT, *RIGHT]) in text
 
 
-def test_a_word_broken_at_the_end_of_a_line_is_joined(parser):
+@pytest.mark.parametrize(
+    ("head", "tail", "elsewhere", "shown"),
+    [
+        ("re", "sign", "", "re-sign"),
+        ("brother-in", "law", "", "brother-in-law"),
+        ("Baden", "Württemberg", "", "Baden-Württemberg"),
+        ("light", "house", "", "light-house"),
+        ("light", "house", "lighthouses", "lighthouse"),
+        ("light", "house", "lighthouse or light-house", "light-house"),
+        ("naviga", "tion", "", "navigation"),
+        ("com", "pass", "", "compass"),
+    ],
+)
+def test_a_hyphen_at_a_line_s_end_stays_unless_it_only_breaks_the_word(
+    parser, head, tail, elsewhere, shown
+):
     def draw(canvas):
-        canvas.drawString(50, 700, "They walked out to the old light-")
-        canvas.drawString(50, 686, "house near the border of Baden-")
-        canvas.drawString(50, 672, "Württemberg.")
+        canvas.drawString(50, 700, f"They walked out to the old {head}-")
+        canvas.drawString(50, 686, f"{tail} near the border. {elsewhere}")
 
-    assert "old lighthouse near the border of Baden-Württemberg." in parser.text("a.pdf", pdf(draw))
+    assert f"the old {shown} near" in parser.text("a.pdf", pdf(draw))
 
 
 def test_a_double_spaced_sentence_is_not_split_into_paragraphs(parser):

@@ -85,7 +85,7 @@ def test_a_tick_box_shows_its_state(parser, mark):
             "dot": lambda: canvas.circle(155, 704, 2.5, fill=1),
         }.get(mark, list)()
 
-    assert parser.text("a.pdf", pdf(draw)).splitlines()[1] == "☐ Deck ☒ Cabin"
+    assert parser.text("a.pdf", pdf(draw)).splitlines()[1] == "☐ Deck | ☒ Cabin"
 
 
 @pytest.mark.parametrize(

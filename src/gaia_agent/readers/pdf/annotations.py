@@ -8,9 +8,9 @@ from typing import Any
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
+from gaia_agent.layout.geometry import Box, phrases
 from gaia_agent.readers.input_file import InputFile
 from gaia_agent.readers.pdf.content import Content
-from gaia_agent.readers.pdf.geometry import Box, phrases
 from gaia_agent.readers.pdf.ticks import EMPTY, TICKED
 
 _MARKINGS = {

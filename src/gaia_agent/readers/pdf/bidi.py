@@ -9,9 +9,8 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterator
 
-from gaia_agent.readers.pdf.geometry import Box, around, rows_of
-
-RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
+from gaia_agent.layout.geometry import Box, around, rows_of
+from gaia_agent.layout.text import RIGHT_TO_LEFT, is_right_to_left
 
 # Patterns over one letter a glyph: its direction, a digit, a sign in or after a number, or other.
 _CLASSES = {"R": "R", "AL": "R", "L": "L", "EN": "D", "AN": "D", "CS": "s", "ES": "s", "ET": "t"}
@@ -22,11 +21,7 @@ _MIRRORED = str.maketrans("()[]{}", ")(][}{")
 _SPACE, _WIDE_SPACE, _CELL_GAP = 0.13, 0.4, 0.75  # of a line's height
 
 
-def is_right_to_left(text: str) -> bool:
-    return not text.isascii() and len(RIGHT_TO_LEFT.findall(text)) * 2 > sum(map(str.isalpha, text))
-
-
-def reordered(words: list[Box], letters: Callable[[Box], list[Box]]) -> list[Box]:
+def reorder(words: list[Box], letters: Callable[[Box], list[Box]]) -> list[Box]:
     """`letters` gives a word's characters, with the space after it, in pdfium's order."""
     page_direction = is_right_to_left("".join(word.text for word in words))
     found: list[Box] = []

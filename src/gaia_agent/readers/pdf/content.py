@@ -10,14 +10,18 @@ from typing import Any, NamedTuple
 
 import pypdfium2.raw as raw
 
+from gaia_agent.layout.geometry import Box
+from gaia_agent.layout.text import HYPHEN, RIGHT_TO_LEFT
 from gaia_agent.readers.office.symbols import in_font
 from gaia_agent.readers.pdf import bidi
-from gaia_agent.readers.pdf.geometry import HYPHEN, Box, turned, unturned
 from gaia_agent.readers.pdf.graphics import Graphics, colour
+from gaia_agent.readers.pdf.rotation import turned, unturned
 from gaia_agent.readers.pdf.scripts import script_marks
+from gaia_agent.readers.pdf.visibility import Visibility
 
 _WORD = re.compile(rf"[^\s{HYPHEN}]+{HYPHEN}?")
 _LAST_ALPHABET = "\u2e7f"  # the scripts after it may be written downwards
+_INK_SPACE = 0.24  # of the font's size, from a letter's ink to the start of the next
 # What may be a symbol font's code: a private one, or a letter that stands alone.
 _MAYBE_SYMBOL = re.compile(r"[\uf020-\uf0ff]|(?<!\S)[oqnx3-8O-T£¨þýüû](?!\S)")
 
@@ -29,17 +33,49 @@ class TextStyle(NamedTuple):
 
 
 class Content:
+    """`text` is what can be seen, and `hidden` the rest."""
+
     def __init__(self, page: Any) -> None:
         self._page = page
-        self._text_page = page.get_textpage()
         self._ends = raw.FS_RECTF(), raw.FS_RECTF()
-        self.text = _MAYBE_SYMBOL.sub(self._symbol, self._characters())
+        self._load_text()
         self.quarters = self._turn()
-        self._marks = dict(script_marks(self._text_page.raw, self.text, self.quarters))
-        self._marked = sorted(self._marks)
         self.page = self.box(*page.get_bbox())
         self.area = max(self.page.width * self.page.height, 1)
         self.graphics = Graphics(page, self.box)
+        visibility = self._examine()
+        self.is_ocr_layer = visibility.is_ocr_layer
+        self.hidden = self._take_hidden(visibility)
+        self._marks = dict(script_marks(self._text_page.raw, self.text, self.quarters))
+        self._marked = sorted(self._marks)
+
+    def _load_text(self) -> None:
+        self._text_page = self._page.get_textpage()
+        self.text = _MAYBE_SYMBOL.sub(self._symbol, self._characters())
+
+    def _examine(self) -> Visibility:
+        visibility = Visibility(self._page, self.page, self.graphics, self._pixels)
+        visibility.examine(self._text_page, self.text, self._letter)
+        return visibility
+
+    def _take_hidden(self, visibility: Visibility) -> str:
+        if not visibility.hidden:
+            return ""
+        boxes = [run.box for run in visibility.hidden]
+        hidden = boxes[0].text
+        for before, box in itertools.pairwise(boxes):
+            hidden += box.text if box.order == before.order + len(before.text) else f" {box.text}"
+        if visibility.emptied:
+            # pdfium drops a letter that lies on an equal one, even if that one is covered.
+            for text in visibility.emptied:
+                raw.FPDFPageObj_SetIsActive(text.handle, False)
+            self._load_text()
+            boxes = [run.box for run in self._examine().hidden]
+        letters = list(self.text)
+        for box in boxes:
+            letters[box.order : box.order + len(box.text)] = " " * len(box.text)
+        self.text = "".join(letters)
+        return hidden
 
     def box(self, x0: float, y0: float, x1: float, y1: float) -> Box:
         return turned(min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1), self.quarters)
@@ -52,20 +88,23 @@ class Content:
             # A slant, as of italics, counts as an angle too.
             word.upright = abs((self._angle(start) - self.quarters + 2) % 4 - 2) < 0.3
             words += self._split(start, end) if self._may_be_several(word) else [word]
-        return (
-            bidi.reordered(words, self._letters) if bidi.RIGHT_TO_LEFT.search(self.text) else words
-        )
+        return bidi.reorder(words, self._letters) if RIGHT_TO_LEFT.search(self.text) else words
 
     def region(self, box: Box) -> list[float]:
         """Left, top, right and bottom, as shares of the page as it is drawn."""
+        left, top, right, bottom = (edge / 10 for edge in self._pixels(box, 1000))
+        edges = math.floor(left), math.floor(top), math.ceil(right), math.ceil(bottom)
+        return [edge / 100 for edge in edges]
+
+    def _pixels(self, box: Box, side: int) -> list[int]:
+        """Its edges on a square drawing of the page."""
         x, y, corners = ctypes.c_int(), ctypes.c_int(), []
         for corner in ((box.left, box.top), (box.right, box.bottom)):
             point = unturned(*corner, self.quarters)
-            raw.FPDF_PageToDevice(self._page.raw, 0, 0, 1000, 1000, 0, *point, x, y)
-            corners.append((x.value / 10, y.value / 10))
+            raw.FPDF_PageToDevice(self._page.raw, 0, 0, side, side, 0, *point, x, y)
+            corners.append((x.value, y.value))
         xs, ys = zip(*corners, strict=True)
-        edges = math.floor(min(xs)), math.floor(min(ys)), math.ceil(max(xs)), math.ceil(max(ys))
-        return [min(max(edge, 0), 100) / 100 for edge in edges]
+        return [min(max(edge, 0), side) for edge in (min(xs), min(ys), max(xs), max(ys))]
 
     def style(self, word: Box) -> TextStyle:
         *rgb, alpha = colour(raw.FPDFText_GetFillColor, self._text_page.raw, word.order)
@@ -100,14 +139,24 @@ class Content:
         """pdfium sometimes runs neighbouring cells together, and 3 | 0 would read as 30."""
         if len(word.text) < 2 or not word.upright or word.text[0] > _LAST_ALPHABET:
             return False
-        if not word.text.isascii() and bidi.RIGHT_TO_LEFT.search(word.text):
+        if not word.text.isascii() and RIGHT_TO_LEFT.search(word.text):
             return False
         first, last = self._ends
         if (last.left < first.left and not self.quarters) or _repeats(word.text):
             return True  # perhaps printed twice
         line = last.right - last.left if self.quarters % 2 else last.top - last.bottom
         wide = word.right - word.left > len(word.text) * line * 0.6
-        return wide or word.height > 1.5 * line or word.text[-1].isdigit()
+        if wide or word.height > 1.5 * line or word.text[-1].isdigit():
+            return True
+        # A font may give all its letters one large width.
+        ends: list[float] = [
+            e.top - e.bottom if self.quarters % 2 else e.right - e.left for e in self._ends
+        ]
+        return (
+            min(ends) > 0.48 * line
+            and abs(ends[0] - ends[1]) < 0.01
+            and word.width < 0.9 * ends[0] * len(word.text)
+        )
 
     def _word(self, start: int, end: int) -> Box:
         first, last = self._ends
@@ -135,6 +184,9 @@ class Content:
             word = self._word(start, end)
             word.text = "".join(letter.text for letter in letters if letter not in copies)
             return [word]
+        overlapping = sum(a.left < b.left < a.right - 0.15 * a.height for a, b in pairs)
+        if overlapping * 2 > len(pairs):
+            return self._split_by_ink(letters)
 
         def apart(a: Box, b: Box) -> bool:
             gap = max(b.left - a.right, a.left - b.right, abs(a.y - b.y) / 2)
@@ -143,6 +195,23 @@ class Content:
 
         gaps = [b.order for a, b in pairs if apart(a, b)]
         return [self._word(*span) for span in itertools.pairwise([start, *gaps, end])]
+
+    def _split_by_ink(self, letters: list[Box]) -> list[Box]:
+        """Where the font's widths are too large, only the letters' own shapes show the spaces."""
+        edges = [ctypes.c_double() for _ in range(4)]
+        for letter in letters:
+            raw.FPDFText_GetCharBox(self._text_page.raw, letter.order, *edges)
+            left, right, bottom, top = (edge.value for edge in edges)
+            letter.right = turned(left, bottom, right, top, self.quarters).right
+        space = _INK_SPACE * (self.style(letters[0]).size or letters[0].height)
+        starts = [
+            n for n in range(1, len(letters)) if letters[n].left - letters[n - 1].right > space
+        ]
+        words = []
+        for start, end in itertools.pairwise([0, *starts, len(letters)]):
+            words.append(self._word(letters[start].order, letters[end - 1].order + 1))
+            words[-1].right = letters[end - 1].right
+        return words
 
     def _characters(self) -> str:
         """The text, such that its indexes are pdfium's."""

@@ -4,29 +4,23 @@ import hashlib
 import io
 import itertools
 import re
-from bisect import bisect
-from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
 import pypdfium2 as pdfium
 
+from gaia_agent.layout.geometry import Box, phrases
+from gaia_agent.layout.text import CAPTION
 from gaia_agent.readers.input_file import InputFile
 from gaia_agent.readers.pdf.content import Content
-from gaia_agent.readers.pdf.geometry import Box, around, phrases
+from gaia_agent.readers.pdf.drawings import Drawing
 
 _ICON_PIXELS = 24
 _ICON_POINTS = (5, 20)
 _LOSSLESS_PIXELS = 1_000_000  # past this, PNG takes ten times as long as JPEG
 _MOST_PIXELS = 25_000_000
-_CAPTION = re.compile(
-    r"(fig\w*|chart|graph\w*|exhibit|plate|map|photo|scheme|diagram|illustration|table|abb\w*"
-    r"|gráfico|рис\w*|图|図|그림)\.?\s*[A-Z]?[\dIVX]",
-    re.I,
-)
-_CAPTION_REACH, _LABEL_REACH = 80, 24  # points
+_CAPTION_REACH = 80  # points
 _LOGO = 0.15  # the largest share of the page
-_GRID = 14  # points; shapes in neighbouring squares of this size are one drawing
 
 
 class Figures:
@@ -36,12 +30,19 @@ class Figures:
         self._source = source
         self._saved: dict[str, tuple[str, bool]] = {}
 
-    def named(self, content: Content, words: list[Box], number: int, seen: set[str]) -> list[Box]:
+    def describe(
+        self,
+        content: Content,
+        words: list[Box],
+        drawings: list[Drawing],
+        number: int,
+        seen: set[str],
+    ) -> list[Box]:
         """`seen` holds the keys of the small figures on earlier pages, and gets this page's."""
         found = []
         for box, image in [
             *content.graphics.pictures,
-            *((area, None) for area in drawings(content, words)),
+            *((drawing.area, None) for drawing in drawings),
         ]:
             if image and (min(image.get_px_size()) <= _ICON_PIXELS or _is_icon(box)):
                 continue
@@ -72,7 +73,7 @@ class Figures:
             width, height = image.get_px_size()
             if width * height <= _MOST_PIXELS and self._source.takes_pictures:
                 with suppress(pdfium.PdfiumError, OSError):
-                    suffix, data, picture = _encoded(image)
+                    suffix, data, picture = _encode(image)
                     name = self._source.picture(f"{digest}.{suffix}", data)
                     self._saved[digest] = name, _holds_text(picture)
         return self._saved[digest]
@@ -82,57 +83,6 @@ def icons(content: Content) -> list[Box]:
     """Pictures the size of a letter, as words. Equal pictures get equal names."""
     found = [(box, image) for box, image in content.graphics.pictures if _is_icon(box)]
     return [Box(*box.edges, f"[icon {_digest(image)[:4]}]") for box, image in found[:300]]
-
-
-def drawings(content: Content, words: list[Box]) -> Iterator[Box]:
-    """The areas of charts and diagrams, as against the shading and frames of text."""
-    centres = sorted((word.y, word.x) for word in words)
-
-    def holds_text(box: Box) -> bool:
-        level = centres[bisect(centres, (box.top,)) : bisect(centres, (box.bottom,))]
-        return any(box.left <= x <= box.right for _, x in level)
-
-    shapes = [
-        shape
-        for shape in content.graphics.shapes
-        if shape.box.width * shape.box.height < 0.7 * content.area
-        if shape.segments > 24 or not shape.closed or not holds_text(shape.box)
-    ]
-    marks = {shape.box: shape for shape in shapes}
-    for group in _touching([*marks, *content.graphics.rules]) if marks else ():
-        area, own = around(group), [marks[box] for box in group if box in marks]
-        text = sum(word.width * word.height for word in words if area.holds(word))
-        drawn = sum(shape.segments for shape in own if shape.slanted) > 3 or len(own) > 2
-        if drawn and min(area.width, area.height) > 40 and text < 0.1 * area.width * area.height:
-            near = Box(
-                area.left - 2 * _LABEL_REACH,
-                area.top - _LABEL_REACH,
-                area.right + _LABEL_REACH,
-                area.bottom + _LABEL_REACH,
-            )
-            labels = (p for p in phrases(words) if near.holds(p) and p.text.count(" ") < 4)
-            yield around([area, *(p for p in labels if not _CAPTION.match(p.text))])
-
-
-def _touching(boxes: list[Box]) -> Iterator[list[Box]]:
-    squares: dict[tuple[int, int], list[Box]] = {}
-    covered = set()
-    for box in boxes:
-        left, top, right, bottom = (int(min(max(edge, -3000), 3000) // _GRID) for edge in box.edges)
-        if (left, top, right, bottom) not in covered:
-            covered.add((left, top, right, bottom))
-            for square in itertools.product(range(left, right + 1), range(top, bottom + 1)):
-                squares.setdefault(square, [])
-        squares[left, top].append(box)
-    while squares:
-        square, group = squares.popitem()
-        reached = [square]
-        for x, y in reached:
-            for near in itertools.product((x - 1, x, x + 1), (y - 1, y, y + 1)):
-                if near in squares:
-                    reached.append(near)
-                    group += squares.pop(near)
-        yield group
 
 
 def _is_icon(box: Box) -> bool:
@@ -153,7 +103,7 @@ def _caption(area: Box, words: list[Box]) -> str:
     lines = [
         line for line in phrases(near) if line.left < area.right and area.left < line.right + 150
     ]
-    if not (start := min((x for x in lines if _CAPTION.match(x.text)), key=distance, default=None)):
+    if not (start := min((x for x in lines if CAPTION.match(x.text)), key=distance, default=None)):
         return ""
     if start.text.lower().startswith("table") and start.y > area.y:  # of the table that follows
         return ""
@@ -161,7 +111,7 @@ def _caption(area: Box, words: list[Box]) -> str:
     return " ".join([start.text, *rest[: len(start.text) < 14]])[:150]
 
 
-def _encoded(image: Any) -> tuple[str, bytes, Any]:
+def _encode(image: Any) -> tuple[str, bytes, Any]:
     from PIL import Image
 
     if image.get_filters(skip_simple=True) == ["DCTDecode"]:

@@ -1,12 +1,14 @@
-"""Text that lies on other text: watermarks, and words printed twice for a bold or shadowed look."""
+"""What lies on text: watermarks, words printed twice for a bold look, and lines drawn on words."""
 
 import itertools
 import re
+from bisect import bisect
+from collections.abc import Sequence
 from operator import attrgetter
 from statistics import median
 
+from gaia_agent.layout.geometry import Box
 from gaia_agent.readers.pdf.content import Content
-from gaia_agent.readers.pdf.geometry import Box
 
 _BODY_HEIGHT = 10  # points; a map's many tiny labels must not make ordinary text large
 _LARGE = 1.8  # times the usual height of a line
@@ -54,3 +56,34 @@ def take_watermark(words: list[Box], content: Content) -> tuple[str, list[Box]]:
     texts = [text for single, run in runs for text in (["".join(run)] if single else run)]
     once = re.sub(r"^(.{1,100}? )\1+$", r"\1", " ".join(texts) + " ").strip()  # it may be tiled
     return once, [w for w in words if styles.get(w) not in marking]
+
+
+def take_lines_on_text(rules: Sequence[Box], words: list[Box]) -> list[Box]:
+    """The rules that are no underlines, which divide no cells. Struck words get `~~`."""
+    by_level = sorted((word for word in words if word.upright), key=lambda word: word.y)
+    levels = [word.y for word in by_level]
+    others, struck = [], []
+    for rule in rules:
+        near = (
+            by_level[bisect(levels, rule.y - 12) : bisect(levels, rule.y + 6)]
+            if rule.height < 2
+            else []
+        )
+        on = [w for w in near if rule.left < w.x < rule.right and w.top < rule.y < w.bottom + 1]
+        if not on or not _fits(rule, on := sorted(on, key=lambda word: word.left)):
+            others.append(rule)
+        elif all(-0.15 < (rule.y - word.y) / max(word.height, 1) < 0.17 for word in on):
+            struck.append(on)
+    for on in struck:
+        if not on[0].text.startswith("~~"):
+            on[0].text = f"~~{on[0].text}"
+            on[-1].text += "~~"
+    return others
+
+
+def _fits(rule: Box, words: list[Box]) -> bool:
+    """Whether it runs under one phrase from its start to its end, or to the space after it."""
+    height = words[0].height
+    if abs(rule.left - words[0].left) > 0.8 or not -0.8 < rule.right - words[-1].right < height / 3:
+        return False
+    return sum(word.width for word in words) > 0.7 * rule.width

@@ -3,7 +3,6 @@
 import pickle
 import re
 import time
-import unicodedata
 from contextlib import AbstractContextManager, closing, suppress
 from dataclasses import dataclass
 from typing import Any
@@ -12,16 +11,19 @@ import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
 from gaia_agent.common.document import Part
+from gaia_agent.layout.blocks import Block
+from gaia_agent.layout.geometry import Box
+from gaia_agent.layout.page import Drawn, lay_out
+from gaia_agent.layout.tables.continued import OpenTable, join_tables, leading_table
+from gaia_agent.layout.text import HYPHEN
 from gaia_agent.readers.input_file import InputFile, PageStep, Parsed, Unreadable, counted
 from gaia_agent.readers.pdf.annotations import annotations, attachment, tick_fields
-from gaia_agent.readers.pdf.blocks import Block
+from gaia_agent.readers.pdf.block_text import block_text
 from gaia_agent.readers.pdf.content import Content
+from gaia_agent.readers.pdf.drawings import Drawing, find_drawings
 from gaia_agent.readers.pdf.figures import Figures, icons
-from gaia_agent.readers.pdf.geometry import HYPHEN, Box
-from gaia_agent.readers.pdf.order import page_blocks
-from gaia_agent.readers.pdf.overlays import take_watermark, without_doubles
+from gaia_agent.readers.pdf.overlays import take_lines_on_text, take_watermark, without_doubles
 from gaia_agent.readers.pdf.prose import clean_text
-from gaia_agent.readers.pdf.tables.continued import OpenTable, join_tables, leading_table
 from gaia_agent.readers.pdf.ticks import with_inline, with_tick_boxes
 
 _STAMP_CHARS = 200  # a scan may bear a stamp or a page number as real text
@@ -142,6 +144,7 @@ class _PageReader:
         content = Content(page)
         watermark, words = take_watermark(without_doubles(content.words()), content)
         after = [f"[watermark: {watermark}]" if watermark else ""]
+        after.append(f"[not visible on the page: {content.hidden}]" if content.hidden else "")
         after.append("\n".join(annotations(page, content, words, self._source)))
         garbled = _count_garbled(content.text)
         if garbled * 3 > len(content.text):
@@ -155,16 +158,18 @@ class _PageReader:
         if garbled:
             after.append(f"({counted(garbled, 'character')} here cannot be decoded; use look.)")
         seen = set(self._ends.get(number - 1, _PageEnd()).figures)
+        drawings = find_drawings(content, words)
         if _covered(content) > 0.9:  # as by a scan that has had OCR; saving each would be slow
             figures = []
             after.insert(0, f"[picture of the whole page; look at page {number}]")
         else:
-            figures = self._figures.named(content, words, number, seen)
-        blocks = _blocks(page, content, words, figures)
+            figures = self._figures.describe(content, words, drawings, number, seen)
+        blocks = _blocks(page, content, words, figures, drawings)
         before = self._open_table(number - 1) if leading_table(blocks, content.page) else None
         table = join_tables(blocks, content.page, number, before)
         self._ends[number] = _PageEnd(table, frozenset(seen))
-        return [block.markdown for block in blocks] + after if blocks else [_BLANK, *after]
+        texts = [block_text(block, content, self._source.tables, number) for block in blocks]
+        return [*(texts or [_BLANK]), *after]
 
     def _open_table(self, number: int) -> OpenTable | None:
         """The table that runs on from that page. Unread pages are laid out back to its start."""
@@ -179,7 +184,8 @@ class _PageReader:
             ):
                 content = Content(page)
                 _, words = take_watermark(without_doubles(content.words()), content)
-                unread.append((earlier, _blocks(page, content, words, []), content.page))
+                blocks = _blocks(page, content, words, [], find_drawings(content, words))
+                unread.append((earlier, blocks, content.page))
             if not unread or unread[-1][0] != earlier or not leading_table(*unread[-1][1:]):
                 break
         table = self._ends.get(unread[-1][0] - 1 if unread else number, _PageEnd()).table
@@ -200,16 +206,21 @@ class _PageReader:
 
 
 def _join(texts: list[str]) -> str:
-    return unicodedata.normalize("NFC", clean_text("\n\n".join(filter(None, texts))))
+    return clean_text("\n\n".join(filter(None, texts)))
 
 
 def _count_garbled(text: str) -> int:
     return len(_GARBLED.findall(text.replace("\uf0b7", "")))
 
 
-def _blocks(page: Any, content: Content, words: list[Box], figures: list[Box]) -> list[Block]:
+def _blocks(
+    page: Any, content: Content, words: list[Box], figures: list[Box], drawings: list[Drawing]
+) -> list[Block]:
+    rules = take_lines_on_text(content.graphics.rules, words)
     words = with_tick_boxes(words, content, tick_fields(page, content), figures)
-    return page_blocks(with_inline(words, icons(content)), content.graphics.rules, figures)
+    frames = [shape.box for shape in content.graphics.shapes if shape.is_visible_frame]
+    charts = [drawing.area for drawing in drawings if drawing.is_chart]
+    return lay_out(with_inline(words, icons(content)), Drawn(rules, frames, figures, charts))
 
 
 def _is_scan(content: Content, words: list[Box]) -> bool:

@@ -9,10 +9,14 @@ from typing import Any
 
 import pypdfium2.raw as raw
 
-from gaia_agent.readers.pdf.geometry import Box, turned
+from gaia_agent.layout.geometry import Box
+from gaia_agent.readers.pdf.rotation import turned
 
 # pdfium may put a space or a line's end before a raised letter.
-_CANDIDATE = re.compile(r"(?<=\S)\s{0,2}[-−–+]?\d+|(?<=\d)(?:\r\n)?[a-z]\b")
+_CANDIDATE = re.compile(
+    r"(?<=\S)\s{0,2}[-−–+]?\d+|(?<=\d)(?:\r\n)?(?:[a-z]\b|\(\w\))|(?<=[^\s\d])(?:\r\n)?[a-h]\b"
+)
+_NOTE_START = re.compile(r"(?<!\S)(?:\d{1,3}(?=[^\W\d])|[a-h](?=[A-Z]))")
 
 
 def script_marks(page: Any, text: str, quarters: int) -> Iterator[tuple[int, str]]:
@@ -27,6 +31,13 @@ def script_marks(page: Any, text: str, quarters: int) -> Iterator[tuple[int, str
         raw.FPDFText_GetMatrix(page, index, matrix)
         return abs(float(raw.FPDFText_GetFontSize(page, index))) * math.hypot(matrix.c, matrix.d)
 
+    for found in _NOTE_START.finditer(text):
+        mark, word = found.start(), found.end()
+        if size(mark) < 0.9 * size(word) and origin(word).top - origin(mark).top > 0.15 * size(
+            word
+        ):
+            yield mark, "^"
+            yield word, " "
     for found in _CANDIDATE.finditer(text):
         first, last = found.start() - 1, found.end() - 1
         if abs(origin(first).top - origin(last).top) < 0.3:

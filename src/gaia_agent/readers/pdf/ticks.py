@@ -2,14 +2,15 @@
 
 import re
 
+from gaia_agent.layout.geometry import Box
 from gaia_agent.readers.pdf.content import Content
-from gaia_agent.readers.pdf.geometry import Box
 from gaia_agent.readers.pdf.graphics import Shape
 
 TICKED, EMPTY = "☒", "☐"
 
 _SIDES = (5, 20)  # points
 _MARK = re.compile(r"[xX✓✔✕✖✗✘×√●•■]")
+_MOST_TICK_SEGMENTS = 30
 _MOST_BOXES = 400  # more are the points of a plot
 
 
@@ -22,6 +23,7 @@ def with_tick_boxes(
     ]
     frames = [s for s in small if _is_square(s) and not any(f.holds(s.box) for f in figures)]
     frames = frames if len(frames) <= _MOST_BOXES else []
+    frames = [frame for frame in frames if not _is_in_pattern(frame, frames)]
     boxes = fields.copy()
     for frame in sorted(frames, key=lambda shape: -shape.box.width):
         box = frame.box
@@ -31,7 +33,12 @@ def with_tick_boxes(
         if not all(_MARK.fullmatch(word.text) for word in written):
             continue
         drawn = [s for s in small if box.holds(s.box) and _is_mark(s, frame)]
-        if written or drawn or not frame.dark:  # else a bullet
+        if sum(shape.segments for shape in drawn) > _MOST_TICK_SEGMENTS:  # a letter, or an icon
+            continue
+        outlined = frame.stroked or any(_is_inner_edge(other, frame) for other in frames)
+        if not outlined:  # a bullet, a cell's shading or a logo, unless it has a tick
+            drawn = [s for s in drawn if s.slanted]
+        if written or drawn or (outlined and not (frame.stroked and frame.dark)):
             boxes.append(Box(*box.edges, TICKED if written or drawn else EMPTY))
     if not boxes:
         return words
@@ -52,7 +59,30 @@ def with_inline(words: list[Box], boxes: list[Box]) -> list[Box]:
 
 def _is_square(shape: Shape) -> bool:
     width, height = shape.box.width, shape.box.height
-    return shape.closed and _SIDES[0] <= width <= _SIDES[1] and abs(width - height) < 0.15 * width
+    return shape.is_frame and _SIDES[0] <= width <= _SIDES[1] and abs(width - height) < 0.15 * width
+
+
+def _is_in_pattern(frame: Shape, frames: list[Shape]) -> bool:
+    """Whether it has a neighbour at its side with no room for a label, as in a logo or a grid."""
+    box = frame.box
+    return any(
+        other.box.level_with(box)
+        and not other.box.holds(box)
+        and other.box.overlap(box.left, box.right) > -0.4 * box.width
+        for other in frames
+    )
+
+
+def _is_inner_edge(shape: Shape, frame: Shape) -> bool:
+    """A border may be drawn as a dark square with a slightly smaller hole in it."""
+    inset = frame.box.width - shape.box.width
+    is_hole = shape.path is frame.path or not shape.dark
+    return (
+        frame.box.holds(shape.box)
+        and 0.3 < inset < 0.3 * frame.box.width
+        and is_hole
+        and min(frame.fill) < 240
+    )
 
 
 def _is_mark(shape: Shape, frame: Shape) -> bool:

@@ -1,11 +1,11 @@
 """Gives a table that has no header of its own the header and columns of the table before it."""
 
-import itertools
 import re
 from dataclasses import dataclass, replace
 
-from gaia_agent.readers.pdf.blocks import NUMBER, YEAR, Block, Span
-from gaia_agent.readers.pdf.geometry import Box
+from gaia_agent.layout.blocks import Block
+from gaia_agent.layout.geometry import Box, Span
+from gaia_agent.layout.text import NUMBER, YEAR, is_amount
 
 _CONTINUED = re.compile(r"contin|cont['’]?d|fortsetzung|suite", re.I)
 _MARGIN = 0.13  # of the page's height, at the top and the foot
@@ -30,18 +30,17 @@ def join_tables(
     table, last, between = None, None, 0
     for block in blocks.copy():
         if block is first and before and _continue(block, before, page_break=True):
-            repeated = ", under its header" if before.header else ", which has no header"
-            block.text = f"[table continued from page {before.page}{repeated}]"
+            block.continued_from = before.page
             table = replace(before, columns=block.columns)
         elif not block.rows:
             between += len(block.lines) or 1
             continue
         elif last and not between and _join_to_header(last, block):
             blocks.remove(block)
-            table = _opened(last, number)
+            table = _open(last, number)
             continue
         elif not (table and between < 3 and _continue(block, table, page_break=False)):
-            table = _opened(block, number)
+            table = _open(block, number)
         last, between = block, 0
     if not last or last.area.bottom < page.top + _LOW * page.height:
         return None
@@ -65,29 +64,11 @@ def leading_table(blocks: list[Block], page: Box) -> Block | None:
     return None
 
 
-def _opened(block: Block, number: int) -> OpenTable:
-    depth = next((n for n, row in enumerate(block.rows[:4]) if n and any(map(_is_amount, row))), 1)
-    # A further row is the header's if it names the columns under a heading that spans them.
-    stacked = all(
-        len(set(filter(None, above))) < len(above) and sum(map(bool, row)) > 1
-        for above, row in itertools.pairwise(block.rows[:depth])
-    )
-    depth = depth if stacked else 1
+def _open(block: Block, number: int) -> OpenTable:
+    depth = block.header_rows
     columns = (list(filter(None, column)) for column in zip(*block.rows[depth:], strict=True))
     numeric = [sum(bool(NUMBER.fullmatch(c)) for c in own) > 0.7 * len(own) for own in columns]
-    # Numbers that count up, or years, may name columns; other amounts make it a row of data.
-    amounts = [cell for cell in block.rows[0] if _is_amount(cell)]
-    named = not amounts or (len(amounts) > 2 and _counts_up(amounts))
-    return OpenTable(block.rows[:depth] if named else [], block.columns, numeric, number)
-
-
-def _counts_up(cells: list[str]) -> bool:
-    numbers = [int(cell) for cell in cells if cell.isdecimal() and len(cell) < 9]
-    return len(numbers) == len(cells) and all(b == a + 1 for a, b in itertools.pairwise(numbers))
-
-
-def _is_amount(cell: str) -> bool:
-    return bool(NUMBER.fullmatch(cell)) and not YEAR.fullmatch(cell)
+    return OpenTable(block.rows[:depth], block.columns, numeric, number)
 
 
 def _continue(block: Block, table: OpenTable, *, page_break: bool) -> bool:
@@ -115,8 +96,7 @@ def _continue(block: Block, table: OpenTable, *, page_break: bool) -> bool:
             return False
         if not (page_break or table.header) or len(columns) < min(3, len(table.columns)):
             return False
-    unnamed = [f"column {number}" for number in range(1, len(table.columns) + 1)]
-    block.rows = [*(table.header or [unnamed]), *rows[len(repeated) :]]
+    block.rows, block.header_rows = [*table.header, *rows[len(repeated) :]], len(table.header)
     block.columns = columns if len(columns) == len(table.columns) else table.columns
     return True
 
@@ -125,9 +105,10 @@ def _join_to_header(header: Block, body: Block) -> bool:
     """Where only the header has rules, it is found as a table of its own."""
     if header.lines or not body.lines or body.area.top - header.area.bottom > 30:
         return False
-    if len(header.rows) > 3 or any(_is_amount(cell) for row in header.rows for cell in row):
+    if len(header.rows) > 3 or any(is_amount(cell) for row in header.rows for cell in row):
         return False
     if rows := _in_columns(body.rows, body.columns, header.columns):
+        header.header_rows = len(header.rows)
         header.rows, header.area.bottom = [*header.rows, *rows], body.area.bottom
     return bool(rows)
 

@@ -1,0 +1,136 @@
+"""Reading order: column by column where the page has columns, else top to bottom."""
+
+from bisect import bisect
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from itertools import pairwise
+
+from gaia_agent.layout.geometry import Box, rows_of
+from gaia_agent.layout.rules import Rules
+from gaia_agent.layout.text import count_words, is_amount, is_right_to_left
+
+
+def regions(boxes: list[Box], rules: Rules) -> Iterator[list[Box]]:
+    """Splits the page at its longest gutter between columns, and each part again."""
+    splits = [split for x in _gutters(boxes) for split in _splits(boxes, x, rules)]
+    if not splits:
+        yield boxes
+        return
+    left, right = max(splits, key=lambda split: (sum(map(len, split)), -_switches(*split)))
+    if is_right_to_left("".join(box.text for box in right)):
+        left, right = right, left
+    taken = {*left, *right}
+    top = min(box.y for box in taken)
+    above = [box for box in boxes if box not in taken and box.y < top]
+    below = [box for box in boxes if box not in taken and box.y >= top]
+    for region in filter(None, (above, left, right, below)):
+        yield from regions(region, rules)
+
+
+def is_prose(box: Box) -> bool:
+    return box.width > 8 * box.height and (box.text.count(" ") > 2 or not box.text.isascii())
+
+
+def _gutters(boxes: list[Box]) -> list[float]:
+    """Where a column could start: a left edge that lines share, with words to its left."""
+    wordy = [box for box in boxes if box.text.count(" ") > 1 or is_prose(box)]
+    if not wordy:
+        return []
+    first_end = min(box.right for box in wordy)
+    step = max(min(box.height for box in wordy) / 4, 1)  # OCR's edges are not exact
+    edges = Counter(box.left // step for box in boxes if box.left > first_end)
+    shared = [edge for edge, count in edges.most_common(8) if count > 1]
+    # Centred lines share no edge, so each of a few may start a column.
+    own = [box.left // step for box in wordy if box.left > first_end]
+    return [edge * step - step for edge in dict.fromkeys(shared + (own if len(own) < 12 else []))]
+
+
+def _splits(boxes: list[Box], x: float, rules: Rules) -> Iterator[tuple[list[Box], list[Box]]]:
+    """The two sides of `x`, for each stretch in which nothing crosses it."""
+    crossings = [box.y for box in boxes if box.left < x < box.right]
+    crossings += (rule.y for rule in rules.horizontal if rule.left + 30 < x < rule.right - 30)
+    crossings.sort()
+    stretches: dict[int, list[Box]] = defaultdict(list)
+    for box in boxes:
+        if not box.left < x < box.right:
+            stretches[bisect(crossings, box.y)].append(box)
+    for index, stretch in stretches.items():
+        for part in _whole_then_bands(_without_table_end(stretch, x) if index else stretch):
+            left, right = [b for b in part if b.x < x], [b for b in part if b.x >= x]
+            if len(left) > 1 and len(right) > 1 and _are_columns(left, right):
+                yield left, right
+                break
+
+
+def _without_table_end(stretch: list[Box], x: float) -> list[Box]:
+    """The last rows of a wide table may happen to leave a gap at the gutter."""
+    if sum(map(is_prose, stretch)) < 4:
+        return stretch
+    rows = rows_of(stretch)
+    start = 0
+    for index, row in enumerate(rows):
+        if any(map(is_prose, row)) and len(row) < 4:
+            break
+        if len({box.x < x for box in row if is_amount(box.text)}) == 2:
+            start = index + 1
+    return [box for row in rows[start:] for box in row]
+
+
+def _whole_then_bands(stretch: list[Box]) -> Iterator[list[Box]]:
+    """The stretch, then its parts between white bands: a table may stand above columns."""
+    yield stretch
+    if len(stretch) < 6:
+        return
+    bands: list[list[Box]] = []
+    bottom = -float("inf")
+    for box in sorted(stretch, key=lambda box: box.top):
+        if box.top - bottom > 0.8 * box.height:
+            bands.append([])
+        bands[-1].append(box)
+        bottom = max(bottom, box.bottom)
+    if len(bands) > 1:
+        yield from (band for band in bands if sum(map(is_prose, band)) > max(5, 0.8 * len(band)))
+
+
+def _switches(left: list[Box], right: list[Box]) -> int:
+    """How often the file's own order changes sides."""
+    sides = [
+        (b.order, side) for side, boxes in enumerate((left, right)) for b in boxes if b.order >= 0
+    ]
+    return sum(a[1] != b[1] for a, b in pairwise(sorted(sides)))
+
+
+def _are_columns(left: list[Box], right: list[Box]) -> bool:
+    """Whether these are columns of prose, and not a table's, which are read across."""
+    sides = left, right
+    if all(box.order < 0 for box in left + right):
+        return all(_flows(side) or _has_long_lines(side) for side in sides)
+    prose = [[box for box in side if is_prose(box)] for side in sides]
+    if _switches(left, right) <= max(1, min(len(left), len(right)) // 4):
+        levels = {round(box.bottom) for box in left}
+        in_step = sum(round(box.bottom) in levels for box in right) > 0.8 * len(right)
+        if min(map(len, prose)) > 1 or (not in_step and max(map(len, prose)) > 2):
+            return True
+        return all(map(_flows, sides))
+    # Drawn across the page: only sentences that run on down each side make it columns.
+    return all(
+        len(lines) > max(2, 0.7 * len(side))
+        and sum(line.text[0].islower() for line in lines) > 0.55 * len(lines)
+        for lines, side in zip(prose, sides, strict=True)
+    )
+
+
+def _flows(side: list[Box]) -> bool:
+    """Whether its lines begin in the middle of a sentence, as a table's cells do not."""
+    if sum(is_amount(box.text) for box in side) * 4 > len(side):
+        return False
+    rows = rows_of(side)
+    wordy = [row for row in rows if min(count_words(box.text) for box in row) >= 3]
+    running = [row for row in wordy if row[0].text[:1].islower()]
+    return len(wordy) >= max(2, len(rows) / 2) and len(running) >= len(wordy) / 3
+
+
+def _has_long_lines(side: list[Box]) -> bool:
+    rows = rows_of(side)
+    long = [row for row in rows if min(count_words(box.text) for box in row) >= 5]
+    return len(long) >= max(2, 0.7 * len(rows))

@@ -1,0 +1,60 @@
+"""What stands in a page's margins, and would else fall into its text."""
+
+from collections import defaultdict
+from itertools import pairwise
+
+from gaia_agent.layout.geometry import Box, phrases, rows_of
+from gaia_agent.layout.text import count_words
+
+_FEWEST_LINE_NUMBERS = 4
+
+
+def line_numbers(words: list[Box]) -> list[list[Box]]:
+    """Each run of numbers that counts the lines of the prose beside it."""
+    numbers = [word for word in words if word.text.isdecimal() and len(word.text) < 5]
+    stacks: list[list[Box]] = []
+    for number in sorted(numbers, key=lambda box: box.left):
+        if stacks and number.left < stacks[-1][0].right:
+            stacks[-1].append(number)
+        else:
+            stacks.append([number])
+    runs = [run for stack in stacks[:2] + stacks[2:][-2:] if (run := _longest_count(stack))]
+    return [run for run in runs if _is_beside_prose(run, words)]
+
+
+def _longest_count(stack: list[Box]) -> list[Box]:
+    """The longest run that counts up by ones, or by fives."""
+    runs: dict[int, list[list[Box]]] = defaultdict(list)
+    for a, b in pairwise(sorted(stack, key=lambda box: box.y)):
+        step = int(b.text) - int(a.text)
+        if runs[step] and runs[step][-1][-1] is a:
+            runs[step][-1].append(b)
+        else:
+            runs[step].append([a, b])
+    longest = max(runs[1] + runs[5], key=len, default=[])
+    return longest if len(longest) >= _FEWEST_LINE_NUMBERS else []
+
+
+def _is_beside_prose(run: list[Box], words: list[Box]) -> bool:
+    """A table's or a list's numbers stand beside cells, or beside the start of a sentence."""
+    own = set(run)
+    level = [w for w in words if run[0].top < w.y < run[-1].bottom and w not in own]
+    left, right = min(box.left for box in run), max(box.right for box in run)
+    before, after = [w for w in level if w.x < right], [w for w in level if w.x > left]
+    if not level or min(len(before), len(after)) > len(run) / 4 + 1:
+        return False
+    lines = rows_of(phrases(level))
+    nearest = [line[0] if len(after) > len(before) else line[-1] for line in lines]
+    beside = [box for box in nearest if any(box.level_with(number) for number in run)]
+    wordy = [box for box in beside if count_words(box.text) >= 5]
+    running = sum(box.text[0].islower() for box in wordy)
+    has_cells = sum(len(line) > 2 for line in lines) * 2 > len(lines)
+    return not has_cells and len(wordy) * 2 > len(beside) and running * 3 > len(wordy)
+
+
+def page_number(pieces: list[Box]) -> list[Box]:
+    """A number alone at the foot, which would else fall between two columns."""
+    if len(pieces) < 2:
+        return []
+    above, last = sorted(pieces, key=lambda piece: piece.y)[-2:]
+    return [last] if last.text.isdigit() and last.top > above.bottom + last.height else []

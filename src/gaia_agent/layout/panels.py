@@ -1,0 +1,116 @@
+"""Finds the parts of a page that stand side by side, and are each read whole."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from itertools import combinations, pairwise
+
+from gaia_agent.layout.columns import is_prose
+from gaia_agent.layout.geometry import Box, Line, around, phrases, rows_of
+from gaia_agent.layout.text import is_wordy
+
+_APART = 4  # points; nearer frames are a table's cells
+_MOST_FRAMES = 300
+_MOST_CAPTION_LINES = 6
+
+
+def text_boxes(drawn: list[Box], words: list[Box]) -> list[Box]:
+    """Of the rectangles that are drawn, those that hold a text of their own beside other text."""
+    frames = _without_cells(drawn)
+    if not frames or len(frames) > _MOST_FRAMES:
+        return []
+    pieces = phrases(words)
+    held = {frame: [piece for piece in pieces if frame.holds(piece)] for frame in frames}
+    boxes: list[Box] = []
+    for frame in sorted(frames, key=lambda box: -box.width * box.height):
+        beside = any(frame.top < p.y < frame.bottom and not frame.holds(p) for p in pieces)
+        fits = all(frame.left - 2 < p.left and p.right < frame.right + 2 for p in held[frame])
+        if held[frame] and beside and fits and not any(box.holds(frame) for box in boxes):
+            boxes.append(frame)
+    single = Counter(round(box.left) for box in boxes if len(held[box]) == 1)
+    boxed = {piece for box in boxes for piece in held[box]}
+
+    def stands_alone(box: Box) -> bool:
+        lines = rows_of(held[box])
+        near = box.padded(_APART, _APART)
+        if sum(_meet(near, other) for other in boxes) > 2:  # one of a stack, as a table's rows are
+            return False
+        if any(
+            _meet(near, f) and f.level_with(box) and not f.overlap(box.left, box.right) > 1
+            for f in drawn
+        ):
+            return False
+        level = [p for p in pieces if box.top < p.y < box.bottom and not box.holds(p)]
+        if len(lines) < 4 and sum(is_wordy(p.text) for p in level) * 2 < len(level):
+            return False  # a row's label
+        loose = [piece for piece in level if piece not in boxed]
+        if len(lines) == 1:  # a form's field and a table's cell belong to their line
+            under = Box(box.left, box.bottom, box.right, box.bottom + 2 * lines[0][0].height)
+            if any(under.holds(piece) and piece not in boxed for piece in pieces):
+                return False  # a heading
+            return not loose and single[round(box.left)] < 3 and is_wordy(lines[0][0].text)
+        in_step = sum(any(abs(p.bottom - line[0].bottom) < 1 for p in loose) for line in lines)
+        if in_step * 3 < len(lines) * 2:
+            return True
+        wordy = sum(is_wordy(piece.text) for piece in held[box]) * 2 > len(held[box])
+        return wordy and sum(map(is_prose, loose)) * 2 > len(loose)
+
+    return list(filter(stands_alone, boxes))
+
+
+def _without_cells(frames: list[Box]) -> list[Box]:
+    """Frames that adjoin at their sides are a table's cells, and so is what lies inside those."""
+    if len(frames) > 5 * _MOST_FRAMES:
+        return []
+    levels: dict[int, list[Box]] = defaultdict(list)
+    for frame in frames:
+        levels[round(frame.top)].append(frame)
+    cells = {
+        cell
+        for level in levels.values()
+        for a, b in combinations(sorted(level, key=lambda box: box.left), 2)
+        if abs(b.left - a.right) < _APART and abs(a.bottom - b.bottom) < _APART
+        for cell in (a, b)
+    }
+    others = [frame for frame in frames if frame not in cells]
+    return [f for f in others if not any(c.width >= f.width and c.holds(f) for c in cells)]
+
+
+def _meet(box: Box, other: Box) -> bool:
+    return (
+        box.overlap(other.left, other.right) > 0
+        and box.top < other.bottom
+        and other.top < box.bottom
+    )
+
+
+def picture_captions(pictures: list[Box], words: list[Box]) -> Iterator[Box]:
+    """The area of each picture in a row of them, with the caption below it."""
+    for row in rows_of(pictures):
+        if len(row) < 2 or any(b.left < a.right - 2 for a, b in pairwise(row)):
+            continue
+        area = around(row)
+        walls = [(a.right + b.left) / 2 for a, b in pairwise(row)]
+        edges = [2 * row[0].x - walls[0], *walls, 2 * row[-1].x - walls[-1]]
+        top = min(picture.bottom for picture in row)
+        below = [w for w in words if top < w.y < area.bottom + 150 and edges[0] < w.x < edges[-1]]
+        if bottom := _caption_end(rows_of(below), area.bottom, walls):
+            for left, right in pairwise(edges):
+                yield Box(left, area.top, right, bottom)
+
+
+def _caption_end(lines: list[Line], bottom: float, walls: list[float]) -> float | None:
+    """Where the lines end that keep between the walls; None if they run on, as columns do."""
+    count = 0
+    for line in lines:
+        height = line[0].height
+        if line[0].top - bottom > (1 if count else 2.5) * height:
+            break
+        if any(box.left < x < box.right for box in _close_words(line) for x in walls):
+            break
+        bottom, count = max(word.bottom for word in line), count + 1
+    return bottom if 0 < count <= _MOST_CAPTION_LINES else None
+
+
+def _close_words(line: Line) -> list[Box]:
+    """Each word, and each pair that only a space divides."""
+    return line + [around([a, b]) for a, b in pairwise(line) if b.left - a.right < 0.4 * a.height]

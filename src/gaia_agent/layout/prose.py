@@ -1,0 +1,109 @@
+"""Joins lines into paragraphs."""
+
+from itertools import pairwise
+from statistics import median
+
+from gaia_agent.layout.blocks import Block
+from gaia_agent.layout.geometry import Box, Line, around
+from gaia_agent.layout.text import (
+    CAPTION,
+    HYPHEN,
+    LIST_MARKER,
+    NOTE,
+    is_right_to_left,
+    is_wordy,
+    join_words,
+)
+
+_APART = 1.5  # heights of a line; text beyond such a gap is something else
+
+
+def paragraphs(lines: list[Line]) -> list[Block]:
+    found: list[Block] = []
+    above = None
+    for pieces in lines:
+        line = around(pieces, line_text(pieces))
+        # In double-spaced text a sentence runs on over a wide gap.
+        wraps = above is not None and _wraps(above, line)
+        apart = above and line.top - above.bottom > (1.8 if wraps else 0.7) * line.height
+        if not above or (apart and not above.text.endswith(HYPHEN)):
+            found.append(Block(line, line.text, [pieces]))
+        else:
+            found[-1].text += (" " if wraps else "\n") + line.text
+            found[-1].lines.append(pieces)
+            found[-1].area = around([found[-1].area, line])
+        above = line
+    return found
+
+
+def join_justified(lines: list[Line]) -> list[Line]:
+    """Makes one phrase of each line whose spaces are stretched to the edges of the prose by it."""
+    lines = lines.copy()
+    forwards = [(n, n - 1) for n in range(1, len(lines))]
+    for index, other in [*forwards, *((other, index) for index, other in reversed(forwards))]:
+        line, prose = lines[index], lines[other][0]
+        if len(line) == 1 or len(lines[other]) > 1 or prose.text.count(" ") < 3:
+            continue
+        height = prose.height
+        is_flush = (
+            abs(line[-1].right - prose.right) < height / 4
+            and abs(line[0].left - prose.left) < 2 * height
+        )
+        is_near = abs(line[0].y - prose.y) < 1.6 * height
+        is_spaced = all(b.left - a.right < 2.5 * height for a, b in pairwise(line))
+        if (
+            is_flush
+            and is_near
+            and is_spaced
+            and sum(is_wordy(box.text) for box in line) * 2 > len(line)
+        ):
+            step = -1 if is_right_to_left(prose.text) else 1
+            lines[index] = [around(line, join_words(box.text for box in line[::step]))]
+    return lines
+
+
+def line_text(line: Line) -> str:
+    """Things that only stand side by side are parted by ` | `, so that two names are not one."""
+    if len(line) == 1:
+        return line[0].text
+    gaps = [(b.left - a.right) / max(a.height, b.height, 1) for a, b in pairwise(line)]
+    if is_right_to_left("".join(box.text for box in line)):
+        line, gaps = line[::-1], gaps[::-1]
+    text, stretched = line[0].text, is_stretched(line)
+    for (before, box), gap in zip(pairwise(line), gaps, strict=True):
+        apart = gap > _APART and not stretched and not is_label(before.text)
+        text += f" | {box.text}" if apart and not before.text.endswith(":") else f" {box.text}"
+    return text
+
+
+def is_label(text: str) -> bool:
+    """Whether it only introduces what follows, as `1.`, `Source:` and `Table 2.` do."""
+    if len(text) > 14:
+        return False
+    mark = (len(text) < 4 and not any(map(str.isalnum, text))) or (
+        len(text) == 1 and text.islower()
+    )
+    return mark or bool(LIST_MARKER.fullmatch(text) or NOTE.match(text) or CAPTION.match(text))
+
+
+def is_stretched(line: Line) -> bool:
+    """Whether it is a justified line of prose, with equal wide gaps between single words."""
+    gaps = [b.left - a.right for a, b in pairwise(line)]
+    if len(gaps) < 3 or max(gaps) > 4 * line[0].height:
+        return False
+    usual = median(gaps)
+    equal = sum(abs(gap - usual) < 0.06 * usual for gap in gaps)
+    single = sum(" " not in box.text for box in line)
+    lower = sum(box.text[0].islower() for box in line)
+    return equal > max(2, 0.6 * len(gaps)) and single > 0.7 * len(line) and lower > 1
+
+
+def _wraps(above: Box, line: Box) -> bool:
+    """Whether a line only ended because it was full. Verse and lists keep their lines."""
+    first_word = line.text.split()[0]
+    letter = line.width / len(line.text)
+    full = above.right + letter * (len(first_word) + 1) > line.right
+    words = above.text.count(" ") + 1
+    mid_sentence = line.text[0].islower() or (words > 8 and above.text[-1].islower())
+    is_item = not first_word[0].isdigit() and LIST_MARKER.fullmatch(first_word)
+    return full and words > 4 and mid_sentence and not is_item

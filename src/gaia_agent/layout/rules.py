@@ -1,0 +1,70 @@
+"""The straight lines that are drawn on a page."""
+
+from bisect import bisect
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
+
+from gaia_agent.layout.geometry import Box, Line, Span, cut
+
+NEAR = 3  # points within which two rules meet
+
+
+class Rules:
+    """Vertical rules are kept transposed, so that the same code serves both kinds."""
+
+    def __init__(self, drawn: Sequence[Box] = (), shading: Sequence[Box] = ()) -> None:
+        self.horizontal = join_rules(
+            Box(r.left, r.y, r.right, r.y) for r in drawn if r.width > r.height
+        )
+        self.vertical = join_rules(
+            Box(r.top, r.x, r.bottom, r.x) for r in drawn if r.width <= r.height
+        )
+        self._ys = [rule.top for rule in self.horizontal]
+        self._xs = [rule.top for rule in self.vertical]
+        edges = (Box(box.left, y, box.right, y) for box in shading for y in (box.top, box.bottom))
+        self._dividers = join_rules([*self.horizontal, *edges])
+        self._divider_ys = [rule.top for rule in self._dividers]
+
+    def between(self, top: float, bottom: float) -> list[Box]:
+        """The horizontal rules between those levels."""
+        return self.horizontal[bisect(self._ys, top) : bisect(self._ys, bottom)]
+
+    def divide(self, above: Line, line: Line, table: Span) -> bool:
+        """Whether a rule, or the edge of shading, runs across the table between two lines."""
+        left, right = table
+        slack = (right - left) / 12
+        rules = self._dividers[
+            slice(*(bisect(self._divider_ys, own[0].y) for own in (above, line)))
+        ]
+        return any(rule.left < left + slack and rule.right > right - slack for rule in rules)
+
+    def walls(self, left: float, right: float, y: float) -> list[float]:
+        """The places between `left` and `right` at which a vertical rule crosses the level `y`."""
+        rules = self.vertical[bisect(self._xs, left) : bisect(self._xs, right)]
+        return [rule.top for rule in rules if rule.left <= y <= rule.right]
+
+    def cut_at_walls(self, phrase: Box) -> list[Box]:
+        if not (walls := self.walls(phrase.left, phrase.right, phrase.y)):
+            return [phrase]
+        pairs = pairwise(phrase.words)
+        return cut(
+            phrase, {b for a, b in pairs if any(a.right - 1 < x < b.left + 1 for x in walls)}
+        )
+
+
+def join_rules(rules: Iterable[Box]) -> list[Box]:
+    """Joins level rules that continue one another. From top to bottom."""
+    level = -float("inf")
+    levels: dict[float, list[Box]] = defaultdict(list)
+    for rule in sorted(rules, key=lambda rule: rule.top):
+        level = rule.top if rule.top - level > NEAR else level
+        levels[level].append(rule)
+    joined: list[Box] = []
+    for level, pieces in levels.items():
+        for piece in sorted(pieces, key=lambda rule: rule.left):
+            if joined and joined[-1].top == level and piece.left - joined[-1].right <= NEAR:
+                joined[-1].right = max(joined[-1].right, piece.right)
+            else:
+                joined.append(Box(piece.left, level, piece.right, level))
+    return joined

@@ -1,0 +1,237 @@
+"""Finds the tables that have few rules or none, from the alignment of their text."""
+
+from collections.abc import Iterator
+from itertools import chain, pairwise
+from statistics import median
+
+from gaia_agent.layout.blocks import Block
+from gaia_agent.layout.columns import is_prose
+from gaia_agent.layout.geometry import Box, Line, around, gap_between
+from gaia_agent.layout.prose import is_label, is_stretched, paragraphs
+from gaia_agent.layout.rules import Rules
+from gaia_agent.layout.tables.columns import count_crossed, find_columns, split_at_columns
+from gaia_agent.layout.tables.header import count_header_lines, header_rows
+from gaia_agent.layout.tables.rows import CLOSER, body_rows, interlocks, row_spacing
+from gaia_agent.layout.text import CAPTION, NOTE, YEAR, count_words, holds_data, is_amount, is_wordy
+
+# In heights of a line.
+_WIDE_GAP, _WIDEST_GAP = 2.2, 4
+_MOST_LABELS = 5  # lines without cells, one after the other, inside a table
+_MOST_HEADING_LINES = 4
+
+
+def blocks_of(lines: list[Line], rules: Rules) -> Iterator[Block]:
+    """The lines of one column of a page, as paragraphs and tables."""
+    done = start = 0
+    while start < len(lines):
+        if not _has_cells(lines[start]):
+            start += 1
+            continue
+        end = _table_end(lines, start)
+        top = _table_top(lines, done, start, end, rules)
+        if sides := _prose_beside_text(lines[start:end], rules):
+            yield from paragraphs(lines[done:start] + sides[0])
+            yield from blocks_of(sides[1], rules)
+            done = end
+        elif table := aligned_table(lines[top:end], rules):
+            yield from paragraphs(lines[done:top])
+            yield table
+            done = end
+        start = end
+    yield from paragraphs(lines[done:])
+
+
+def _prose_beside_text(lines: list[Line], rules: Rules) -> tuple[list[Line], list[Line]] | None:
+    """The two sides, if the left one is no column of labels, but a paragraph that runs on."""
+    celled = [line for line in lines if len(line) > 1]
+    gutter = min(line[1].left for line in celled)
+    left = [line[0] for line in lines if line[0].right < gutter]
+    if (
+        len(celled) < 2
+        or len(left) < 3
+        or any(line[0].left < gutter <= line[0].right for line in lines)
+    ):
+        return None
+    if sum(map(is_prose, left)) < 0.7 * len(left) or sum(map(_has_data, celled)) * 2 > len(celled):
+        return None
+    area = around(list(chain(*lines)))
+    is_ruled = any(rules.divide(a, b, (area.left, area.right)) for a, b in pairwise(lines))
+    if is_ruled or sum(box.text[0].islower() for box in left) < 0.55 * len(left):
+        return None
+    right = ([box for box in line if box.right >= gutter] for line in lines)
+    return [[box] for box in left], [line for line in right if line]
+
+
+def _has_cells(line: Line) -> bool:
+    if len(line) < 2 or (CAPTION.match(line[0].text) and len(line) < 4 and _is_title(line)):
+        return False
+    if len(line) == 2:
+        return not is_label(line[0].text) or not is_wordy(line[1].text)
+    return not is_stretched(line)
+
+
+def _is_title(line: Line) -> bool:
+    """Whether it is a caption, and not an entry in a list of tables, which ends in a page."""
+    if not CAPTION.match(line[0].text) or is_amount(line[-1].text):
+        return False
+    return not "".join(line[0].text.split()[2:3])[:1].islower()  # Table 2 shows
+
+
+def _has_data(line: Line) -> bool:
+    return holds_data([box.text for box in line[1:]])
+
+
+def _table_end(lines: list[Line], start: int) -> int:
+    end = start + 1
+    celled, fullest = [lines[start]], lines[start]
+    has_data = _has_data(lines[start])
+    for index in range(start + 1, len(lines)):
+        line = lines[index]
+        gap = gap_between(lines[index - 1], line)
+        if gap > _WIDEST_GAP or index - end > _MOST_LABELS:
+            break
+        if len(line) <= len(fullest) > 2:
+            line = split_at_columns(line, [(box.left, box.right) for box in fullest])
+        if not _has_cells(line):
+            if _ends_table(line, celled[-1], has_body=has_data or len(celled) > 5):
+                break
+            if index == end and _is_wrapped(lines[start:end], line, celled[-1]):
+                end = index + 1
+            continue
+        after_break = index > end or gap > _WIDE_GAP
+        # A header's names may be centred over numbers that are not.
+        under_header = not has_data and _has_data(line) and _is_under_names(line, celled[-3:])
+        is_running_head = index == start + 1 and len(celled[0]) == 2 and gap > 1
+        must_align = (after_break and (has_data or len(celled) > 2)) or gap > _WIDE_GAP
+        if (must_align or is_running_head) and not (under_header or _is_aligned(line, celled[-8:])):
+            break
+        if has_data and (index > end or gap > 0.8) and _starts_table(line, celled[-3:]):
+            break
+        lines[index] = line
+        celled.append(line)
+        fullest = max(fullest, line, key=len)
+        has_data = has_data or _has_data(line)
+        end = index + 1
+    return end
+
+
+def _ends_table(line: Line, last: Line, *, has_body: bool) -> bool:
+    """Whether a line without cells is a caption, a note, a heading or prose."""
+    text = around(line)
+    if _is_title(line) or NOTE.match(line[0].text):
+        return True
+    if has_body and text.height > 1.3 * max(box.height for box in last):
+        return True
+    values = (
+        last[2]
+        if len(last) > 2 and last[0].width < 2 * last[0].height and is_wordy(last[1].text)
+        else last[1]
+    )
+    return text.left < last[0].right and text.right > values.left
+
+
+def _is_under_names(line: Line, header: list[Line]) -> bool:
+    names = [(box.left - box.height, box.right + 2 * box.height) for own in header for box in own]
+    return sum(count_crossed(box, names) > 0 for box in line[1:]) > 0.6 * (len(line) - 1)
+
+
+def _is_wrapped(table: list[Line], line: Line, last: Line) -> bool:
+    """Whether a line without cells is the rest of a cell above it."""
+    gap = gap_between(table[-1], line)
+    if interlocks(table[-1], line):
+        return True
+    if gap >= 0.4 or len(line) > 1:
+        return False
+    runs_on = line[0].text[0].islower() and not last[0].text[0].islower()
+    return line[0].left > last[0].right or runs_on or gap < row_spacing(table[-12:]) - CLOSER
+
+
+def _is_aligned(line: Line, earlier: list[Line]) -> bool:
+    """Whether most of its cells have an edge or their middle under that of an earlier cell."""
+    cells = [box for other in earlier for box in other]
+
+    def is_under(box: Box, cell: Box) -> bool:
+        shifts = (box.left - cell.left, box.right - cell.right, box.x - cell.x)
+        return min(map(abs, shifts)) < 0.7 * box.height
+
+    return sum(any(is_under(box, cell) for cell in cells) for box in line[1:]) > 0.6 * (
+        len(line) - 1
+    )
+
+
+def _starts_table(line: Line, earlier: list[Line]) -> bool:
+    """Whether it has words or years where the rows before have amounts, as a new header has."""
+    amounts = [(box.left, box.right) for row in earlier for box in row[1:] if is_amount(box.text)]
+    over = [box.text for box in line if count_crossed(box, amounts)]
+    named = [text for text in over if YEAR.match(text) or sum(map(str.isalpha, text)) > 3]
+    return len(named) * 2 > len(over) and not _has_data(line)
+
+
+def _table_top(lines: list[Line], first: int, start: int, end: int, rules: Rules) -> int:
+    """Takes in the headings above the first line with cells, or leaves out a title's line."""
+    celled = [line for line in lines[start:end] if len(line) > 1]
+    area = around([box for line in celled for box in line])
+    labelled = [line for line in celled if line[0].left < area.left + 3 * line[0].height] or celled
+    labels_end = median(line[0].right for line in labelled)
+    span = area.left, area.right
+    body = next((n for n in range(start, end) if _has_data(lines[n])), start)
+    ruled = [n for n in range(start + 1, body + 1) if rules.divide(lines[n - 1], lines[n], span)]
+    is_above_top_rule = len(ruled) > 1 and ruled[0] == start + 1
+    is_sparse = len(lines[start]) < min(3, max(map(len, celled)))
+    if is_above_top_rule and is_sparse and lines[start][0].left < labels_end:
+        return start + 1
+    top = start
+    for index in range(start - 1, max(first, start - _MOST_HEADING_LINES) - 1, -1):
+        line, text = lines[index], around(lines[index])
+        if gap_between(line, lines[index + 1]) > 1.2 or _is_title(line):
+            break
+        if body > start and rules.divide(line, lines[index + 1], span):
+            break
+        if text.left > labels_end and text.right < area.right + 2 * text.height:
+            if text.height > 1.3 * lines[start][0].height or count_words(line[0].text) > 10:
+                break
+            if text.left < min(cells[1].left for cells in labelled) - 3 * text.height:
+                break  # a title that is centred on the page
+            top = index
+        elif body > start or text.right > min(cells[1].left for cells in labelled):
+            break
+    return top
+
+
+def aligned_table(lines: list[Line], rules: Rules) -> Block | None:
+    celled = [line for line in lines if len(line) > 1]
+    if len(celled) < 2 or (len(lines) == 2 and gap_between(*lines) > _WIDE_GAP):
+        return None
+    area = around([box for line in lines for box in line])
+    depth = count_header_lines(lines, rules, (area.left, area.right))
+    header, body = lines[:depth], lines[depth:]
+    columns = find_columns(header, body, rules)
+    if len(columns) < 2 or len(celled) + len(columns) < 5:
+        return None
+    if _is_justified_prose(celled, len(columns)) and not rules.walls(area.left, area.right, area.y):
+        return None
+    names = header_rows(header, columns, rules)
+    rows = [*names, *body_rows(body, columns, rules)]
+    if len(rows) < 2 and not names:
+        return None
+    crowded = sum(map(_has_several_numbers, chain(*rows[len(names) :])))
+    is_unclear = crowded > max(1, len(rows) / 10)
+    return Block(area, "", lines, rows, columns, len(names), is_unclear)
+
+
+def _has_several_numbers(cell: str) -> bool:
+    """As against one with spaces between its thousands, or with a second in brackets."""
+    words = cell.split()
+    if len(words) < 2 or not all(is_amount(word) and word[0] not in "([" for word in words):
+        return False
+    return not all(word[:3].isdigit() and not word[3:4].isdigit() for word in words[1:])
+
+
+def _is_justified_prose(lines: list[Line], columns: int) -> bool:
+    """Stretched spaces are narrower than a table's gaps, and line up only by chance."""
+    gaps = ((b.left - a.right) / max(a.height, 1) for line in lines for a, b in pairwise(line))
+    regular = sum(len(line) == columns for line in lines)
+    amounts = sum(is_amount(box.text) for line in lines for box in line)
+    if amounts * 2 > sum(map(len, lines)) and len(lines) > 2:
+        return False
+    return max(gaps) < 2 and (regular < 3 or regular * 2 < len(lines))

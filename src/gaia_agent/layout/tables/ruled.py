@@ -1,0 +1,365 @@
+"""Finds tables whose cells have ruled borders."""
+
+import re
+from bisect import bisect
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import chain, pairwise
+
+from gaia_agent.layout.blocks import Block
+from gaia_agent.layout.geometry import Box, Line, Span, around, lines_of, phrases, rows_of
+from gaia_agent.layout.prose import line_text
+from gaia_agent.layout.rules import NEAR, Rules, join_rules
+from gaia_agent.layout.tables.aligned import aligned_table
+from gaia_agent.layout.tables.columns import cell_text, split_at_columns
+from gaia_agent.layout.text import CAPTION, NOTE, NUMBER, YEAR, holds_data, is_amount
+
+_MOST_RULES = 600
+_MOST_HEADER_ROWS = 4
+_WHOLE_NUMBER = re.compile(r"\W{0,2}(\d+|\d{1,3}(,\d{3})+)(\.\d+)?\W{0,2}")
+
+Place = tuple[int, int]  # row, column
+
+
+def take_tables(
+    words: list[Box], rules: Rules, charts: Sequence[Box]
+) -> tuple[list[Block], list[Box]]:
+    """The tables, and the words outside them."""
+    found: list[Block] = []
+    if len(rules.horizontal) + len(rules.vertical) > _MOST_RULES:
+        return found, words
+    for horizontal, vertical in _connected(rules):
+        grid = _Grid(horizontal, vertical)
+        inside = grid.without_captions([word for word in words if grid.area.holds(word)])
+        in_chart = any(chart.holds(grid.area) for chart in charts)
+        table = grid.table(inside, rules, in_chart=in_chart) if inside else None
+        if table and not _has_header_above(table, words):
+            table.area.order = inside[0].order
+            found.append(table)
+            taken = set(inside)
+            words = [word for word in words if word not in taken]
+    return found, words
+
+
+def _has_header_above(table: Block, words: list[Box]) -> bool:
+    """If the rules leave the header out, the table is better found by its alignment."""
+    if table.header_rows:
+        return False
+    above = Box(table.columns[1][0] - 20, table.area.top - 45, table.area.right, table.area.top)
+    lines = rows_of(phrases(word for word in words if above.holds(word)))
+    return any(
+        len(line) >= max(len(table.columns) - 1, 2) or YEAR.fullmatch(line[-1].text)
+        for line in lines
+    )
+
+
+def _reaches(rule: Box, at: float) -> bool:
+    return rule.left - NEAR <= at <= rule.right + NEAR
+
+
+def _connected(rules: Rules) -> list[tuple[list[Box], list[Box]]]:
+    """The horizontal and vertical rules of each grid; an inner one comes before its frame."""
+    groups: list[tuple[set[Box], list[Box]]] = []
+    for edge in rules.vertical:
+        level = rules.between(edge.left - NEAR - 0.01, edge.right + NEAR)
+        crossed, verticals = {rule for rule in level if _reaches(rule, edge.top)}, [edge]
+        for group in [group for group in groups if group[0] & crossed]:
+            groups.remove(group)
+            crossed, verticals = crossed | group[0], verticals + group[1]
+        groups.append((crossed, verticals))
+    grids = [(list(crossed), verticals) for crossed, verticals in groups if len(crossed) > 1]
+    return sorted(grids, key=lambda grid: around(grid[0]).height)
+
+
+class _Grid:
+    def __init__(self, horizontal: list[Box], vertical: list[Box]) -> None:
+        self.area = around([*horizontal, *(Box(p.top, p.left, p.top, p.right) for p in vertical)])
+        self._horizontal, self._vertical = _by_level(horizontal), _by_level(vertical)
+        self._xs = _stops(self.area.left, self.area.right, vertical)
+        self._ys = _stops(
+            self.area.top, self.area.bottom, [*horizontal, *_unruled_levels(horizontal, vertical)]
+        )
+        self._columns: list[Span] = list(pairwise([*self._xs, self.area.right]))
+
+    def without_captions(self, words: list[Box]) -> list[Box]:
+        """A table's frame may take in its caption and its notes, which are no rows."""
+        if len(self._xs) < 2 or len(self._ys) < 3:
+            return words
+        for row in (0, len(self._ys) - 1):
+            own = [word for word in words if self._place(word)[0] == row]
+            text = " ".join(word.text for word in own)
+            is_whole = len(self._cell_starts[row]) == 2
+            if is_whole and (CAPTION.match(text) or NOTE.match(text) or len(text) > 150):
+                words = [word for word in words if self._place(word)[0] != row]
+                if row:
+                    self.area.bottom = self._ys[row]
+                else:
+                    self.area.top = self._ys[1]
+        return words
+
+    def table(self, words: list[Box], rules: Rules, *, in_chart: bool) -> Block | None:
+        """None if the rules are rather a frame, a diagram or a chart's grid."""
+        if len(self._xs) < 2:
+            return None
+        origins = {
+            (row, column): self._merge_origin(row, column)
+            for row in range(len(self._ys))
+            for column in range(len(self._xs))
+        }
+        inside: dict[Place, list[Box]] = defaultdict(list)
+        for word in words:
+            inside[origins[self._place(word)]].append(word)
+        cells = {place: lines_of(phrases(own)) for place, own in inside.items()}
+        self._share_out_labels(cells, origins)
+        self._divide_open_rows(cells, origins)
+        filled = len(cells) / len(set(origins.values()))
+        used = sorted({column for _, column in cells})
+        if len(used) < 2 or len(cells) < 3 or filled < (0.45 if in_chart else 0.125):
+            return None
+        if self._is_drawing(cells, origins):
+            return None
+        rows = [[origins[row, column] for column in used] for row in range(len(self._ys))]
+        rows = [own for n, own in enumerate(rows) if any(o[0] == n and o in cells for o in own)]
+        if self._rules_only_group(cells, rows):
+            if in_chart:
+                return None
+            pieces = [piece for phrase in phrases(words) for piece in rules.cut_at_walls(phrase)]
+            if table := aligned_table(lines_of(pieces), rules):
+                table.area, table.lines = self.area, []
+                return table
+        if len(rows) < 2:
+            return None
+        texts = {
+            place: _text(lines, self._span_of(place), place in rows[0])
+            for place, lines in cells.items()
+        }
+        shown = [_row(own, texts) for own in rows]
+        columns = [self._columns[column] for column in used]
+        table = Block(
+            self.area, rows=shown, columns=columns, header_rows=_count_header(rows, shown)
+        )
+        table.is_unclear = sum(map(self._is_crossed, words)) > 2
+        return table
+
+    def _is_crossed(self, word: Box) -> bool:
+        """Whether a rule runs through it, as a timetable's hours run behind its entries."""
+        below = bisect(self._ys, word.y - word.height / 5)
+        levels = self._ys[below : bisect(self._ys, word.y + word.height / 5)]
+        return any(_is_drawn(self._horizontal, level, word.x) for level in levels)
+
+    def _place(self, box: Box) -> Place:
+        return max(bisect(self._ys, box.y) - 1, 0), max(bisect(self._xs, box.x) - 1, 0)
+
+    def _span_of(self, origin: Place) -> Span:
+        first, end = self._span(*origin)
+        return self._columns[first][0], self._columns[end - 1][1]
+
+    def _share_out_labels(
+        self, cells: dict[Place, list[Line]], origins: dict[Place, Place]
+    ) -> None:
+        """Where the rules between rows stop short of a column, its lines still belong to them."""
+        covered: dict[Place, list[Place]] = defaultdict(list)
+        for place, origin in origins.items():
+            covered[origin].append(place)
+        for origin, lines in list(cells.items()):
+            rows = {row for row, _ in covered[origin]}
+            if len(rows) < 2 or len(lines) < 2:
+                continue
+            own = [self._place(line[0])[0] for line in lines]
+            starts = dict(zip(own[::-1], lines[::-1], strict=True))  # each row's first line
+            beside = [
+                line[0]
+                for place, others in cells.items()
+                if place[0] in rows and {row for row, _ in covered[place]} == {place[0]}
+                for line in others
+            ]
+            level = [
+                line for line in starts.values() if any(abs(line[0].y - b.y) < 2 for b in beside)
+            ]
+            capitals = not any(line[0].text[0].islower() for line in starts.values())
+            if len(level) < max(3, 0.7 * len(rows)) or not (capitals or len(level) > 4):
+                continue
+            del cells[origin]
+            for row, line in zip(own, lines, strict=True):
+                cells.setdefault((row, origin[1]), []).append(line)
+            for place in covered[origin]:
+                origins[place] = place[0], origin[1]
+
+    def _divide_open_rows(
+        self, cells: dict[Place, list[Line]], origins: dict[Place, Place]
+    ) -> None:
+        """A row may lack the rules between columns, and still have its text under them."""
+        for (row, first), lines in list(cells.items()):
+            end = self._span(row, first)[1]
+            if end - first < 2:
+                continue
+            lines = [split_at_columns(line, self._columns[first:end]) for line in lines]
+            spread = [line for line in lines if len({self._place(box)[1] for box in line}) > 1]
+            if not any(_has_two_cells(line) or len(line) == end - first for line in spread):
+                continue
+            del cells[row, first]
+            own: dict[int, list[Box]] = defaultdict(list)
+            for box in chain(*lines):
+                start = box.left + min(box.width / 2, 2 * box.height)  # a long text may overflow
+                own[min(max(bisect(self._xs, start) - 1, first), end - 1)].append(box)
+            cells |= {(row, column): rows_of(boxes) for column, boxes in own.items()}
+            origins |= {place: (row, place[1]) for place, o in origins.items() if o == (row, first)}
+
+    def _is_drawing(self, cells: dict[Place, list[Line]], origins: dict[Place, Place]) -> bool:
+        """Whether most rules bound one box only, as a diagram's and a bar chart's do."""
+        if len(self._xs) < 6:
+            return False
+        lefts = [column for _, column in cells]
+        own_columns = sum(lefts.count(column) < 3 for column in range(len(self._xs)))
+        short = sum(
+            sum(n in starts for starts in self._cell_starts) * 2 < len(self._ys)
+            for n in range(len(self._xs))
+        )
+        return min(own_columns, short) * 2 > len(self._xs) and len(cells) * 2 < len(
+            set(origins.values())
+        )
+
+    def _rules_only_group(self, cells: dict[Place, list[Line]], rows: list[list[Place]]) -> bool:
+        """Whether white space divides the ruled cells into further rows or columns."""
+        split: dict[int, int] = defaultdict(int)
+        total: dict[int, int] = defaultdict(int)
+        for (_, first), lines in cells.items():
+            total[first] += len(lines)
+            split[first] += sum(map(_has_two_cells, lines))
+        if any(count > 2 and count * 2 > total[column] for column, count in split.items()):
+            return True
+        counts = [_count_records([cells.get(o, []) for o in dict.fromkeys(row)]) for row in rows]
+        return sum(count for count in counts if count > 1) > max(2, counts.count(1))
+
+    def _merge_origin(self, row: int, column: int) -> Place:
+        """The top left place of the merged cell that covers this place."""
+        first, end = self._span(row, column)
+        x = sum(self._columns[first]) / 2
+        while (
+            row
+            and not _is_drawn(self._horizontal, self._ys[row], x)
+            and self._span(row - 1, first) == (first, end)
+        ):
+            row -= 1
+        return row, first
+
+    def _span(self, row: int, column: int) -> tuple[int, int]:
+        verticals = self._cell_starts[row]
+        index = bisect(verticals, column)
+        return verticals[index - 1], verticals[index]
+
+    @cached_property
+    def _cell_starts(self) -> list[list[int]]:
+        """For each row, the columns at which a cell starts, and then their count."""
+        middles = [(a + b) / 2 for a, b in pairwise([*self._ys, self.area.bottom])]
+        starts = list(enumerate(self._xs))
+        return [
+            [*(n for n, x in starts if not n or _is_drawn(self._vertical, x, y)), len(starts)]
+            for y in middles
+        ]
+
+
+def _by_level(rules: list[Box]) -> dict[float, list[Box]]:
+    levels: dict[float, list[Box]] = defaultdict(list)
+    for rule in rules:
+        levels[rule.top].append(rule)
+    return levels
+
+
+def _is_drawn(rules: dict[float, list[Box]], level: float, at: float) -> bool:
+    return any(rule.left <= at <= rule.right for rule in rules.get(level, ()))
+
+
+def _stops(start: float, end: float, rules: list[Box]) -> list[float]:
+    return [start, *sorted({r.top for r in rules if start + NEAR < r.top < end - NEAR})]
+
+
+def _unruled_levels(horizontal: list[Box], vertical: list[Box]) -> list[Box]:
+    """Levels with no rule at which columns begin, as below a heading that spans them."""
+    starts = join_rules(Box(0, edge.left, 0, edge.left) for edge in vertical)
+    return [start for start in starts if all(abs(start.top - r.top) > NEAR for r in horizontal)]
+
+
+def _has_two_cells(line: Line) -> bool:
+    """A bullet and its text are one cell, and so are the words of a justified line."""
+    return len(line) > 1 and (" | " in line_text(line) or all(is_amount(b.text) for b in line))
+
+
+def _count_records(row: list[list[Line]]) -> int:
+    """How many rows of data lie between two rules. The lines of wrapped cells are one."""
+    filled = [cell for cell in row if cell]
+    if sum(len(cell) > 1 for cell in filled) < 2:
+        return 1
+    lines = rows_of(line[0] for cell in filled for line in cell)
+    labels = {line[0] for line in filled[0] if not line[0].text[0].islower()}
+    labelled = [line for line in lines if line[0] in labels and len(line) * 2 > len(filled)]
+    numeric = [line for line in labelled if any(NUMBER.fullmatch(b.text) for b in line[1:])]
+    capitals = not any(box.text[0].islower() for line in lines for box in line)
+    if len(labelled) == len(lines) > 3 and capitals and min(map(len, lines)) > 1:
+        return len(lines)
+    amounts = [
+        line for line in lines if len(line) > 1 and any(is_amount(box.text) for box in line[1:])
+    ]
+    if len(amounts) > 2:
+        return len(amounts)
+    is_wrapped = any(len(cell) == 2 and _is_broken_number(*cell) for cell in filled)
+    return 1 if is_wrapped else max(len(numeric), 1)
+
+
+def _is_broken_number(first: Line, second: Line) -> bool:
+    """Whether two lines can only be one number, as `99.99999999` and `9%`."""
+    head, tail = cell_text(first), cell_text(second)
+    if not _WHOLE_NUMBER.fullmatch(head + tail) or len(tail) >= len(head) or len(head) < 6:
+        return False
+    return "." in head or not _WHOLE_NUMBER.fullmatch(head) or not _WHOLE_NUMBER.fullmatch(tail)
+
+
+def _text(lines: list[Line], cell: Span, in_header: bool) -> str:
+    """Wrapped words run on. The items of a list keep their lines, and so do two numbers."""
+    text = cell_text(lines[0])
+    for above, line in pairwise(lines):
+        following = cell_text(line)
+        word = (line[0].words or line)[0]
+        room = cell[1] - cell[0] - around(above).width - min(2 * (above[0].left - cell[0]), 12)
+        if room < word.height and _is_broken_number(above, line):
+            text += following
+        elif text[-1].isdigit() and re.match(r"[-−(]?\d", following):
+            text += f"\n{following}"
+        else:
+            starts = following[0].isupper() or following[0].isdigit()
+            is_list = len(lines) > 2 or (text[0].isdigit() and following[0].isdigit())
+            is_item = starts and is_list and room > word.width + 2 * word.height
+            text += f"\n{following}" if is_item and not in_header else f" {following}"
+    return text
+
+
+def _row(origins: list[Place], texts: dict[Place, str]) -> list[str]:
+    """A label that is merged across is repeated, but no banner, amount or long text."""
+    row = []
+    for before, origin in zip([None, *origins], origins, strict=False):
+        text = texts.get(origin, "")
+        is_label = len(text) <= 80 and not is_amount(text) and len(set(origins)) > 1
+        row.append(text if origin != before or is_label else "")
+    return row
+
+
+def _count_header(origins: list[list[Place]], rows: list[list[str]]) -> int:
+    """The first row, and those that name the columns under a heading; 0 if it holds data."""
+    if rows[0][0] and holds_data(rows[0][1:]):
+        words_over_amounts = any(
+            any(map(str.isalpha, name)) and is_amount(cell)
+            for name, cell in zip(rows[0][1:], rows[1][1:], strict=True)
+        )
+        return 1 if words_over_amounts else 0
+    depth = 1
+    while depth < min(len(rows) - 1, _MOST_HEADER_ROWS):
+        above, own = origins[depth - 1 : depth + 1]
+        divides = any(
+            a == b and c != d for (a, b), (c, d) in zip(pairwise(above), pairwise(own), strict=True)
+        )
+        shares_label = above[0] == own[0] or not rows[depth][0]
+        if not divides or (holds_data(rows[depth]) and not shares_label):
+            break
+        depth += 1
+    return depth

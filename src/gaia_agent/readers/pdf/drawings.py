@@ -1,0 +1,118 @@
+"""Finds the charts and diagrams that are drawn as shapes. Shading and frames are neither."""
+
+import itertools
+from bisect import bisect
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from gaia_agent.layout.geometry import Box, around, phrases
+from gaia_agent.layout.text import CAPTION, is_wordy
+from gaia_agent.readers.pdf.content import Content
+from gaia_agent.readers.pdf.graphics import Shape
+
+_LABEL_REACH = 24  # points
+_GRID = 14  # points; shapes in neighbouring squares of this size are one drawing
+_ICON = 25  # points
+
+
+class Drawing(NamedTuple):
+    area: Box  # with its labels
+    is_chart: bool  # it has curves, arrows or bars, and is surely no ornament of a table
+
+
+def find_drawings(content: Content, words: list[Box]) -> list[Drawing]:
+    centres = (
+        sorted((word.y, word.x) for word in words if is_wordy(word.text))
+        if content.graphics.shapes
+        else []
+    )
+
+    def holds_words(box: Box) -> bool:
+        level = centres[bisect(centres, (box.top,)) : bisect(centres, (box.bottom,))]
+        return any(box.left <= x <= box.right for _, x in level)
+
+    shapes = [
+        shape
+        for shape in content.graphics.shapes
+        if shape.box.width * shape.box.height < 0.7 * content.area
+        if shape.segments > 24 or not shape.closed or not holds_words(shape.box)
+    ]
+    marks = {shape.box: shape for shape in shapes}
+    found = []
+    for group in _touching([*marks, *content.graphics.rules]) if marks else ():
+        area, own = around(group), [marks[box] for box in group if box in marks]
+        if min(area.width, area.height) <= 40:
+            continue
+        inside = [word for word in words if area.holds(word)]
+        density = sum(word.width * word.height for word in inside) / (area.width * area.height)
+        blank = (
+            [shape for shape in own if not any(map(shape.box.holds, inside))]
+            if density < 0.1
+            else []
+        )
+        is_drawn = sum(shape.segments for shape in blank if shape.slanted) > 3 or len(blank) > 2
+        is_chart = density < 0.22 and (_has_curves(own, area) or _has_bars(own))
+        if is_drawn or is_chart:
+            found.append(Drawing(_with_labels(area, words), is_chart))
+    return found
+
+
+def _has_curves(shapes: list[Shape], area: Box) -> bool:
+    """Whether slanted lines, slices or points cross much of it. Ticks and icons do not."""
+    slanted = [s for s in shapes if s.slanted and not (s.is_frame and s.box.width > _ICON)]
+    if sum(shape.segments for shape in slanted) < 6:
+        return False
+    lines = [s.box for s in slanted if not s.closed or max(s.box.width, s.box.height) > _ICON]
+    if not lines:
+        return False
+    extent = around(lines)
+    return extent.width > 0.4 * area.width and extent.height > 0.15 * area.height
+
+
+def _has_bars(shapes: list[Shape]) -> bool:
+    """Whether bars of one thickness have many lengths. A table's cells line up instead."""
+    bars = [
+        shape.box
+        for shape in shapes
+        if shape.filled and not shape.slanted and min(shape.fill) < 250
+    ]
+    lying = [(box.height, box.top, box.left, box.right) for box in bars]
+    standing = [(box.width, box.left, -box.bottom, -box.top) for box in bars]
+    for own in (lying, standing):
+        series: dict[tuple[int, int], set[tuple[int, int]]] = defaultdict(set)
+        for thickness, lane, base, end in own:
+            series[round(thickness), round(base)].add((round(lane), round(end)))
+        for members in series.values():
+            lanes, ends = map(set, zip(*members, strict=True))
+            if len(lanes) > 2 and len(ends) > max(2, 0.6 * len(members)):
+                return True
+    return False
+
+
+def _with_labels(area: Box, words: list[Box]) -> Box:
+    near = area.padded(2 * _LABEL_REACH, _LABEL_REACH)
+    level = (word for word in words if near.top < word.y < near.bottom)
+    labels = (p for p in phrases(level) if near.holds(p) and p.text.count(" ") < 4)
+    return around([area, *(p for p in labels if not CAPTION.match(p.text))])
+
+
+def _touching(boxes: list[Box]) -> Iterator[list[Box]]:
+    squares: dict[tuple[int, int], list[Box]] = {}
+    covered = set()
+    for box in boxes:
+        left, top, right, bottom = (int(min(max(edge, -3000), 3000) // _GRID) for edge in box.edges)
+        if (left, top, right, bottom) not in covered:
+            covered.add((left, top, right, bottom))
+            for square in itertools.product(range(left, right + 1), range(top, bottom + 1)):
+                squares.setdefault(square, [])
+        squares[left, top].append(box)
+    while squares:
+        square, group = squares.popitem()
+        reached = [square]
+        for x, y in reached:
+            for near in itertools.product((x - 1, x, x + 1), (y - 1, y, y + 1)):
+                if near in squares:
+                    reached.append(near)
+                    group += squares.pop(near)
+        yield group
