@@ -10,6 +10,7 @@ from gaia_agent import Settings
 from gaia_agent.common.meter import Meter
 from gaia_agent.common.workspace import Workspace
 from gaia_agent.retrieval import Retrieval
+from gaia_agent.retrieval.passages.selection import best_stretch
 from gaia_agent.tools.context import Services, ToolContext
 from gaia_agent.tools.handles import Handles
 from gaia_agent.tools.sources.documents import open_source
@@ -50,7 +51,10 @@ async def passages_found(settings, documents):
     retrieval, hits = Retrieval(settings), []
     for name, cases in LABELS["passages"].items():
         for question, *words in cases:
-            pieces = await retrieval.passages(documents[name], question, Meter())
+            nearest = await retrieval.nearest([(documents[name], None)], question, None, Meter())
+            size = settings.retrieval.piece_chars
+            sections = (candidate.section for _, candidate in nearest.candidates)
+            pieces = [best_stretch(section, nearest.weights, size) for section in sections]
             hits.append(any(all(word in piece.text for word in words) for piece in pieces))
     return f"{sum(hits)}/{len(hits)}"
 

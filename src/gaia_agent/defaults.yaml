@@ -760,7 +760,7 @@ retrieval:
   fusion_damping: 5
   # How many of the fused results are reranked.
   rerank_depth: 8
-  # How `read(about=)` cuts a document: `headings` (then size, tables by rows) or `size` alone.
+  # How `read(about=)` cuts a document that has no pages: `headings` (then size, tables by rows) or `size` alone.
   splitting: headings
   # The size of a piece.
   piece_chars: 1000
@@ -768,8 +768,10 @@ retrieval:
   overlap_chars: 150
   # The most pieces of one document that are embedded; BM25 chooses them.
   embedded_pieces: 100
-  # How many pieces `read(about=)` gives.
-  passages: 6
+  # How many pages or pieces `read(about=)` draws its passages from.
+  passages: 8
+  # The most characters that it gives.
+  passage_chars: 8000
 
 course:
   # The Agents Course's scoring API.

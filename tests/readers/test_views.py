@@ -1,3 +1,4 @@
+import asyncio
 import re
 
 import pytest
@@ -6,8 +7,9 @@ from hypothesis import strategies as st
 
 from gaia_agent.common.document import Document, Part
 from gaia_agent.errors import ToolError
-from gaia_agent.readers.view.find import find
-from gaia_agent.readers.view.pages import show
+from gaia_agent.readers.search.searched_file import SearchedFile
+from gaia_agent.readers.view import find as finding
+from tests.support.documents import find, show
 
 
 def document(*texts, **fields):
@@ -34,7 +36,7 @@ def test_pages_keep_to_their_size_and_lose_nothing(pieces, chars):
 def test_page_is_the_document_s_own_where_it_has_them():
     text = show(document(*(letter * 300 for letter in "vwxyz"), unit="page"), 900, 2)
     assert text.startswith("[page 2]\nwww")
-    assert text.endswith("xxx\n\n[Shown: pages 2-3 of 5. Next: page=4.]")
+    assert text.endswith("xxx\n\n[Shown: pages 2-3 of 5. Next: page=4-5.]")
 
 
 def test_hits_have_places_and_a_count():
@@ -85,3 +87,20 @@ def test_a_hit_in_one_endless_line_is_shown_in_short():
 def test_a_first_view_says_where_later_parts_start():
     sheets = [Part("sheet Boats", "tern\n" * 700), Part("sheet Fees", "8")]
     assert "[Further on: sheet Fees on page=3]" in show(Document("a", "xlsx", sheets), 1800)
+
+
+def test_whole_words_come_first():
+    text = find(document("a pattern", "12.5 terns", "one tern"), "tern", 2000)
+    assert "Inside a longer word (pattern, terns): 2, listed last." in text
+    assert re.findall(r"\[page (\d)", text) == ["3", "1", "2"]
+    assert "(12.5): all." in find(document("12.5"), "12", 2000)
+    assert "longer word" not in find(document("横浜の港"), "浜", 2000)
+
+
+@given(st.text("ab |-\n", max_size=300), st.sampled_from(["a", "ab", "a b"]))
+def test_what_a_search_says_it_shows_is_in_the_document_and_in_the_reply(text, wanted):
+    search = finding.find([SearchedFile(document(text.replace("-", "|---")))], wanted, 2000)
+    view = asyncio.run(search).view
+    for part in view.shown:
+        assert part.text in text.replace("-", "|---")
+        assert all(line.strip() in view.text for line in part.text.split("\n"))

@@ -89,7 +89,7 @@ async def test_what_a_failed_request_held_is_searched_by_retrieval(about):
 
     text, _ = await about(reply)
     assert "gave nothing for" in text
-    assert text.index(SECOND) < text.index(FACT)
+    assert text.index(FACT) < text.index(SECOND)
 
 
 @pytest.mark.parametrize(

@@ -71,7 +71,7 @@ async def test_a_long_pdf_is_read_only_as_far_as_needed(make_context, parses):
     assert max(map(max, parses)) < 40
     assert (await text(context, "a.pdf", page=250)).startswith("[page 250]\nEntry number 250 ")
     assert "[page 299, line 1]" in await text(context, "a.pdf", find="number 299")
-    assert sorted(page for call in parses for page in call) == list(range(1, 301))
+    assert {page for call in parses for page in call if page > 40} == {250, 251, 299}
     with pytest.raises(ToolError, match="has 300 pages"):
         await text(context, "a.pdf", page=301)
     from_code = replace(context, page_chars=None)
@@ -182,19 +182,6 @@ async def test_a_handle_is_paged_and_searched(make_context):
         hit := re.search(r"line 900, page=(\d+)", await text(context, "result-7", find="e 900"))
     )
     assert "line 900" in await text(context, "result-7", page=hit[1])
-
-
-async def test_about_asks_retrieval(make_context):
-    class Nearest:
-        async def passages(self, document, about, meter):
-            return [Part("line 2", line) for line in document.text.split("\n") if about in line]
-
-    context = make_context(page_chars=1000)
-    context.services.retrieval = Nearest()
-    context.workspace.save("a.txt", b"tides\nfares are low")
-    shown = await text(context, "a.txt", about="fares")
-    assert shown.startswith("Only the passages")
-    assert shown.endswith("[line 2]\nfares are low")
 
 
 async def test_nothing_outside_the_workspace_is_read(make_context, tmp_path):

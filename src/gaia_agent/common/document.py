@@ -2,6 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
+
+from gaia_agent.common.excerpt import Excerpt
 
 
 @dataclass(frozen=True)
@@ -18,10 +21,43 @@ class Part:
     header: str = ""
     aside: bool = False
     summary: str = ""
+    file: str = ""  # its own file, where several are shown together
+    page: int | None = None  # the file's own page or slide, from 1
+    printed: str = ""  # the number that is printed on that page, if it is another
+    observed: bool = False  # the text was read from a picture or heard
+    table_from: int | None = None  # the page on which the table began that this one goes on with
+
+    @property
+    def label(self) -> str:
+        """Such as `report.pdf, page 7, printed as 5, OCR`."""
+        printed = f"printed as {self.printed}" if self.printed else ""
+        ocr = "OCR" if self.observed and self.page else ""
+        return ", ".join(filter(None, (self.file, self.place, printed, ocr)))
 
     @property
     def labelled(self) -> str:
-        return f"[{self.place}]\n{self.text}" if self.place else self.text
+        return f"[{self.label}]\n{self.text}" if self.label else self.text
+
+    def excerpt(self, file: str, url: str = "") -> Excerpt:
+        """Its text as evidence. `file` is used unless the part names its own."""
+        return Excerpt(
+            self.text,
+            file=self.file or file,
+            url=url,
+            place=self.place,
+            page=self.page,
+            printed_page=self.printed,
+            header=self.header,
+            kind="observed" if self.observed else "quoted",
+        )
+
+
+class Heading(NamedTuple):
+    """An entry of a document's outline. The top level is 0."""
+
+    level: int
+    title: str
+    page: int
 
 
 @dataclass(frozen=True)
@@ -40,7 +76,15 @@ class Document:
     overview: str = ""
     unit: str = ""
     sources: Sequence[Part] = ()
+    outline: Sequence[Heading] = ()
 
     @property
     def text(self) -> str:
         return "\n\n".join(part.labelled for part in self.parts)
+
+
+class View(NamedTuple):
+    """A text for the model. `shown` has each unbroken stretch of a document that is in it."""
+
+    text: str
+    shown: Sequence[Part] = ()

@@ -6,12 +6,13 @@ from pathlib import Path
 
 from gaia_agent.util.state_files import read_state
 
-WEB_CACHE, MEDIA_CACHE = "web-cache", "media"
+WEB_CACHE, MEDIA_CACHE, TEXT_CACHE = "web-cache", "media", "text-cache"
 # Cache entries are named by a SHA-256. Any other file may be the user's, and is kept.
 _ENTRY = "[0-9a-f]" * 64
 # All that can hold a part of a question, a file or a page, apart from the history itself.
 _LEFT_BY_QUESTIONS = (
     f"{WEB_CACHE}/{_ENTRY}",
+    f"{TEXT_CACHE}/{_ENTRY}",
     *(f"{MEDIA_CACHE}/{kind}/{_ENTRY}.json" for kind in ("ocr", "speech", "bot-checks")),
     "gaia.log",
     "gaia.log.1",

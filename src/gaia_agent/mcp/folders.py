@@ -1,9 +1,15 @@
-"""The folders whose files a client may name."""
+"""The folders whose files a client may name, and the copies of them that `read` searches."""
 
+import glob
+import os
+import threading
 from collections.abc import Iterable
 from pathlib import Path
 
+from gaia_agent.common.globs import describe_left_out, is_private_path, select_on_disk, split_glob
+from gaia_agent.common.workspace import Workspace, numbered
 from gaia_agent.errors import UsageError
+from gaia_agent.settings.sections.agent import LimitsSettings
 
 
 class Folders:
@@ -27,6 +33,22 @@ class Folders:
                 continue
         return None
 
+    def find_several(self, name: str) -> tuple[Path, str] | None:
+        """For a folder or a glob in the folders: where it starts, and the glob's rest."""
+        if "://" in name:
+            return None
+        for root in self.roots:
+            try:
+                start, pattern = split_glob(root / Path(name).expanduser())
+                start = start.resolve()
+                holders = [each for each in self.roots if start.is_relative_to(each)]
+                inner = [start.relative_to(each).as_posix() for each in holders]
+                if start.is_dir() and not all(map(is_private_path, inner)):
+                    return start, pattern
+            except (OSError, ValueError, RuntimeError):
+                continue
+        return None
+
     def get(self, name: str) -> Path:
         """The error for a file outside the folders does not reveal whether it exists."""
         if found := self.find(name):
@@ -35,3 +57,49 @@ class Folders:
             f"{name!r} is not a file in the folders that may be read ({self}). "
             "The user can add one with `gaia mcp --folder DIR`."
         )
+
+
+class FolderCopies:
+    """Keeps the workspace's copy of each searched folder as the folder is now."""
+
+    def __init__(self, workspace: Workspace, limits: LimitsSettings) -> None:
+        self._workspace = workspace
+        self._limits = limits
+        self._lock = threading.Lock()
+        self._names: dict[Path, str] = {}
+        # By folder and file: the copy's name, and the file's size and time when it was copied.
+        self._copies: dict[Path, dict[str, tuple[str, tuple[int, int] | None]]] = {}
+
+    def update(self, folder: Path, pattern: str) -> tuple[str, list[str]]:
+        """The folder or glob as the workspace knows it, and notes on what was left out."""
+        selection = select_on_disk(folder, pattern, self._limits)
+        if not selection.names:
+            missing = f"There is no file to read in {folder / pattern}."
+            raise UsageError(" ".join([missing, *describe_left_out(selection)]))
+        with self._lock:
+            name, copies = self._name(folder), self._copies.setdefault(folder, {})
+            for file, (copy, version) in list(copies.items()):
+                if version != _version(folder / file):
+                    self._workspace.remove(copy)
+                    del copies[file]
+            for file in selection.names:
+                if file not in copies:
+                    version = _version(folder / file)
+                    copies[file] = self._workspace.save(f"{name}/{file}", folder / file), version
+        source = f"{glob.escape(name)}/{pattern}" if pattern else name
+        return source, describe_left_out(selection)
+
+    def _name(self, folder: Path) -> str:
+        if folder not in self._names:
+            names = numbered(folder.name.lstrip(".") or "folder")
+            root = self._workspace.root
+            self._names[folder] = next(name for name in names if not os.path.lexists(root / name))
+        return self._names[folder]
+
+
+def _version(path: Path) -> tuple[int, int] | None:
+    try:
+        facts = path.stat()
+    except OSError:
+        return None
+    return facts.st_size, facts.st_mtime_ns

@@ -19,7 +19,7 @@ from gaia_agent.agent.engine import Engine
 from gaia_agent.common.meter import Meter
 from gaia_agent.errors import GaiaError, ToolError
 from gaia_agent.events import Listener, ToolCall
-from gaia_agent.mcp.folders import Folders
+from gaia_agent.mcp.folders import FolderCopies, Folders
 from gaia_agent.mcp.questions import OpenQuestions
 from gaia_agent.settings import Settings
 from gaia_agent.settings.sections.agent import Effort
@@ -77,6 +77,7 @@ class _Handlers:
         self._settings = engine.settings
         self.questions = OpenQuestions(engine, emit)
         self._numbers = itertools.count(1)
+        self._folder_copies = FolderCopies(toolbox.context.workspace, engine.settings.limits)
         self._copied: dict[tuple[Path, int], str] = {}
         toolbox.tools.pop("delegate", None)
         toolbox.tools.pop("emit_final_answer", None)
@@ -129,10 +130,14 @@ class _Handlers:
         if not isinstance(files, list):
             raise ToolError("files must be a list of paths.")
         copied = [await self._copy_in(self._folders.get(str(file))) for file in files]
+        left_out: list[str] = []
         for key in set(_NAMES_A_FILE) & set(arguments):
             given = str(arguments[key])
             if found := self._folders.find(given):
                 arguments[key] = await self._copy_in(found)
+            elif name == "read" and (several := self._folders.find_several(given)):
+                update = self._folder_copies.update
+                arguments[key], left_out = await asyncio.to_thread(update, *several)
             elif Path(given).is_absolute():
                 self._folders.get(given)
         # A connection may last for days, so each call has a question's time and money to itself.
@@ -142,7 +147,9 @@ class _Handlers:
         page = self._settings.context.result_chars
         finished = await self._toolbox.attempt(f"main/{next(self._numbers)}", call, page)
         note = f"[In the workspace: {', '.join(copied)}]\n" if copied else ""
-        reply = _reply(note + finished.text, is_error=finished.outcome != "ok")
+        reply = _reply(
+            "\n".join([note + finished.text, *left_out]), is_error=finished.outcome != "ok"
+        )
         if name in ("python", "look"):  # the client cannot open the workspace to see them
             reply.content += await asyncio.to_thread(_pictures, finished.pictures)
         return reply

@@ -5,14 +5,17 @@ import math
 from collections import Counter
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
 
 from gaia_agent.common.document import Document, Part
 from gaia_agent.common.meter import Meter
 from gaia_agent.common.workspace import Workspace
 from gaia_agent.errors import ToolError, install_hint
 from gaia_agent.readers.input_file import MB, InputFile, PageFailed, Parsed, counted
+from gaia_agent.readers.search.search_text import SearchText
 from gaia_agent.readers.view.pages import check_page
+from gaia_agent.settings.sections.readers import ReadersSettings
 from gaia_agent.tabular.encoding import is_text
 
 if TYPE_CHECKING:
@@ -21,13 +24,18 @@ if TYPE_CHECKING:
 MEDIA_KINDS = ("picture", "audio", "video")
 _PARSE = "gaia_agent.readers.dispatch:parse"
 _DRAW = "gaia_agent.readers.page_pictures:draw_for_ocr"
+_PLAIN_TEXT = "gaia_agent.readers.search.pdf_text:read"
 _PAGES_FOR_A_VIEW, _PAGES_AT_MOST = 4, 100
 
 
 @dataclass
 class ParseState:
-    """The cached results of parsing one file."""
+    """The cached results of parsing one file. `path` is its private copy."""
 
+    path: Path
+    media_kind: str | None = None
+    digest: str = ""
+    search_text: SearchText | None = None
     parsed: Parsed = field(default_factory=lambda: Parsed([]))
     password: str | None = None
     pages: dict[int, Part] = field(default_factory=dict)
@@ -49,6 +57,20 @@ class ReadBudget:
     members: int
     size: float
 
+    @classmethod
+    def start(cls, limits: ReadersSettings, meter: Meter | None) -> Self:
+        seconds = math.inf if limits.media_seconds is None else limits.media_seconds
+        until = meter.worked + seconds if meter and seconds else 0
+        return cls(meter, until, limits.members, limits.unpacked_mb * MB)
+
+    def count_member(self, depth: int, limits: ReadersSettings) -> None:
+        """Raises if one more member, at this depth, is past a limit."""
+        if depth > limits.nesting:
+            raise ToolError(f"it lies over {limits.nesting} archives deep (readers.nesting).")
+        self.members -= 1
+        if self.members < 0 or self.size < 0:
+            raise ToolError("the archive is past readers.members or readers.unpacked_mb.")
+
     @property
     def media(self) -> Meter | None:
         return self.meter if self.meter and self.meter.worked < self.until else None
@@ -66,6 +88,10 @@ class OpenFile:
     @property
     def parsed(self) -> Parsed:
         return self._state.parsed
+
+    @property
+    def name(self) -> str:
+        return self._source.name
 
     @property
     def kind(self) -> str:
@@ -94,23 +120,40 @@ class OpenFile:
         """What has been unpacked from it into the workspace."""
         return self._state.files
 
-    async def start(self, media_kind: str | None) -> None:
+    @property
+    def members(self) -> list[str]:
+        """Those of its files that are read as part of it."""
+        return self._state.members
+
+    @property
+    def unread_scans(self) -> set[int]:
+        return self._state.scans
+
+    async def start(self) -> None:
         async with self._state.lock:
-            if media_kind and not self.kind:
-                self._state.parsed = Parsed([], kind=media_kind)
+            if self._state.media_kind and not self.kind:
+                self._state.parsed = Parsed([], kind=self._state.media_kind)
             elif not self.kind:
                 self._state.password = self._source.password
                 self._state.parsed = await self._parse(self._source.pages)
 
     async def view(self, first: int, chars: int, meter: Meter | None) -> Document:
         """Enough to fill `chars` from page `first` on. Pages that were not needed are empty."""
+        if count := self.parsed.page_count:
+            check_page(self.name, first, count, self.parsed.unit)
+        return await self.view_pages(range(first, count + 1), chars, meter)
+
+    async def view_pages(
+        self, numbers: Sequence[int], chars: float, meter: Meter | None
+    ) -> Document:
+        """As many of these pages as fill `chars`. A file that is read at once comes whole."""
         if not (parsed := self.parsed).page_count:
             return await self._unpaged(meter)
-        check_page(self._source.name, first, parsed.page_count, parsed.unit)
         budget = self._budget(meter)
         parts = [Part("", "")] * parsed.page_count
-        for number in range(first, parsed.page_count + 1):
-            parts[number - 1] = await self._page(number, _PAGES_FOR_A_VIEW, budget)
+        for index, number in enumerate(numbers):
+            ahead = numbers[index : index + _PAGES_FOR_A_VIEW]
+            parts[number - 1] = await self._page(ahead, budget)
             chars -= len(parts[number - 1].labelled)
             if chars <= 0 or (meter and budget.until and not budget.media):
                 break
@@ -125,6 +168,24 @@ class OpenFile:
         # They must not count among a PDF's pages or a deck's slides.
         members = [replace(part, aside=bool(own.unit)) for part in members]
         return replace(own, parts=[*own.parts, *members], sources=sources)
+
+    async def own(self, budget: ReadBudget) -> Document:
+        """Every page, without the members."""
+        return await self._own(budget, budget.media)
+
+    async def pages(self, numbers: Sequence[int], budget: ReadBudget) -> list[Part]:
+        """These pages of a PDF, laid out."""
+        return [
+            await self._page(numbers[index : index + _PAGES_AT_MOST], budget)
+            for index in range(len(numbers))
+        ]
+
+    async def plain_text(self) -> SearchText:
+        """Of a PDF."""
+        state = self._state
+        source = replace(self._source, password=state.password, failures=state.failures)
+        text: SearchText = await self._run_past_failed_pages(_PLAIN_TEXT, source)
+        return text
 
     async def small_member(self, name: str, size: int) -> "OpenFile | None":
         """A member that is plain text of at most `size` bytes."""
@@ -143,20 +204,20 @@ class OpenFile:
         if not self.parsed.page_count:
             return await self._unpaged(meter)
         numbers = range(1, self.parsed.page_count + 1)
-        pages = [await self._page(number, _PAGES_AT_MOST, budget) for number in numbers]
-        return self._document(pages, self._unread_scans(budget))
+        return self._document(await self.pages(numbers, budget), self.unread_notes(budget))
 
     def _budget(self, meter: Meter | None) -> ReadBudget:
-        limits = self._source.settings
-        seconds = math.inf if limits.media_seconds is None else limits.media_seconds
-        until = meter.worked + seconds if meter and seconds else 0
-        return ReadBudget(
-            meter, until, limits.members, limits.unpacked_mb * MB - self._state.unpacked
-        )
+        budget = ReadBudget.start(self._source.settings, meter)
+        budget.size -= self._state.unpacked
+        return budget
 
     def _document(self, parts: Sequence[Part], notes: Sequence[str] = ()) -> Document:
         parsed = self.parsed
         name, remarks = self._source.name, [*parsed.notes, *notes]
+        if self.is_media:
+            parts = [replace(part, observed=True) for part in parts]
+        elif parsed.unit:
+            parts = [p if p.aside else replace(p, page=n) for n, p in enumerate(parts, 1)]
         return Document(
             name, self.kind, parts, remarks, parsed.overview, parsed.unit, parsed.sources
         )
@@ -173,26 +234,29 @@ class OpenFile:
                 n: state.carried[n] for n in {page - 1 for page in pages} & state.carried.keys()
             },
         )
-        while True:
-            try:
-                parsed: Parsed = await self._run(_PARSE, source, self._workspace)
-                break
-            except PageFailed as failed:  # the reader does less with that page each time
-                state.failures[failed.step.name, failed.step.number] += 1
+        parsed: Parsed = await self._run_past_failed_pages(_PARSE, source)
         state.files.update(parsed.files)
         state.unpacked += parsed.unpacked
         state.carried |= parsed.carried
         state.members = list(dict.fromkeys([*state.members, *parsed.members]))
         if parsed.page_count:
-            state.pages.update(zip(pages, parsed.parts, strict=False))
+            for number, part in zip(pages, parsed.parts, strict=False):
+                state.pages[number] = replace(part, page=number)
             state.scans.update(parsed.scans)
         return parsed
 
-    async def _page(self, number: int, ahead: int, budget: ReadBudget) -> Part:
-        state = self._state
+    async def _run_past_failed_pages(self, target: str, source: InputFile) -> Any:
+        while True:
+            try:
+                return await self._run(target, source, self._workspace)
+            except PageFailed as failed:  # the reader does less with that page each time
+                self._state.failures[failed.step.name, failed.step.number] += 1
+
+    async def _page(self, wanted: Sequence[int], budget: ReadBudget) -> Part:
+        """The first of these pages. The others are laid out in the same call to the worker."""
+        state, number = self._state, wanted[0]
         async with state.lock:
             if number not in state.pages:
-                wanted = range(number, min(number + ahead, state.parsed.page_count + 1))
                 await self._parse([n for n in wanted if n not in state.pages])
             if number in state.scans:
                 return await self._scan(number, budget.media)
@@ -218,11 +282,11 @@ class OpenFile:
         except ToolError as error:
             return unread(f"OCR failed: {error}")
         texts = (found.strip() or "(OCR found no text.)", page.text)
-        state.pages[number] = Part(f"{page.place}, OCR", "\n".join(filter(None, texts)))
+        state.pages[number] = replace(page, text="\n".join(filter(None, texts)), observed=True)
         state.scans.discard(number)
         return state.pages[number]
 
-    def _unread_scans(self, budget: ReadBudget) -> list[str]:
+    def unread_notes(self, budget: ReadBudget) -> list[str]:
         if not (scans := sorted(self._state.scans)):
             return []
         listed = ", ".join(map(str, scans[:10])) + (", …" if len(scans) > 10 else "")
@@ -254,26 +318,19 @@ class OpenFile:
         for name in self._state.members:
             try:
                 member = await self._open_member(name, budget, depth)
-                own = await member._own(budget, budget.media)
+                own = await member.own(budget)
             except ToolError as error:
-                parts.append(Part(name, f"(Not read: {error})"))
+                parts.append(Part("", f"(Not read: {error})", file=name))
                 continue
-            parts += [Part(name, "\n".join(own.notes))] if own.notes else []
-            parts += (
-                replace(p, place=f"{name}, {p.place}" if p.place else name) for p in own.parts
-            )
-            sources += (replace(p, place=f"{name}, {p.place}") for p in own.sources)
+            parts += [Part("", "\n".join(own.notes), file=name)] if own.notes else []
+            parts += (replace(part, file=name) for part in own.parts)
+            sources += (replace(part, file=name) for part in own.sources)
             parts += await member._members(budget, sources, depth + 1)
             self._state.files.update(member.files)
         return parts
 
     async def _open_member(self, name: str, budget: ReadBudget, depth: int) -> "OpenFile":
-        limits = self._source.settings
-        if depth > limits.nesting:
-            raise ToolError(f"it lies over {limits.nesting} archives deep (readers.nesting).")
-        budget.members -= 1
-        if budget.members < 0 or budget.size < 0:
-            raise ToolError("the archive is past readers.members or readers.unpacked_mb.")
+        budget.count_member(depth, self._source.settings)
         member = await self._open(name, password=self.password)
         budget.size -= member._state.unpacked
         return member

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO
 from weakref import WeakKeyDictionary
 
+from gaia_agent.common.text_cache import TextCache
 from gaia_agent.common.workspace import Workspace
 from gaia_agent.errors import ToolError
 from gaia_agent.readers import libreoffice
@@ -31,6 +32,7 @@ class Readers:
     def __init__(self, settings: Settings, media: Callable[[], "Media"]) -> None:
         self.settings = settings.readers
         self.media = media
+        self.cache = TextCache(settings)
         self._seconds = settings.limits.tool_seconds
         # Several pages may fail in one call, and leave time for the rest.
         self._page_seconds = min(PAGE_SECONDS, max(self._seconds / 15, 2))
@@ -48,15 +50,19 @@ class Readers:
         pages: Sequence[int] = (1,),
     ) -> OpenFile:
         """Parses what a first view needs: of a PDF, `pages`. `url` is where it came from."""
+        state = await self.state(workspace, name)
+        source = InputFile(state.path, name, self.settings, workspace.private, password, url, pages)
+        open_other = partial(self.open, workspace)
+        opened = OpenFile(workspace, source, state, self.run, open_other, self.media)
+        await opened.start()
+        return opened
+
+    async def state(self, workspace: Workspace, name: str) -> ParseState:
+        """What is known of the file as it is now. This parses nothing."""
         with workspace.open(name) as file:
             kind = check_file(file, name, self.settings)
         path = await asyncio.to_thread(workspace.snapshot, name)
-        state = self._known.setdefault(workspace, {}).setdefault(path, ParseState())
-        source = InputFile(path, name, self.settings, workspace.private, password, url, pages)
-        open_other = partial(self.open, workspace)
-        opened = OpenFile(workspace, source, state, self.run, open_other, self.media)
-        await opened.start(kind)
-        return opened
+        return self._known.setdefault(workspace, {}).setdefault(path, ParseState(path, kind))
 
     async def run(self, target: str, source: InputFile, workspace: Workspace) -> Any:
         """Calls a function in a worker, and moves the files that it made to the workspace."""
@@ -74,7 +80,7 @@ class Readers:
                 line = " ".join(f"{source.name} {cause}".split())
                 raise ToolError(f"{line[:500]}.") from None
             if isinstance(reply, Parsed) and reply.files:
-                return await asyncio.to_thread(save_files, reply, workspace)
+                return await asyncio.to_thread(save_files, reply, workspace, source.name)
             return reply
 
     async def _recalculate(self, target: str, request: InputFile, flagged: Parsed) -> Parsed:

@@ -7,11 +7,16 @@ from pathlib import Path
 from gaia_agent.common.workspace import Workspace
 from gaia_agent.errors import ToolError
 from gaia_agent.readers.input_file import Parsed
+from gaia_agent.util.json_lines import JsonLines
+
+_RECORD = "unpacked.jsonl"
 
 
-def save_files(parsed: Parsed, workspace: Workspace) -> Parsed:
+def save_files(parsed: Parsed, workspace: Workspace, container: str) -> Parsed:
     """The same result, under the names that its files got."""
     names = {name: _save(name, path, workspace) for name, path in parsed.files.items()}
+    record = {"format_version": 1, "container": container, "files": list(names.values())}
+    JsonLines(workspace.private / _RECORD).append(record)
     files = {names[name]: path for name, path in parsed.files.items()}
     moved = sorted((name for name in names if names[name] != name), key=len, reverse=True)
     if not moved:
@@ -28,6 +33,12 @@ def save_files(parsed: Parsed, workspace: Workspace) -> Parsed:
         members=[names[name] for name in parsed.members],
         files=files,
     )
+
+
+def containers(workspace: Workspace) -> dict[str, str]:
+    """For each file that a reader unpacked, the file that it came out of."""
+    records = JsonLines(workspace.private / _RECORD).read(dict)[0]
+    return {name: record["container"] for record in records for name in record["files"]}
 
 
 def _save(name: str, path: Path, workspace: Workspace) -> str:

@@ -1,17 +1,18 @@
 """Hybrid search over worked examples and long documents: BM25 and dense, fused, then reranked."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from functools import cached_property
 
-from gaia_agent.common.document import Document, Part
+from gaia_agent.common.document import Document
 from gaia_agent.common.meter import Meter
+from gaia_agent.common.text_cache import TextCache
 from gaia_agent.errors import GaiaError
 from gaia_agent.events import Recalled
-from gaia_agent.retrieval.encoders import EncoderLoader
+from gaia_agent.retrieval.encoders import EncoderLoader, Encoders
 from gaia_agent.retrieval.example import Example
 from gaia_agent.retrieval.example_index import ExampleIndex
-from gaia_agent.retrieval.passages import nearest
+from gaia_agent.retrieval.passages.nearest import Nearest, nearest
 from gaia_agent.settings import Settings
 
 
@@ -59,9 +60,18 @@ class Retrieval:
             text="\n\n".join(texts),
         )
 
-    async def passages(self, document: Document, about: str, meter: Meter) -> list[Part]:
-        encoders = await self._encoders.get(meter)
-        return await nearest(document, about, encoders, self._settings.retrieval, meter)
+    async def nearest(
+        self,
+        documents: Sequence[tuple[Document, TextCache | None]],
+        question: str,
+        pages: Collection[int] | None,
+        meter: Meter,
+        *,
+        by_words_only: bool = False,
+    ) -> Nearest:
+        """Each document comes with the cache for its index, if it may be kept."""
+        encoders = Encoders() if by_words_only else await self._encoders.get(meter)
+        return await nearest(documents, question, pages, encoders, self._settings.retrieval, meter)
 
 
 def _uses(example: Example, tools: Collection[str]) -> bool:

@@ -11,13 +11,13 @@ from bm25s.stopwords import STOPWORDS_EN_PLUS
 # Scripts written without spaces are taken a character at a time.
 _WORD = re.compile(r"[^\W_\u2e80-\u9fff]+|[\u2e80-\u9fff]")
 _ACCENTS = re.compile("[\u0300-\u036f]")
-_STOP_WORDS = frozenset(STOPWORDS_EN_PLUS)
+STOP_WORDS = frozenset(STOPWORDS_EN_PLUS)
 
 
 def terms(texts: Sequence[str]) -> list[list[str]]:
     stemmer = Stemmer.Stemmer("english")
     plain = (_ACCENTS.sub("", unicodedata.normalize("NFKD", text)).casefold() for text in texts)
-    words = ([word for word in _WORD.findall(text) if word not in _STOP_WORDS] for text in plain)
+    words = ([word for word in _WORD.findall(text) if word not in STOP_WORDS] for text in plain)
     return [stemmer.stemWords(each) for each in words]
 
 

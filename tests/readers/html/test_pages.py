@@ -9,7 +9,7 @@ from typer.testing import CliRunner
 from gaia_agent.cli import app
 from gaia_agent.errors import ToolError, UsageError
 from gaia_agent.readers.html.read import read_page
-from gaia_agent.readers.view.links import shortened
+from gaia_agent.readers.view.links import shorten_links
 from gaia_agent.tools.builtin.read import read
 from tests.support.server import Server
 
@@ -60,7 +60,8 @@ async def test_a_short_link_is_a_source(reader):
         first = await reader(server.url)
         reference = re.search(r"\[fares]\((~\w{4})\)", first)[1]
         assert "Winter fare: 8" in await reader(reference)
-        assert f"({server.url}/fares/winter)" in await reader(server.url, find="See the fares")
+        assert f"({reference})" in await reader(server.url, find="See the fares")
+        assert f"({server.url}/fares/winter)" in await reader(server.url, find="fares/winter")
     with pytest.raises(ToolError, match="No page that was read has the link"):
         await reader("~aaaa")
 
@@ -79,7 +80,7 @@ def test_the_command_follows_a_link_that_an_earlier_command_showed(tmp_path):
 def test_two_addresses_never_share_a_reference():
     addresses = {}
     links = [f"https://ferry.example/{n}" for n in range(5000)]
-    text = shortened(" ".join(f"[a]({link})" for link in links), addresses)
+    text = shorten_links(" ".join(f"[a]({link})" for link in links), addresses)
     assert [addresses[reference] for reference in re.findall(r"\((.*?)\)", text)] == links
     assert max(map(len, addresses)) > 5
 
@@ -107,7 +108,9 @@ async def test_a_hit_in_a_table_comes_with_its_header(reader):
     hits = await reader(reader.save(f"<table>{head}{rows}</table>"), find="741")
     assert hits.endswith(
         "| Port | Boats | Boats |\n| Port | In | Out |\n"
-        "[line 46, column Boats Out] | Quay 41 | 41 | 741 |"
+        "    | Quay 40 | 40 | 740 |\n"
+        "[line 46, column Boats Out] | Quay 41 | 41 | 741 |\n"
+        "    | Quay 42 | 42 | 742 |"
     )
 
 

@@ -103,5 +103,5 @@ async def test_a_late_page_and_a_hit_have_the_header(make_context):
     assert rows_in((await read.run(context, source | {"page": 4})).text)[0] == FEES[0]
     hits = (await read.run(context, source | {"find": "99.50"})).text
     assert re.search(
-        r"\| Port .*\n\[page 3, line \d+, column Fee] \| Quay 99 \| 99 \| 99.50 \|", hits
+        r"\| Port .*\n.*\n\[page 3, line \d+, column Fee] \| Quay 99 \| 99 \| 99.50 \|", hits
     )

@@ -19,10 +19,9 @@ from gaia_agent.readers import tables
 from gaia_agent.readers.office.colours import described
 from gaia_agent.readers.office.values import formatter
 from gaia_agent.readers.sheets import addresses
-from gaia_agent.readers.view.find import find
-from gaia_agent.readers.view.pages import show
 from gaia_agent.tabular.load import load_table
 from tests.readers.samples import picture, sales_book, saved, sheet_of, unzipped, zipped
+from tests.support.documents import find, show
 
 CLEAN = "item,price,origin\ntea,12.5,NA\ncafé,1204.75,\nrye,3,Zürich\n"
 TABLE = """| item | price | origin |

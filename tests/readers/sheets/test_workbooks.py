@@ -13,10 +13,10 @@ from openpyxl.comments import Comment
 from gaia_agent.errors import ToolError
 from gaia_agent.readers.libreoffice import find_program
 from gaia_agent.readers.sheets import addresses
-from gaia_agent.readers.view.pages import show
 from gaia_agent.tabular.load import load_table
 from gaia_agent.tools.builtin.read import read
 from tests.readers.samples import saved, sheet_of, unzipped, zipped
+from tests.support.documents import show
 from tests.support.server import Server
 
 

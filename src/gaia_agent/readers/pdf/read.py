@@ -86,6 +86,7 @@ class _PageReader:
         self._source = source
         self._figures = Figures(source)
         self._ends = {0: _PageEnd()} | {n: pickle.loads(end) for n, end in source.carried.items()}
+        self._began: dict[int, int] = {}  # for a page that goes on with a table, where that began
         self.scans: list[int] = []
 
     def carry(self, last: int) -> dict[int, bytes]:
@@ -94,13 +95,11 @@ class _PageReader:
 
     def part(self, number: int) -> Part:
         label = self._pdf.get_page_label(number - 1)
-        place = f"page {number}" + (
-            f", printed as {label}" if label not in ("", str(number)) else ""
-        )
+        printed = "" if label == str(number) else label
         text = self._text(number)
         if number == 1:
             text = _join([text, *self._about()])
-        return Part(place, text)
+        return Part(f"page {number}", text, printed=printed, table_from=self._began.get(number))
 
     def _text(self, number: int) -> str:
         """The page laid out, or else its plain text."""
@@ -167,6 +166,8 @@ class _PageReader:
         blocks = _blocks(page, content, words, figures, drawings)
         before = self._open_table(number - 1) if leading_table(blocks, content.page) else None
         table = join_tables(blocks, content.page, number, before)
+        if before and any(block.continued_from for block in blocks):
+            self._began[number] = before.page
         self._ends[number] = _PageEnd(table, frozenset(seen))
         texts = [block_text(block, content, self._source.tables, number) for block in blocks]
         return [*(texts or [_BLANK]), *after]

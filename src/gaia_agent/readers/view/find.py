@@ -1,223 +1,302 @@
-"""Searches a document for a text, and lists each hit with its place."""
+"""Searches files for a text, and lists the hits with their places. Whole words come first."""
 
-import html
+import asyncio
 import math
 import re
-import unicodedata
-from bisect import bisect
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import zip_longest
 
-from gaia_agent.common.document import Document, Part
+from gaia_agent.common.document import Document, View
 from gaia_agent.errors import ToolError
 from gaia_agent.readers.input_file import counted
-from gaia_agent.readers.view.links import LINK_TARGET, full_offsets
-from gaia_agent.readers.view.pages import clipped, page_starts, show
+from gaia_agent.readers.search.searched_file import SearchedFile
+from gaia_agent.readers.view.hits import Hit, HitFinder, hit_size, list_hits
+from gaia_agent.readers.view.links import full_offsets
+from gaia_agent.readers.view.matches import (
+    FileMatches,
+    PartMatches,
+    markup_of,
+    match_files,
+    match_part,
+)
+from gaia_agent.readers.view.page_ranges import page_numbers, view_number
+from gaia_agent.readers.view.pages import (
+    check_page,
+    clip_notes,
+    clipped,
+    format_pages,
+    join_blocks,
+    page_starts,
+)
+from gaia_agent.util.listing import listing
 
-_ALIKE = ("'’‘ʼ", '"“”„', "-‐‑–—−")
-_ESCAPES = re.compile(r"(?:\\u[0-9a-fA-F]{4})+")
-_LONGEST_ROW = 3000
-# What may lie between two words of a phrase: a line's end, a cell's edge, a link's address.
-_BETWEEN = rf"(?:{LINK_TARGET}|<br>|[\s\[\]*|>])"
-
-
-def find(
-    document: Document,
-    text: str,
-    chars: int | None,
-    page: int | None = None,
-    around: int = 400,
-    paged: Document | None = None,
-) -> str:
-    """`paged` is the document as its pages show it, if that is with short links."""
-    if not text.strip():
-        raise ToolError("find needs some text to look for.")
-    around = min(around, chars // 3) if chars else around
-    starts = _starts(document, paged or document, chars) if chars and not document.unit else {}
-    exact, loose = _pattern(text), _pattern(text, loose=True)
-    count, parts = _TextSearch(exact, around, "/" in text, starts).run(document.parts)
-    if not count:
-        count, parts = _TextSearch(loose, around, True, starts).run(document.parts)
-    quoted = f'"{clipped(text, 100, "…")}"'
-    summary = f"{counted(count, 'hit')} for {quoted} in {document.name}."
-    sources = [] if count else [Part(p.place, _unescaped(p.text)) for p in document.sources]
-    for pattern in (exact, loose):
-        if not count:
-            count, parts = _TextSearch(pattern, around, True, {}).run(sources)
-            where = f"in the source of {document.name} (scripts or markup), and none in its text"
-            summary = f"{counted(count, 'hit')} for {quoted} {where}." if count else summary
-    advice = "" if count else " Try one word, or another spelling."
-    if not count and any("[picture " in part.text for part in document.parts):
-        advice += " Its pictures are not searched."
-    return show(
-        Document("this search", "hits", parts, [summary + advice, *document.notes]), chars, page
-    )
-
-
-def _starts(document: Document, paged: Document, chars: int) -> dict[int, list[tuple[int, int]]]:
-    """For the `id` of each part: where in its text each page starts, and that page's number."""
-    found = {}
-    for part, shown, starts in zip(
-        document.parts, paged.parts, page_starts(paged, chars), strict=True
-    ):
-        offsets = full_offsets(part.text, shown.text, [offset for offset, _ in starts])
-        found[id(part)] = [(new, page) for new, (_, page) in zip(offsets, starts, strict=True)]
-    return found
-
-
-def _pattern(text: str, *, loose: bool = False) -> re.Pattern[str]:
-    """Ignores case and the kind of quote or dash; `loose` also ignores accents and digit groups."""
-    words = unicodedata.normalize("NFC", text).split()
-    alike = {sign: group for group in _ALIKE for sign in group}
-    if loose:
-        families: dict[str, str] = {}
-        for letter in map(chr, [*range(0x61, 0x7B), *range(0xC0, 0x250)]):
-            base = unicodedata.normalize("NFD", letter)[0].lower()
-            families[base] = families.get(base, "") + letter
-        alike |= {letter: family for family in families.values() for letter in family}
-        alike |= {".": ".,", ",": ".,"}
-
-    def spelled(word: str) -> str:
-        signs = [
-            f"[{re.escape(alike[c.lower()])}]" if c.lower() in alike else re.escape(c) for c in word
-        ]
-        joint = (
-            rf"(?:{LINK_TARGET}|[\[*^\xad]|(?<=[^\W\d])-\n?(?=[^\W\d])|(?<=\d)[, ](?=\d\d\d))*+"
-            if loose
-            else ""
-        )
-        return joint.join(signs).replace(r"\|", r"\\?\|")  # as a table's cell spells it
-
-    return re.compile(f"{_BETWEEN}+?".join(map(spelled, words)), re.I)
+_MOST_CHARS = 12_000  # of one reply, since a common word would fill any
+_FRAME_CHARS = 330  # for the count and the closing line
+_CHARS_PER_FILE = 300
+_FEW_HITS = 20  # up to this many, a hit in a table comes with the rows beside it
+_BATCH = 8  # pages that are laid out at once
+_MOST_LAID_OUT, _MOST_LAID_OUT_IN_A_FOLDER = 40, 4  # pages; the others are shown as plain text
+_AMOUNTS = re.compile(r"\d\)?%? \$? ?\(?\d")
 
 
 @dataclass(frozen=True)
-class _TextSearch:
-    pattern: re.Pattern[str]
-    around: int
-    in_links: bool
-    starts: dict[int, list[tuple[int, int]]]
+class Found:
+    view: View
+    count: int
+    place: str = ""  # the pages that were searched, if not all
 
-    def run(self, searched: Sequence[Part]) -> tuple[int, list[Part]]:
-        count, parts = 0, []
-        for part in searched:
-            hits = list(self._hits(part))
-            count += len(hits)
-            if hits:
-                header = clipped(part.header, 600, " …")
-                parts.append(Part("", "\n".join(filter(None, [header, *hits]))))
-        return count, parts
 
-    def _hits(self, part: Part) -> Iterator[str]:
-        """One item a hit; empty for one that the previous excerpt shows already."""
-        text, starts = part.text, self.starts.get(id(part), [])
-        line, line_start, counted_to, shown_to = 1, 0, 0, 0
-        header_line = text.count("\n", 0, text.find(part.header.partition("\n")[0])) + 1
-        tables = _TableHeaders("" if part.header else text)
-        for hit in self.pattern.finditer(text):
-            at = hit.start()
-            if not self.in_links and _in_link_target(text, at):
-                continue
-            if hit.end() <= shown_to:
-                yield ""
-                continue
-            line += text.count("\n", counted_to, at)
-            line_start = max(line_start, text.rfind("\n", counted_to, at) + 1)
-            counted_to = at
-            start, shown_to = _excerpt(text, line_start, hit, self.around)
-            excerpt = text[start:shown_to].strip().replace("\n", " ")
-            before = "…" if start > line_start else ""
-            after = "…" if text[shown_to : shown_to + 1] not in ("", "\n") else ""
-            spot = f"line {line}"
-            if part.header and line > header_line and text.startswith("| ", line_start):
-                spot = _cell(part.header, text[line_start:at], line - header_line)
-            header, column = tables.at(line_start, text[line_start:at])
-            spot += f", column {column}" if column else ""
-            page = f"page={starts[bisect(starts, (at, math.inf)) - 1][1]}" if starts else ""
-            place = ", ".join(filter(None, (part.place, spot, page)))
-            shown = f"{header}[{place}] {before}{excerpt}{after}"
-            yield (
-                shown if before or after else self._between_neighbours(shown, text, start, shown_to)
-            )
+async def find(
+    files: Sequence[SearchedFile],
+    text: str,
+    chars: int | None,
+    page: str | None = None,
+    around: int = 400,
+    notes: Sequence[str] = (),
+) -> Found:
+    """In one PDF or deck, `page` limits the search. Elsewhere it picks a page of the hits."""
+    if not text.strip():
+        raise ToolError("find needs some text to look for.")
+    first = files[0].document
+    has_pages = len(files) == 1 and bool(first.unit)
+    pages = set(page_numbers(page, first)) if page and has_pages else None
+    number = None if has_pages else view_number(page, "This search")
+    place = (
+        f"{first.unit}{'s' if len(pages) > 1 else ''} {format_pages(sorted(pages))}"
+        if pages
+        else ""
+    )
+    where = ", ".join(filter(None, [first.name, place]))
+    found = await asyncio.to_thread(match_files, files, text, pages)
+    if not found and has_pages:
+        found = await _match_laid_out(files[0], text, pages)
+    is_in_markup = False
+    if not found and not pages:
+        found = await asyncio.to_thread(lambda: match_files(list(map(markup_of, files)), text))
+        is_in_markup = bool(found)
+    remarks = clip_notes(replace(first, notes=notes), chars) if chars else "\n".join(notes)
+    room = max(min(chars, _MOST_CHARS) - len(remarks) - _FRAME_CHARS, 200) if chars else math.inf
+    lister = _Lister(found, room, min(around, chars // 4) if chars else around, chars)
+    if not found:
+        view = View("")
+    elif len(files) > 1:
+        view = await lister.by_file(number or 1)
+    elif found[0].file.document.unit:
+        view = await lister.by_page()
+    else:
+        view = await lister.by_view(number or 1)
+    if len(files) > 1:
+        where = f"{len(found):,} of {len(files):,} files" if found else f"{len(files):,} files"
+    if is_in_markup:
+        where = f"the source of {where} (scripts or markup), and none in its text"
+    summary = _summarise(found, files, text, where)
+    reply = join_blocks("\n".join(filter(None, [summary, remarks])), view.text)
+    return Found(View(reply, view.shown), sum(each.count for each in found), place)
 
-    def _between_neighbours(self, shown: str, text: str, start: int, end: int) -> str:
-        """With the line on either side, indented, unless that is a row or a hit itself."""
-        reach = self.around // 3
-        above = text[max(0, start - reach) : max(0, start - 1)]
-        above = above.rpartition("\n")[2] if "\n" in above or start <= reach else f"…{above}"
-        below = clipped(text[end + 1 : end + 2 + reach].partition("\n")[0], reach, "…")
-        lead, tail = (
-            f"    {line.strip()}"
-            * bool(line.strip() and line[0] != "|" and not self.pattern.search(line))
-            for line in (above, below)
+
+async def _match_laid_out(
+    file: SearchedFile, text: str, pages: set[int] | None
+) -> list[FileMatches]:
+    """A page's plain text may have its words in another order, and it lacks the layout's marks."""
+    parts = [part for part in file.document.parts if pages is None or part.page in pages]
+    if len(parts) > _BATCH * 2:
+        words = re.findall(r"\w+", text.casefold())
+        texts = ((part, part.text.casefold().replace(" ", "")) for part in parts)
+        parts = [part for part, plain in texts if words and all(word in plain for word in words)]
+    numbers = [part.page for part in parts[: _BATCH * 2] if part.page]
+    if not numbers or file.document.kind != "pdf":
+        return []
+    laid_out = SearchedFile(await file.for_showing(numbers), file.url)
+    return match_files([laid_out], text, numbers)
+
+
+def _summarise(
+    found: Sequence[FileMatches], files: Sequence[SearchedFile], text: str, where: str
+) -> str:
+    count, whole = sum(each.count for each in found), sum(each.whole for each in found)
+    summary = f'{counted(count, "hit")} for "{clipped(text, 100, "…")}" in {where}.'
+    if not count:
+        summary += " Try one word, or another spelling."
+        documents = (file.document for file in files)
+        if any(d.kind == "pdf" or any("[picture " in p.text for p in d.parts) for d in documents):
+            summary += " Pictures are not searched."
+    elif whole < count:
+        words: Counter[str] = Counter()
+        for each in (part for file in found for part in file.parts):
+            words.update(each.longer_words)
+        longer = clipped(", ".join(word for word, _ in words.most_common(3)), 70, "…")
+        summary += f" Inside a longer word ({longer}): "
+        summary += f"{count - whole:,}, listed last." if whole else "all."
+    return summary
+
+
+class _Lister:
+    """Lists as many hits as fit in `room` characters."""
+
+    def __init__(
+        self, found: Sequence[FileMatches], room: float, around: int, chars: int | None
+    ) -> None:
+        self._found = found
+        self._room = room
+        self._around = around
+        self._chars = chars
+        self._with_rows = sum(each.count for each in found) <= _FEW_HITS
+
+    async def by_page(self) -> View:
+        """Of one PDF or deck. Its pages are laid out only as their hits are shown."""
+        (file,) = self._found
+        queue = sorted(file.parts, key=lambda each: not each.whole)
+        whole: list[Hit] = []
+        inside: list[Hit] = []
+        for start in range(0, len(queue), _BATCH):
+            batch = queue[start : start + _BATCH]
+            ahead = whole if batch[0].whole else whole + inside
+            if len(_take_while_they_fit(ahead, self._room)) < len(ahead):
+                break
+            pages = [each.index + 1 for each in batch] if start < _MOST_LAID_OUT else []
+            for hit in self._hits(file, batch, await file.file.for_showing(pages)):
+                (whole if hit.is_whole_word else inside).append(hit)
+        shown = _take_while_they_fit(
+            whole + sorted(inside, key=lambda hit: hit.part.page or 0), self._room
         )
-        return (
-            shown if text.startswith("|", start) else "\n".join(filter(None, (lead, shown, tail)))
-        )
+        text, parts = list_hits(shown)
+        return View(join_blocks(text, _pages_left(file, shown)), parts)
+
+    async def by_view(self, number: int) -> View:
+        """Of one file with no pages of its own. Each hit names the view that holds it."""
+        (file,) = self._found
+        better = await file.file.for_showing()
+        has_views = self._chars and better.kind != "markup"
+
+        def split_into_pages() -> list[list[Hit]]:
+            starts = page_starts(better, self._chars) if self._chars and has_views else None
+            hits = self._hits(file, file.parts, better, starts)
+            hits.sort(key=lambda hit: not hit.is_whole_word)
+            pages, start = [], 0
+            while start < len(hits):
+                pages.append(_take_while_they_fit(hits, self._room, start))
+                start += len(pages[-1])
+            return pages
+
+        pages = await asyncio.to_thread(split_into_pages)
+        check_page("this search", number, len(pages), "page")
+        text, parts = list_hits(pages[number - 1])
+        return View(join_blocks(text, _next_page(number, len(pages))), parts)
+
+    async def by_file(self, number: int) -> View:
+        """The count of each file, and then the hits, of which each file gets its share."""
+        ranked = sorted(self._found, key=lambda file: (-file.whole, -file.count))
+        size = max(int(min(self._room / _CHARS_PER_FILE, len(ranked))), 1)
+        page_count = math.ceil(len(ranked) / size)
+        check_page("this search", number, page_count, "page")
+        files = ranked[(number - 1) * size : number * size]
+        counts = "\n".join(map(_describe_file, files))
+        room = self._room - len(counts)
+        most_parts = None if math.isinf(room) else int(room / len(files) / 50) + 1
+        layouts_left = _MOST_LAID_OUT_IN_A_FOLDER
+        each_file = []
+        for file in files:
+            parts = sorted(file.parts, key=lambda each: not each.whole)[:most_parts]
+            with_rows = [each.index + 1 for each in parts if _is_in_a_plain_row(file, each)]
+            pages = with_rows[: min(layouts_left, max(_MOST_LAID_OUT_IN_A_FOLDER // len(files), 1))]
+            layouts_left -= len(pages)
+            better = await file.file.for_showing(pages)
+            hits = await asyncio.to_thread(self._hits, file, parts, better)
+            each_file.append(sorted(hits, key=lambda hit: not hit.is_whole_word))
+        shown = _share_out(each_file, room)
+        text, stretches = list_hits(shown)
+        total, listed = sum(file.count for file in files), sum(hit.count for hit in shown)
+        rest = f"[Shown: {listed:,} of their {total:,} hits. For more, use find on one file.]"
+        footers = [rest if listed < total else "", _next_page(number, page_count)]
+        return View(join_blocks(counts, text, "\n".join(filter(None, footers))), stretches)
+
+    def _hits(
+        self,
+        file: FileMatches,
+        wanted: Sequence[PartMatches],
+        better: Document,
+        starts: Sequence[Sequence[tuple[int, int]]] | None = None,
+    ) -> list[Hit]:
+        """From the better text where that has them, which then also settles their count."""
+        finder = HitFinder(file.phrase, self._around, self._with_rows)
+        hits = []
+        for each in wanted:
+            part = better.parts[each.index]
+            views = starts[each.index] if starts else []
+            again = each if part is each.part else match_part(file.phrase, each.index, part)
+            if again.count >= (1 if better.kind == "pdf" else each.count):
+                each.whole, each.inside = again.whole, again.inside
+            else:
+                offsets = full_offsets(each.part.text, part.text, [at for at, _ in views])
+                views = [(at, view) for at, (_, view) in zip(offsets, views, strict=True)]
+                part = each.part
+            hits += finder.hits(part, views)
+        return hits
 
 
-class _TableHeaders:
-    """The headers of the Markdown tables in a text. Each is given once, with its first hit."""
-
-    def __init__(self, text: str) -> None:
-        self._text = text
-        self._given = -1
-
-    @cached_property
-    def _rules(self) -> list[int]:
-        return [rule.start() for rule in re.finditer(r"\n\|---", self._text)]
-
-    def at(self, line_start: int, before_hit: str) -> tuple[str, str]:
-        """For a hit in a row: the header's lines, if they are still due, and its column's name."""
-        text = self._text
-        if not text.startswith("| ", line_start) or not (count := bisect(self._rules, line_start)):
-            return "", ""
-        rule = self._rules[count - 1]
-        if text.startswith("|---", text.find("\n", line_start) + 1):  # the next table's header
-            return "", ""
-        rows = [text[text.rfind("\n", 0, rule) + 1 : rule]]
-        second = text.find("\n", rule + 1) + 1
-        names = rows[0][2:-2].split(" | ")
-        # A heading that spans columns has their own names below it.
-        if second < line_start and (len(set(names)) < len(names) or not all(names[1:])):
-            rows.append(text[second : text.find("\n", second)])
-        index = before_hit.count(" | ")
-        cells = ("".join(row[2:-2].split(" | ")[index : index + 1]) for row in rows)
-        column = clipped(re.sub(LINK_TARGET, "]", " ".join(dict.fromkeys(cells))).strip(), 60, "…")
-        due, self._given = rule != self._given, rule
-        return "".join(f"{clipped(row, 600, ' …')}\n" for row in rows) * due, column
+def _take_while_they_fit(hits: Sequence[Hit], room: float, start: int = 0) -> list[Hit]:
+    """The first is always taken, and is cut if it must be."""
+    taken: list[Hit] = []
+    for index in range(start, len(hits)):
+        size = hit_size(hits[index], taken[-1] if taken else None)
+        if size > room:
+            return taken or [hits[index].cut_to(int(room))]
+        taken.append(hits[index])
+        room -= size
+    return taken
 
 
-def _excerpt(text: str, line_start: int, hit: re.Match[str], around: int) -> tuple[int, int]:
-    """The hit's line, or as much of it as fits. A row is worth more room than prose."""
-    reach = min(around * 5, _LONGEST_ROW) if text.startswith("| ", line_start) else around // 2
-    line_end = text.find("\n", hit.end(), hit.end() + reach)
-    end = line_end if line_end >= 0 else min(hit.end() + reach, len(text))
-    return max(line_start, hit.start() - reach), end
+def _share_out(each_file: Sequence[Sequence[Hit]], room: float) -> list[Hit]:
+    """The first hit of every file, then the second of every file, and so on while they fit."""
+    taken: list[list[Hit]] = [[] for _ in each_file]
+    for turn, hits in enumerate(zip_longest(*each_file)):
+        for own, hit in zip(taken, hits, strict=True):
+            if hit and len(own) == turn:
+                size = hit_size(hit, own[-1] if own else None)
+                if size <= room:
+                    own.append(hit)
+                    room -= size
+    return [hit for own in taken for hit in own]
 
 
-def _in_link_target(text: str, at: int) -> bool:
-    opened = text.rfind("](", max(0, at - 500), at)
-    target = re.compile(LINK_TARGET).match(text, opened) if opened >= 0 else None
-    return bool(target and target.end() > at)
+def _is_in_a_plain_row(file: FileMatches, each: PartMatches) -> bool:
+    """Whether amounts follow a hit on a PDF's page, which then needs its table's header."""
+    text = each.part.text
+    lines = (text[m.start() : m.end() + 100].partition("\n")[0] for m in file.phrase.matches(text))
+    return file.file.document.kind == "pdf" and any(map(_AMOUNTS.search, lines))
 
 
-def _cell(header: str, before_hit: str, below_header: int) -> str:
-    names, cells = header.partition("\n")[0][2:-2].split(" | "), before_hit[2:].split(" | ")
-    column = names[min(len(cells), len(names)) - 1]
-    if names[0] != "row" or not cells[0].isdigit():
-        return f"row {below_header}, column {column}"
-    if len(cells) == 1:
-        return "row number"
-    lettered = all(re.fullmatch("[A-Z]{1,3}", name) for name in names[1:])
-    return f"cell {column}{cells[0]}" if lettered else f"row {cells[0]}, column {column}"
+def _describe_file(file: FileMatches) -> str:
+    document = file.file.document
+    line = f"{document.name}: {file.count:,}"
+    if file.whole < file.count:
+        line += f" ({file.count - file.whole:,} inside a longer word)"
+    if document.unit:
+        pages = [str(each.index + 1) for each in file.parts]
+        line += f" on {document.unit}{'s' if len(pages) > 1 else ''} {listing(pages)}"
+    return line
 
 
-def _unescaped(markup: str) -> str:
-    """With the escapes of HTML and JSON spelled out, so that a search matches."""
+def _pages_left(file: FileMatches, shown: Sequence[Hit]) -> str:
+    listed: Counter[int | None] = Counter()
+    for hit in shown:
+        listed[hit.part.page] += hit.count
+    if (count := listed.total()) >= file.count:
+        return ""
+    left = [each for each in file.parts if each.count > listed[each.part.page]]
+    whole_left = [each for each in left if each.whole > listed[each.part.page]]
+    pages = [each.index + 1 for each in whole_left or left]
+    where = clipped(format_pages([each.index + 1 for each in left]).replace(",", ", "), 90, " …")
+    onward = f"Next: page={pages[0]}-{left[-1].index + 1}."
+    if pages[0] == shown[0].part.page:  # it has more hits than one reply holds
+        onward = f"For all of page {pages[0]}, read it without find."
+    return f"[Shown: {count:,} of {file.count:,} hits. The rest are on pages {where}. {onward}]"
 
-    def spelled(found: re.Match[str]) -> str:
-        return bytes.fromhex(found[0].replace("\\u", "")).decode("utf-16-be", "replace")
 
-    return html.unescape(_ESCAPES.sub(spelled, markup)).replace("\\/", "/")
+def _next_page(number: int, count: int) -> str:
+    if count == 1:
+        return ""
+    onward = f"Next: page={number + 1}." if number < count else "This is the end."
+    return f"[Shown: page {number} of {count} of the hits. {onward}]"

@@ -17,7 +17,7 @@ _KEPT = re.compile(
 )
 
 
-def shortened(text: str, addresses: dict[str, str]) -> str:
+def shorten_links(text: str, addresses: dict[str, str]) -> str:
     """`addresses` holds those of the references given so far, and gets the new ones."""
 
     def short(link: re.Match[str]) -> str:

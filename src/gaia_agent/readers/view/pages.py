@@ -3,9 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import groupby, takewhile
 from typing import NamedTuple
 
-from gaia_agent.common.document import Document, Part
+from gaia_agent.common.document import Document, Part, View
 from gaia_agent.errors import ToolError
 from gaia_agent.readers.input_file import counted
 
@@ -23,31 +24,109 @@ class _Slice(NamedTuple):
         again = _continuation_label(self.part, self.start)
         return (again if self.start else _label(self.part)) + self.part.text[self.start : self.end]
 
+    @property
+    def shown(self) -> list[Part]:
+        """Its stretch of the part, after the header if that is given again."""
+        texts = [_repeated_header(self.part, self.start), self.part.text[self.start : self.end]]
+        return [replace(self.part, text=text) for text in texts if text]
 
-def show(document: Document, chars: int | None, page: int | None = None) -> str:
-    """At most `chars` characters; None for everything."""
+
+def show(document: Document, chars: int | None, page: int | None = None) -> View:
+    """At most `chars` characters; None for everything. `page` is where a view starts."""
     if chars is None:
-        return _joined(*document.notes, document.text)
+        return View(join_blocks(*document.notes, document.text), document.parts)
     if document.unit:
-        return _numbered_pages(document, chars, page or 1)
-    notes = _notes(document, chars)
+        first, count = page or 1, count_pages(document)
+        return show_pages(document, range(first, max(first, count) + 1), chars)
+    notes = clip_notes(document, chars)
     room = _room(document, chars)
     pages = list(_paginate(document.parts, room))
     contents = clipped(_contents(pages), _contents_room(chars), " …]") if page is None else ""
     main = next((n for n, page in enumerate(pages) if page and page[0].part.aside), len(pages))
     if main > 1 and document.overview and page is None:
         rest = f"[A summary. The whole is {len(pages):,} pages: use find, or page=1 and on.]"
-        return _joined(notes, clipped(document.overview, room), contents, rest)
+        overview = clipped(document.overview, room)
+        return View(
+            join_blocks(notes, overview, contents, rest), _parts_in_overview(document, overview)
+        )
     number = page or 1
     check_page(document.name, number, len(pages), "page")
     text = "\n\n".join(piece.text.strip("\n") for piece in pages[number - 1])
+    shown = [part for piece in pages[number - 1] for part in piece.shown]
     if number == main < len(pages):
-        return _joined(notes, text, _index(document, pages, chars))
-    return _joined(notes, text, contents, _footer(document, number, len(pages)))
+        return View(join_blocks(notes, text, _index(document, pages, chars)), shown)
+    return View(join_blocks(notes, text, contents, _footer(document, number, len(pages))), shown)
+
+
+def show_pages(
+    document: Document, numbers: Sequence[int], chars: int | None, remark: str = ""
+) -> View:
+    """As many of a document's own pages as fit. `remark` goes into the closing line."""
+    unit, count = document.unit, count_pages(document)
+    if not 1 <= numbers[0] <= len(document.parts):
+        check_page(document.name, numbers[0], count, unit)
+    wanted = [document.parts[number - 1] for number in numbers]
+    if chars is None:
+        return show(replace(document, parts=wanted), None)
+    notes, room = clip_notes(document, chars), _room(document, chars) - len(remark)
+    shown: list[Part] = []
+    left = room + 2
+    for part in wanted:
+        left -= len(part.labelled) + 2
+        if left < 0 or not part.text:  # no text: not yet read
+            break
+        shown.append(part)
+    onward = _onward(document, numbers, max(len(shown), 1)) + remark
+    if not shown:
+        (start,) = next(_paginate(wanted[:1], room))
+        rest = f'Its rest: source="{document.name}#page={numbers[0]}", page=2.'
+        footer = f"[The start of {unit} {numbers[0]} of {count}. {rest}{onward}]"
+        return View(join_blocks(notes, start.text, footer), start.shown)
+    units = unit if len(shown) == 1 else f"{unit}s"
+    span = f"{units} {format_pages(numbers[: len(shown)])} of {count}"
+    if numbers[0] > count:
+        span = f"what follows the {unit}s"
+    footer = "" if len(shown) == len(document.parts) else f"[Shown: {span}.{onward}]"
+    return View(join_blocks(notes, *(part.labelled for part in shown), footer), shown)
+
+
+def count_pages(document: Document) -> int:
+    return sum(not part.aside for part in document.parts)
+
+
+def format_pages(numbers: Sequence[int]) -> str:
+    """Such as `3-5,9`, as `page` takes it."""
+    runs = groupby(enumerate(numbers), lambda pair: pair[1] - pair[0])
+    spans = ([number for _, number in run] for _, run in runs)
+    return ",".join(f"{span[0]}-{span[-1]}" if len(span) > 1 else str(span[0]) for span in spans)
+
+
+def _onward(document: Document, numbers: Sequence[int], done: int) -> str:
+    if done < len(numbers):
+        return f" Next: page={format_pages(numbers[done:])}."
+    last = numbers[-1]
+    if last < count_pages(document):
+        return f" Next: page={last + 1}."
+    if last < len(document.parts):
+        return f" Not shown: {document.parts[last].label}, on page={last + 1}."
+    return ""
+
+
+def _parts_in_overview(document: Document, overview: str) -> list[Part]:
+    """What an overview shows of each part: its summary, or else its first lines."""
+    if not any(part.summary for part in document.parts):
+        return [Part("", overview)]
+    lines = set(overview.split("\n"))
+    shown = []
+    for part in document.parts:
+        brief = (part.summary or part.text[: len(overview)]).split("\n")
+        if text := "\n".join(takewhile(lines.__contains__, brief)):
+            shown.append(replace(part, text=text))
+    return shown
 
 
 def _room(document: Document, chars: int) -> int:
-    around = len(_notes(document, chars)) + _FOOTER_ROOM + len(document.name)
+    around = len(clip_notes(document, chars)) + _FOOTER_ROOM + len(document.name)
     around += _contents_room(chars)
     return max(chars - around, _LEAST_ROOM)
 
@@ -81,33 +160,6 @@ def clipped(text: str, chars: int, ending: str = "\n[…]") -> str:
     return (text[: _break_point(text, 0, max(chars - len(ending), 1))].rstrip() + ending)[:chars]
 
 
-def _numbered_pages(document: Document, chars: int, first: int) -> str:
-    unit, count = document.unit, sum(not part.aside for part in document.parts)
-    if not 1 <= first <= len(document.parts):
-        check_page(document.name, first, count, unit)
-    notes, room = _notes(document, chars), _room(document, chars)
-    shown: list[str] = []
-    left = room
-    for part in document.parts[first - 1 : count if first <= count else None]:
-        if (left := left - len(part.labelled) - 2) < -2 or not part.text:  # no text: not yet read
-            break
-        shown.append(part.labelled)
-    last = first + max(len(shown), 1) - 1
-    onward = f" Next: page={last + 1}." if last < len(document.parts) else ""
-    if count <= last < len(document.parts):
-        onward = f" Not shown: {document.parts[last].place}, on page={last + 1}."
-    if not shown:
-        start = next(_paginate([document.parts[first - 1]], room))
-        rest = f'Its rest: source="{document.name}#page={first}", page=2.'
-        return _joined(
-            notes, start[0].text, f"[The start of {unit} {first} of {count}. {rest}{onward}]"
-        )
-    span = f"{unit} {first}" if first == last else f"{unit}s {first}-{last}"
-    span = f"{span} of {count}" if first <= count else f"what follows the {unit}s"
-    footer = "" if len(shown) == len(document.parts) else f"[Shown: {span}.{onward}]"
-    return _joined(notes, *shown, footer)
-
-
 def _paginate(parts: Sequence[Part], room: int) -> Iterator[list[_Slice]]:
     page: list[_Slice] = []
     left = room
@@ -136,21 +188,26 @@ def _break_point(text: str, start: int, room: int) -> int:
 
 
 def _label(part: Part) -> str:
-    return f"[{part.place}]\n" if part.place else ""
+    return f"[{part.label}]\n" if part.label else ""
 
 
 def _continuation_label(part: Part, start: int) -> str:
-    place = f"[{part.place}, continued]\n" if part.place else ""
-    among_rows = part.header and part.text.startswith("| ", start)
-    return place + (f"{clipped(part.header, 600, ' …')}\n" if among_rows else "")
+    label = f"[{part.label}, continued]\n" if part.label else ""
+    header = _repeated_header(part, start)
+    return f"{label}{header}\n" if header else label
+
+
+def _repeated_header(part: Part, start: int) -> str:
+    is_among_rows = start and part.text.startswith("| ", start)
+    return clipped(part.header, 600, " …") if is_among_rows else ""
 
 
 def _contents(pages: list[list[_Slice]]) -> str:
     later = [
-        f"{piece.part.place} on page={number}"
+        f"{piece.part.label} on page={number}"
         for number, pieces in enumerate(pages[1:], 2)
         for piece in pieces
-        if piece.part.place and not piece.start
+        if piece.part.label and not piece.start
     ]
     return f"[Further on: {', '.join(later)}]" if later else ""
 
@@ -158,7 +215,7 @@ def _contents(pages: list[list[_Slice]]) -> str:
 def _index(document: Document, pages: list[list[_Slice]], chars: int) -> str:
     """Ends the main text with a list of the asides, each of which starts a page."""
     asides = [
-        f"{page[0].part.place} ({len(page[0].part.text):,} characters) page={number}"
+        f"{page[0].part.label} ({len(page[0].part.text):,} characters) page={number}"
         for number, page in enumerate(pages, 1)
         if page[0].part.aside and not page[0].start
     ]
@@ -170,7 +227,7 @@ def _contents_room(chars: int) -> int:
     return min(chars // 16, 1000)
 
 
-def _notes(document: Document, chars: int) -> str:
+def clip_notes(document: Document, chars: int) -> str:
     return clipped("\n".join(document.notes), max(chars // 3, _LEAST_ROOM))
 
 
@@ -183,5 +240,5 @@ def _footer(document: Document, number: int, count: int) -> str:
     return f"[Shown: page {number} of {count}. {onward}]"
 
 
-def _joined(*texts: str) -> str:
+def join_blocks(*texts: str) -> str:
     return "\n\n".join(filter(None, texts))

@@ -46,3 +46,4 @@ class RetrievalSettings(Section):
     overlap_chars: NonNegativeInt
     embedded_pieces: PositiveInt
     passages: PositiveInt
+    passage_chars: PositiveInt

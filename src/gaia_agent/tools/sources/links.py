@@ -5,7 +5,7 @@ from pathlib import Path
 
 from gaia_agent.common.document import Document
 from gaia_agent.errors import ToolError
-from gaia_agent.readers.view.links import REFERENCE, shortened
+from gaia_agent.readers.view.links import REFERENCE, shorten_links
 from gaia_agent.tools.context import ToolContext
 from gaia_agent.util.state_files import read_state, write_state
 
@@ -22,7 +22,9 @@ def with_short_links(context: ToolContext, document: Document) -> Document:
     known = len(addresses)
     parts = [
         replace(
-            part, text=shortened(part.text, addresses), header=shortened(part.header, addresses)
+            part,
+            text=shorten_links(part.text, addresses),
+            header=shorten_links(part.header, addresses),
         )
         for part in document.parts
     ]

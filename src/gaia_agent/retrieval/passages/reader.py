@@ -3,18 +3,17 @@
 import asyncio
 import json
 import re
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
-from itertools import islice, pairwise
+from dataclasses import dataclass, field, replace
+from itertools import islice
 
-from gaia_agent.common.document import Part
 from gaia_agent.common.meter import Meter
 from gaia_agent.common.quotes import find_quote, without_markup
 from gaia_agent.errors import GaiaError
 from gaia_agent.models import Models
-from gaia_agent.retrieval.splitting import header_above
+from gaia_agent.retrieval.passages.joining import Joiner
+from gaia_agent.retrieval.passages.splitting import Piece
 
 _INSTRUCTIONS = (
     "Copy from the document every passage that helps to answer the question, with any correction, "
@@ -35,20 +34,20 @@ _IN_QUOTES = re.compile(r'^[^"“\n]*["“](.{12,})["”]', re.MULTILINE)
 class ChosenPassages:
     """`unread` are the pieces that the model did not judge, and `causes` say why."""
 
-    passages: list[Part] = field(default_factory=list)
-    unread: list[Part] = field(default_factory=list)
+    passages: list[Piece] = field(default_factory=list)
+    unread: list[Piece] = field(default_factory=list)
     causes: list[str] = field(default_factory=list)
     misquotes: int = 0
 
 
 async def select(
-    pieces: Sequence[Part], about: str, models: Models, meter: Meter
+    pieces: Sequence[Piece], about: str, models: Models, meter: Meter
 ) -> ChosenPassages:
     """Reads the pieces in batches. A batch that fails costs only itself."""
     size = min(models.window("reader") * _BYTES_PER_TOKEN - len(about), _BATCH_BYTES)
     batches, turn = list(_batches(pieces, size)), asyncio.Semaphore(_AT_ONCE)
 
-    async def read(number: int, batch: list[Part]) -> ChosenPassages:
+    async def read(number: int, batch: list[Piece]) -> ChosenPassages:
         if number >= _MOST_BATCHES:
             return ChosenPassages(
                 unread=batch, causes=[f"It takes {_MOST_BATCHES} requests at most."]
@@ -58,7 +57,7 @@ async def select(
                 reply = await models.ask_now("reader", _INSTRUCTIONS, _request(batch, about), meter)
         except GaiaError as error:
             return ChosenPassages(unread=batch, causes=[str(error)])
-        return await asyncio.to_thread(_checked, reply, batch)
+        return await asyncio.to_thread(_check_quotes, reply, batch)
 
     each = await asyncio.gather(*(read(number, batch) for number, batch in enumerate(batches)))
     return ChosenPassages(
@@ -69,11 +68,11 @@ async def select(
     )
 
 
-def _batches(pieces: Sequence[Part], size: int) -> Iterator[list[Part]]:
-    batch: list[Part] = []
+def _batches(pieces: Sequence[Piece], size: int) -> Iterator[list[Piece]]:
+    batch: list[Piece] = []
     used = 0
     for piece in pieces:
-        length = len(f"[{piece.place}]\n{without_markup(piece.text)}\n\n".encode(errors="replace"))
+        length = len(f"[{piece.mark}]\n{without_markup(piece.text)}\n\n".encode(errors="replace"))
         if batch and used + length > size:
             yield batch
             batch, used = [], 0
@@ -83,45 +82,39 @@ def _batches(pieces: Sequence[Part], size: int) -> Iterator[list[Part]]:
         yield batch
 
 
-def _request(batch: list[Part], about: str) -> str:
+def _request(batch: list[Piece], about: str) -> str:
     """The question comes last, so that a second one about the same text finds it cached."""
-    blocks, place = [], ""
-    for piece in batch:
-        blocks.append(f"[{piece.place}]\n" * (piece.place != place) + without_markup(piece.text))
-        place = piece.place
+    # A batch may start in the middle of a table.
+    above = sorted(Joiner().context(batch[0]), key=lambda piece: piece.start)
+    blocks, mark = [], ""
+    for piece in [*(each for each in above if each.start < batch[0].start), *batch]:
+        label = f"[{piece.mark}]\n" if piece.mark != mark else ""
+        blocks.append(label + without_markup(piece.text))
+        mark = piece.mark
     text = "\n\n".join(blocks)
     return f"<document>\n{text}\n</document>\n\nQuestion: {about}"
 
 
-def _checked(reply: str, batch: list[Part]) -> ChosenPassages:
-    """The whole lines in which the quotes occur, a table's rows under its header."""
-    lines = [piece.text.splitlines() for piece in batch]
-    places = [(index, number) for index, each in enumerate(lines) for number in range(len(each))]
-    text = "\n".join(without_markup(line) for each in lines for line in each)
-    chosen: defaultdict[int, set[int]] = defaultdict(set)
+def _check_quotes(reply: str, batch: list[Piece]) -> ChosenPassages:
+    """The whole lines in which the quotes occur."""
+    lines = [line for piece in batch for line in _lines(piece)]
+    text = "\n".join(without_markup(line.text) for line in lines)
+    chosen: set[int] = set()
     misquotes = 0
     for quote in _quotes(reply):
         hits = _lines_with(quote, text)
         if not hits and (inner := _IN_QUOTES.search(quote)):
             hits = _lines_with(inner[1], text)
         misquotes += not hits
-        for index, number in (places[hit] for hit in hits):
-            chosen[index].update([number, *header_above(lines[index], number)])
+        chosen.update(hits)
     if misquotes and not chosen:
         return ChosenPassages(unread=batch, causes=["None of its quotes occurs in the text."])
-    passages = [
-        Part(batch[index].place, _joined(lines[index], sorted(chosen[index])))
-        for index in sorted(chosen)
-    ]
-    return ChosenPassages(passages, misquotes=misquotes)
+    return ChosenPassages([lines[number] for number in sorted(chosen)], misquotes=misquotes)
 
 
-def _joined(lines: list[str], numbers: list[int]) -> str:
-    """With a mark wherever text is left out between two lines."""
-    shown = [lines[numbers[0]]]
-    for before, number in pairwise(numbers):
-        shown += ["…"] * any(lines[before + 1 : number]) + [lines[number]]
-    return "\n".join(shown)
+def _lines(piece: Piece) -> Iterator[Piece]:
+    for line in re.finditer(r"[^\n]+", piece.text):
+        yield replace(piece, start=piece.start + line.start(), end=piece.start + line.end())
 
 
 def _quotes(reply: str) -> list[str]:

@@ -1,0 +1,97 @@
+"""A PDF's plain text, which is many times quicker to get than its layout. Runs in the worker."""
+
+import ctypes
+import unicodedata
+from collections.abc import Iterator
+from contextlib import closing, suppress
+from itertools import islice
+from typing import Any
+
+import pypdfium2 as pdfium
+import pypdfium2.raw as raw
+
+from gaia_agent.common.document import Document, Heading, Part
+from gaia_agent.readers.input_file import InputFile
+from gaia_agent.readers.pdf.bidi import RIGHT_TO_LEFT
+from gaia_agent.readers.pdf.geometry import HYPHEN
+from gaia_agent.readers.pdf.prose import clean_text
+from gaia_agent.readers.pdf.read import _count_garbled, open_pdf, watch_page
+from gaia_agent.readers.search.contents import outline_from_contents
+from gaia_agent.readers.search.page_numbers import with_printed_numbers
+from gaia_agent.readers.search.search_text import SearchText
+
+_STAMP_CHARS = 200  # a scan may bear a stamp or a page number as real text
+_MOST_BOOKMARKS = 5000
+_PROPERTIES = ("Title", "Author", "Subject", "Keywords")
+
+
+def read(source: InputFile) -> SearchText:
+    parts, pending = [], []
+    with closing(open_pdf(source)) as pdf:
+        for number in range(1, len(pdf) + 1):
+            text, needs_layout = _read_page(pdf, number, source)
+            if number == 1:
+                text = "\n".join(filter(None, [text, *map(pdf.get_metadata_value, _PROPERTIES)]))
+                needs_layout = needs_layout or pdf.count_attachments() > 0
+            label = pdf.get_page_label(number - 1)
+            printed = "" if label == str(number) else label
+            parts.append(Part(f"page {number}", text, page=number, printed=printed))
+            if needs_layout:
+                pending.append(number)
+        outline = list(_bookmarks(pdf))
+    source.check_text_size(sum(len(part.text) for part in parts))
+    if not any(part.printed for part in parts):
+        parts = with_printed_numbers(parts)
+    outline = outline or outline_from_contents(parts)
+    return SearchText(Document(source.name, "pdf", parts, unit="page", outline=outline), pending)
+
+
+def _read_page(pdf: Any, number: int, source: InputFile) -> tuple[str, bool]:
+    """Its text, and whether it has words that only its layout or OCR can give."""
+    if source.failures.get((source.name, number)):
+        return "", True
+    try:
+        with watch_page(source, number), closing(pdf[number - 1]) as page:
+            with closing(page.get_textpage()) as text_page:
+                text = text_page.get_text_range()
+            links, has_other_annotations = _annotations(page)
+            may_be_scan = len(text) < _STAMP_CHARS and _has_graphics(page, text)
+    except pdfium.PdfiumError:
+        return "", True
+    text = text.replace("\r\n", "\n").replace("\x02", HYPHEN).replace(HYPHEN, f"{HYPHEN}\n")
+    is_illegible = _count_garbled(text) * 3 > len(text) or bool(RIGHT_TO_LEFT.search(text))
+    text = unicodedata.normalize("NFC", clean_text("\n".join([text, *links])))
+    return text, may_be_scan or is_illegible or has_other_annotations
+
+
+def _has_graphics(page: Any, text: str) -> bool:
+    """A picture, or shapes on a page with no text, since letters may be drawn as shapes."""
+    if not text.strip():
+        return bool(raw.FPDFPage_CountObjects(page))
+    return any(page.get_objects(filter=[raw.FPDF_PAGEOBJ_IMAGE]))
+
+
+def _annotations(page: Any) -> tuple[list[str], bool]:
+    """The page's links to addresses, and whether it has comments, form fields or the like."""
+    links, has_others = [], False
+    for index in range(raw.FPDFPage_GetAnnotCount(page)):
+        annotation = raw.FPDFPage_GetAnnot(page, index)
+        if raw.FPDFAnnot_GetSubtype(annotation) != raw.FPDF_ANNOT_LINK:
+            has_others = True
+        elif action := raw.FPDFLink_GetAction(raw.FPDFAnnot_GetLink(annotation)):
+            address = ctypes.create_string_buffer(2000)
+            raw.FPDFAction_GetURIPath(page.pdf, action, address, len(address))
+            if address.value:
+                links.append(f"Link: []({address.value.decode(errors='replace')})")
+        raw.FPDFPage_CloseAnnot(annotation)
+    return list(dict.fromkeys(links)), has_others
+
+
+def _bookmarks(pdf: Any) -> Iterator[Heading]:
+    for bookmark in islice(pdf.get_toc(), _MOST_BOOKMARKS):
+        with suppress(pdfium.PdfiumError, UnicodeError):
+            target = bookmark.get_dest()
+            index = target.get_index() if target else None
+            title = " ".join(bookmark.get_title().split())
+            if title and index is not None and index < len(pdf):
+                yield Heading(bookmark.level, title, index + 1)
