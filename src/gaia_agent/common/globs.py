@@ -5,12 +5,19 @@ import re
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
 from pathlib import Path, PurePosixPath
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from gaia_agent.common.private_files import is_private
 from gaia_agent.errors import UsageError
-from gaia_agent.settings.sections.agent import LimitsSettings
 from gaia_agent.util.listing import listing
+
+
+class Limits(Protocol):
+    @property
+    def attachments(self) -> int: ...
+
+    @property
+    def attachment_mb(self) -> float: ...
 
 
 class Selection(NamedTuple):
@@ -75,7 +82,7 @@ def select_names(names: Iterable[str]) -> Selection:
     return selection
 
 
-def select_on_disk(folder: Path, pattern: str, limits: LimitsSettings) -> Selection:
+def select_on_disk(folder: Path, pattern: str, limits: Limits) -> Selection:
     """Links that lead out of the folder or to a private file are left out too."""
     glob, root = Glob(pattern), folder.resolve()
     names, left_out, size = [], [], 0
@@ -104,7 +111,7 @@ def describe_left_out(selection: Selection) -> list[str]:
     return [f"Left out, as hidden, for secrets or a link out of it: {listing(selection.left_out)}."]
 
 
-def _check_limits(place: Path, count: int, size: int, limits: LimitsSettings) -> None:
+def _check_limits(place: Path, count: int, size: int, limits: Limits) -> None:
     advice = "Give a narrower glob, or raise limits"
     if count > limits.attachments:
         raise UsageError(f"{place} has over {limits.attachments:,} files. {advice}.attachments.")

@@ -8,23 +8,22 @@ from functools import cache
 from pathlib import Path
 
 from gaia_agent.common.home import TEXT_CACHE
-from gaia_agent.settings import Settings
 from gaia_agent.util.atomic import write_atomically
 
 _SHARE_OF_HISTORY = 0.1
-_MAKERS = ("common", "readers", "retrieval", "tabular")
+_MAKERS = ("common", "layout", "readers", "retrieval", "tabular")
 
 
 class TextCache:
     """A damaged entry is a miss, and a failed write is ignored.
 
-    Nothing is written where questions are not saved.
+    It takes at most a tenth of `history_mb`.
     """
 
-    def __init__(self, settings: Settings) -> None:
-        self._folder = settings.home / TEXT_CACHE
-        self._writes = settings.history.save
-        self._limit = settings.history.disk_mb * 1e6 * _SHARE_OF_HISTORY
+    def __init__(self, home: Path, history_mb: float, *, writes: bool) -> None:
+        self._folder = home / TEXT_CACHE
+        self._writes = writes
+        self._limit = history_mb * 1e6 * _SHARE_OF_HISTORY
         self._has_grown = False
 
     def get(self, *key: object) -> bytes | None:

@@ -32,7 +32,9 @@ class Readers:
     def __init__(self, settings: Settings, media: Callable[[], "Media"]) -> None:
         self.settings = settings.readers
         self.media = media
-        self.cache = TextCache(settings)
+        self.cache = TextCache(
+            settings.home, settings.history.disk_mb, writes=settings.history.save
+        )
         self._seconds = settings.limits.tool_seconds
         # Several pages may fail in one call, and leave time for the rest.
         self._page_seconds = min(PAGE_SECONDS, max(self._seconds / 15, 2))

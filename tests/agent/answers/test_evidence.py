@@ -218,7 +218,6 @@ def report(tmp_path):
         ('"Pell has two quays" (page 4)', 4),
     ],
 )
-@pytest.mark.xfail(reason="read gives no excerpts yet")
 def test_the_page_comes_from_the_document_and_not_from_the_model(scripted, report, line, page):
     agent, _ = scripted(call("read", source="report.pdf", find="has"), f"[1] {line}\nAnswer: so")
     (found,) = agent.ask("Q?", [report]).evidence

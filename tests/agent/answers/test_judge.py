@@ -90,7 +90,6 @@ def test_answers_that_differ_in_a_point_go_to_the_judge(play):
 
 
 @pytest.mark.parametrize("effort", ["auto", "thorough"])
-@pytest.mark.xfail(reason="read gives no excerpts yet")
 def test_not_found_can_be_the_outcome_of_any_effort(scripted, sales, effort):
     def model(body):
         if not results(body):

@@ -33,7 +33,6 @@ def test_a_question_may_ask_for_the_words_themselves():
     assert not_found_reason("Answer: NOT FOUND", 'If there is none, write "NOT FOUND".') is None
 
 
-@pytest.mark.xfail(reason="read gives no excerpts yet")
 def test_it_ends_the_turn_with_the_reason_and_where_it_looked(scripted, sales):
     agent, server = scripted(LOOK, GIVE_UP, "Pell")
     chat = agent.conversation()
@@ -72,7 +71,6 @@ def test_a_file_that_does_not_open_leads_to_no_guess(scripted, tmp_path):
     assert "even if it is a guess" not in str(server.bodies)
 
 
-@pytest.mark.xfail(reason="read gives no excerpts yet")
 def test_a_search_with_no_hits_backs_a_no(scripted, sales):
     agent, _ = scripted(LOOK, "Answer: no")
     answer = agent.ask("Does it mention Tesla?", [sales])

@@ -11,9 +11,8 @@ import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
 from gaia_agent.common.document import Document, Heading, Part
+from gaia_agent.layout.text import HYPHEN, RIGHT_TO_LEFT
 from gaia_agent.readers.input_file import InputFile
-from gaia_agent.readers.pdf.bidi import RIGHT_TO_LEFT
-from gaia_agent.readers.pdf.geometry import HYPHEN
 from gaia_agent.readers.pdf.prose import clean_text
 from gaia_agent.readers.pdf.read import _count_garbled, open_pdf, watch_page
 from gaia_agent.readers.search.contents import outline_from_contents

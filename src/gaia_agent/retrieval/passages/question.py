@@ -37,7 +37,8 @@ _PAGES = re.compile(
 )
 _NTH_PAGE = re.compile(
     rf"\b(?:(?P<nth>{'|'.join(_ORDINALS)}|\d{{1,3}}(?=st|nd|rd|th))(?:st|nd|rd|th)?[ -])?"
-    r"(?P<end>(?:to[ -])?(?:last|final|back)[ -])?(?P<cover>(?<=the )cover|front cover|cover page|(?:title|front) page)?"
+    r"(?P<end>(?:to[ -])?(?:last|final|back)[ -])?"
+    r"(?P<cover>(?<=the )cover|front cover|cover page|(?:title|front) page)?"
     r"(?(cover)|(?:page|slide))\b"
 )
 _CAPTION = re.compile(

@@ -33,8 +33,8 @@ async def read(
     find: Annotated[str | None, "Exact words: lists every hit"] = None,
     about: Annotated[str | None, "A question: gives the best passages"] = None,
     as_of: Annotated[str | None, "URL's archive date, YYYY-MM-DD"] = None,
-    password: str | None = None,
-    sheet: str | None = None,
+    password: Annotated[str | None, "Of a locked file"] = None,
+    sheet: Annotated[str | None, "Only this sheet"] = None,
 ) -> ToolResult:
     """Read or search any file, folder or web page as text."""
     wanted = None if page is None else str(page).strip() or None

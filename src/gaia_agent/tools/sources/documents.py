@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from gaia_agent.common.document import Document, Part
 from gaia_agent.readers.open_file import OpenFile
-from gaia_agent.readers.search.collector import TextCollector
+from gaia_agent.readers.text_collector import TextCollector
 from gaia_agent.tools.advice import without_advice
 from gaia_agent.tools.context import ToolContext
 from gaia_agent.tools.sources.downloads import PageWithheld, is_address

@@ -12,9 +12,9 @@ from gaia_agent.common.globs import Selection, describe_left_out
 from gaia_agent.errors import ToolError
 from gaia_agent.readers.input_file import counted
 from gaia_agent.readers.open_file import ReadBudget
-from gaia_agent.readers.search.collector import Collected, TextCollector
 from gaia_agent.readers.search.search_text import SearchText
 from gaia_agent.readers.search.searched_file import SearchedFile
+from gaia_agent.readers.text_collector import Collected, TextCollector
 from gaia_agent.tools.advice import without_advice
 from gaia_agent.tools.context import ToolContext
 from gaia_agent.tools.sources.documents import ARCHIVES, open_without_file
@@ -169,7 +169,8 @@ class _Opener:
             budget = ReadBudget.start(self._context.settings.readers, None)
             if plain:
                 for number, page in zip(plain, await file.pages(plain, budget), strict=True):
-                    parts[number - 1] = replace(page, printed=parts[number - 1].printed)
+                    if number not in file.unread_scans:
+                        parts[number - 1] = replace(page, printed=parts[number - 1].printed)
             else:
                 parts = list((await file.own(budget)).parts)
             for name in file.files if url else ():
