@@ -74,4 +74,4 @@ def test_wrong_answers_are_grouped_by_what_their_traces_show(command):
     out = command("show", "run", "--wrong")[1]
     assert re.search(r"near miss in form \(1\)\s+near_miss  answer: 42 boats  expected: 42", out)
     page = Path(command("report", "run")[1].strip()).read_text()
-    assert "The formatter changed a right answer</b>: 1" in page
+    assert "The formatter changed a right answer <b>1</b>" in page

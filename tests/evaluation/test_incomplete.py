@@ -1,13 +1,16 @@
 """No figure of a damaged, unfinished or changed run passes for a clean one."""
 
 import json
+import re
 import shutil
 from pathlib import Path
 
+import lxml.html
 import pytest
 
 from gaia_agent.evaluation import compare_all, find_runs, open_run, score
 from tests.evaluation.helpers import (
+    DOLLAR_A_CALL,
     adder,
     environ_for,
     lines,
@@ -34,9 +37,6 @@ def garble(path):
 @pytest.mark.parametrize(
     ("pattern", "harm"),
     [
-        ("results.jsonl", lambda path: keep_lines(path, 2)),
-        ("results.jsonl", lambda path: path.write_bytes(path.read_bytes()[:-30])),
-        ("results.jsonl", Path.unlink),
         ("questions.jsonl", garble),
         ("questions.jsonl", lambda path: keep_lines(path, 2)),
         ("traces/nickname-*", garble),
@@ -67,10 +67,79 @@ def test_every_command_names_the_damaged_file_once(command, pattern, harm):
     assert Path("bad/report.html").read_text().count(NOTICE) == 1
 
 
+LOSSES = {
+    "cut at a line": lambda path: keep_lines(path, 2),
+    "cut in half": lambda path: path.write_bytes(path.read_bytes()[: path.stat().st_size // 2]),
+    "deleted": Path.unlink,
+    "garbled": garble,
+}
+
+
+@pytest.mark.parametrize("harm", LOSSES.values(), ids=LOSSES)
+def test_a_run_that_lost_results_gives_its_repair_and_no_score(command, harm):
+    stored_run("good", RIGHT)
+    harm(stored_run("bad", RIGHT).folder.results.path)
+    for words in [
+        ("score", "bad"),
+        ("score", "bad", "--json"),
+        ("show", "bad", "--wrong"),
+        ("compare", "good", "bad"),
+    ]:
+        code, out, err = command(*words)
+        assert (code, out) == (2, ""), words
+        assert re.fullmatch(r"gaia: bad is damaged.*results.jsonl.*Repeat the gaia run.*\n", err)
+    for words in [("show", "bad"), ("report", "bad"), ("export", "bad", "--format", "csv")]:
+        assert re.search(r"results.jsonl.*Repeat the gaia run", command(*words)[2]), words
+    shown = lxml.html.parse("bad/report.html").getroot().body.text_content()
+    assert ("bad is damaged" in shown, "%" in shown) == (True, False)
+
+
+@pytest.mark.parametrize("harm", LOSSES.values(), ids=LOSSES)
+async def test_lost_results_come_back_from_the_traces_without_a_model(harm):
+    write_tasks(sums(4, 0))
+    with Scripted(always=adder) as model:
+        await run(settings_for(model, **DOLLAR_A_CALL))
+        model.always = lambda _: "7"
+        before = (await run(settings_for(model, **DOLLAR_A_CALL), redo=["t1"], hint="Guess.")).run
+        asked, expected = len(model.bodies), score(before, settings_for())
+        harm(before.folder.results.path)
+        shutil.rmtree("run/work")
+        after = (await run(settings_for(model, **DOLLAR_A_CALL))).run
+    repaired = score(after, settings_for())
+    assert (len(model.bodies), repaired.tasks) == (asked, expected.tasks)
+    assert (repaired.correct, repaired.hinted, repaired.incomplete) == (3, 1, False)
+
+
+def test_an_unfinished_run_says_that_its_score_counts_the_rest_as_wrong(command):
+    part = stored_run("part", {"a": "yes", "b": "yes"})
+    keep_lines(part.folder.results.path, 1)
+    part.folder.trace("b").path.unlink()
+    assert "with 1 unfinished counted as wrong" in command("score", "part")[1]
+
+
+def test_ungraded_answers_give_a_range_and_no_test():
+    ten = {f"t{n}": "yes" for n in range(10)}
+    strong, weak = (
+        stored_run("strong", ten),
+        stored_run("weak", ten | dict.fromkeys(["t0", "t1"], "no")),
+    )
+    [found] = compare_all(strong, weak, "judge")
+    assert (found.p_value, found.second.percent) == (None, "80.0% to 100.0%")
+    assert found.conclusion.startswith("Not graded yet: 2 of the tasks")
+
+
+def test_runs_are_found_in_subfolders_but_not_inside_runs():
+    for name in ("runs/a", "runs/march/week-1/b", "runs/a/work/inner", "runs/.merging-1/run"):
+        stored_run(name, {"t": "yes"})
+    assert set(find_runs(Path("runs"))) == {Path("runs/a"), Path("runs/march/week-1/b")}
+
+
 def test_only_finished_tasks_are_paired():
     stored_run("whole", RIGHT)
     part = stored_run("part", RIGHT)
     keep_lines(part.folder.results.path, 5)
+    for n in range(5, 30):
+        part.folder.trace(f"t{n}").path.unlink()
     part.folder.results.append({"task_id": "t9", "status": "out_of_quota"})
     found = compare_all(open_run("whole"), open_run("part"))[0]
     assert (found.tasks, found.lost, found.p_value) == (5, [], 1)

@@ -58,14 +58,6 @@ def test_what_cannot_be_opened_is_refused(v1, manifest, words):
         open_run(v1)
 
 
-def test_a_damaged_or_absent_result_counts_as_wrong_and_is_named(v1):
-    path = v1 / "results.jsonl"
-    path.write_text("{oops\n" + "".join(path.read_text().splitlines(keepends=True)[1:]))
-    scored = score(open_run(v1), settings_for())
-    assert (scored.total, scored.correct, scored.statuses["no_result"]) == (5, 1, 1)
-    assert "line 1, is damaged" in scored.notes[0]
-
-
 @pytest.mark.parametrize(("origin", "noted"), [("tasks.jsonl", True), ("built-in", False)])
 def test_the_score_says_when_examples_came_from_its_own_split(v1, origin, noted):
     opened = open_run(v1)
@@ -114,9 +106,11 @@ async def test_hostile_text_stays_text_in_the_report_and_the_terminal(command):
     ) as model:
         outcome = await run(settings_for(model))
     page = lxml.html.parse(str(write_report(outcome.run, settings_for()))).getroot()
-    assert not page.xpath("//script | //img | //link | //*[@src or @href or @onerror]")
+    assert not page.xpath(
+        "//script | //img | //link | //*[@src or @onerror] | //@href[not(starts-with(., '#'))]"
+    )
     assert page.text_content().count("<script>alert(1)</script>") >= 5
-    assert page.xpath("//svg")
+    assert page.xpath("//*[@class='bars']")
     assert "may not be published" in page.text_content()
     assert "\x1b" not in command("show", "run", "../</pre>")[1]
     assert len(list(Path("run/traces").iterdir())) == 1

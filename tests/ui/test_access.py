@@ -122,7 +122,7 @@ def test_an_opened_space_keeps_guests_apart(space):
         assert "1 of 1 answered" in owner.settled("show_course")
         assert "No runs yet" in guest("show_run", "course", "", "course", "all", "", "")
         guest("start")
-        assert ">solved<" in guest.settled("show_course")
+        assert ">answered<" in guest.settled("show_course")
         assert ">105<" in anonymous.ask("Add 5 and 100 in 0 steps.")
         assert "Sign in first" in anonymous("start")
         guest("choose")

@@ -40,9 +40,9 @@ def test_the_course_outlasts_a_lost_connection_and_a_reload(visit):
         page.get_by_role("tab", name="Course").click()
         page.get_by_label("Task id").fill("t0")
         press(page, "Run this task")
-        expect(states(page)).to_have_text(["solved", *["waiting"] * 4])
+        expect(states(page)).to_have_text(["answered", *["waiting"] * 4])
         press(page, "Run all questions")
-        in_task_three = ["saved", "solved", "running", "waiting", "waiting"]
+        in_task_three = ["saved", "answered", "running", "waiting", "waiting"]
         expect(states(page)).to_have_text(in_task_three)
         assert reached.wait(120)
 
@@ -54,14 +54,14 @@ def test_the_course_outlasts_a_lost_connection_and_a_reload(visit):
         expect(states(page)).to_have_text(in_task_three)
         expect(page.get_by_role("button", name="Run all questions")).to_be_disabled()
         go_on.set()
-        expect(states(page)).to_have_text(["saved", *["solved"] * 3, "failed"])
+        expect(states(page)).to_have_text(["saved", *["answered"] * 3, "failed"])
 
         page.get_by_label("Hugging Face user name").fill("ada")
         page.get_by_label("Public link to your code").fill("https://example.org/code")
         press(page, "Submit")
-        expect(page.locator("#receipt")).to_contain_text("1 of 5 tasks failed")
+        expect(page.locator("#receipt")).to_contain_text("1 of 5 tasks have no answer, 1 failed")
         press(page, "Run a random task")
-        expect(states(page)).to_have_text([*["saved"] * 4, "solved"])
+        expect(states(page)).to_have_text([*["saved"] * 4, "answered"])
         paid = Counter(re.search(r"Add (\d)", question_in(body))[1] for body in model.bodies)
         assert paid == {"0": 3, "1": 3, "2": 3, "3": 3, "4": 4}  # two steps and the formatter
 

@@ -66,7 +66,7 @@ def test_each_way_a_submission_can_end_is_told():
                 shown = sent(ada)
                 assert (words in shown, ARRIVED in shown) == (True, may_have_arrived)
                 assert "note good" not in shown
-                assert "last submission" not in shown
+                assert "Best score" not in shown
 
             release = stall(course, "/submit")
             environ["GAIA_COURSE__SECONDS"] = "0.2"

@@ -131,7 +131,7 @@ def test_an_open_trace_follows_its_task(visit):
         trace = page.locator("#course-trace")
         expect(trace.locator(".verdict")).to_contain_text("No answer")
         model.always = pause_after_the_call
-        press(page, "Run again")
+        press(page, "Resume")
         expect(trace).to_contain_text("Working")
         expect(trace.locator(".steps")).to_contain_text("calculate")
         expect(trace.locator(".verdict")).to_have_count(0)
@@ -204,7 +204,7 @@ def test_an_edit_closes_the_confirmation_and_the_form_outlasts_a_restart(answere
         page.get_by_label(NAME).fill("ada")  # this edit is slow to reach the server
         until(lambda: page.wait_for_timeout(50) or held)
         press(page, "Send")
-        expect(page.locator("#receipt")).to_contain_text("Nothing was sent")
+        expect(page.locator("#receipt")).to_contain_text("This click sent nothing")
         assert course.submissions == []
         held[0].continue_()
         press(page, "Submit")
@@ -246,7 +246,7 @@ def test_the_confirmation_and_the_trace_come_into_view(answered):
             expect(page.locator("#plan h2")).to_be_in_viewport(ratio=1)
         for _ in range(2):
             page.get_by_label("Task id").scroll_into_view_if_needed()
-            press(page, "t0")
+            press(page.locator("#course-table"), "t0")
             expect(page.locator("#course-trace .value")).to_be_in_viewport(ratio=1)
 
 
@@ -254,7 +254,7 @@ def test_guesses_odd_replies_and_cleared_scores_are_told_apart(visit):
     with Scripted(always=adder) as model, CourseStandIn(sums(1, 0) + sums(2, 1)[1:]) as course:
         page = visit(model, course, ui__course_first=True, limits__steps=1)
         run_all(page, "2 of 2 answered (1 guessed)")
-        expect(states(page)).to_have_text(["solved", "guessed"])
+        expect(states(page)).to_have_text(["answered", "guessed"])
         submit(page, "ada")
         press(page, "Send")
         expect(page.locator("#receipt .good")).to_contain_text("Score: 100%")
@@ -263,11 +263,11 @@ def test_guesses_odd_replies_and_cleared_scores_are_told_apart(visit):
         submit(page, "ada")
         press(page, "Send")
         expect(page.locator("#receipt .warn")).to_contain_text("holds no score")
-        expect(page.locator("#course-status")).to_contain_text("last submission scored 100.0%")
+        expect(page.locator("#course-status")).to_contain_text("Best score as ada: 100%")
 
         press(page, "Clear saved progress")
         press(page, "Yes, clear it")
-        expect(page.locator("#course-status")).to_contain_text(re.compile("cleared run .* 100.0%"))
+        expect(page.locator("#course-status")).to_contain_text("100%, from the cleared run")
         expect(page.locator("#receipt")).to_be_hidden()
         press(page, "Submit")
         expect(page.locator("#receipt")).to_contain_text("nothing to submit")

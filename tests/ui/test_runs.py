@@ -90,14 +90,14 @@ def test_submitting_follows_the_rules_of_the_command():
         assert "is not a user name" in ada("make_plan", "", LINK, True)
         assert "Fill in the code link" in ada("make_plan", "ada", "", True)
         assert "Send even if some have no answer" in ada("make_plan", "ada", LINK, False)
-        assert "Nothing was sent" in ada("send_plan")
+        assert "This click sent nothing" in ada("send_plan")
         assert "they count as wrong" in ada("make_plan", "ada", LINK, True)
         ada("send_plan")
         assert "answered 400 (No)" in ada.settled("show_course")
         ada("send_plan")
         assert "Sent as ada. Score: 50%" in ada.settled("show_course")
-        assert "Nothing was sent" in ada("send_plan")
-        assert "last submission scored 50.0%" in words(new()("show_course"))
+        assert "Sent as ada. Score: 50%" in ada("send_plan")
+        assert "Best score as ada: 50%" in words(new()("show_course"))
         assert [sent["answers"] for sent in course.submissions] == [
             [{"task_id": "t0", "submitted_answer": "100"}]
         ]

@@ -69,8 +69,10 @@ def test_a_running_run_advances_and_damage_is_named(page, monkeypatch):
         expect(summary).to_contain_text(re.compile(r"Score so far\s*60.0%\s*6 of 10"))
         keep_lines(results, lines[:20])
         expect(summary).to_contain_text("Running, 20 of 30")
+        Path("runs/live/traces").rename("traces")  # as if the other tasks had never begun
     notice = summary.locator(".note", has_text="The figures are incomplete")
     expect(notice).to_contain_text("results.jsonl has no finished result for 10 of 30")
+    expect(summary).to_contain_text(re.compile(r"Score so far\s*80.0%\s*16 of 20"))
     expect(summary).not_to_contain_text("Running")
 
     stored_run("runs/whole", ANSWERS)
@@ -80,6 +82,7 @@ def test_a_running_run_advances_and_damage_is_named(page, monkeypatch):
     expect(comparison).to_contain_text("incomplete: in live, results.jsonl")
 
     keep_lines(results, lines)
+    Path("traces").rename("runs/live/traces")
     expect(notice).to_have_count(0)
     for path in (Path("runs/live/questions.jsonl"), open_run("runs/live").folder.trace("t3").path):
         path.write_text("{oops\n" + path.read_text())
@@ -131,7 +134,7 @@ def test_the_table_the_causes_and_a_comparisons_two_traces(page):
     expect(rows.first).to_contain_text("yes sir")
     pick(page, "Show", "Wrong")
     expect(rows).to_have_count(2)
-    page.get_by_label("Search").fill("LONG winter")
+    page.get_by_placeholder("Id, question or answer").fill("LONG winter")
     expect(rows).to_have_count(1)
     rows.first.click()
     titles = page.locator("#run-trace h2")

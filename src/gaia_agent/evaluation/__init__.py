@@ -20,7 +20,7 @@ from gaia_agent.evaluation.scoring.compare import Comparison, compare_all
 from gaia_agent.evaluation.scoring.experiment import ExperimentScore, score_models
 from gaia_agent.evaluation.scoring.grader import grade
 from gaia_agent.evaluation.scoring.score import Score, score
-from gaia_agent.evaluation.scoring.verdicts import HiddenAnswers
+from gaia_agent.evaluation.scoring.verdicts import HiddenAnswers, LostResults
 from gaia_agent.evaluation.sources.columns import ColumnMap
 from gaia_agent.evaluation.storage.experiment import Experiment, find_runs, open_results, runs_of
 from gaia_agent.evaluation.storage.folder import set_aside

@@ -48,7 +48,7 @@ def make_app(
         build_layout(server),
         "/",
         theme=rendering.theme(),
-        css=rendering.static("style.css") + rendering.static("ask/style.css"),
+        css=rendering.style_sheet(),
         favicon_path=str(rendering.STATIC / "icon.svg"),
         footer_links=[],
         show_error=False,

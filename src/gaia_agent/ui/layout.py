@@ -6,7 +6,7 @@ import gradio as gr
 
 from gaia_agent.sandbox import consent
 from gaia_agent.ui.access.visitor import Visitor
-from gaia_agent.ui.rendering import render
+from gaia_agent.ui.rendering import render, static
 from gaia_agent.ui.state import ServerState
 from gaia_agent.ui.tabs.ask import lay_out_ask_tab
 from gaia_agent.ui.tabs.component import Changes, Component, Trigger, panel
@@ -31,6 +31,7 @@ def build_layout(server: ServerState) -> gr.Blocks:
                 course = CourseTab(server, course_timer)
             with gr.Tab("Runs", id="runs") as runs_tab:
                 runs = RunsTab(server, runs_timer)
+        blocks.load(None, js=static("open_tab.js"))
         header.connect(blocks.load, tabs)
         course.connect(blocks.load, course_tab.select)
         runs.connect(runs_tab.select, ask_tab.select, course_tab.select)

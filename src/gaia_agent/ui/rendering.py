@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from uuid import uuid4
 
-from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment, PackageLoader
 
-from gaia_agent.evaluation.reports.views import describe_usage, dollars, duration
+from gaia_agent.evaluation.reports.report import run_templates
 from gaia_agent.readers.input_file import counted
 from gaia_agent.sandbox import PICTURE_SUFFIXES
 from gaia_agent.ui.markdown import first_words, render_markdown
@@ -34,7 +34,6 @@ _UI_ADVICE = {
     "use --redo IDS, --redo wrong or --fresh": "open a task's row and press “Run again”",
     "start over with gaia run --fresh": "clear the saved progress",
     "Give another --out": "Set another ui.runs_folder",
-    "use gaia submit": "submit the run on the Course tab",
 }
 _NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 
@@ -46,6 +45,12 @@ def render(template: str, **values: Any) -> str:
 
 def static(name: str) -> str:
     return (STATIC / name).read_text(encoding="utf-8")
+
+
+def style_sheet() -> str:
+    shared_with_report = _templates().get_template("run.css").render()
+    parts = [static("style.css"), shared_with_report, static("runs.css"), static("ask/style.css")]
+    return "\n".join(parts)
 
 
 def theme() -> "gr.Theme":
@@ -90,26 +95,14 @@ def theme() -> "gr.Theme":
 
 @cache
 def _templates() -> Environment:
-    templates = Environment(
-        loader=ChoiceLoader(
-            [PackageLoader(__package__), PackageLoader("gaia_agent.evaluation.reports")]
-        ),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
+    templates = run_templates(PackageLoader(__package__), is_report=False)
     templates.filters |= {
         "advice": reword_advice,
         "counted": counted,
-        "dollars": lambda usd: "unknown" if usd is None else dollars(usd),
-        "duration": duration,
         "gist": first_words,
         "is_picture": lambda path: path.suffix.lower() in PICTURE_SUFFIXES,
         "link_target": link_target,
         "markdown": render_markdown,
-        "percent": "{:.1%}".format,
-        "used": describe_usage,
         "when": lambda seconds: time.strftime("%Y-%m-%d %H:%M", time.localtime(seconds)),
     }
     templates.globals["unique"] = uuid4  # a new `data-reveal` scrolls its element into view

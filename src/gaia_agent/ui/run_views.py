@@ -13,17 +13,14 @@ from gaia_agent.common.steps import list_steps
 from gaia_agent.errors import UsageError
 from gaia_agent.evaluation import Run, TaskResult
 from gaia_agent.evaluation.reports.failures import CAUSES
-from gaia_agent.evaluation.reports.report import experiment_overview, run_overview
-from gaia_agent.evaluation.reports.views import shorten
+from gaia_agent.evaluation.reports.overview import Overview, overview
 from gaia_agent.evaluation.scoring.audit import signs_of
 from gaia_agent.evaluation.scoring.scorers import Rule
 from gaia_agent.evaluation.scoring.verdicts import Verdict, verdicts_by_task
 from gaia_agent.evaluation.storage.experiment import read_index
 from gaia_agent.evaluation.storage.folder import RunFolder
-from gaia_agent.evaluation.tasks import Task
+from gaia_agent.evaluation.tasks import Task, find_task
 from gaia_agent.settings import Settings
-
-Overview = dict[str, Any]
 
 _KEPT_OVERVIEWS = 4
 
@@ -57,6 +54,7 @@ FILTERS = {
     "unfinished": "Unfinished",
     "ungraded": "Ungraded",
     "redone": "Redone",
+    "hinted": "With a hint",
 } | {cause: f"Wrong: {title[0].lower()}{title[1:]}" for cause, title in CAUSES.items()}
 
 ORDERS: dict[str, Callable[[TableRow], Any]] = {
@@ -81,22 +79,26 @@ class Overviews:
         current = await asyncio.to_thread(revision, path)
         known, reading = self._kept.pop((path, rule), ("", None))
         if not reading or known != current:
-            reading = asyncio.create_task(asyncio.to_thread(_overview, path, settings, rule))
+            reading = asyncio.create_task(asyncio.to_thread(_read_overview, path, settings, rule))
         self._kept[path, rule] = current, reading
         self._kept = dict(list(self._kept.items())[-_KEPT_OVERVIEWS:])
         return await asyncio.shield(reading)
 
 
 def revision(path: Path) -> str:
-    """Changes when the figures may have. In a run that is going, that is when a task ends."""
+    """Changes when the figures may have. In a running run, that is when a task starts or ends."""
 
     def facts(folder: Path) -> Iterator[object]:
         with suppress(OSError):
             yield (in_use := RunFolder(folder).in_use)
-            for file in sorted(
-                [*folder.glob("*.json*"), *([] if in_use else folder.glob("traces/*"))]
-            ):
-                yield file.name, (stat := file.stat()).st_size, stat.st_ctime_ns
+            files = list(folder.glob("*.json*"))
+            if in_use:
+                yield RunFolder(folder).traces_since_start()
+            else:
+                files += folder.glob("traces/*")
+            for file in sorted(files):
+                stat = file.stat()
+                yield file.name, stat.st_size, stat.st_ctime_ns
 
     folders = [path]
     with suppress(UsageError, OSError):
@@ -104,48 +106,59 @@ def revision(path: Path) -> str:
     return hashlib.sha256(repr([list(facts(folder)) for folder in folders]).encode()).hexdigest()
 
 
-def table_rows(overview: Overview, shown: str, order: str, search: str) -> list[TableRow]:
-    run: Run = overview["run"]
-    causes, redone = overview["failures"].causes if overview["failures"] else {}, set(run.redone)
+def table_rows(values: Overview, shown: str, order: str, search: str) -> list[TableRow]:
+    run: Run = values["run"]
+    causes = values["failures"].causes if values["failures"] else {}
+    marked = {"flagged": values["flagged"], "redone": set(run.redone), "hinted": set(run.hinted)}
 
     def row(task: Task) -> TableRow:
-        result, verdict = run.results.get(key := task.task_id), overview["verdicts"].get(key)
-        status = result.status if result else "waiting" if run.running else "no_result"
-        marks = {"flagged": key in overview["flagged"], "unfinished": key not in run.finished}
-        tags = {tag for tag, holds in (marks | {"redone": key in redone}).items() if holds}
-        tags |= {"all", causes.get(key, "all"), verdict.word if verdict else "all"}
-        outcome = verdict.word if verdict and result and result.has_answer else status
-        return TableRow(task, result, verdict, outcome, tags)
+        key = task.task_id
+        result, verdict = run.results.get(key), values["verdicts"].get(key)
+        tags = {"all", *(tag for tag, ids in marked.items() if key in ids)}
+        if key not in run.finished:
+            tags.add("unfinished")
+        if key in causes:
+            tags.add(causes[key])
+        if verdict:
+            tags.add(verdict.word)
+        return TableRow(task, result, verdict, _outcome(run, key, verdict), tags)
 
     words = search.casefold().split()
     rows = [one for one in map(row, run.tasks) if shown in one.tags and one.mentions(words)]
     return sorted(rows, key=ORDERS.get(order, lambda row: 0))
 
 
-def short_ids(ids: Sequence[str]) -> dict[str, str]:
-    """The shortest form in which no two ids look alike."""
-    for most in (16, 28):
-        if len(set((short := {each: shorten(each, most) for each in ids}).values())) == len(short):
-            return short
-    return {each: each for each in ids}
+def _outcome(run: Run, task_id: str, verdict: Verdict | None) -> str:
+    if task_id in run.active:
+        return "running"
+    result = run.results.get(task_id)
+    if run.running and (not result or result.interrupted):
+        return "waiting"
+    if not result:
+        return "no_result"
+    return verdict.word if verdict and result.has_answer else result.status
 
 
 def trace_view(path: Path, task_id: str, settings: Settings, rule: Rule) -> dict[str, Any]:
+    """The try that is running, or else the one that counts."""
     run = evaluation.open_run(path)
-    task = run.task(task_id)
-    events = run.events(task.task_id)
+    task = find_task(run.listed or run.tasks, task_id)
+    key = task.task_id
+    result, running = run.results.get(key), key in run.active
+    number = result.try_number if result and not running else run.current_try(key)
+    events = run.events(key, number)
     return {
         "run": run,
         "task": task,
-        "result": run.results.get(task.task_id),
-        "verdict": verdicts_by_task(run, rule).get(task.task_id),
+        "running": running,
+        "result": result,
+        "hint": result.hint if result and not running else run.hints.get((key, number)),
+        "verdict": verdicts_by_task(run, rule).get(key),
         "signs": signs_of(run, task, events, settings),
-        "damage": run.trace_damage(task.task_id),
+        "damage": None if running else run.trace_damage(key),
         "rows": list_steps(events),
     }
 
 
-def _overview(path: Path, settings: Settings, rule: Rule) -> Overview:
-    if isinstance(results := evaluation.open_results(path), Run):
-        return run_overview(results, settings, rule) | {"ids": short_ids(results.manifest.task_ids)}
-    return experiment_overview(results, settings, rule)
+def _read_overview(path: Path, settings: Settings, rule: Rule) -> Overview:
+    return overview(evaluation.open_results(path), settings, rule)

@@ -20,6 +20,7 @@ from gaia_agent.ui.background import ServerTask
 from gaia_agent.ui.course.state import CourseState
 from gaia_agent.ui.session import VisitorSession, remove
 
+GUESTS = "guests"  # the folder of their runs
 _CLEANUP_SECONDS = 600
 
 
@@ -75,7 +76,7 @@ class ServerState:
         """A Space's guests have runs of their own, and never see the owner's."""
         if visitor.owner:
             return self._runs
-        return self._runs / "guests" / hashlib.sha256(visitor.key.encode()).hexdigest()[:16]
+        return self._runs / GUESTS / hashlib.sha256(visitor.key.encode()).hexdigest()[:16]
 
     def course(self, visitor: Visitor) -> CourseState:
         folder = self.runs_folder(visitor) / "course"

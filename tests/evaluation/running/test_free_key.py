@@ -105,7 +105,7 @@ def test_a_spent_quota_leaves_whole_answers_and_says_how_to_submit_them(command,
 
         words = ("--username", "ada", "--code-url", "https://example.org", "--allow-partial", "-y")
         assert "Score: 40%" in command("submit", "my run", *words, environ=environ)[1]
-    assert "t0  answered  100\n    Add 0 and 100 in 4 steps." in command("show", "my run")[1]
+    assert 't0  answered  100  <- "Add 0 and 100 in 4 steps."' in command("show", "my run")[1]
 
 
 def test_a_free_plan_is_never_shown_as_money_spent(command, clock):

@@ -56,7 +56,8 @@ def test_the_earlier_answer_counts_until_a_new_one_exists(command, ending):
     scored = json.loads(gaia("score", "run", "--json").stdout)
     assert (scored["correct"], scored["finished"]["total"], scored["incomplete"]) == (2, 2, False)
     assert KEPT in str(scored["notes"])
-    assert command("show", "run")[1] == "t0  answered  100\nt1  answered  101\n"
+    listed = [line.partition("  <-")[0] for line in command("show", "run")[1].splitlines()]
+    assert listed == ["t0  answered  100", "t1  answered  101"]
     compared = json.loads(command("compare", "other", "run", "--json")[1])
     assert (compared["lost"], compared["second"]["correct"]) == ([], 2)
     for form in ("leaderboard", "messages", "csv"):

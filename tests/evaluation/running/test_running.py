@@ -52,7 +52,7 @@ async def test_a_run_is_stored_and_the_same_command_pays_nothing_twice():
     assert {"task_id", "answer", "status", "usage"} <= set(lines("run/results.jsonl")[0])
     assert sum(isinstance(update, TaskResult) for update in updates) == 3
     assert any(isinstance(update, RunProgress) and update.seconds_left for update in updates)
-    assert [line.state for line in review(second.run, ["t3"])] == ["saved"] * 3 + ["solved"]
+    assert [line.state for line in review(second.run, ["t3"])] == ["saved"] * 3 + ["answered"]
 
 
 async def test_five_crashes_stop_no_other_task_and_all_ten_count(monkeypatch):

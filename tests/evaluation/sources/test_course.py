@@ -84,7 +84,7 @@ async def test_without_access_the_message_gives_the_step_and_unknown_is_sent(tok
     assert not [path for path in Path("run/attachments").rglob("*") if path.is_file()]
     plan = plan_submission(outcome.run, settings, "ada", CODE)
     assert plan.answers == {ID: "unknown"}
-    assert "attachment is missing" in plan.warnings[0]
+    assert "for a missing file" in plan.warnings[0]
 
 
 @pytest.mark.parametrize(

@@ -93,13 +93,14 @@ def show(
         evaluation.runs_of(results),
         _prepared_rule(rule, scorer, [results], config, max_usd),
     )
+    found = evaluation.failures(runs, chosen) if wrong else None
     warn(results.warnings)
     if task_id:
         task = runs[0].task(task_id)
         verdict = verdicts_by_task(runs[0], chosen).get(task.task_id)
         result_text.print_trace(runs[0], task, verdict, try_number, whole=whole)
-    elif wrong:
-        result_text.print_failures(evaluation.failures(runs, chosen), with_runs=len(runs) > 1)
+    elif found:
+        result_text.print_failures(found, with_runs=len(runs) > 1)
         judged = [one for run in runs for one in verdicts_by_task(run, chosen).values()]
         section("Notes", list(grading_notes(judged)))
     else:

@@ -20,14 +20,16 @@ from gaia_agent.evaluation.tasks import Task
 
 _SHOWN_CHARS = 1500
 _SHOWN_ERRORS = 50
-_QUESTION_CHARS = 150
+_QUESTION_CHARS = 120
 
 
 def print_score(scored: Score) -> None:
     notes = _lead_with_notice(scored.notes, scored.incomplete)
-    say(f"Score: {scored}, {scored.rule} rule")
-    if scored.finished.total < scored.total:
+    if unfinished := scored.total - scored.finished.total:
+        say(f"Score: {scored}, {scored.rule} rule, with {unfinished} unfinished counted as wrong")
         say(f"Of the finished tasks: {scored.finished}")
+    else:
+        say(f"Score: {scored}, {scored.rule} rule")
     say(f"Flagged by gaia audit: {scored.flagged} (right among them: {scored.flagged_correct})")
     say(f"Statuses: {', '.join(f'{count} {name}' for name, count in scored.statuses.items())}")
     say(f"Used: {describe_usage(scored.usage)}")
@@ -64,6 +66,8 @@ def print_comparisons(comparisons: Sequence["Comparison"]) -> None:
         say(f"{found.first_name}: {found.first}; {describe_usage(found.first_usage)}")
         say(f"{found.second_name}: {found.second}; {describe_usage(found.second_usage)}")
         counts = f"won {len(found.won)} and lost {len(found.lost)}"
+        if found.ungraded:
+            counts += " of the graded tasks"
         say(f"{found.second_name} {counts}. {found.conclusion}")
         for note in found.notes[1:] if found.incomplete else found.notes:
             say(note)
@@ -146,7 +150,7 @@ def _try_line(result: TaskResult, *, counts: bool) -> str:
 
 
 def print_tasks(runs: Sequence[Run]) -> None:
-    """Each task's result, and under it the start of its question."""
+    """Each task's result, with its question."""
     for run in runs:
         for task in run.tasks:
             result = run.results.get(task.task_id)
@@ -156,8 +160,7 @@ def print_tasks(runs: Sequence[Run]) -> None:
                 parts.append(result.answer)
             if result and result.hint:
                 parts.append("(with a hint)")
-            say("  ".join(parts))
-            say(f"    {shorten(task.question, _QUESTION_CHARS)}")
+            say("  ".join([*parts, f'<- "{shorten(task.question, _QUESTION_CHARS)}"']))
 
 
 def _lead_with_notice(notes: list[str], incomplete: bool) -> list[str]:

@@ -79,7 +79,7 @@ def export_details(
         if form == "messages":
             rows += conversation_lines(run, verdicts, flagged)
         else:
-            causes = failures([run], rule).causes if verdicts else {}
+            causes = failures([run], rule).causes if verdicts and not run.loss else {}
             rows += _table_rows(run, verdicts, flagged, causes)
     warnings += grading_notes([verdict for verdict in judged if verdict.right is None])
     if form == "messages" and (old := sum(r["messages"][0]["role"] != "system" for r in rows)):

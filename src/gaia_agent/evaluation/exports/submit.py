@@ -2,15 +2,24 @@
 
 import asyncio
 import math
-from contextlib import aclosing
-from dataclasses import dataclass
+from collections import Counter
+from contextlib import aclosing, suppress
+from dataclasses import dataclass, replace
 from typing import Any
 from urllib.parse import urlsplit
 
 from gaia_agent.errors import GaiaError, UsageError
+from gaia_agent.evaluation.reports.views import review
 from gaia_agent.evaluation.scoring.score import hint_notes, unfinished_redo_notes
 from gaia_agent.evaluation.storage.manifest import now
 from gaia_agent.evaluation.storage.run import Run, incomplete_notice
+from gaia_agent.evaluation.storage.submissions import (
+    PastSubmission,
+    Receipt,
+    make_receipt,
+    past_submissions,
+    replace_entry,
+)
 from gaia_agent.settings import Settings
 from gaia_agent.util.listing import listing
 
@@ -38,18 +47,6 @@ class Submission:
         return {"username": self.username, "agent_code": self.code_url, "answers": answers}
 
 
-@dataclass(frozen=True)
-class Receipt:
-    """`reply` is the API's own JSON. `summary` puts it in a sentence or two."""
-
-    reply: dict[str, Any]
-    summary: str
-
-    @property
-    def score(self) -> float | None:
-        return score_in(self.reply)
-
-
 def plan_submission(
     run: Run,
     settings: Settings,
@@ -68,18 +65,21 @@ def plan_submission(
         raise UsageError(f"{username!r} is not a user name. Give your Hugging Face user name.")
     code_url = _code_url(code_url, settings)
     answers, unknown, left = {}, [], []
-    for task in run.listed:
-        result = run.results.get(task.task_id)
-        if result and result.status in ("attachment_missing", "not_found"):
-            answers[task.task_id] = "unknown"
-            unknown.append(task.task_id)
-        elif result and result.has_answer:
-            answers[task.task_id] = result.answer or ""
+    states: Counter[str] = Counter()  # of those that are left
+    for row in review(run):
+        task_id = row.task.task_id
+        if row.state == "no_file" or (row.result and row.result.status == "not_found"):
+            answers[task_id] = "unknown"
+            unknown.append(task_id)
+        elif row.result and row.result.has_answer:
+            answers[task_id] = row.result.answer or ""
         else:
-            left.append(task.task_id)
+            left.append(task_id)
+            states[row.state] += 1
     if not answers:
         raise GaiaError(f"{run.name} has no answer to send. Repeat the gaia run command.")
-    lacking = f"{len(left)} of {len(run.listed)} tasks failed or have no result ({listing(left)})"
+    why = " and ".join(f"{count} {state}" for state, count in sorted(states.items()))
+    lacking = f"{len(left)} of {len(run.listed)} tasks have no answer, {why} ({listing(left)})"
     if left and not allow_partial:
         raise GaiaError(f"{lacking}. Finish them with gaia run course, or add --allow-partial.")
     warnings = [f"{lacking}; they count as wrong."] if left else []
@@ -106,18 +106,28 @@ def describe_standing(run: Run, settings: Settings) -> str:
 
 
 async def send_submission(submission: Submission, settings: Settings) -> Receipt:
-    """The reply is added to the run's `submissions.jsonl`."""
-    from gaia_agent.evaluation.sources.course import Course
+    """It is recorded in the run before it is sent, so that a kill leaves a trace of it."""
+    from gaia_agent.evaluation.sources.course import Course, NotDelivered
 
-    async with aclosing(Course(settings)) as course:
-        reply = await course.submit(submission.body)
-    receipt = summarise_reply(reply, submission.listed, settings)
-    entry = {"at": now(), "sent": submission.body, "reply": reply}
+    folder, at = submission.run.folder, now()
+    past = await asyncio.to_thread(past_submissions, folder.path)
+    entry = {"at": at, "sent": submission.body, "reply": None}
+    with suppress(OSError):  # it is reported below, when the reply cannot be saved either
+        await asyncio.to_thread(folder.submissions.append, entry, durably=True)
     try:
-        await asyncio.to_thread(submission.run.folder.submissions.append, entry, durably=True)
+        async with aclosing(Course(settings)) as course:
+            reply = await course.submit(submission.body)
+    except NotDelivered:
+        with suppress(OSError):
+            replace_entry(folder, entry, None)
+        raise
+    sent = PastSubmission(at, submission.username, reply)
+    receipt = make_receipt(sent, past, submission.listed, settings.course.pass_percent)
+    try:
+        await asyncio.to_thread(replace_entry, folder, entry, entry | {"reply": reply})
     except OSError as error:
         unsaved = f"The reply could not be saved in the run: {error.strerror}."
-        return Receipt(reply, f"{receipt.summary} {unsaved}")
+        return replace(receipt, summary=f"{receipt.summary} {unsaved}")
     return receipt
 
 
@@ -144,20 +154,3 @@ def _code_url(given: str | None, settings: Settings) -> str:
             "https://huggingface.co/spaces/you/agent/tree/main."
         )
     return url
-
-
-def score_in(reply: dict[str, Any]) -> float | None:
-    score = reply.get("score")
-    return score if type(score) in (int, float) else None
-
-
-def summarise_reply(reply: dict[str, Any], listed: int, settings: Settings) -> Receipt:
-    if (percent := score_in(reply)) is None:
-        return Receipt(reply, f"The course's reply holds no score, so it may not count: {reply}")
-    needed = settings.course.pass_percent
-    summary = (
-        f"Score: {percent:g}% ({reply.get('correct_count', '?')} of {listed} right), which "
-        f"{'reaches' if percent >= needed else 'is below'} the certificate's {needed:g}%. "
-        f"{reply.get('message') or ''}"
-    )
-    return Receipt(reply, summary.strip())

@@ -18,16 +18,17 @@ class CostPlot:
 
 def cost_plot(models: Sequence[ModelScore]) -> CostPlot:
     """Tokens stand in for dollars when a model's price is unknown, or all are free."""
-    models = [model for model in models if model.tasks]
+    models = [model for model in models if model.tasks and not model.ungraded]
     dollars = [model.usd_per_task for model in models]
     priced = None not in dollars and any(dollars)
     costs = [(m.usd_per_task if priced else m.tokens_per_task) or 0.0 for m in models]
     step = _round_step(max(costs, default=0) or 1)
+    currency = "$" if priced else ""
     count = int(max(costs, default=0) / step) + 1
     return CostPlot(
         "Cost per task" if priced else "Tokens per task",
         [(model, cost / (step * count)) for model, cost in zip(models, costs, strict=True)],
-        [(f"{'$' * priced}{n * step:,.10g}", n / count) for n in range(count + 1)],
+        [(f"{currency}{n * step:,.10g}", n / count) for n in range(count + 1)],
     )
 
 

@@ -1,24 +1,19 @@
 """Writes the report of a run or an experiment as one self-contained HTML page."""
 
-from collections import Counter
-from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
-from gaia_agent.errors import UsageError
 from gaia_agent.evaluation.reports import views
-from gaia_agent.evaluation.reports.failures import CAUSES, failures
-from gaia_agent.evaluation.reports.plot import cost_plot
-from gaia_agent.evaluation.scoring.audit import audit
-from gaia_agent.evaluation.scoring.compare import Comparison, compare_all
-from gaia_agent.evaluation.scoring.experiment import score_models
-from gaia_agent.evaluation.scoring.score import run_notes, score
-from gaia_agent.evaluation.scoring.scorers import Rule
-from gaia_agent.evaluation.scoring.verdicts import HiddenAnswers, total_usage
+from gaia_agent.evaluation.reports.failures import CAUSES
+from gaia_agent.evaluation.reports.overview import overview
+from gaia_agent.evaluation.scoring.scorers import Rule, rule_name
 from gaia_agent.evaluation.storage.experiment import Experiment
 from gaia_agent.evaluation.storage.outputs import write_output
 from gaia_agent.evaluation.storage.run import Run
 from gaia_agent.settings import Settings
+
+if TYPE_CHECKING:
+    from jinja2 import BaseLoader, Environment
 
 DO_NOT_PUBLISH = (
     "GAIA's questions, answers and files may not be published. If this run holds any, share the "
@@ -32,60 +27,34 @@ def write_report(
     path: Path | None = None,
     rule: Rule = "leaderboard",
 ) -> Path:
-    import jinja2
-
-    environment = jinja2.Environment(
-        loader=jinja2.PackageLoader(__package__),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    environment.globals |= {"views": views, "causes": CAUSES}
-    if isinstance(results, Run):
-        template, values = "run.html", run_overview(results, settings, rule)
-    else:
-        template, values = "experiment.html", experiment_overview(results, settings, rule)
-    page = environment.get_template(template).render(
-        values, name=results.name, warning=DO_NOT_PUBLISH
+    template = run_templates(is_report=True).get_template("report.html")
+    page = template.render(
+        overview(results, settings, rule),
+        name=results.name,
+        rule=rule_name(rule),
+        warning=DO_NOT_PUBLISH,
     )
     path = results.folder.output_path(path, "report.html")
     write_output(path, page.encode(errors="backslashreplace"), settings.home)
     return path
 
 
-def run_overview(run: Run, settings: Settings, rule: Rule) -> dict[str, Any]:
-    """What the report and the web UI show of a run. With hidden answers it has no score."""
-    audited = audit(run, settings)
-    try:
-        scored = score(run, settings, rule, audited)
-        notes = scored.notes
-    except HiddenAnswers as hidden:
-        scored, notes = None, [*run.warnings, str(hidden), *run_notes(run, rule), *audited.cautions]
-    results = [run.results.get(task.task_id) for task in run.tasks]
-    return {
-        "run": run,
-        "score": scored,
-        "notes": notes,
-        "verdicts": {verdict.task_id: verdict for verdict in scored.tasks} if scored else {},
-        "failures": failures([run], rule) if scored else None,
-        "flagged": audited.flagged,
-        "statuses": Counter(result.status if result else "no_result" for result in results),
-        "usage": total_usage(run),
-    }
+def run_templates(*more: "BaseLoader", is_report: bool) -> "Environment":
+    """The templates of a run's pages. The web UI adds its own as `more`."""
+    from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 
-
-def experiment_overview(experiment: Experiment, settings: Settings, rule: Rule) -> dict[str, Any]:
-    """What the report and the web UI show of an experiment."""
-    scored = score_models(experiment, settings, rule)
-    comparisons: list[Comparison] = []
-    with suppress(UsageError):  # one model only, or no finished task in common yet
-        comparisons = compare_all(experiment, rule=rule)
-    return {
-        "experiment": experiment,
-        "score": scored,
-        "notes": scored.notes,
-        "plot": cost_plot(scored.models),
-        "comparisons": comparisons,
-        "failures": {model: failures(runs, rule) for model, runs in experiment.by_model.items()},
+    templates = Environment(
+        loader=ChoiceLoader([*more, PackageLoader(__package__)]),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.globals |= {"views": views, "causes": CAUSES, "is_report": is_report}
+    templates.filters |= {
+        "cost": views.describe_cost,
+        "duration": views.duration,
+        "percent": "{:.1%}".format,
+        "used": views.describe_usage,
     }
+    return templates

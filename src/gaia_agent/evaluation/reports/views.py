@@ -1,6 +1,7 @@
 """A run as plain data, for the terminal, the report and the web UI. None of its text is markup."""
 
-from collections.abc import Callable, Collection
+import re
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -8,35 +9,63 @@ from gaia_agent.answer import Usage
 from gaia_agent.common.steps import Step, list_steps
 from gaia_agent.evaluation.scoring.compare import Pair
 from gaia_agent.evaluation.scoring.experiment import ExperimentScore
+from gaia_agent.evaluation.scoring.verdicts import Verdict
 from gaia_agent.evaluation.storage.manifest import combine_setups
 from gaia_agent.evaluation.storage.run import Run, TaskResult
 from gaia_agent.evaluation.tasks import Task
 
-TaskState = Literal["saved", "solved", "failed", "waiting"]
+# A word where `listing` puts a name.
+_LISTED = re.compile(r"(?:(?<=\()|(?<=[:,] ))([^\s,()]{1,200}?)(?=[,)]|\.(?: |$)| and \d| \()")
+
+TaskState = Literal["answered", "saved", "guessed", "no_file", "failed", "waiting", "running"]
 
 
 @dataclass(frozen=True)
 class TaskRow:
-    """`saved` was answered earlier, and `solved` since the last start or resume."""
+    """`result` is the one that counts. `saved` was answered before the last start or resume.
+
+    While an earlier answer counts, `new_try` is the state of the try that has none yet.
+    """
 
     task: Task
     result: TaskResult | None
     state: TaskState
+    new_try: TaskState | None = None
 
 
-def review(run: Run, answered_now: Collection[str] = ()) -> list[TaskRow]:
-    """A row for every task that the source listed."""
+def review(
+    run: Run, answered_now: Collection[str] = (), running: Collection[str] = ()
+) -> list[TaskRow]:
+    """A row for every task that the source listed. Tables, counts and submissions go by these.
+
+    `running` adds the tasks that the caller knows to have begun, before their traces show it.
+    """
+
+    def unanswered(key: str) -> TaskState:
+        return "running" if key in running else _state_without_answer(run, key)
 
     def row(task: Task) -> TaskRow:
-        result = run.results.get(task.task_id)
-        if not result or result.status == "cancelled":
-            return TaskRow(task, result, "waiting")
-        if not result.has_answer:
-            return TaskRow(task, result, "failed")
-        is_new = task.task_id in answered_now and task.task_id in run.kept
-        return TaskRow(task, result, "solved" if is_new else "saved")
+        key = task.task_id
+        result = run.results.get(key)
+        if not (result and result.has_answer):
+            return TaskRow(task, result, unanswered(key))
+        state: TaskState = "answered" if key in answered_now and key in run.kept else "saved"
+        if result.status == "guessed":
+            state = "guessed"
+        new_try = None if key in run.kept else unanswered(key)
+        return TaskRow(task, result, state, new_try)
 
     return [row(task) for task in run.listed]
+
+
+def _state_without_answer(run: Run, task_id: str) -> TaskState:
+    """The state of the task's current try."""
+    if task_id in run.active:
+        return "running"
+    latest = run.latest.get(task_id)
+    if not latest or latest.interrupted or task_id in run.pending:
+        return "waiting"
+    return "no_file" if latest.status == "attachment_missing" else "failed"
 
 
 def steps(run: Run, task_id: str, try_number: int | None = None) -> list[Step]:
@@ -54,20 +83,18 @@ def models_table(scored: ExperimentScore) -> list[list[str]]:
         return "n/a" if value is None else show(value)
 
     for one in scored.models:
-        unpriced = one.usage and one.usage.cost_usd is None
-        mean = cell(one.mean if one.tasks else None)
-        rows.append(
-            [
-                *map(str, (one.model, one.runs, one.tasks)),
-                f"{mean} ({one.ungraded} ungraded)" if one.ungraded else mean,
-                " to ".join(map(cell, one.interval)),
-                cell(one.pass_at_k.get(k)),
-                cell(one.agreement),
-                "unknown" if unpriced else cell(one.usd_per_correct, dollars),
-                cell(one.seconds_per_task, duration),
-                str(one.flagged),
-            ]
-        )
+        mean = one.overall.percent
+        if one.ungraded:  # of the graded answers alone, the other figures would be far too high
+            mean += f" ({one.ungraded} ungraded)"
+            interval = best_of_k = cost = "n/a"
+        else:
+            interval = " to ".join(map(cell, one.interval))
+            best_of_k, cost = cell(one.pass_at_k.get(k)), cell(one.usd_per_correct, dollars)
+        if one.usage and (one.usage.free_plan or one.usage.cost_usd is None):
+            cost = describe_cost(one.usage)
+        row = [one.model, str(one.runs), str(one.tasks), mean, interval, best_of_k]
+        row += [cell(one.agreement), cost, cell(one.seconds_per_task, duration), str(one.flagged)]
+        rows.append(row)
     return rows
 
 
@@ -88,18 +115,32 @@ def describe_setting(value: object) -> str:
 def describe_pair(pair: Pair) -> tuple[str, str]:
     """Each side's answer, and with repeats how many of them were right."""
     repeated = any(total > 1 for _, total in pair.counts)
-    first, second = (
-        f"{shorten(one.answer or f'({one.status})', 120)}"
-        + f" [{right} of {total} right]" * repeated
-        for one, (right, total) in zip((pair.first, pair.second), pair.counts, strict=True)
-    )
-    return first, second
+
+    def describe(verdict: Verdict, right: int, total: int) -> str:
+        answer = shorten(verdict.answer or f"({verdict.status})", 120)
+        return f"{answer} [{right} of {total} right]" if repeated else answer
+
+    return describe(pair.first, *pair.counts[0]), describe(pair.second, *pair.counts[1])
 
 
 def shorten(text: str, most: int = 200) -> str:
     """One line. A long text keeps both ends, so that ids with a common start stay distinct."""
     text = " ".join(text.split())
     return text if len(text) <= most else f"{text[: most // 2]}…{text[1 - (most + 1) // 2 :]}"
+
+
+def short_ids(ids: Sequence[str]) -> dict[str, str]:
+    """The shortest form in which no two ids look alike."""
+    for most in (16, 28):
+        short = {each: shorten(each, most) for each in ids}
+        if len(set(short.values())) == len(short):
+            return short
+    return {each: each for each in ids}
+
+
+def split_at_ids(note: str, ids: Collection[str]) -> list[tuple[str, bool]]:
+    """A note in pieces, each with whether it is one of these ids in a list."""
+    return [(piece, bool(n % 2) and piece in ids) for n, piece in enumerate(_LISTED.split(note))]
 
 
 def describe_usage(usage: Usage | None) -> str:
@@ -124,6 +165,10 @@ def describe_cost(usage: Usage) -> str:
     if usage.free_plan:
         return "free plan"
     return "unknown" if usage.cost_usd is None else dollars(usage.cost_usd)
+
+
+def thousands(count: int) -> str:
+    return f"{count:,}"
 
 
 def dollars(usd: float) -> str:

@@ -3,10 +3,27 @@
 from gaia_agent.common.meter import Meter
 from gaia_agent.errors import UsageError
 from gaia_agent.evaluation.storage.folder import RunFolder
-from gaia_agent.evaluation.storage.manifest import Manifest, differences, significant
+from gaia_agent.evaluation.storage.manifest import Manifest, changed_settings
 from gaia_agent.evaluation.storage.run import Run, TaskResult, open_run
 from gaia_agent.evaluation.tasks import Task, TaskSource
 from gaia_agent.util.listing import listing
+
+
+def open_and_repair(folder: RunFolder, meter: Meter) -> Run:
+    """Takes lost results back from the traces, so that none is paid for again."""
+    run = open_run(folder.path)
+    problems = list(run.damaged_source)
+    if run.damaged_results:
+        problems.append(f"damaged lines move to {folder.results.path.name}.damaged")
+    folder.results.repair(TaskResult.model_validate)
+    lost = [] if run.manifest.replay_of else run.find_lost_results()  # a replay runs them again
+    if lost:
+        problems.append(f"{len(lost)} lost results come back from the traces")
+    for result in lost:
+        folder.results.append({"task_id": result.task_id} | result.model_dump(), durably=True)
+    if problems:
+        meter.notice(f"Repairing the run: {'; '.join(problems)}.", warning=True)
+    return open_run(folder.path) if problems else run
 
 
 def initialise(
@@ -25,22 +42,19 @@ def initialise(
         _warn_of_changes(earlier, manifest, meter)
         manifest = earlier.manifest.resumed(manifest, len(earlier.answered))
     folder.save(manifest, tasks, expected, columns)
-    folder.results.repair(TaskResult.model_validate)
     folder.results.path.touch()
     return open_run(folder.path)
 
 
 def _warn_of_changes(earlier: Run, manifest: Manifest, meter: Meter) -> None:
     current = manifest.setups()[-1]
-    keys = {key for setup in earlier.setups_used() for key in differences(setup, current)}
-    if earlier.answered and (changed := significant(sorted(keys - {"revision"}))):
+    changed = changed_settings(current, earlier.setups_used(), earlier.models)
+    if earlier.answered and changed:
         meter.notice(
             f"The kept answers were made with other settings ({listing(changed)}); the manifest "
             "notes it. To make them again, use --redo IDS, --redo wrong or --fresh.",
             warning=True,
         )
-    if earlier.damage:
-        meter.notice(f"Repairing the run: {'; '.join(earlier.damage)}.", warning=True)
 
 
 def _refuse_another_run(earlier: Run, manifest: Manifest, source: TaskSource) -> None:

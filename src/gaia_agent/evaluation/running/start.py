@@ -14,7 +14,7 @@ from gaia_agent.errors import GaiaError, UsageError
 from gaia_agent.evaluation.leaks import check_run_path
 from gaia_agent.evaluation.running.order import cheapest_first
 from gaia_agent.evaluation.running.redo import begin_tries, named_tasks
-from gaia_agent.evaluation.running.resume import initialise
+from gaia_agent.evaluation.running.resume import initialise, open_and_repair
 from gaia_agent.evaluation.running.updates import RunListener, RunOutcome, TaskEvent
 from gaia_agent.evaluation.scoring.scorers import Rule
 from gaia_agent.evaluation.scoring.spending import RunCap, spent_usd
@@ -117,7 +117,7 @@ async def run_tasks(
         try:
             if aside := folder.set_aside() if request.fresh else None:
                 meter.notice(f"The earlier run is now in {aside}.")
-            earlier = open_run(folder.path) if folder.is_run else None
+            earlier = open_and_repair(folder, meter) if folder.is_run else None
             tasks = _select_tasks(request, candidates, earlier, meter)
             manifest = _manifest(settings, engine, models, source, tasks, recorded)
             if shard := request.selection.shard:

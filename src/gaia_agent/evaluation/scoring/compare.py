@@ -47,7 +47,8 @@ class Comparison(BaseModel, frozen=True):
     """Over the tasks that both sides finished. `won` are those where the second did better.
 
     `p_value` is that of McNemar's exact test, or when repeats are `pooled` of a paired permutation
-    test. The usages are those of the whole runs. When `incomplete`, the first note says why.
+    test. It is None while tasks are `ungraded`: those are mostly wrong, so the rest would look
+    alike. The usages are those of the whole runs. When `incomplete`, the first note says why.
     """
 
     rule: str
@@ -59,8 +60,10 @@ class Comparison(BaseModel, frozen=True):
     won: list[Pair]
     lost: list[Pair]
     pooled: bool
-    p_value: float
+    p_value: float | None
+    ungraded: int
     unpaired: int
+    left_out: list[str]
     expected_differs: list[str]
     first_usage: Usage | None
     second_usage: Usage | None
@@ -70,6 +73,8 @@ class Comparison(BaseModel, frozen=True):
 
     @property
     def conclusion(self) -> str:
+        if self.p_value is None:
+            return f"Not graded yet: {self.ungraded} of the tasks. Until then there is no test."
         meaning = "is unlikely to be chance" if self.p_value < _ALPHA else "may well be chance"
         test = "McNemar's exact test"
         if self.pooled:
@@ -110,7 +115,8 @@ def compare_all(
         f"This is one of {len(pairs)} comparisons. To keep false alarms at 5% over all of them, "
         f"ask for p below {_ALPHA / len(pairs):.3g}."
     )
-    return [_compare(*pair, rule, [caution] * (len(pairs) > 1)) for pair in pairs]
+    cautions = [caution] if len(pairs) > 1 else []
+    return [_compare(*pair, rule, cautions) for pair in pairs]
 
 
 def _sides(results: Run | Experiment, name: str) -> dict[str, _Side]:
@@ -131,6 +137,7 @@ class _Pairing:
         self.paired: list[tuple[list[Verdict], list[Verdict]]] = []
         self.corrected: dict[str, list[Verdict]] = {}
         self.unfinished: list[str] = []
+        self.ungraded: list[tuple[list[Verdict], list[Verdict]]] = []
         self.alone = [key for key in self.after if key not in self.before]
         asked, asked_again = (
             {task.task_id: task.question for run in side.runs for task in run.tasks}
@@ -141,19 +148,25 @@ class _Pairing:
             differs = len({verdict.expected for verdict in (*before, *after)}) > 1
             # Two files may use one id for different tasks: then the question differs too.
             if not after or (differs and asked[key] != asked_again[key]):
-                self.alone += [key] * (1 + bool(after))
+                self.alone += [key, key] if after else [key]
             elif differs:
                 self.corrected[key] = [*before, *after]
-            elif _usable(before) and _usable(after):
-                self.paired.append((_usable(before), _usable(after)))
             else:
-                self.unfinished.append(key)
+                self._add(key, _finished(before), _finished(after))
+
+    def _add(self, key: str, before: list[Verdict], after: list[Verdict]) -> None:
+        if not (before and after):
+            self.unfinished.append(key)
+        elif any(verdict.right is None for verdict in (*before, *after)):
+            self.ungraded.append((before, after))
+        else:
+            self.paired.append((before, after))
 
     def notes(self) -> Iterator[str]:
         yield from _correction_notes(self.corrected)
         for why, ids in (
             ("only one side has them", self.alone),
-            ("one side has no finished and graded answer", self.unfinished),
+            ("one side has no finished answer", self.unfinished),
         ):
             if ids:
                 yield f"Left out, as {why}: {len(ids)} of the tasks ({listing(ids)})."
@@ -164,28 +177,37 @@ class _Pairing:
 def _compare(first: _Side, second: _Side, rule: Rule, cautions: list[str]) -> Comparison:
     pairing = _Pairing(first, second, rule)
     notice = incomplete_notice(first.problems | second.problems)
-    if not (paired := pairing.paired):
-        kind = "finished and graded task" if pairing.unfinished else "task"
+    paired, shared = pairing.paired, pairing.paired + pairing.ungraded
+    if not shared:
+        kind = "finished task" if pairing.unfinished else "task"
         advice = [*notice, *_correction_notes(pairing.corrected)] or ["Compare runs of one source."]
         raise UsageError(f"{first.name} and {second.name} have no {kind} in common. {advice[0]}")
     pairs = [_pair(*sides) for sides in paired]
     gaps = [pair.difference for pair in pairs]
     won, lost = ([pair for pair in pairs if pair.difference * sign > 0] for sign in (1, -1))
     pooled = any(len(side) > 1 for sides in paired for side in sides)
+    p_value = sign_flip_p(gaps) if pooled else mcnemar_p(len(won), len(lost))
     runs = (*first.runs, *second.runs)
     redone = [f"{run.name}: {note}" for run in runs for note in redo_notes(run, rule)]
     return Comparison(
         rule=rule_name(rule),
         first_name=first.name,
         second_name=second.name,
-        first=tally([verdict for side, _ in paired for verdict in side]),
-        second=tally([verdict for _, side in paired for verdict in side]),
+        first=tally([verdict for side, _ in shared for verdict in side]),
+        second=tally([verdict for _, side in shared for verdict in side]),
         tasks=len(pairs),
         won=won,
         lost=lost,
         pooled=pooled,
-        p_value=sign_flip_p(gaps) if pooled else mcnemar_p(len(won), len(lost)),
+        p_value=None if pairing.ungraded else p_value,
+        ungraded=len(pairing.ungraded),
         unpaired=len(pairing.alone),
+        left_out=[
+            *dict.fromkeys(pairing.alone),
+            *pairing.corrected,
+            *pairing.unfinished,
+            *(before[0].task_id for before, _ in pairing.ungraded),
+        ],
         expected_differs=list(pairing.corrected),
         first_usage=total_usage(*first.runs),
         second_usage=total_usage(*second.runs),
@@ -199,8 +221,8 @@ def _by_task(side: _Side, rule: Rule) -> dict[str, list[Verdict]]:
     return group_by((one for run in side.runs for one in verdicts(run, rule)), lambda v: v.task_id)
 
 
-def _usable(repeats: Sequence[Verdict]) -> list[Verdict]:
-    return [verdict for verdict in repeats if verdict.finished and verdict.right is not None]
+def _finished(repeats: Sequence[Verdict]) -> list[Verdict]:
+    return [verdict for verdict in repeats if verdict.finished]
 
 
 def _pair(before: Sequence[Verdict], after: Sequence[Verdict]) -> Pair:

@@ -15,6 +15,7 @@ from gaia_agent.evaluation.scoring.statistics import pass_at_k
 from gaia_agent.evaluation.scoring.verdicts import (
     Tally,
     Verdict,
+    check_whole,
     group_by,
     outcomes_by_task,
     tally,
@@ -33,6 +34,7 @@ class ModelScore(BaseModel, frozen=True):
 
     `scores` has each run's accuracy by its folder. `pass_at_k` is over the tasks with k repeats or
     more. `agreement` is the share of repeated tasks whose repeats all gave one answer.
+    With `ungraded` answers, the shares are of the others, and `overall.bounds` has the range.
     """
 
     model: str
@@ -40,6 +42,7 @@ class ModelScore(BaseModel, frozen=True):
     tasks: int
     mean: float
     interval: tuple[float, float]
+    overall: Tally
     scores: dict[str, float]
     pass_at_k: dict[int, float]
     agreement: float | None
@@ -71,6 +74,8 @@ def score_models(
 ) -> ExperimentScore:
     models, everything = [], []
     notes: dict[str, list[str]] = {}  # the runs that each note is true of
+    for run in experiment.runs:
+        check_whole(run)
     for model, runs in experiment.by_model.items():
         flagged = 0
         for run in runs:
@@ -117,6 +122,7 @@ def _model_score(
         tasks=len(outcomes),
         mean=overall.accuracy,
         interval=overall.interval,
+        overall=overall,
         scores={
             name: tally(its).accuracy for name, its in group_by(judged, lambda v: v.run).items()
         },

@@ -16,7 +16,7 @@ from gaia_agent.evaluation.scoring.verdicts import (
     total_usage,
     verdicts,
 )
-from gaia_agent.evaluation.storage.manifest import differences, significant
+from gaia_agent.evaluation.storage.manifest import changed_settings
 from gaia_agent.evaluation.storage.run import ANSWERING_STATUSES, Run
 from gaia_agent.settings import Settings
 from gaia_agent.util.listing import listing
@@ -118,7 +118,7 @@ def run_notes(run: Run, rule: Rule) -> Iterator[str]:
     if manifest.replay_of:
         yield f"This is a replay of {manifest.replay_of}; its cost and time are not measured."
     first, *later = run.setups_used()
-    if mixed := significant(sorted({key for one in later for key in differences(first, one)})):
+    if mixed := changed_settings(first, later, run.models):
         yield f"The answers were made with different settings: {listing(mixed)}."
     if any("revision" in resume.changes for resume in manifest.resumes):
         yield "The tasks' source was changed after the run had started."
@@ -129,7 +129,7 @@ def redo_notes(run: Run, rule: Rule) -> Iterator[str]:
     parts += hint_notes(run)
     if parts:
         note = " ".join(parts)
-        if any(task.task_id in run.accepted for task in run.tasks):
+        if not run.loss and any(task.task_id in run.accepted for task in run.tasks):
             note += f" The score on the first try was {tally(verdicts(run, rule, first_try=True))}."
         yield note
     yield from unfinished_redo_notes(run)

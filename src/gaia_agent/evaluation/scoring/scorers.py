@@ -36,7 +36,7 @@ class UserScorer:
         if self._by_position:
             self._named = [name for name in list(signature.parameters)[2:] if name in _ARGUMENTS]
         try:
-            signature.bind(*["", ""] * self._by_position, **dict.fromkeys(self._named))
+            signature.bind(*self._positional("", ""), **dict.fromkeys(self._named))
         except TypeError as error:
             raise UsageError(f"The scorer must take (answer, expected): {error}.") from None
         if inspect.iscoroutinefunction(function):
@@ -72,13 +72,16 @@ class UserScorer:
             self._verdicts[key] = self._ask(facts | {"answer": answer}, accepted)
         return self._verdicts[key]
 
+    def _positional(self, answer: str, expected: str) -> list[str]:
+        return [answer, expected] if self._by_position else []
+
     def _ask(
         self, facts: dict[str, Any], accepted: Sequence[str]
     ) -> tuple[bool | None, str | None]:
         for expected in accepted:
             named = {name: (facts | {"expected": expected})[name] for name in self._named}
             try:
-                given = self._function(*[facts["answer"], expected] * self._by_position, **named)
+                given = self._function(*self._positional(facts["answer"], expected), **named)
                 if given not in (True, False):
                     return None, f"The scorer returned {given!r:.80}; it must return True or False."
             except (Exception, SystemExit) as error:
@@ -111,4 +114,5 @@ def _fault(error: BaseException, file: str) -> str:
     lines = [f.lineno for f in traceback.extract_tb(error.__traceback__) if f.filename == file]
     line = lines[-1] if lines else getattr(error, "lineno", None)
     cause = error.msg if isinstance(error, SyntaxError) else error
-    return f"{file}{f', line {line}' * bool(line)}: {type(error).__name__}: {cause}"
+    place = f"{file}, line {line}" if line else file
+    return f"{place}: {type(error).__name__}: {cause}"

@@ -1,4 +1,7 @@
-"""Confidence intervals and significance tests for scores, with and without repeats."""
+"""Confidence intervals and significance tests for scores, with and without repeats.
+
+Scoring must work without SciPy, which only an extra installs. The tests check these against it.
+"""
 
 import math
 from collections.abc import Sequence

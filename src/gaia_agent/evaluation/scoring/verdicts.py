@@ -9,11 +9,11 @@ from pydantic import BaseModel
 
 from gaia_agent.answer import Usage
 from gaia_agent.common.matching import means_not_found
-from gaia_agent.errors import UsageError
+from gaia_agent.errors import Damaged, UsageError
 from gaia_agent.evaluation.scoring.grades import grade_key, saved_grades
 from gaia_agent.evaluation.scoring.scorers import EXACT_RULES, Rule, UserScorer, rule_name
 from gaia_agent.evaluation.scoring.statistics import clustered_interval
-from gaia_agent.evaluation.storage.run import ANSWERING_STATUSES, Run
+from gaia_agent.evaluation.storage.run import ANSWERING_STATUSES, REPAIR, Run
 from gaia_agent.evaluation.tasks import Level, Task
 
 T = TypeVar("T")
@@ -23,6 +23,10 @@ _NOT_GRADED = "It has not been graded; gaia score --rule judge does that."
 
 class HiddenAnswers(UsageError):
     """The run's tasks come without their answers."""
+
+
+class LostResults(Damaged):
+    """The run's results file has lost results, so any score would be too low."""
 
 
 class Verdict(BaseModel, frozen=True):
@@ -73,13 +77,19 @@ class Tally(BaseModel, frozen=True):
         count = self.total + self.ungraded
         return self.correct / count, (self.correct + self.ungraded) / count
 
+    @property
+    def percent(self) -> str:
+        """The accuracy, or its range while answers are ungraded."""
+        if self.ungraded:
+            return "{:.1%} to {:.1%}".format(*self.bounds)
+        return f"{self.accuracy:.1%}" if self.total else "n/a"
+
     def __str__(self) -> str:
         if not self.total:
             return "no answer graded"
         if self.ungraded:  # they are mostly wrong, so the accuracy of the rest would flatter
-            low, high = self.bounds
             counts = f"{self.correct}/{self.total + self.ungraded} and {self.ungraded} ungraded"
-            return f"{counts} = {low:.1%} to {high:.1%}"
+            return f"{counts} = {self.percent}"
         low, high = self.interval
         return f"{self.correct}/{self.total} = {self.accuracy:.1%} (95%: {low:.1%} to {high:.1%})"
 
@@ -88,9 +98,15 @@ def verdicts(run: Run, rule: Rule = "leaderboard", *, first_try: bool = False) -
     """One for each selected task whose answer is known. No model is called."""
     if not run.tasks:
         raise HiddenAnswers(f"{run.name} has no task. If it is a shard, score the merged run.")
+    check_whole(run)
     if not any(task.task_id in run.accepted for task in run.tasks):
         raise _hidden(run)
     return list(_verdicts(run, rule, first_try))
+
+
+def check_whole(run: Run) -> None:
+    if run.loss:
+        raise LostResults(f"{run.name} is damaged, so it has no score: {run.loss}. {REPAIR}")
 
 
 def verdicts_by_task(run: Run, rule: Rule) -> dict[str, Verdict]:

@@ -12,13 +12,13 @@ from gaia_agent.errors import GaiaError, UsageError
 from gaia_agent.evaluation.sources import http
 from gaia_agent.evaluation.sources.http import TransferFailed, raise_for_status
 from gaia_agent.evaluation.sources.task_files import checked_rows
+from gaia_agent.evaluation.storage.submissions import MAY_HAVE_ARRIVED
 from gaia_agent.evaluation.tasks import Task
 from gaia_agent.settings import Settings
 
-_MAY_HAVE_ARRIVED = (
-    "The submission may have arrived all the same; sending it again is safe, as the course keeps "
-    "your best score."
-)
+
+class NotDelivered(GaiaError):
+    """The course certainly did not take the submission."""
 
 
 class Course:
@@ -57,9 +57,10 @@ class Course:
             return dict(await http.attempt_once(self._json(dict, "POST", "submit", body)))
         except TransferFailed as failure:
             fix = _advice(failure) if failure.transient else "Check the user name and the code URL."
+            problem = f"The course API {failure}. Your answers are kept."
             if _may_have_arrived(failure):
-                fix = f"{_MAY_HAVE_ARRIVED} {fix}"
-            raise GaiaError(f"The course API {failure}. Your answers are kept. {fix}") from None
+                raise GaiaError(f"{problem} {MAY_HAVE_ARRIVED} {fix}") from None
+            raise NotDelivered(f"{problem} {fix}") from None
 
     async def _json(self, shape: type, method: str, route: str, body: object = None) -> Any:
         request = self._client.request(method, f"{self._url}/{route}", json=body)

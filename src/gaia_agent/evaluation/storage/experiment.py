@@ -15,6 +15,8 @@ from gaia_agent.evaluation.storage.folder import EXPERIMENT, RunFolder
 from gaia_agent.evaluation.storage.run import Run, incomplete_notice, open_run
 from gaia_agent.util.atomic import write_atomically
 
+_SEARCH_DEPTH = 4
+
 
 class Member(BaseModel, frozen=True):
     """One run of an experiment."""
@@ -112,15 +114,21 @@ def runs_of(results: Run | Experiment) -> list[Run]:
 
 
 def find_runs(root: Path) -> list[Path]:
-    """The runs and experiments in a folder, newest first, with each experiment's runs after it."""
-    found = []
+    """The runs and experiments under a folder, newest first, each experiment before its runs."""
+    found = sorted(_dated_runs(root, _SEARCH_DEPTH), reverse=True)
+    return [path for _, folder in found for path in _with_members(folder)]
+
+
+def _dated_runs(parent: Path, depth: int) -> Iterator[tuple[float, Path]]:
     with suppress(OSError):
-        for folder in root.iterdir():
+        for folder in parent.iterdir():
             with suppress(OSError):  # an unreadable folder must not hide the others
-                if (is_index := is_experiment(folder)) or RunFolder(folder).is_run:
-                    marker = folder / (EXPERIMENT if is_index else "manifest.json")
-                    found.append((marker.stat().st_mtime, folder))
-    return [path for _, folder in sorted(found, reverse=True) for path in _with_members(folder)]
+                if is_experiment(folder):
+                    yield (folder / EXPERIMENT).stat().st_mtime, folder
+                elif RunFolder(folder).is_run:
+                    yield (folder / "manifest.json").stat().st_mtime, folder
+                elif depth > 1 and folder.is_dir() and not folder.name.startswith("."):
+                    yield from _dated_runs(folder, depth - 1)
 
 
 def _with_members(folder: Path) -> Iterator[Path]:

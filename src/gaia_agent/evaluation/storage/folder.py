@@ -78,6 +78,13 @@ class RunFolder:
         name = f"{readable}-{_id_hash(task_id)[:8]}{_try_suffix(try_number)}.jsonl"
         return Trace(self.path / "traces" / name, self.path)
 
+    def traces_since_start(self) -> list[Path]:
+        """The traces written since the last start or resume, which saved the questions."""
+        with suppress(OSError):
+            began = self.questions.path.stat().st_mtime_ns
+            return sorted(p for p in self.path.glob("traces/*") if p.stat().st_mtime_ns >= began)
+        return []
+
     def work(self, task_id: str, try_number: int = 1) -> Path:
         """Checkpoints and workspace. The model's code can see this path, so it holds no id."""
         return self.path / "work" / f"{_id_hash(task_id)}{_try_suffix(try_number)}"

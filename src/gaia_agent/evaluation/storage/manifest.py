@@ -1,7 +1,7 @@
 """A run's source, models, prompts and settings, so that others can reproduce its score."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from datetime import UTC, datetime
 from functools import cache
 from typing import Any
@@ -19,7 +19,8 @@ FORMAT_VERSION = 1
 # The version, models, prompts, settings and source revision, by dotted key.
 Setup = dict[str, Any]
 
-# They set a run's pace, budget or grading, and change no answer.
+# They set a run's pace, budget, grading or access, and change no answer. The dataset's own revision
+# is recorded apart.
 _NEUTRAL_KEYS = tuple(
     f"settings.{key}"
     for key in (
@@ -29,6 +30,7 @@ _NEUTRAL_KEYS = tuple(
         "models.roles.grader",
         "ui.",
         "course.",
+        "dataset.",
     )
 )
 # Defaults that runs recorded before they came from the public price list, or from Ollama itself.
@@ -37,6 +39,7 @@ _NOW_LOOKED_UP = re.compile(
     r"|(openai|anthropic|groq|gemini)\.catalog\..*\.(window|price_changes|\w{1,20}_usd))"
 )
 _CAME_WITH_THE_PRICE_LIST = "settings.limits.paid_searches"
+_PROVIDER_KEY = re.compile(r"settings\.models\.\w+\.api_key")
 _MASK = "***"
 
 
@@ -164,7 +167,34 @@ def combine_setups(setups: Iterable[Setup]) -> Setup:
 
 def significant(keys: Iterable[str]) -> list[str]:
     """The keys among these that can change an answer."""
-    return [key.removeprefix("settings.") for key in keys if not key.startswith(_NEUTRAL_KEYS)]
+    return [
+        key.removeprefix("settings.")
+        for key in keys
+        if not key.startswith(_NEUTRAL_KEYS) and not _PROVIDER_KEY.fullmatch(key)
+    ]
+
+
+def changed_settings(setup: Setup, others: Iterable[Setup], used: Collection[str]) -> list[str]:
+    """The keys in which the others differ from `setup`, if that can have changed an answer.
+
+    A new key adds its provider's models to the roles. That counts only if one of them is `used`.
+    """
+    keys = {
+        key
+        for other in others
+        for key, change in differences(other, setup).items()
+        if key != "revision" and not (key.startswith("models.") and _adds_unused(change, used))
+    }
+    return significant(sorted(keys))
+
+
+def _adds_unused(change: Change, used: Collection[str]) -> bool:
+    fewer, more = sorted((change.before or [], change.after or []), key=len)
+    if [name for name in more if name in fewer] != fewer:
+        return False
+    # An answer names its models without their providers.
+    had, has = ({name.partition(":")[2] for name in names} for names in (fewer, more))
+    return (has - had).isdisjoint(used)
 
 
 def now() -> str:

@@ -11,9 +11,10 @@ from gaia_agent.errors import UsageError
 from gaia_agent.evaluation.storage.folder import RunFolder
 from gaia_agent.evaluation.storage.manifest import Manifest, Setup, upgrade_setup
 from gaia_agent.evaluation.tasks import Task, accepted_answers, find_task
-from gaia_agent.events import Event, Finished
+from gaia_agent.events import Event, Finished, Started
 from gaia_agent.util.listing import listing
 
+REPAIR = "Repeat the gaia run command: it takes lost results back from the traces, at no cost."
 ANSWERING_STATUSES = ("answered", "guessed", "not_found")
 
 
@@ -56,7 +57,8 @@ class Run:
     """A run, which may still be in progress.
 
     `listed` is all that the source had, and `tasks` the ones selected. `history` has every line
-    of the results file. `damage` says what could not be read of that file and of the questions.
+    of the results file. `damaged_results` has the numbers of its unreadable lines, and
+    `damaged_source` says what could not be read of the questions and expected answers.
     """
 
     folder: RunFolder
@@ -64,7 +66,8 @@ class Run:
     listed: list[Task]
     tasks: list[Task]
     history: list[TaskResult]
-    damage: list[str]
+    damaged_results: list[int]
+    damaged_source: list[str]
 
     @property
     def name(self) -> str:
@@ -143,15 +146,73 @@ class Run:
     def redone(self) -> list[str]:
         return [task_id for task_id, tries in self.tries.items() if tries[-1].try_number > 1]
 
+    @property
+    def models(self) -> set[str]:
+        """The models that made the answers which count."""
+        return {model for key in self.answered for model in self.results[key].models}
+
     @cached_property
     def accepted(self) -> dict[str, list[str]]:
         """Each task's accepted answers."""
         return {key: accepted_answers(each) for key, each in self.folder.expected().items()}
 
     @cached_property
+    def _in_use(self) -> bool:
+        return self.folder.in_use
+
+    @cached_property
     def running(self) -> bool:
         has_work = len(self.finished) < len(self.tasks) or bool(self.pending or self.redoing)
-        return has_work and self.folder.in_use
+        return self._in_use and (has_work or bool(self.active))
+
+    @cached_property
+    def active(self) -> set[str]:
+        """The tasks that a process is working on now."""
+        if not self._in_use:
+            return set()
+        written = set(self.folder.traces_since_start())
+        return {
+            key
+            for key in set(self.manifest.task_ids) - self.kept
+            if self.folder.trace(key, number := self.current_try(key)).path in written
+            and not self._ending(key, number)
+        }
+
+    def find_lost_results(self) -> list[TaskResult]:
+        """The results that the traces have and the results file lacks, rebuilt from the traces."""
+        lost = []
+        for key in self.manifest.task_ids:
+            recorded = {result.try_number: result for result in self.tries.get(key, [])}
+            for number in range(max(recorded, default=1), self.current_try(key) + 1):
+                known = recorded.get(number)
+                # A replay records a departure in place of the answer that its trace has.
+                if known and (known.has_answer or self.manifest.replay_of):
+                    continue
+                result = self._result_from_trace(key, number)
+                if result and not result.interrupted and (result.has_answer or not known):
+                    lost.append(result)
+        return lost
+
+    @cached_property
+    def loss(self) -> str | None:
+        """How the results file lost results, which no score could then be trusted without."""
+        path = self.folder.results.path
+        if self._in_use:  # a trace ends a moment before its result is written
+            return None
+        if not path.exists():
+            return f"{path.name} is missing"
+        if self.damaged_results:
+            return _damaged_lines(path.name, self.damaged_results)
+        if lost := list(dict.fromkeys(result.task_id for result in self.find_lost_results())):
+            return (
+                f"{path.name} lacks the results of {len(lost)} tasks that ended ({listing(lost)})"
+            )
+        return None
+
+    @property
+    def damage(self) -> list[str]:
+        """What could not be read of the results, the questions and the expected answers."""
+        return [self.loss, *self.damaged_source] if self.loss else self.damaged_source
 
     @cached_property
     def setup_of(self) -> dict[tuple[str, int], int]:
@@ -181,7 +242,8 @@ class Run:
     @property
     def warnings(self) -> list[str]:
         """The one notice that the figures are incomplete, or nothing."""
-        return incomplete_notice({"": self.problems})
+        notices = incomplete_notice({"": self.problems})
+        return [f"{notice} {REPAIR}" for notice in notices] if self.loss else notices
 
     def task(self, name: str) -> Task:
         return find_task(self.tasks, name)
@@ -215,12 +277,29 @@ class Run:
             return f"{name} is {'cut short' if trace.path.exists() else 'missing'}"
         return None
 
+    def _ending(self, task_id: str, try_number: int) -> Answer | None:
+        """How the try's trace ends, unless it was started again since."""
+        events = self.folder.trace(task_id, try_number).read()
+        marks = [event for event in events if isinstance(event, Started | Finished)]
+        return marks[-1].answer if marks and isinstance(marks[-1], Finished) else None
+
+    def _result_from_trace(self, task_id: str, try_number: int) -> TaskResult | None:
+        if not (answer := self._ending(task_id, try_number)):
+            return None
+        return TaskResult(
+            **dict(answer),
+            task_id=task_id,
+            try_number=try_number,
+            hint=self.hints.get((task_id, try_number)),
+            known_usd=answer.usage.cost_usd or 0.0,
+        )
+
     def _unfinished(self) -> Iterator[str]:
+        if self.loss:  # which tasks are unfinished is not known until it is repaired
+            return
         done, total, results = len(self.finished), len(self.tasks), self.folder.results.path
         if done < total and self.running:
             yield f"the run is still going, and {results.name} has {done} of {total} tasks"
-        elif not results.exists():
-            yield f"{results.name} is missing"
         elif done < total:
             yield f"{results.name} has no finished result for {total - done} of {total} tasks"
 
@@ -243,14 +322,14 @@ def open_run(path: str | Path) -> Run:
     # A task whose question was lost still counts.
     known = {task.task_id: task for task in listed}
     tasks = [known.get(name) or Task(task_id=name, question="") for name in manifest.task_ids]
-    damage = [_damaged_lines(folder.results.path.name, bad_results)] if bad_results else []
+    damage = []
     if bad_questions:
         damage.append(_damaged_lines(folder.questions.path.name, bad_questions))
     elif len(listed) < (manifest.listed_count or 0) or not known.keys() >= {*manifest.task_ids}:
         damage.append(f"{folder.questions.path.name} is {'cut short' if listed else 'missing'}")
     if not folder.expected_file.exists():
         damage.append(f"{folder.expected_file.name} is missing")
-    return Run(folder, manifest, listed, tasks, history, damage)
+    return Run(folder, manifest, listed, tasks, history, bad_results, damage)
 
 
 def _damaged_lines(name: str, numbers: Sequence[int]) -> str:

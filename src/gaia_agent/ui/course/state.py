@@ -9,11 +9,10 @@ from gaia_agent.errors import UsageError
 from gaia_agent.evaluation import Run, RunRequest, Selection, Submission
 from gaia_agent.evaluation.storage.folder import RunFolder
 from gaia_agent.settings import Settings
+from gaia_agent.ui.access.browser_tabs import BrowserTabs
 from gaia_agent.ui.access.visitor import Visitor
 from gaia_agent.ui.course.run import CourseRun
 from gaia_agent.ui.course.submitting import Form, Sending
-
-_BROWSER_TABS = 200
 
 
 @dataclass
@@ -23,10 +22,18 @@ class BrowserTab:
     form: Form | None = None
     plan: Submission | None = None
     task_id: str | None = None
+    awaits_task: bool = False  # the run's one task is to be opened once it is known
+    hint: str = ""  # as typed for a try that may not start
     trace: str = ""  # the markup that it was last sent
     # A new number scrolls the trace, or the confirmation, into view.
     clicks: int = 0
     submits: int = 0
+
+    def open_task(self, task_id: str | None) -> None:
+        if task_id != self.task_id:
+            self.hint = ""
+        self.task_id, self.awaits_task = task_id, False
+        self.clicks += 1
 
 
 class CourseState:
@@ -36,7 +43,7 @@ class CourseState:
         self.folder = folder
         self.run: CourseRun | None = None
         self.sending: Sending | None = None
-        self._tabs: dict[tuple[str, str | None], BrowserTab] = {}  # the last used is last
+        self._tabs = BrowserTabs(BrowserTab, lambda last: BrowserTab(task_id=last.task_id))
 
     @property
     def is_running(self) -> bool:
@@ -47,11 +54,7 @@ class CourseState:
         return bool(self.sending and self.sending.running)
 
     def tab(self, visitor: Visitor) -> BrowserTab:
-        key = (visitor.key, visitor.tab)
-        tab = self._tabs[key] = self._tabs.pop(key, BrowserTab())
-        if len(self._tabs) > _BROWSER_TABS:
-            del self._tabs[next(iter(self._tabs))]
-        return tab
+        return self._tabs.of(visitor)
 
     async def saved(self) -> Run | None:
         """The run on disk, if there is one yet."""
@@ -59,9 +62,17 @@ class CourseState:
             return None
         return await asyncio.to_thread(evaluation.open_run, self.folder)
 
-    def start(self, settings: Settings, selection: Selection, *, redo: bool = False) -> None:
+    def start(
+        self,
+        settings: Settings,
+        selection: Selection,
+        *,
+        redo: bool = False,
+        hint: str | None = None,
+    ) -> None:
         self.begin_action()
-        request = RunRequest("course", self.folder, selection, redo=selection.ids if redo else ())
+        redone = selection.ids if redo else ()
+        request = RunRequest("course", self.folder, selection, redo=redone, hint=hint)
         self.run = CourseRun(settings, request)
         self._drop_plans()
 
@@ -91,14 +102,20 @@ class CourseState:
             raise UsageError("The answers are being sent. Wait for the receipt.")
         if self.run:
             self.run.drop_messages()
-        for tab in self._tabs.values():
+        for tab in self._tabs.all():
             if self.was_sent(tab.plan):
                 tab.plan = None
         self.sending = None
+
+    def has_taken(self, plan: Submission | None) -> bool:
+        """Whether this plan is on its way, or has been sent."""
+        return self.was_sent(plan) or bool(
+            self.sending and self.sending.running and self.sending.plan is plan
+        )
 
     def was_sent(self, plan: Submission | None) -> bool:
         return bool(self.sending and self.sending.receipt and self.sending.plan is plan)
 
     def _drop_plans(self) -> None:
-        for tab in self._tabs.values():
+        for tab in self._tabs.all():
             tab.plan = None

@@ -1,13 +1,11 @@
-"""A submission made in the web UI: its form, its sending, and the receipts on disk."""
+"""A submission made in the web UI: its form and its sending."""
 
 import os
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from gaia_agent.evaluation import Submission, send_submission
-from gaia_agent.evaluation.exports.submit import Receipt, score_in
-from gaia_agent.evaluation.storage.folder import RunFolder
+from gaia_agent.evaluation.storage.submissions import Receipt
 from gaia_agent.settings import Settings
 from gaia_agent.ui.background import ServerTask
 from gaia_agent.util.state_files import read_state, write_state
@@ -44,30 +42,3 @@ class Sending(ServerTask):
 
     async def _run(self) -> None:
         self.receipt = await send_submission(self.plan, self.settings)
-
-
-@dataclass(frozen=True)
-class PastSubmission:
-    """`cleared` names the folder of its run, if that was cleared since."""
-
-    at: str
-    username: str
-    reply: dict[str, Any]
-    cleared: str | None
-
-    @property
-    def score(self) -> float | None:
-        return score_in(self.reply)
-
-
-def past_submissions(folder: Path) -> list[PastSubmission]:
-    """Those of a course folder and of the runs that were cleared from it, oldest first."""
-    found = []
-    for path in [*sorted(folder.parent.glob(f"{folder.name}.old-*")), folder]:
-        for entry in RunFolder(path).submissions.read(dict)[0]:
-            match entry:
-                case {"at": str(at), "sent": {"username": str(name)}, "reply": dict(reply)}:
-                    found.append(
-                        PastSubmission(at, name, reply, None if path == folder else path.name)
-                    )
-    return found

@@ -2,17 +2,23 @@
 
 // A redraw resets every <details>, so restore what the user opened or closed.
 const chosen = new Map();
-let revealed;
+let revealed, focused, opener;
 
 element.addEventListener("click", (event) => {
   const details = event.target.closest("summary")?.parentElement;
   if (details?.dataset.details) chosen.set(details.dataset.details, !details.open);
   if (event.target.matches("[data-copy]")) copy(event.target);
-  const { task, choice, asks } = event.target.closest("[data-task]")?.dataset ?? {};
-  const selectsText = !choice && String(getSelection());
-  if (task === undefined || selectsText || (asks && !confirm(asks))) return;
-  trigger("select", { task, choice });
+  const target = event.target.closest("[data-task]");
+  // The second click of a double click would land on whatever the first one drew.
+  if (!target || event.detail > 1) return;
+  // Selecting a row's text is no click on the row. A button always counts.
+  if (target.tagName !== "BUTTON" && String(getSelection())) return;
+  const { task, choice = null, runs = null, closes } = target.dataset;
+  const text = target.form?.elements.text.value ?? null;
+  if (closes) opener?.focus();
+  trigger("select", { task, choice, runs, text });
 });
+element.addEventListener("submit", (event) => event.preventDefault());
 
 async function copy(button) {
   const value = button.closest(".verdict").querySelector(".value");
@@ -32,12 +38,18 @@ function afterRedraw() {
     details.open = chosen.get(details.dataset.details) ?? details.open;
   }
   const target = element.querySelector("[data-reveal]");
+  const focus = target?.dataset.focus;
+  if (focus && focus !== focused) {
+    opener = document.activeElement; // Close goes back there
+    target.focus({ preventScroll: true });
+  }
+  focused = focus;
   if (target && target.dataset.reveal !== revealed) {
     // A confirmation comes into view with its buttons, once they are laid out.
     const box = target.closest(".question-box") ?? target;
     requestAnimationFrame(() => {
-      const tall = box.offsetHeight > innerHeight;
-      box.scrollIntoView({ behavior: "smooth", block: tall ? "start" : "nearest" });
+      const fromTop = focus || box.offsetHeight > innerHeight;
+      box.scrollIntoView({ block: fromTop ? "start" : "nearest" });
     });
   }
   revealed = target?.dataset.reveal;

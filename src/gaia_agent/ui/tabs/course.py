@@ -5,16 +5,11 @@ from functools import partial
 
 import gradio as gr
 
-from gaia_agent import evaluation
-from gaia_agent.common.steps import list_steps
 from gaia_agent.errors import UsageError
-from gaia_agent.evaluation import Run, Selection
-from gaia_agent.evaluation.scoring.score import unfinished_redo_notes
-from gaia_agent.evaluation.scoring.verdicts import total_usage
+from gaia_agent.evaluation import Selection
 from gaia_agent.evaluation.tasks import find_task
 from gaia_agent.ui.access.visitor import Visitor
-from gaia_agent.ui.course.state import BrowserTab
-from gaia_agent.ui.course.submitting import past_submissions
+from gaia_agent.ui.course.panels import CourseView
 from gaia_agent.ui.rendering import render
 from gaia_agent.ui.state import ServerState
 from gaia_agent.ui.tabs.component import Changes, Component, Trigger, panel
@@ -67,95 +62,80 @@ class CourseTab(Component):
     def connect(self, load: Trigger, selected: Trigger) -> None:
         self.on(self.timer.tick, self.show_course, keeps_note=True)
         for trigger in (load, selected):
-            self.on(trigger, self.show_course, api_name="arrive")
+            self.on(trigger, self.arrive, api_name="arrive")
         self.on(self.run_all.click, partial(self.start, selection=Selection()))
         self.on(self.run_random.click, partial(self.start, selection=Selection(at_random=True)))
         self.on(self.run_one.click, self.start_one, self.task_id)
         self.on(self.task_id.submit, self.start_one, self.task_id)
         self.on(self.stop_button.click, self.stop_course)
-        self.on(self.table.select, self.open_task, takes_event=True)
+        for listing in (self.status, self.table, self.form.plan):
+            self.on(listing.select, self.open_task, takes_event=True)
         self.on(self.opened.select, self.choose_try, takes_event=True)
         self.on(self.clear.click, partial(self.ask_to_clear, asking=True))
         self.on(self.keep.click, partial(self.ask_to_clear, asking=False))
         self.on(self.do_clear.click, self.set_aside)
         self.form.connect(load, self.outputs)
 
+    async def arrive(self, visitor: Visitor) -> Changes:
+        self.server.reload_settings()  # a key that was added since ends the notices about it
+        return await self.show_course(visitor)
+
     async def show_course(self, visitor: Visitor) -> Changes:
-        course = self.server.course(visitor)
-        course_run, tab = course.run, course.tab(visitor)
-        # Noted before the disk is read, so that the last refresh holds every result.
-        running, busy = course.is_running, course.is_running or course.is_sending
-        steps = dict(course_run.steps) if course_run else {}
-        run = await course.saved()
-        past = await asyncio.to_thread(past_submissions, course.folder)
-        lines = evaluation.review(run, course_run.finished if course_run else ()) if run else []
+        course, settings = self.server.course(visitor), self.server.latest
+        tab = course.tab(visitor)
+        if course_run := course.run:
+            course_run.drop_outdated_messages(settings)
+            if tab.awaits_task and (course_run.steps or course_run.finished):
+                tab.open_task(course_run.only_task)
+                tab.hint = ""
+        view = await asyncio.to_thread(CourseView.read, course)
+        on_space, picture = bool(self.server.space), self.server.session(visitor).show_picture
+        status, table, trace = await asyncio.to_thread(
+            lambda: (
+                view.status(tab, settings, on_space=on_space),
+                view.table(),
+                view.trace(tab, picture),
+            )
+        )
         changes: Changes = {
-            self.status: render(
-                "course_status",
-                course_run=course_run,
-                busy=running,
-                run=run,
-                lines=lines,
-                redo_notes=list(unfinished_redo_notes(run)) if run else [],
-                usage=run and total_usage(run),
-                scored=[each for each in past if each.score is not None],
-                dataset=self.server.latest.dataset.repo,
-                on_space=bool(self.server.space),
-                reveal=running and not tab.task_id,
-            ),
-            self.table: render("course_table", run=run, lines=lines, steps=steps),
+            self.status: status,
+            self.table: table,
             self.stop_button: gr.update(
-                interactive=running, variant="stop" if running else "secondary"
+                interactive=view.running, variant="stop" if view.running else "secondary"
             ),
-            self.timer: gr.update(active=busy),
-            **{button: gr.update(interactive=not busy) for button in self.idle_buttons},
-            **self.form.show(visitor, run, past),
+            self.timer: gr.update(active=view.busy or bool(view.run and view.run.running)),
+            **{button: gr.update(interactive=not view.busy) for button in self.idle_buttons},
+            **self.form.show(visitor, view.run, view.past),
         }
-        trace = await self._trace(visitor, tab, run, busy)
-        if trace != tab.trace or not busy:  # it can be long to send at every refresh
+        if trace != tab.trace or not view.busy:  # it can be long to send at every refresh
             changes[self.opened] = tab.trace = trace
         return changes
-
-    async def _trace(self, visitor: Visitor, tab: BrowserTab, run: Run | None, busy: bool) -> str:
-        task = run and next((each for each in run.listed if each.task_id == tab.task_id), None)
-        if not (run and task):
-            return ""
-        course_run, number = self.server.course(visitor).run, run.current_try(task.task_id)
-        running = bool(busy and course_run and task.task_id in course_run.steps)
-        events = await asyncio.to_thread(run.events, task.task_id, number)
-        return render(
-            "course_trace",
-            task=task,
-            number=number,
-            result=None if running or task.task_id in run.pending else run.latest.get(task.task_id),
-            counting=run.results.get(task.task_id),
-            tries=run.tries.get(task.task_id, []),
-            running=running,
-            busy=busy,
-            rows=list_steps(events),
-            picture=self.server.session(visitor).show_picture,
-            # A try's start and end change the page's height, so they too bring it into view.
-            reveal=f"{tab.clicks}/{number}/{running}",
-        )
 
     async def redraw(self, visitor: Visitor) -> Changes:
         """Also closes what the action before left open."""
         closed = {self.note: "", self.clearing: gr.update(visible=False)}
         return await self.show_course(visitor) | closed
 
-    async def start(self, visitor: Visitor, selection: Selection, redo: bool = False) -> Changes:
+    async def start(
+        self, visitor: Visitor, selection: Selection, *, redo: bool = False, hint: str = ""
+    ) -> Changes:
         if not (visitor.owner or visitor.account):
             raise UsageError("Sign in first, so that your progress can be kept.")
-        self.server.course(visitor).start(self.server.reload_settings(), selection, redo=redo)
+        course = self.server.course(visitor)
+        course.start(self.server.reload_settings(), selection, redo=redo, hint=hint or None)
+        tab = course.tab(visitor)
+        tab.open_task(selection.ids[0] if selection.ids else None)
+        tab.awaits_task = bool(selection.ids) or selection.at_random
         return await self.redraw(visitor)
 
     async def start_one(self, visitor: Visitor, task_id: str) -> Changes:
         """An answered task gets a new try. Any other resumes from its last step."""
         if not (task_id := (task_id or "").strip()):
             raise UsageError("Give a task's id, or run a random task.")
-        run = await self.server.course(visitor).saved()
-        redo = bool(run and run.listed and find_task(run.listed, task_id).task_id in run.kept)
-        return await self.start(visitor, Selection(ids=[task_id]), redo)
+        if (run := await self.server.course(visitor).saved()) and run.listed:
+            task_id = find_task(run.listed, task_id).task_id
+        redo = bool(run and task_id in run.kept)
+        return await self.start(visitor, Selection(ids=[task_id]), redo=redo)
 
     async def stop_course(self, visitor: Visitor) -> Changes:
         if course_run := self.server.course(visitor).run:
@@ -163,15 +143,22 @@ class CourseTab(Component):
         return await self.redraw(visitor)
 
     async def open_task(self, visitor: Visitor, event: gr.EventData) -> Changes:
-        tab = self.server.course(visitor).tab(visitor)
-        tab.task_id, tab.clicks = event.task, tab.clicks + 1
+        self.server.course(visitor).tab(visitor).open_task(event.task)
         return await self.show_course(visitor)
 
     async def choose_try(self, visitor: Visitor, event: gr.EventData) -> Changes:
-        """A button of the trace: `choice` is `again`, or the number of a try to go back to."""
-        if event.choice == "again":
-            return await self.start_one(visitor, event.task)
-        await self.server.course(visitor).restore(event.task, int(event.choice))
+        """A button of the trace: `choice` is `again`, `resume` or a try's number. None closes."""
+        course, selection = self.server.course(visitor), Selection(ids=[event.task])
+        match event.choice:
+            case None:
+                course.tab(visitor).open_task(None)
+            case "again":
+                hint = course.tab(visitor).hint = (event.text or "").strip()
+                return await self.start(visitor, selection, redo=True, hint=hint)
+            case "resume":
+                return await self.start(visitor, selection)
+            case number:
+                await course.restore(event.task, int(number))
         return await self.redraw(visitor)
 
     async def ask_to_clear(self, _: Visitor, *, asking: bool) -> Changes:

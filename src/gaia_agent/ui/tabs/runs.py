@@ -6,20 +6,19 @@ import json
 from dataclasses import astuple, dataclass, replace
 from pathlib import Path
 from typing import Any
-from uuid import uuid4
 
 import gradio as gr
 
 from gaia_agent import evaluation
 from gaia_agent.errors import UsageError
-from gaia_agent.evaluation.reports import views
-from gaia_agent.evaluation.reports.failures import CAUSES
+from gaia_agent.evaluation.reports.overview import Overview
 from gaia_agent.evaluation.scoring.scorers import RULES, Rule, choose_rule
 from gaia_agent.ui import run_views
+from gaia_agent.ui.access.browser_tabs import BrowserTabs
 from gaia_agent.ui.access.visitor import Visitor
 from gaia_agent.ui.rendering import render
-from gaia_agent.ui.run_views import FILTERS, ORDERS, Overviews, short_ids
-from gaia_agent.ui.state import ServerState
+from gaia_agent.ui.run_views import FILTERS, ORDERS, Overviews
+from gaia_agent.ui.state import GUESTS, ServerState
 from gaia_agent.ui.tabs.component import Changes, Component, Trigger, panel
 
 _NO_OTHER = ("No other run", "")
@@ -38,11 +37,23 @@ class _Picks:
     search: str | None
 
 
+@dataclass
+class _BrowserTab:
+    """What one browser tab shows. The open trace is of `task_id` in the `traced` runs."""
+
+    picks: _Picks | None = None
+    task_id: str = ""
+    traced: tuple[str, ...] = ()
+    clicks: int = 0  # a new number scrolls the trace into view
+    trace: str = ""  # the markup that it was last sent
+
+
 class RunsTab(Component):
     def __init__(self, server: ServerState, timer: gr.Timer) -> None:
         super().__init__(server)
         self.timer = timer
         self._overviews = Overviews()
+        self._tabs = BrowserTabs(_BrowserTab)
         with gr.Row():
             self.run = gr.Dropdown([], label="Run", min_width=200, interactive=True)
             self.other = gr.Dropdown([_NO_OTHER], label="Compare with", min_width=200)
@@ -60,54 +71,58 @@ class RunsTab(Component):
         self.table = panel("run-tasks")
         self.opened = panel("run-trace")
         self.seen = gr.Textbox(visible=False)  # identifies what this browser tab shows
-        self.outputs = [self.run, self.other, self.note, self.comparison, self.summary]
+        self.picks = (self.run, self.other, self.rule, self.shown, self.order, self.search)
+        self.outputs = [*self.picks, self.note, self.comparison, self.summary]
         self.outputs += [self.controls, self.table, self.opened, self.seen, timer]
 
     def connect(self, opened: Trigger, *left: Trigger) -> None:
-        picks = (self.run, self.other, self.rule, self.shown, self.order, self.search)
+        picks = self.picks
         # Unchecked by Gradio, which knows only the choices that it sent since it last started.
         options: dict[str, Any] = {"preprocess": False, "trigger_mode": "always_last"}
         for trigger in (opened, self.run.input, self.other.input, self.rule.input):
             self.on(trigger, self.show_run, *picks, **options)
         for trigger in (self.shown.input, self.order.input, self.search.input):
             self.on(trigger, self.show_tasks, *picks, **options)
-        self.on(
-            self.timer.tick, self.follow_runs, self.seen, *picks, keeps_note=True, preprocess=False
-        )
+        self.on(self.timer.tick, self.follow_runs, self.seen, *picks, preprocess=False)
         for trigger in left:
             self.on(trigger, self.leave_runs)
-        for table in (self.summary, self.table, self.comparison):
-            self.on(
-                table.select,
-                self.open_trace,
-                self.run,
-                self.rule,
-                takes_event=True,
-                preprocess=False,
-            )
+        for each in (self.summary, self.table, self.comparison, self.opened):
+            self.on(each.select, self.open_trace, self.run, self.rule, takes_event=True, **options)
 
     async def show_run(self, visitor: Visitor, *values: Any) -> Changes:
-        runs = await self._runs(visitor)
-        picks = _among(_Picks(*values), runs)
-        changes = self._choices(runs, picks) | await self._panels(runs, picks)
+        runs, tab, picks = await self._runs(visitor), self._tabs.of(visitor), _Picks(*values)
+        changes: Changes = {}
+        if not picks.run and tab.picks:  # the page was reloaded
+            picks = tab.picks
+            changes = dict(zip(self.picks, astuple(picks), strict=True))
+        picks = _among(picks, runs)
+        if tab.picks and (picks.run, picks.other) != (tab.picks.run, tab.picks.other):
+            tab.traced = ()
+        tab.picks = picks
+        changes |= self._choices(runs, picks) | await self._panels(runs, picks)
         changes[self.run]["value"], changes[self.other]["value"] = picks.run, picks.other
-        return changes | {self.opened: "", self.timer: gr.Timer(active=True)}
+        changes[self.opened] = tab.trace = await self._trace(visitor, runs, picks.rule)
+        return changes | {self.timer: gr.Timer(active=True)}
 
     async def show_tasks(self, visitor: Visitor, *values: Any) -> Changes:
         runs = await self._runs(visitor)
-        changes = await self._panels(runs, _among(_Picks(*values), runs))
-        return {self.table: changes[self.table]}
+        picks = self._tabs.of(visitor).picks = _among(_Picks(*values), runs)
+        return {self.table: (await self._panels(runs, picks))[self.table]}
 
     async def follow_runs(self, visitor: Visitor, seen: str | None, *values: Any) -> Changes:
-        """Redraws what has changed on disk, and leaves the user's picks and open trace alone."""
+        """Redraws what has changed on disk, and leaves the user's picks alone."""
         runs, picks = await self._runs(visitor), _Picks(*values)
         if runs and picks.run not in runs:
             return await self.show_run(visitor, *values)
-        picks = _among(picks, runs)
-        if (current := await asyncio.to_thread(_signature, runs, picks)) == seen:
-            return {self.seen: seen}
-        same_list = (seen or "").partition(" ")[0] == current.partition(" ")[0]
-        return ({} if same_list else self._choices(runs, picks)) | await self._panels(runs, picks)
+        picks, tab = _among(picks, runs), self._tabs.of(visitor)
+        changes: Changes = {self.seen: seen}
+        if (current := await asyncio.to_thread(_signature, runs, picks)) != seen:
+            changes = await self._panels(runs, picks)
+            if (seen or "").partition(" ")[0] != current.partition(" ")[0]:
+                changes |= self._choices(runs, picks)
+        if (trace := await self._trace(visitor, runs, picks.rule)) != tab.trace:
+            changes[self.opened] = tab.trace = trace
+        return changes
 
     async def leave_runs(self, visitor: Visitor) -> Changes:
         return {self.timer: gr.Timer(active=False)}
@@ -115,24 +130,47 @@ class RunsTab(Component):
     async def open_trace(
         self, visitor: Visitor, name: str, rule: str, event: gr.EventData
     ) -> Changes:
-        """A row that is about other runs than the picked one names them in its `choice`."""
-        runs, settings = await self._runs(visitor), self.server.settings
-        names = json.loads(choice) if (choice := getattr(event, "choice", None)) else [name]
-        if not all(each in runs for each in names):
-            raise UsageError("That run is no longer there. Pick another.")
-        traces = {
-            each: await asyncio.to_thread(
-                run_views.trace_view, runs[each], event.task, settings, choose_rule(rule)
-            )
-            for each in names[:2]
-        }
+        """Without a task it closes the trace, and shows the run that `choice` names, if any.
+
+        A row that is about other runs than the picked one names them in `runs`.
+        """
+        tab = self._tabs.of(visitor)
+        if (chosen := getattr(event, "choice", None)) and tab.picks:
+            return await self.show_run(visitor, *astuple(replace(tab.picks, run=chosen)))
+        names = json.loads(given) if (given := getattr(event, "runs", None)) else [name]
+        tab.task_id, tab.traced = event.task, tuple(names[:2]) if event.task else ()
+        tab.clicks += 1
+        tab.trace = await self._trace(visitor, await self._runs(visitor), rule)
+        return {self.opened: tab.trace}
+
+    async def _trace(self, visitor: Visitor, runs: dict[str, Path], rule: str) -> str:
+        tab = self._tabs.of(visitor)
+        traces, problems = {}, []
+        for name in tab.traced:
+            if name not in runs:
+                problems.append(f"The run {name} is no longer there. Pick another.")
+                continue
+            try:
+                traces[name] = await asyncio.to_thread(
+                    run_views.trace_view,
+                    runs[name],
+                    tab.task_id,
+                    self.server.settings,
+                    choose_rule(rule),
+                )
+            except UsageError as error:
+                problems.append(str(error))
+        if not traces:
+            return render("runs/problem", text=problems[0]) if problems else ""
         picture = self.server.session(visitor).show_picture
-        return {self.opened: render("run_traces", traces=traces, picture=picture, key=uuid4())}
+        return render("runs/traces", traces=traces, picture=picture, clicks=tab.clicks)
 
     async def _runs(self, visitor: Visitor) -> dict[str, Path]:
         """The browser picks by name among these, and so can reach no other folder."""
         root = self.server.runs_folder(visitor)
         found = await asyncio.to_thread(evaluation.find_runs, root)
+        if self.server.space:
+            found = [path for path in found if not path.is_relative_to(root / GUESTS)]
         return {p.relative_to(root).as_posix().encode(errors="replace").decode(): p for p in found}
 
     def _choices(self, runs: dict[str, Path], picks: _Picks) -> Changes:
@@ -143,19 +181,19 @@ class RunsTab(Component):
         changes: Changes = {self.comparison: "", self.table: ""}
         changes[self.seen] = await asyncio.to_thread(_signature, runs, picks)
         if picks.run is None:
-            changes[self.summary] = render("no_runs", folder=self.server.settings.ui.runs_folder)
+            changes[self.summary] = render("runs/empty", folder=self.server.settings.ui.runs_folder)
         else:
             rule, path = choose_rule(picks.rule), runs[picks.run]
             try:
                 overview = await self._overviews.get(path, self.server.settings, rule)
             except (UsageError, OSError) as error:  # the other runs must stay listed
-                changes[self.summary] = render("note", text=str(error), tone="bad")
+                changes[self.summary] = render("runs/problem", text=str(error))
             else:
                 changes[self.summary], changes[self.table] = await asyncio.to_thread(
-                    _drawn, overview, picks
+                    _draw_results, overview, picks
                 )
             if picks.other:
-                changes[self.comparison] = await asyncio.to_thread(_comparison, runs, picks, rule)
+                changes[self.comparison] = await asyncio.to_thread(_compare, runs, picks, rule)
         return changes | {self.controls: gr.update(visible=bool(changes[self.table]))}
 
 
@@ -171,28 +209,24 @@ def _signature(runs: dict[str, Path], picks: _Picks) -> str:
     return " ".join(hashlib.sha256(ascii(part).encode()).hexdigest()[:16] for part in parts)
 
 
-def _drawn(overview: run_views.Overview, picks: _Picks) -> tuple[str, str]:
+def _draw_results(overview: Overview, picks: _Picks) -> tuple[str, str]:
     """The summary and the task table."""
-    values = overview | {"views": views, "causes": CAUSES, "name": picks.run}
     if "experiment" in overview:
-        return render("experiment", **values, short_ids=short_ids), ""
+        return render("experiment", **overview, name=picks.run), ""
     rows = run_views.table_rows(overview, picks.shown, picks.order, picks.search or "")
-    return render("run", **values), render(
-        "run_tasks", **values, rows=rows[:_MOST_ROWS], found=len(rows)
-    )
+    table = render("runs/tasks", **overview, rows=rows[:_MOST_ROWS], found=len(rows))
+    return render("run", **overview), table
 
 
-def _comparison(runs: dict[str, Path], picks: _Picks, rule: Rule) -> str:
+def _compare(runs: dict[str, Path], picks: _Picks, rule: Rule) -> str:
     names = (picks.other, picks.run or "")
     try:
         first, second = (evaluation.open_results(runs[name]) for name in names)
         comparisons = evaluation.compare_all(first, second, rule)
     except (UsageError, OSError) as error:
-        return render("note", text=str(error), tone="bad")
+        return render("runs/problem", text=str(error))
     sides = [
         (name, isinstance(one, evaluation.Run))
         for name, one in zip(names, (first, second), strict=True)
     ]
-    return render(
-        "comparisons", comparisons=comparisons, sides=sides, views=views, short_ids=short_ids
-    )
+    return render("runs/comparisons", comparisons=comparisons, sides=sides)

@@ -7,10 +7,11 @@ import gradio as gr
 from gaia_agent import evaluation
 from gaia_agent.errors import UsageError
 from gaia_agent.evaluation import Run, Submission
-from gaia_agent.evaluation.exports.submit import default_code_url, summarise_reply
+from gaia_agent.evaluation.exports.submit import default_code_url
+from gaia_agent.evaluation.storage.submissions import PastSubmission, make_receipt
 from gaia_agent.settings import Settings
 from gaia_agent.ui.access.visitor import Visitor
-from gaia_agent.ui.course.submitting import Form, PastSubmission, save_form, saved_form
+from gaia_agent.ui.course.submitting import Form, save_form, saved_form
 from gaia_agent.ui.rendering import render
 from gaia_agent.ui.state import ServerState
 from gaia_agent.ui.tabs.component import Changes, Component, Handler, Trigger, panel
@@ -72,7 +73,7 @@ class SubmitForm(Component):
         return {
             self.submit: gr.update(interactive=not (busy or course.is_running)),
             self.confirmation: gr.update(visible=bool(plan)),
-            self.plan: render("plan", plan=plan, **facts) if plan else "",
+            self.plan: render("course/plan", plan=plan, **facts) if plan else "",
             self.send: gr.update(interactive=not busy),
             self.cancel: gr.update(interactive=not busy),
             self.note: "" if busy else self._receipt(visitor, run, past, confirming=bool(plan)),
@@ -85,11 +86,11 @@ class SubmitForm(Component):
         if sending and sending.problem:
             return render("note", text=sending.problem, tone="bad")
         if sending and (receipt := sending.receipt):
-            return render("receipt", name=sending.plan.username, receipt=receipt, at=None)
+            return render("course/receipt", name=sending.plan.username, receipt=receipt, at=None)
         if confirming or not (run and past) or (last := past[-1]).cleared:
             return ""
-        receipt = summarise_reply(last.reply, len(run.listed), self.server.latest)
-        return render("receipt", name=last.username, receipt=receipt, at=last.at)
+        receipt = make_receipt(last, past, len(run.listed), self.server.latest.course.pass_percent)
+        return render("course/receipt", name=last.username, receipt=receipt, at=last.at)
 
     async def fill_form(self, visitor: Visitor) -> Changes:
         form = saved_form(self.server.runs_folder(visitor))
@@ -99,11 +100,9 @@ class SubmitForm(Component):
 
     async def edit_form(self, visitor: Visitor, name: str, link: str, partly: bool) -> Changes:
         """Closes a confirmation that no longer matches the form."""
-        form, tab = (
-            self._form(visitor, name, link, partly),
-            self.server.course(visitor).tab(visitor),
-        )
-        if tab.plan and form != tab.form:
+        course, form = self.server.course(visitor), self._form(visitor, name, link, partly)
+        tab = course.tab(visitor)
+        if tab.plan and form != tab.form and not course.has_taken(tab.plan):
             tab.plan = None
             return await self.redraw(visitor)
         return {self.note: gr.skip()}
@@ -120,15 +119,17 @@ class SubmitForm(Component):
     async def send_plan(self, visitor: Visitor) -> Changes:
         course = self.server.course(visitor)
         tab = course.tab(visitor)
+        if course.has_taken(tab.plan):  # a second click
+            return await self.redraw(visitor)
         course.begin_action()
         if not (plan := tab.plan) or not tab.form:
-            raise UsageError("Nothing was sent. Press Submit to see what would be.")
+            raise UsageError("This click sent nothing. Press Submit to see what would be sent.")
         current = await self._plan(visitor, tab.form, self.server.latest)
         if current.body != plan.body:  # by a command in a terminal
             tab.plan = current
             warning = render("note", text=_CHANGED, tone="warn")
             return await self.redraw(visitor) | {self.note: warning}
-        if tab.plan is plan:  # and not cancelled meanwhile
+        if tab.plan is plan and not course.has_taken(plan):  # nor cancelled or sent meanwhile
             course.send(self.server.latest, plan)
         return await self.redraw(visitor)
 
