@@ -14,6 +14,10 @@ class FreeGroq(StandIn):
         super().__init__("groq", *steps, **options)
         self._served = []  # (time, model, prompt tokens, reply tokens)
 
+    @property
+    def tokens_used(self):
+        return sum(sent + got for _, _, sent, got in self._served)
+
     def _chat(self, request):
         body = request.json
         model, cap = body["model"], body.get("max_completion_tokens", 2048)

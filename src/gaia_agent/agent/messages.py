@@ -46,14 +46,21 @@ def _reply(text: str, calls: dict[str, ToolCall], metadata: dict[str, Any]) -> A
     )
 
 
-def as_result(call_id: str, finished: ToolFinished, *, reopens: bool) -> ToolMessage:
+def as_result(
+    call_id: str, finished: ToolFinished, *, reopens: bool, is_hits: bool = False
+) -> ToolMessage:
     text, picture = {"type": "text", "text": finished.text}, finished.shown_picture
     return ToolMessage(
         [text, _picture_reference(picture)] if picture else finished.text,
         tool_call_id=call_id,
         status="success" if finished.outcome == "ok" else "error",
-        artifact={"handle": handle_of(finished.key)} | ({} if reopens else {"reopens": False}),
+        artifact={"handle": handle_of(finished.key), "reopens": reopens, "is_hits": is_hits},
     )
+
+
+def lists_hits(message: BaseMessage) -> bool:
+    """Whether it is a search's result."""
+    return isinstance(message, ToolMessage) and bool((message.artifact or {}).get("is_hits"))
 
 
 def with_more_text(message: BaseMessage, more: str) -> BaseMessage:

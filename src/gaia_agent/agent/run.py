@@ -55,7 +55,7 @@ class AgentRun:
         self.journal = question.journal
         self.earlier = EarlierTurns() if self.is_specialist else self.job.earlier
         self.attempt = attempt_of(self.name)
-        self.window = Window(self.settings, lambda: self.model.window(self.role))
+        self.window = Window(self.settings, self.model, self.role)
         self.traced_preamble: object = None  # the system prompt and tools last put in the trace
         self._cache: dict[Hashable, object] = {}
         # After a resume, the variables and pages of earlier calls are gone.

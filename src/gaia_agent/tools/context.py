@@ -114,6 +114,7 @@ class ToolContext:
     meter: Meter
     handles: Handles
     page_chars: int | None = None  # how much the caller can take; None for everything
+    aim: str = ""  # the question, where pages are so short that a first view should aim at it
     withholds: Withholds = withhold_nothing
     addresses: AddressRule | None = None  # None where any may be opened
     is_in_a_run: bool = False

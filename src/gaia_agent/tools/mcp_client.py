@@ -169,7 +169,8 @@ def _result(context: ToolContext, server: str, reply: "types.CallToolResult") ->
     for kind, data in files:
         name = context.workspace.save(_safe(server) + (mimetypes.guess_extension(kind) or ""), data)
         text += f"\n[Saved as {name}]"
-        pictures += [name] * kind.startswith("image/")
+        if kind.startswith("image/"):
+            pictures.append(name)
     return ToolResult(text.strip(), source=server, pictures=pictures, material=True)
 
 

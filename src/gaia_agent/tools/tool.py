@@ -35,6 +35,7 @@ class ToolResult:
     value: Any = None  # JSON data that code gets in place of the text
     material: bool = False  # text from the web, to be marked as not instructions
     observed: bool = False  # the text is what a model made of a picture or sound
+    is_article: bool = False  # if long, its first view may be the passages for the question
     paged: bool = False  # the tool has itself kept to `ToolContext.page_chars`
     excerpts: Sequence[Excerpt] | None = None  # what may be quoted; None for all of `text`
 

@@ -14,6 +14,7 @@ from dataclasses import replace
 from difflib import get_close_matches
 from typing import Any
 
+from gaia_agent.common.document import Document, Part
 from gaia_agent.common.excerpt import Excerpt
 from gaia_agent.common.meter import OutOfTime
 from gaia_agent.common.workspace import digest_of
@@ -22,6 +23,7 @@ from gaia_agent.events import ToolCall, ToolFinished, ToolStarted, ignore
 from gaia_agent.tools.builtin.read import read
 from gaia_agent.tools.context import CodeTools, ToolContext
 from gaia_agent.tools.handles import handle_of
+from gaia_agent.tools.sources.first_view import view_for_question
 from gaia_agent.tools.tool import BadArguments, Tool, ToolResult, as_material
 
 log = logging.getLogger(__name__)
@@ -152,7 +154,9 @@ class Toolbox:
         self.context.handles.put(handle, text)
         if page_chars and not result.paged and len(text) > page_chars:
             paging = replace(self.context, page_chars=page_chars)
-            text = (await read.run(paging, {"source": handle})).text
+            whole = Document(handle, "result", [Part("", text)])
+            view = await view_for_question(paging, whole) if result.is_article else None
+            text = view.text if view else (await read.run(paging, {"source": handle})).text
         return as_material(text) if result.material else text
 
     def _code_tools(self, key: str, caller: Tool) -> CodeTools | None:

@@ -14,7 +14,7 @@ from typing import Protocol
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage
 
 from gaia_agent.agent.context.shortening import shorten, stub
-from gaia_agent.agent.messages import with_more_text
+from gaia_agent.agent.messages import lists_hits, with_more_text
 from gaia_agent.agent.saving.follow_ups import is_follow_up, question_index
 from gaia_agent.agent.state import Folding, noted_until
 from gaia_agent.models.prompt import estimate_tokens
@@ -79,6 +79,13 @@ def abridge(history: Messages, folding: Folding) -> Messages:
     if notes and holds_material(history[: noted_until(folding)]):
         notes = as_material(notes)
     return [_with_notes(first, notes), *rest]
+
+
+def fold_old_hits(history: Messages) -> Messages:
+    """Search results from before the last two turns become stubs. Mere leads need no notes."""
+    end = _turns(history)[-2:][0] if _turns(history) else 0
+    older = [stub(each) if lists_hits(each) else each for each in history[:end]]
+    return [*older, *history[end:]]
 
 
 def holds_material(messages: Messages) -> bool:

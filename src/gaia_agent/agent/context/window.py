@@ -1,15 +1,18 @@
 """How much a prompt may hold."""
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 from gaia_agent.agent.context.folding import TokenBudget
+from gaia_agent.agent.model import Model
 from gaia_agent.errors import PromptTooLong
 from gaia_agent.settings import Settings
 
 # A little under what `estimate_tokens` assumes, to leave room for a page's framing.
 CHARS_PER_TOKEN = 3.7
 _SMALLEST_PAGE = 2000
+# Below this many tokens, as on Groq's free plan, each result is paid for many times over.
+_SMALL_WINDOW = 8000
+_SMALL_WINDOW_PAGE = 2600
 
 
 class Refusal(NamedTuple):
@@ -22,17 +25,23 @@ class Refusal(NamedTuple):
 class Window:
     """The models' context window, lowered after each "too long" reply."""
 
-    def __init__(self, settings: Settings, stated: Callable[[], int]) -> None:
+    def __init__(self, settings: Settings, model: Model, role: str) -> None:
         self._settings = settings.context
-        self._stated = stated
+        self._model = model
+        self._role = role
         self._learned: int | None = None
         self._page = 0
         self.refusal: Refusal | None = None  # the last of the present step
 
     @property
     def tokens(self) -> int:
-        stated = self._stated()
+        stated = self._model.window(self._role)
         return min(stated, self._learned or stated)
+
+    @property
+    def is_small(self) -> bool:
+        """The compact profile has its own limits."""
+        return self.tokens < _SMALL_WINDOW and not self._model.is_compact(self._role)
 
     def lower(self, tokens: int) -> None:
         self._learned = max(min(tokens, self.tokens), 1)
@@ -64,6 +73,8 @@ class Window:
         """
         share = int(self.fold_tokens * CHARS_PER_TOKEN / (self._settings.keep_turns + 1))
         fitting = min(self._settings.result_chars, max(share, _SMALLEST_PAGE))
+        if self.is_small:
+            fitting = min(fitting, _SMALL_WINDOW_PAGE)
         if not self._page or fitting < self._page * 0.7:
             self._page = fitting
         return self._page

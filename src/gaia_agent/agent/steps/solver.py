@@ -8,7 +8,7 @@ from typing import Any
 
 from langchain_core.messages import AIMessage, AnyMessage, BaseMessage, HumanMessage, ToolMessage
 
-from gaia_agent.agent.context.folding import Messages, fit
+from gaia_agent.agent.context.folding import Messages, fit, fold_old_hits
 from gaia_agent.agent.context.pictures import with_pictures
 from gaia_agent.agent.context.shortening import shorten
 from gaia_agent.agent.context.window import Refusal
@@ -140,9 +140,12 @@ class _SolverStep:
             # A last call gains nothing by folding, and a small model rereads a prompt slowly.
             folds_early = choice != "none" and not run.is_compact
             budget = run.window.budget(start.tokens + estimate_tokens(self.reminders), folds_early)
+            history: Messages = self.history
+            if folds_early and run.window.is_small and run.settings.context.fold:
+                history = fold_old_hits(history)
             notes = Notes(run, self.number, partial(self._invoke, start))
             with suppress(_WindowLowered):
-                shown, self.folding = await fit(self.history, self.folding, budget, notes)
+                shown, self.folding = await fit(history, self.folding, budget, notes)
                 if shown is None:
                     raise _NotesTaken
                 return await self._invoke_within_cap(start, [*shown, *self.reminders], choice)

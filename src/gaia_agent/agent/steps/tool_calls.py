@@ -27,7 +27,8 @@ async def call_tools(run: AgentRun, step: int, reply: BaseMessage) -> list[AnyMe
     for call_id, outcome in zip(calls, outcomes, strict=True):
         if isinstance(outcome, BaseException):
             raise outcome
-        results.append(as_result(call_id, outcome, reopens="read" in run.toolbox.tools))
+        reopens, is_hits = "read" in run.toolbox.tools, _lists_hits(run, outcome.call)
+        results.append(as_result(call_id, outcome, reopens=reopens, is_hits=is_hits))
     return results
 
 
@@ -43,7 +44,9 @@ def _fit_tools_to_caller(run: AgentRun, reply: BaseMessage) -> None:
     """Tells the tools about the model that wrote this reply, which failover can change."""
     hidden = run.settings.compact.hidden_tools if run.is_compact else []
     sees = run.model.author_sees(run.role, reply.response_metadata)
-    run.toolbox.context = replace(run.context, absent=run.context.absent.union(hidden), sees=sees)
+    absent = run.context.absent.union(hidden)
+    aim = run.task if run.window.is_small else ""
+    run.toolbox.context = replace(run.context, absent=absent, sees=sees, aim=aim)
 
 
 async def call_tool(run: AgentRun, key: str, call: ToolCall) -> ToolFinished:
@@ -62,3 +65,7 @@ async def call_tool(run: AgentRun, key: str, call: ToolCall) -> ToolFinished:
 def _page_chars(run: AgentRun) -> int:
     chars = run.window.page_chars
     return min(chars, run.settings.compact.result_chars) if run.is_compact else chars
+
+
+def _lists_hits(run: AgentRun, call: ToolCall) -> bool:
+    return call.name in run.toolbox.tools and run.toolbox.tools[call.name].lists_hits

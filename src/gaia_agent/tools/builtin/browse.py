@@ -113,7 +113,7 @@ async def _shown(context: ToolContext, view: "View") -> ToolResult:
     if view.picture:
         shot = Page(view.url, view.picture, "image/png", filename="screenshot.png")
         pictures.append(await save_download(context, shot))
-        advice = "; `look` shows it" * ("look" not in context.absent)
+        advice = "" if "look" in context.absent else "; `look` shows it"
         lines.append(f"The screenshot is saved as {pictures[0]}{advice}.")
         note_origin(context, pictures[0], view.url)
     for page in view.downloads:

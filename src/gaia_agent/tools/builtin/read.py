@@ -16,6 +16,7 @@ from gaia_agent.readers.view.page_ranges import page_numbers, view_number
 from gaia_agent.readers.view.pages import count_pages, one_page, show, show_pages
 from gaia_agent.tools.context import ToolContext
 from gaia_agent.tools.sources.documents import OpenSource, open_source
+from gaia_agent.tools.sources.first_view import view_for_question
 from gaia_agent.tools.sources.folders import list_files, select_files
 from gaia_agent.tools.sources.links import with_short_links
 from gaia_agent.tools.sources.passages import passages_about
@@ -111,7 +112,11 @@ async def _view(
     number = view_number(page, name)
     if (number and opened.has_more_than_view) or not (number or context.page_chars):
         return await _show(context, await opened.whole(), number)
-    return await _show(context, await opened.view(1, context.page_chars or 1), number)
+    document = await opened.view(1, context.page_chars or 1)
+    is_article = bool(opened.url) and document.kind == "html"
+    if is_article and not number and (view := await view_for_question(context, document)):
+        return view
+    return await _show(context, document, number)
 
 
 async def _own_pages(

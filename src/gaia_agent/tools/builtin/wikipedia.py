@@ -120,7 +120,9 @@ async def _shown(context: ToolContext, found: "Found") -> ToolResult:
     await asyncio.to_thread(context.note_given, text)
     lines = [*found.notes, found.url, "", text]
     excerpts = [Excerpt(text, url=found.url)]
-    return ToolResult("\n".join(lines), source=found.url, material=True, excerpts=excerpts)
+    return ToolResult(
+        "\n".join(lines), source=found.url, material=True, is_article=True, excerpts=excerpts
+    )
 
 
 async def _history(context: ToolContext, wiki: "Wiki", title: str, span: DateRange) -> ToolResult:
