@@ -44,4 +44,4 @@ def test_a_damaged_conversation_is_either_listed_or_named(place, value):
 
 def test_half_of_a_surrogate_pair_is_listed_and_found():
     (found,), _ = listing(("turns", 0, "question"), "Plums \ud83d", "plums double")
-    assert found[4:] == ("Plums \ud83d", 2, "out_of_quota", None)
+    assert found[4:8] == ("Plums \ud83d", 2, "out_of_quota", None)

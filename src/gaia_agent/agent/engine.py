@@ -25,7 +25,7 @@ from gaia_agent.agent.saving.journal import JOURNAL_FILE, Journal
 from gaia_agent.agent.steps.first_message import attach
 from gaia_agent.agent.steps.formatter import NoAnswer
 from gaia_agent.agent.turns.delivery import deliver
-from gaia_agent.agent.turns.saved_turn import SavedTurn, locked
+from gaia_agent.agent.turns.saved_turn import SavedTurn, hold_lock
 from gaia_agent.answer import Answer, Status
 from gaia_agent.common.meter import Meter
 from gaia_agent.errors import GaiaError, ModelsUnusable, OutOfQuota, ToolError, UsageError
@@ -181,7 +181,7 @@ class Engine:
             return None
         is_new = not os.path.exists(conversation.path)  # noqa: PTH110
         try:
-            await stack.enter_async_context(locked(conversation, meter))
+            await stack.enter_async_context(hold_lock(conversation, meter))
             turn = await uninterrupted(partial(SavedTurn, job, conversation, self.services, meter))
         except OSError as error:
             problem = f"Cannot save in {conversation.root}: {error.strerror}."
@@ -189,7 +189,7 @@ class Engine:
                 raise UsageError(f"{problem} Check its permissions and the disk.") from None
             meter.notice(f"{problem} This question will not be kept.", warning=True)
             return None
-        meter.emit = turn.recording(meter.emit)
+        meter.emit = turn.record_events(meter.emit)
         return turn
 
     async def _open(

@@ -103,7 +103,8 @@ class ConversationFolder:
             raise self.damage from None
 
     def turns(self) -> list[SavedQuestion]:
-        return record.turns if (record := self.read()) else []
+        record = self.read()
+        return record.turns if record else []
 
     def answer(self, index: int, turn: SavedQuestion) -> Answer:
         """A turn's answer, with the paths that its files have now."""

@@ -28,6 +28,7 @@ class ConversationSummary(NamedTuple):
     turns: int
     status: str
     answer: str | None
+    last_question: str
 
     @classmethod
     def of(cls, folder: ConversationFolder, record: ConversationRecord) -> Self:
@@ -41,6 +42,7 @@ class ConversationSummary(NamedTuple):
             turns=len(record.turns),
             status=last.status if last else "unfinished",
             answer=last.answer if last else None,
+            last_question=record.turns[-1].question,
         )
 
 
@@ -59,7 +61,8 @@ class ConversationStore:
         return ConversationFolder(self.root, secrets.token_hex(6), self.visitor)
 
     def open(self, id: str) -> ConversationFolder:
-        if _ID.fullmatch(str(id)) and (folder := self._folder(id)).path.is_dir():
+        folder = self._folder(id)
+        if _ID.fullmatch(str(id)) and folder.path.is_dir():
             record = self.visitor and folder.read()
             if not self.visitor or (record and record.visitor == self.visitor):
                 return folder

@@ -31,7 +31,7 @@ def make_app(
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
-        async with server.opened():
+        async with server.open():
             yield
 
     app = FastAPI(lifespan=lifespan, openapi_url=None)

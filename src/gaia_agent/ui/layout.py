@@ -60,9 +60,10 @@ class TitleBar(Component):
     async def greet(self, visitor: Visitor, *, tabs: gr.Tabs) -> Changes:
         """After a reload, selects the tab whose work is running."""
         changes = await self.show(visitor)
+        course = self.server.course(visitor)
         if self.server.session(visitor).busy:
             changes[tabs] = gr.update(selected="ask")
-        elif (course := self.server.course(visitor)).is_running or course.is_sending:
+        elif course.is_running or course.is_sending:
             changes[tabs] = gr.update(selected="course")
         return changes
 

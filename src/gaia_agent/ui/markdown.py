@@ -10,7 +10,7 @@ from markdown_it.token import Token
 from markupsafe import Markup, escape
 
 _CITATION = re.compile(r"\[(\d{1,4})\]")
-_MARKUP = re.compile(r"\[\d{1,4}\]|\*\*|\|(?: ?:?-{3,}:?)?")
+_MARKUP = re.compile(r"\[\d{1,4}\]|\*\*|\|(?: ?:?-{2,}:?)?")
 _LINE_BREAK = re.compile(r"&lt;br ?/?&gt;")  # a table's cell has no other way to break a line
 
 

@@ -53,7 +53,7 @@ class ServerState:
         return self.engine.services.models.local
 
     @asynccontextmanager
-    async def opened(self) -> AsyncIterator[None]:
+    async def open(self) -> AsyncIterator[None]:
         async with self._open:
             self._open.push_async_callback(remove, self._folder)
             await self._open.enter_async_context(self.engine)

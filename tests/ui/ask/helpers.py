@@ -16,6 +16,7 @@ from tests.support.needs import needs_program
 expect.set_options(timeout=60_000)
 
 COOKIE = "a" * 32
+VISITOR = hashlib.sha256(COOKIE.encode()).hexdigest()[:32]
 PHONE = {"viewport": {"width": 390, "height": 700}, "is_mobile": True, "has_touch": True}
 MARKUP = "<img src=/loaded onerror=window.ran=1> ![a](/loaded) ${window.ran=1} {{x}}"
 
@@ -37,10 +38,9 @@ def saved_turn(question, answer="42", *, attached=(), **fields):
     )
 
 
-def save(*turns, stored=(), home="home"):
+def save(*turns, stored=()):
     """A conversation of the browser that has `COOKIE`, with these contents among its files."""
-    visitor = hashlib.sha256(COOKIE.encode()).hexdigest()[:32]
-    conversation = ConversationStore(Path(home, "conversations").resolve(), visitor).new()
+    conversation = ConversationStore(Path("home/conversations").resolve(), VISITOR).new()
     conversation.write(turns, str)
     for content in stored:
         conversation.stored_files().add(content)

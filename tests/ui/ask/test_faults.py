@@ -183,7 +183,8 @@ def test_stop_and_the_answer_are_on_the_screen_in_a_fourth_turn(site, device):
         expect(last_answer(page)).to_be_in_viewport(ratio=1)
         expect(question_box(page)).to_be_in_viewport(ratio=1)
         expect(page.locator(".turn:last-child .steps ol")).to_be_hidden()
-        assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+        size = page.evaluate("[document.documentElement.scrollWidth, document.body.scrollHeight]")
+        assert size == list(page.viewport_size.values())
 
 
 @pytest.mark.slow

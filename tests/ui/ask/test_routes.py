@@ -107,16 +107,18 @@ def test_refusals_and_failures_are_shown_in_words():
 def test_conversations_are_searched_and_told_apart():
     start = "According to the attached annual reports of the orchard, " * 4
     save(saved_turn(f"{start}what was sold in 2023?", "**81** [1]"))
+    save(saved_turn("Who picked them?", "Amara"), saved_turn("When?", "|Day|\n|--:|\n|2 May|"))
     save(saved_turn(f"{start}what was sold in 2024?", None, status="not_found"))
     with callers(settings_for()) as new:
         ada = new()
         ada.http.cookies["gaia_browser"] = COOKIE
-        newer, older = re.findall(r"<a .*?</a>", ada.html(""), re.DOTALL)
+        newer, followed_up, older = re.findall(r"<a .*?</a>", ada.html(""), re.DOTALL)
         assert re.search(r"in 2024\?<.*>not found<", newer, re.DOTALL)
         assert re.search(r"in 2023\?<.*>81<", older, re.DOTALL)
+        assert re.search(r"picked them\?<.*Last: When\?<.*>Day 2 May<", followed_up, re.DOTALL)
         assert "2024?" not in ada.html("", search="ORCHARD 81")
         assert "2023?" in ada.html("", search="ORCHARD 81")
-        assert "Show more (1 older)" in ada.html("", rows=1)
+        assert "Show more (2 older)" in ada.html("", rows=1)
 
 
 def test_a_question_that_another_program_runs_is_not_taken_for_a_killed_one():

@@ -97,7 +97,8 @@ def carry_over(
 def _last_state(work: Path, run_name: str) -> dict[str, Any]:
     if not (work / CHECKPOINTS_FILE).exists():
         return {}
-    with closing((checkpoints := Checkpoints(work / CHECKPOINTS_FILE)).conn):
+    checkpoints = Checkpoints(work / CHECKPOINTS_FILE)
+    with closing(checkpoints.conn):
         graph = build_graph().copy({"checkpointer": checkpoints})
         return dict(graph.get_state({"configurable": {"thread_id": run_name}}).values)
 

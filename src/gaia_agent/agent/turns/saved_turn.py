@@ -41,7 +41,8 @@ def in_conversation(
     if not earlier:
         return job
     check_last_turn(earlier)
-    if (turns := earlier.turns()) and not earlier.turn(len(turns) - 1).context.is_dir():
+    turns = earlier.turns()
+    if turns and not earlier.turn(len(turns) - 1).context.is_dir():
         raise UsageError("That conversation has an unfinished question, so it needs saving on.")
     return replace(job, earlier=earlier_turns(earlier, len(turns)))
 
@@ -60,7 +61,7 @@ def _unfinished(turns: Sequence[SavedQuestion]) -> SavedQuestion:
 
 
 @asynccontextmanager
-async def locked(conversation: ConversationFolder, meter: Meter) -> AsyncIterator[None]:
+async def hold_lock(conversation: ConversationFolder, meter: Meter) -> AsyncIterator[None]:
     """Questions of one conversation run one after the other."""
     was_saved = conversation.was_saved or conversation.path.exists()
     with meter.waiting():
@@ -108,7 +109,7 @@ class SavedTurn:
             earlier=earlier_turns(conversation, index),
         )
 
-    def recording(self, emit: Listener) -> Listener:
+    def record_events(self, emit: Listener) -> Listener:
         """A listener that writes the trace first. A full disk must not end the question."""
 
         def record(event: Event) -> None:

@@ -9,7 +9,9 @@ from urllib.parse import quote
 from gaia_agent.answer import Evidence
 from gaia_agent.common.quotes import search_quote, without_markup
 from gaia_agent.common.steps import Step, describe_event
+from gaia_agent.common.workspace import Workspace
 from gaia_agent.events import ToolFinished
+from gaia_agent.history.folder import ConversationFolder
 from gaia_agent.ui.conversation.turns import ShownTurn
 from gaia_agent.ui.conversation.visitor_conversations import NotOnServer
 
@@ -41,6 +43,8 @@ def find_source(turn: ShownTurn, kind: SourceKind, number: int) -> Source:
     if kind == "attachments":
         attachment = _pick(turn.attachments, number)
         path = _if_kept(turn.conversation.attachment(turn.index, number - 1, attachment))
+        if not path and not attachment.digest:
+            path = _find_in_workspace(turn.conversation, attachment.name)
         return Source(url, attachment.name, path, PurePosixPath(attachment.name).name)
     evidence = _pick(turn.answer.evidence if turn.answer else [], number)
     name = evidence.file or evidence.source
@@ -74,6 +78,21 @@ def find_step_picture(turn: ShownTurn, name: str) -> Path:
     if not path.is_relative_to(root):
         raise NotOnServer("That turn has no such picture.")
     return path
+
+
+def _find_in_workspace(conversation: ConversationFolder, name: str) -> Path | None:
+    """An attachment that was saved without a digest, if nothing has replaced or changed it."""
+    turns = conversation.turns()
+    names = [file.name for turn in turns for file in turn.attachments]
+    names += [path.as_posix() for turn in turns if turn.answer for path in turn.answer.files]
+    if names.count(name) > 1:
+        return None
+    for index in range(len(turns)):
+        context = conversation.turn(index).context
+        # Its names are those of regular files alone, so no link that code left is followed.
+        if context.is_dir() and name in Workspace(context).names():
+            return Workspace(context).root / name
+    return None
 
 
 def _is_cited(result: ToolFinished, evidence: Evidence) -> bool:

@@ -14,7 +14,8 @@ from gaia_agent.readers.sheets.addresses import column_number
 _PAGE_CHARS = 20_000
 _CELL_EDGE = re.compile(r"(?<!\\)\|")
 _CELLS = re.compile(r"([A-Z]{1,3})(\d{1,9})(?::([A-Z]{1,3})(\d{1,9}))?")
-_FOR_THE_MODEL = "Load it with: "
+_FOR_THE_MODEL = "Load it with: df = load_table("
+_FOOTNOTE_LINK = re.compile(r"\[(\[[^\[\]\n]{1,30}\])\]\((?:[^()\s]|\([^()\s]*\))*+\)")
 
 
 class MarkedText(NamedTuple):
@@ -50,7 +51,7 @@ def lay_out_page(parts: Sequence[Part], evidence: Evidence | None, number: int |
     """Without a `number`, the page that holds the quote."""
     if any(part.place.startswith("sheet ") for part in parts):
         parts = [part for part in parts if part.place]  # without the workbook's index
-    parts = [replace(part, text=without_markup(part.text)) for part in parts] or [Part("", "")]
+    parts = [replace(part, text=_strip_links(part.text)) for part in parts] or [Part("", "")]
     cited, marks = _find_marks(parts, evidence) if evidence else (0, [])
     pages = [(index, span) for index, part in enumerate(parts) for span in _split(part.text)]
     if number is None:
@@ -67,6 +68,10 @@ def lay_out_page(parts: Sequence[Part], evidence: Evidence | None, number: int |
     return TextPage(number, len(pages), part.place, blocks, bool(marks))
 
 
+def _strip_links(text: str) -> str:
+    return without_markup(_FOOTNOTE_LINK.sub(r"\1", text))
+
+
 def _find_marks(parts: Sequence[Part], evidence: Evidence) -> tuple[int, list[Span]]:
     """The index of the cited part, and what to mark in it."""
     indexes: Sequence[int] = range(len(parts))
@@ -78,7 +83,7 @@ def _find_marks(parts: Sequence[Part], evidence: Evidence) -> tuple[int, list[Sp
     for index in indexes:
         if cells := _find_cells(parts[index], evidence.cells or ""):
             return index, cells
-        if found := search_quote(without_markup(evidence.quote), parts[index].text):
+        if found := search_quote(_strip_links(evidence.quote), parts[index].text):
             return index, [found]
     return (indexes[0] if indexes else 0), []
 
@@ -110,7 +115,7 @@ def _split(text: str) -> Iterator[Span]:
 
 def _blocks(text: str, marks: Sequence[Span]) -> list[Block]:
     lines = re.finditer(r"^.*", text, re.MULTILINE)
-    shown = (line for line in lines if not line[0].startswith(_FOR_THE_MODEL))
+    shown = (line for line in lines if _FOR_THE_MODEL not in line[0])
     blocks = []
     for is_table, group in groupby(shown, key=lambda line: _is_row(line[0])):
         if not is_table:

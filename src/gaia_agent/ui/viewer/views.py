@@ -58,7 +58,7 @@ async def _view_file(source: Source, path: Path, services: Services, page: int |
         opened = await readers.open(workspace, name, url=(evidence and evidence.url) or "")
         document = await opened.whole(None)  # without a meter, nothing is paid for
     laid_out = await asyncio.to_thread(lay_out_page, document.parts, _quoted(evidence), page)
-    return {"kind": "text", "page": laid_out, "step": None}
+    return {"kind": "text", "page": laid_out, "step": None, "notes": document.notes}
 
 
 def _view_pdf_page(page: DrawnPage, evidence: Evidence | None) -> View:
@@ -81,7 +81,7 @@ def _view_step(turn: ShownTurn, evidence: Evidence, page: int | None) -> View:
         return {"kind": "nothing"}
     anywhere = evidence.model_copy(update={"sheet": None, "page": None, "cells": None})
     laid_out = lay_out_page([Part("", step.text)], _quoted(anywhere), page)
-    return {"kind": "text", "page": laid_out, "step": step}
+    return {"kind": "text", "page": laid_out, "step": step, "notes": []}
 
 
 def _quoted(evidence: Evidence | None) -> Evidence | None:

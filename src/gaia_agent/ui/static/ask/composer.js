@@ -121,6 +121,7 @@ export class Composer {
     const kept = this.draft.files.filter(
       (each) => !folders.has(groupOf(each)) && !identities.has(identityOf(each)),
     );
+    shown.sort((a, b) => a.name.localeCompare(b.name, [], { numeric: true }));
     this.edit({ files: [...kept, ...shown] });
   }
 

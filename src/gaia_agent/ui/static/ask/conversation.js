@@ -43,7 +43,7 @@ export class Conversation {
     } catch (error) {
       if (request !== this.requests) return;
       this.note.show((this.problem = error.message));
-      if (error.status === 404) return this.giveUp();
+      if (error.status < 500) return this.giveUp();
     }
     if (this.last?.running || this.problem) {
       const seconds = this.problem ? 4 * this.refreshSeconds : this.refreshSeconds;
@@ -51,6 +51,7 @@ export class Conversation {
     }
   }
 
+  // The server has refused, as when the conversation is deleted, so asking again is no use.
   giveUp() {
     this.element.querySelector(".working")?.remove();
     if (this.last) this.last.running = false;

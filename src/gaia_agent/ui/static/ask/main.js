@@ -9,6 +9,8 @@ import { Sidebar } from "./sidebar.js";
 import { Viewer } from "./viewer.js";
 
 const CLOCK_MS = 5000;
+// Each of these can take the place of another button, and get the second click of a double one.
+const ONLY_ONCE = ["confirm", "detach", "resume", "stop"];
 const POST = { method: "POST" };
 
 export function start(root) {
@@ -166,6 +168,7 @@ class AskTab {
   onClick(event) {
     const control = event.target.closest("a, button");
     if (!control || control.ariaDisabled === "true") return;
+    if (event.detail > 1 && ONLY_ONCE.includes(control.dataset.action)) return;
     if (control.dataset.action) {
       this.attempt(() => this.actions[control.dataset.action](control));
     } else if (control.matches("[data-copy]")) {

@@ -11,7 +11,9 @@ export class Viewer {
     this.element.addEventListener("change", ({ target }) => this.turnTo(target.valueAsNumber));
     // A failure to play does not bubble.
     this.element.addEventListener("error", () => this.showUnplayable(), true);
-    this.lightbox.addEventListener("click", ({ target }) => target.matches("img") || this.lightbox.close());
+    this.lightbox.addEventListener("click", ({ target }) => {
+      if (target === this.lightbox) this.lightbox.close(); // its backdrop
+    });
   }
 
   get isOpen() {
@@ -36,12 +38,14 @@ export class Viewer {
     this.opener.focus({ preventScroll: true });
   }
 
-  // The conversation changes its width, and the citation must keep its place on the screen.
+  // The conversation changes its width, and must not scroll away from the citation.
   setOpen(isOpen) {
-    const top = this.opener.getBoundingClientRect().top;
+    const scroller = this.root.querySelector(".scroller");
+    const offset = () => this.opener.getBoundingClientRect().top - scroller.getBoundingClientRect().top;
+    const before = offset();
     this.element.hidden = !isOpen;
     this.root.classList.toggle("viewing", isOpen);
-    this.root.querySelector(".scroller").scrollTop += this.opener.getBoundingClientRect().top - top;
+    scroller.scrollTop += offset() - before;
   }
 
   async turnTo(page) {
