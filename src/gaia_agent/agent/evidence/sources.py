@@ -12,10 +12,12 @@ from gaia_agent.answer import EvidenceKind
 from gaia_agent.common.excerpt import Excerpt
 from gaia_agent.common.quotes import without_markup
 from gaia_agent.events import ToolFinished
+from gaia_agent.readers.unpacked import containers
 from gaia_agent.tools.builtin.python import OUTPUT_HANDLE
 from gaia_agent.tools.handles import PREVIEWS, handle_of, is_handle
 from gaia_agent.tools.sources.downloads import is_address
 from gaia_agent.tools.sources.files import origin
+from gaia_agent.tools.sources.searched import open_for_search
 
 
 @dataclass(frozen=True)
@@ -133,19 +135,20 @@ class Sources:
 
     @cached_property
     def _made(self) -> set[str]:
-        return self.run.workspace.ever_made()
+        made = self.run.workspace.ever_made()
+        for name, container in containers(self.run.workspace).items():
+            if container in made:
+                made.add(name)
+        return made
 
     @cached_property
     def _files(self) -> set[str]:
         return set(self.run.workspace.names())
 
     async def _read_whole(self, name: str) -> list[Source]:
-        file = await self.run.services.readers.open(self.run.workspace, name)
-        document = await file.whole(None)  # without a meter, nothing is paid for
-        url = origin(self.run.context, name)
-        excerpts = [Excerpt(p.text, name, url, p.place, header=p.header) for p in document.parts]
-        if file.is_media:
-            excerpts = [replace(excerpt, kind="observed") for excerpt in excerpts]
+        searched = await open_for_search(self.run.context, name, media=False)
+        parts = [part for file in searched.files for part in file.document.parts]
+        excerpts = searched.excerpts(parts)
         sources = map(Source, await self.run.toolbox.add_digests(excerpts))
         return [self._as_computed(each) if self._is_made(each) else each for each in sources]
 
@@ -175,8 +178,7 @@ def _argument(result: ToolFinished, name: str) -> Any:
 def _entered(result: ToolFinished) -> Iterator[Any]:
     if _argument(result, "action") == "type":
         yield _argument(result, "text")
-    if result.observed or result.call.name in ("look", "listen", "watch"):
-        yield _argument(result, "question") or ""  # a model's description may repeat it
+    yield _argument(result, "question") or ""  # a model's description of a picture may repeat it
     for value in arguments_of(result):
         if isinstance(value, str) and is_address(value):
             yield from (words for _, words in parse_qsl(value.partition("?")[2]))
