@@ -19,6 +19,7 @@ from collections import Counter, defaultdict
 from functools import cache
 
 from gaia_agent import Agent
+from gaia_agent.readers.tables import LOAD_LINE_START
 from tests.support.needs import PROJECT
 from tests.support.scripted import Scripted, call, results, settings_for
 
@@ -29,8 +30,11 @@ WAYS = ("page", "find", "about")
 
 @cache
 def pages_of(path):
-    command = ["pdftotext", "-q", "-layout", path, "-"]
-    return subprocess.run(command, capture_output=True, check=True).stdout.decode().split("\f")
+    """Each page twice: as laid out, and in reading order, which joins hyphenated words."""
+    commands = (["pdftotext", "-q", *options, path, "-"] for options in (["-layout"], []))
+    outputs = (subprocess.run(each, capture_output=True, check=True).stdout for each in commands)
+    laid_out, in_order = (output.decode().split("\f") for output in outputs)
+    return [f"{one}\n{other}" for one, other in zip(laid_out, in_order, strict=True)]
 
 
 def tokens(text):
@@ -50,6 +54,7 @@ def draw_quotes(result, chance):
     """Runs of 5 to 12 words from the document's lines, and not from our marks and notes."""
     body = result[result.find("[page ") :] if "[page " in result else ""
     lines = [re.sub(r"^\s*\[page [^\]]*\]", "", line) for line in body.splitlines()]
+    lines = [line for line in lines if LOAD_LINE_START not in line]
     stretches = [part.split() for line in lines for part in re.split(r'\[.*?\]|["“”…`]', line)]
     stretches = [words for words in stretches if len(tokens(" ".join(words))) >= 5]
     quotes = []
@@ -81,7 +86,7 @@ def questions_by_file():
 
 def has_text(path):
     pages = pages_of(path)[:-1]
-    return sum(len(tokens(page)) > 20 for page in pages) > 0.9 * len(pages)
+    return sum(len(tokens(page)) > 40 for page in pages) > 0.9 * len(pages)
 
 
 def measure(agent, server, path, way, question, chance):

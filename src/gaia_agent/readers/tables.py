@@ -5,6 +5,8 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+LOAD_LINE_START = "Load it with: df = load_table("
+
 
 class Cell(NamedTuple):
     text: str
@@ -69,7 +71,7 @@ def table_name(place: str, number: int) -> str:
 def load_line(name: str, sheet: str | None = None) -> str:
     """Code that works as it stands in the sandbox."""
     arguments = [json.dumps(text, ensure_ascii=False) for text in (name, sheet) if text is not None]
-    return f"Load it with: df = load_table({', sheet='.join(arguments)})"
+    return f"{LOAD_LINE_START}{', sheet='.join(arguments)})"
 
 
 def escaped(text: str) -> str:

@@ -1,4 +1,5 @@
 import hashlib
+import re
 
 import openpyxl
 import pytest
@@ -253,6 +254,18 @@ def test_text_that_code_added_to_a_download_is_not_quoted(scripted, is_one_call)
     assert "The auditor approved" in results(server.bodies[-1])[-1]
     assert cited(answer) == [("log.txt", "computed", None, None)]
     assert answer.confidence == "medium"
+
+
+def test_neither_our_advice_nor_a_number_that_a_hit_cuts_short_is_evidence(scripted, tmp_path):
+    (tmp_path / "log.txt").write_text("Pell " + "had 12,500 " * 100)
+    (tmp_path / "rows.csv").write_text("town,crates\n" + "Pell,30\n" * 5000)
+    quotes = ["had 1", "had 12", "had 12,5", "had 12,50", "Load it with", "Pell had 12,500"]
+    finds = [call("read", source="log.txt", find=words) for words in ("Pell", "Pell h", "Pell had")]
+    reads = [*finds, call("read", source="rows.csv", page=1)]
+    agent, server = scripted(reads, "So.", formatter=quoting(*quotes))
+    answer = agent.ask("Q?", [tmp_path / "log.txt", tmp_path / "rows.csv"])
+    assert any(re.search(r"had (1|12|12,5|12,50)…", text) for text in results(server.bodies[1]))
+    assert [found.quote for found in answer.evidence] == ["Pell had 12,500"]
 
 
 def test_a_vision_models_words_are_observed(scripted, tmp_path):

@@ -12,6 +12,7 @@ from gaia_agent.answer import EvidenceKind
 from gaia_agent.common.excerpt import Excerpt
 from gaia_agent.common.quotes import without_markup
 from gaia_agent.events import ToolFinished
+from gaia_agent.readers.tables import LOAD_LINE_START
 from gaia_agent.readers.unpacked import containers
 from gaia_agent.tools.builtin.python import OUTPUT_HANDLE
 from gaia_agent.tools.handles import PREVIEWS, handle_of, is_handle
@@ -40,7 +41,10 @@ class Source:
 
     @cached_property
     def texts(self) -> list[str]:
-        return list(dict.fromkeys([self.excerpt.text, without_markup(self.excerpt.text)]))
+        """As it is, and as a person sees it. The readers' advice on a table is no part of it."""
+        lines = self.excerpt.text.split("\n")
+        text = "\n".join(line for line in lines if not line.startswith(LOAD_LINE_START))
+        return list(dict.fromkeys([text, without_markup(text)]))
 
 
 class Sources:

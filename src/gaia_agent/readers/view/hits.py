@@ -128,10 +128,20 @@ def list_hits(hits: Sequence[Hit]) -> tuple[str, list[Part]]:
             lines.append("")
         header = [] if hit.shares_header(previous) else hit.header_lines
         lines += [*header, hit.text]
-        stretches = [*header, hit.part.text[slice(*hit.stretch)]]
+        stretches = [*header, _whole_words(hit.part.text, *hit.stretch)]
         shown += (replace(hit.part, text=text) for text in stretches)
         previous = hit
     return "\n".join(lines), shown
+
+
+def _whole_words(text: str, start: int, end: int) -> str:
+    """Without a word or number that is cut in two, since `12` of `12,500` must not be quotable."""
+    stretch = text[start:end]
+    if text[end : end + 1].strip():
+        stretch = re.sub(r"(?<=\s)\S{1,40}\Z", "", stretch)
+    if start and text[start - 1].strip():
+        stretch = re.sub(r"\A\S{1,40}(?=\s)", "", stretch)
+    return stretch
 
 
 def _with_lines(
