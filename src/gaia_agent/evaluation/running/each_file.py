@@ -134,7 +134,15 @@ async def _run(engine: Engine, jobs: dict[str, Job], listener: RunListener, spen
     usd = engine.settings.runs.usd
     cap = None if usd is None else RunCap(usd, spent)
     with tempfile.TemporaryDirectory(prefix="gaia-each-") as folder:
-        run = Run(RunFolder(Path(folder)), manifest, tasks, tasks, history=[], damage=[])
+        run = Run(
+            RunFolder(Path(folder)),
+            manifest,
+            tasks,
+            tasks,
+            history=[],
+            damaged_results=[],
+            damaged_source=[],
+        )
         runner = Runner(engine, source, run, None, listener, cap, jobs=jobs)
         await runner.run(tasks)
     return runner

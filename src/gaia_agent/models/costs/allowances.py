@@ -5,7 +5,6 @@ from collections.abc import Sequence
 
 from gaia_agent.models.endpoint import Endpoint
 from gaia_agent.models.rate_limit import RateLimiter
-from gaia_agent.models.roles import SET_UP_BY
 from gaia_agent.settings import Settings
 
 _FREE_PROVIDERS = ("nvidia", "groq", "openrouter", "gemini")
@@ -69,7 +68,7 @@ def rank_free_keys(settings: Settings) -> str:
         elif provider == "nvidia":  # the others have no limit only on a paid plan
             reach[provider] = math.inf
     parts = [
-        f"{SET_UP_BY[provider]} ({'no known limit' if math.isinf(count) else f'about {count:g}'})"
+        f"{provider.upper()}_API_KEY ({_describe_reach(count)})"
         for provider, count in sorted(reach.items(), key=lambda item: -item[1])
     ]
     return f"Course questions a day on one free key, the most first: {', '.join(parts)}."
@@ -110,6 +109,10 @@ def _requests_a_day(endpoint: Endpoint) -> int:
     requests, tokens = endpoint.daily_allowance
     by_tokens = max(1, tokens // _request_tokens(endpoint)) if tokens else None
     return min(filter(None, [requests, by_tokens]))
+
+
+def _describe_reach(tasks: float) -> str:
+    return "no known limit" if math.isinf(tasks) else f"about {tasks:g}"
 
 
 def _describe_allowance(endpoint: Endpoint) -> str:

@@ -88,6 +88,7 @@ class CourseTab(Component):
             if tab.awaits_task and (course_run.steps or course_run.finished):
                 tab.open_task(course_run.only_task)
                 tab.hint = ""
+        before = course.run, course.sending, tab.clicks
         view = await asyncio.to_thread(CourseView.read, course)
         on_space, picture = bool(self.server.space), self.server.session(visitor).show_picture
         status, table, trace = await asyncio.to_thread(
@@ -97,6 +98,8 @@ class CourseTab(Component):
                 view.trace(tab, picture),
             )
         )
+        if (course.run, course.sending, tab.clicks) != before:  # or this would undo a newer click
+            return await self.show_course(visitor)
         changes: Changes = {
             self.status: status,
             self.table: table,
