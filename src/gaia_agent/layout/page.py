@@ -9,7 +9,7 @@ from gaia_agent.layout.geometry import Box, around, lines_of, phrases, rows_of
 from gaia_agent.layout.margins import line_numbers, page_number
 from gaia_agent.layout.panels import picture_captions, text_boxes
 from gaia_agent.layout.prose import join_justified, line_text
-from gaia_agent.layout.rules import Rules
+from gaia_agent.layout.rules import Rules, take_typed_rules
 from gaia_agent.layout.signs import join_signs
 from gaia_agent.layout.tables.aligned import blocks_of
 from gaia_agent.layout.tables.ruled import take_tables
@@ -30,7 +30,8 @@ class Drawn:
 
 def lay_out(words: list[Box], drawn: Drawn) -> list[Block]:
     """`words` are in the order in which the file draws them."""
-    rules = Rules(drawn.rules, drawn.frames)
+    typed, words = take_typed_rules(words)
+    rules = Rules([*drawn.rules, *typed], drawn.frames)
     tables, words = take_tables(join_signs(words), rules, drawn.charts)
     finished: Finished = {table.area: [table] for table in tables}
     aside = phrases(word for word in words if not word.upright)

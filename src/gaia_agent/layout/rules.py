@@ -53,6 +53,18 @@ class Rules:
         )
 
 
+def take_typed_rules(words: list[Box]) -> tuple[list[Box], list[Box]]:
+    """The rules that are typed as a line of dashes, and the other words."""
+    typed = {word for word in words if len(word.text) > 5 and not word.text.strip("-=")}
+    if not typed:
+        return [], words
+    others = [word for word in words if word not in typed]
+    # Beside other words, dashes rather stand for a missing value.
+    typed = {dashes for dashes in typed if not any(map(dashes.level_with, others))}
+    rules = [Box(dashes.left, dashes.y, dashes.right, dashes.y) for dashes in typed]
+    return rules, [word for word in words if word not in typed]
+
+
 def join_rules(rules: Iterable[Box]) -> list[Box]:
     """Joins level rules that continue one another. From top to bottom."""
     level = -float("inf")

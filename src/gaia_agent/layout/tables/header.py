@@ -52,7 +52,7 @@ def count_header_lines(lines: list[Line], rules: Rules, table: Span) -> int:
     is_numeric = data <= _MOST_LINES and sum(amounts) * 3 > len(amounts) * 2
     if is_numeric and len(amounts) > 1:
         named = [n for n in range(data) if cells(lines[n])]
-        if not any(all(map(is_placeholder, cells(lines[n]))) for n in named[1:]):
+        if named and not any(all(map(is_placeholder, cells(lines[n]))) for n in named[1:]):
             return named[-1] + 1
     depth, spacing = first + 1, row_spacing(lines)
     while depth < min(data, len(lines) - 1, _MOST_LINES):

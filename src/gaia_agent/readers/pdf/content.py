@@ -22,6 +22,8 @@ from gaia_agent.readers.pdf.visibility import Visibility
 _WORD = re.compile(rf"[^\s{HYPHEN}]+{HYPHEN}?")
 _LAST_ALPHABET = "\u2e7f"  # the scripts after it may be written downwards
 _INK_SPACE = 0.24  # of the font's size, from a letter's ink to the start of the next
+_LEADER = re.compile(r"\.(?: {0,2}\.){3,}")
+_TWO_VALUES = re.compile(r"\s{0,3}(?:\W{0,3}\d\S{0,20}|[-–—†#]) {1,20}(?:\W{0,3}\d|[-–—†#(])")
 # What may be a symbol font's code: a private one, or a letter that stands alone.
 _MAYBE_SYMBOL = re.compile(r"[\uf020-\uf0ff]|(?<!\S)[oqnx3-8O-T£¨þýüû](?!\S)")
 
@@ -82,7 +84,7 @@ class Content:
 
     def words(self) -> list[Box]:
         words = []
-        for match in _WORD.finditer(self.text):
+        for match in _WORD.finditer(_LEADER.sub(_blank_in_table, self.text)):
             start, end = match.span()
             word = self._word(start, end)
             # A slant, as of italics, counts as an angle too.
@@ -203,6 +205,8 @@ class Content:
             raw.FPDFText_GetCharBox(self._text_page.raw, letter.order, *edges)
             left, right, bottom, top = (edge.value for edge in edges)
             letter.right = turned(left, bottom, right, top, self.quarters).right
+            if letter.text == "f":  # its hook hangs over the next letter
+                letter.right -= letter.height / 15
         space = _INK_SPACE * (self.style(letters[0]).size or letters[0].height)
         starts = [
             n for n in range(1, len(letters)) if letters[n].left - letters[n - 1].right > space
@@ -229,6 +233,11 @@ class Content:
         sample = range(0, len(self.text), len(self.text) // 60 + 1)
         turns = Counter(round(self._angle(i)) % 4 for i in sample if not self.text[i].isspace())
         return turns.most_common(1)[0][0] if turns else 0
+
+
+def _blank_in_table(leader: re.Match[str]) -> str:
+    """Dots that lead to a row of numbers would join the first of them to the label."""
+    return " " * len(leader[0]) if _TWO_VALUES.match(leader.string, leader.end()) else leader[0]
 
 
 def _repeats(text: str) -> bool:
