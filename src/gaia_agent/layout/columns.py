@@ -5,9 +5,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
 
-from gaia_agent.layout.geometry import Box, rows_of
+from gaia_agent.layout.geometry import Box, around, rows_of
 from gaia_agent.layout.rules import Rules
-from gaia_agent.layout.text import count_words, is_amount, is_right_to_left
+from gaia_agent.layout.text import count_words, is_amount, is_right_to_left, is_wordy
 
 
 def regions(boxes: list[Box], rules: Rules) -> Iterator[list[Box]]:
@@ -34,15 +34,21 @@ def is_prose(box: Box) -> bool:
 def _gutters(boxes: list[Box]) -> list[float]:
     """Where a column could start: a left edge that lines share, with words to its left."""
     wordy = [box for box in boxes if box.text.count(" ") > 1 or is_prose(box)]
+    # A price list's column ends with its amounts, and pictures may stand between two columns.
+    ends = Counter(round(a.right) for a in boxes if is_amount(a.text)).most_common(4)
+    others = [end + 8.0 for end, count in ends if count > 2]
+    others += [box.left - 1 for box in boxes if not box.text][:12]
+    others = [x for x in others if sum(b.left > x and is_wordy(b.text) for b in boxes) > 3]
     if not wordy:
-        return []
+        return others
     first_end = min(box.right for box in wordy)
     step = max(min(box.height for box in wordy) / 4, 1)  # OCR's edges are not exact
     edges = Counter(box.left // step for box in boxes if box.left > first_end)
     shared = [edge for edge, count in edges.most_common(8) if count > 1]
     # Centred lines share no edge, so each of a few may start a column.
     own = [box.left // step for box in wordy if box.left > first_end]
-    return [edge * step - step for edge in dict.fromkeys(shared + (own if len(own) < 12 else []))]
+    starts = dict.fromkeys(shared + (own if len(own) < 12 else []))
+    return [*(edge * step - step for edge in starts), *others]
 
 
 def _splits(boxes: list[Box], x: float, rules: Rules) -> Iterator[tuple[list[Box], list[Box]]]:
@@ -103,6 +109,8 @@ def _switches(left: list[Box], right: list[Box]) -> int:
 def _are_columns(left: list[Box], right: list[Box]) -> bool:
     """Whether these are columns of prose, and not a table's, which are read across."""
     sides = left, right
+    if _are_two_lists(left, right) or _have_pictures_between(left, right):
+        return True
     if all(box.order < 0 for box in left + right):
         return all(_flows(side) or _has_long_lines(side) for side in sides)
     prose = [[box for box in side if is_prose(box)] for side in sides]
@@ -118,6 +126,36 @@ def _are_columns(left: list[Box], right: list[Box]) -> bool:
         and sum(line.text[0].islower() for line in lines) > 0.55 * len(lines)
         for lines, side in zip(prose, sides, strict=True)
     )
+
+
+def _are_two_lists(left: list[Box], right: list[Box]) -> bool:
+    """Whether each has names with amounts, as on a menu, and their lines are out of step."""
+    if not any(is_wordy(box.text) for box in right) or not any(is_amount(b.text) for b in left):
+        return False
+    sides = rows_of(left), rows_of(right)
+    for rows in sides:
+        priced = sum(is_wordy(row[0].text) and is_amount(row[-1].text) for row in rows)
+        if priced < max(3, len(rows) / 3):
+            return False
+    levels = sorted(row[0].bottom for row in sides[0])
+    in_step = sum(
+        bisect(levels, row[0].bottom - 1) < bisect(levels, row[0].bottom + 1) for row in sides[1]
+    )
+    return in_step < 0.6 * len(sides[1])
+
+
+def _have_pictures_between(left: list[Box], right: list[Box]) -> bool:
+    """A table may have a column of pictures too, but is drawn row by row."""
+    pictures = [box for box in right if not box.text]
+    if not pictures:
+        return False
+    texts = [[box for box in side if is_wordy(box.text)] for side in (left, right)]
+    fewer, more = sorted(map(len, texts))
+    if fewer < max(3, more / 2):
+        return False
+    start = min(box.left for box in texts[1])
+    between = sum(box.height for box in pictures if box.x < start)
+    return between > 0.4 * around(texts[0]).height and _switches(left, right) < 0.7 * fewer
 
 
 def _flows(side: list[Box]) -> bool:

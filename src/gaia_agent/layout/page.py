@@ -44,10 +44,15 @@ def lay_out(words: list[Box], drawn: Drawn) -> list[Block]:
     frames = [f for f in drawn.frames if not any(_is_frame_of(f, chart) for chart in drawn.charts)]
     for area in (*picture_captions(pictures, words), *text_boxes(frames, words), *drawn.charts):
         inside = [word for word in words if area.holds(word)]
+        if area in drawn.charts:  # a line that only reaches into a chart is not its label
+            level = phrases(word for word in words if area.top <= word.y <= area.bottom)
+            labels = (p for p in level if p.overlap(area.left, area.right) > 0.8 * p.width)
+            inside = [word for label in labels for word in label.words]
         own = {box: finished.pop(box) for box in list(finished) if area.holds(box)}
         if not inside and not own:
             continue
-        words = [word for word in words if not area.holds(word)]
+        taken = set(inside)
+        words = [word for word in words if word not in taken]
         blocks = [Block(figure, figure.text) for figure in figures if _lies_in(figure, area)]
         figures = [figure for figure in figures if not _lies_in(figure, area)]
         if area in drawn.charts:

@@ -23,7 +23,12 @@ def text_boxes(drawn: list[Box], words: list[Box]) -> list[Box]:
     boxes: list[Box] = []
     for frame in sorted(frames, key=lambda box: -box.width * box.height):
         beside = any(frame.top < p.y < frame.bottom and not frame.holds(p) for p in pieces)
-        fits = all(frame.left - 2 < p.left and p.right < frame.right + 2 for p in held[frame])
+        reaching = (
+            p
+            for p in pieces
+            if frame.top < p.y < frame.bottom and p.overlap(frame.left, frame.right) > 2
+        )
+        fits = all(frame.left - 2 < p.left and p.right < frame.right + 2 for p in reaching)
         if held[frame] and beside and fits and not any(box.holds(frame) for box in boxes):
             boxes.append(frame)
     single = Counter(round(box.left) for box in boxes if len(held[box]) == 1)
@@ -49,10 +54,10 @@ def text_boxes(drawn: list[Box], words: list[Box]) -> list[Box]:
                 return False  # a heading
             return not loose and single[round(box.left)] < 3 and is_wordy(lines[0][0].text)
         in_step = sum(any(abs(p.bottom - line[0].bottom) < 1 for p in loose) for line in lines)
-        if in_step * 3 < len(lines) * 2:
-            return True
-        wordy = sum(is_wordy(piece.text) for piece in held[box]) * 2 > len(held[box])
-        return wordy and sum(map(is_prose, loose)) * 2 > len(loose)
+        beside_prose = sum(map(is_prose, loose)) * 2 > len(loose)
+        if sum(is_wordy(piece.text) for piece in held[box]) * 2 <= len(held[box]):
+            return max(map(len, lines)) > 1 and (beside_prose or not in_step)  # or a shaded column
+        return in_step * 3 < len(lines) * 2 or beside_prose
 
     return list(filter(stands_alone, boxes))
 
@@ -86,28 +91,41 @@ def _meet(box: Box, other: Box) -> bool:
 def picture_captions(pictures: list[Box], words: list[Box]) -> Iterator[Box]:
     """The area of each picture in a row of them, with the caption below it."""
     for row in rows_of(pictures):
-        if len(row) < 2 or any(b.left < a.right - 2 for a, b in pairwise(row)):
+        if len(row) < 2 or not all(_are_siblings(a, b) for a, b in pairwise(row)):
             continue
         area = around(row)
         walls = [(a.right + b.left) / 2 for a, b in pairwise(row)]
         edges = [2 * row[0].x - walls[0], *walls, 2 * row[-1].x - walls[-1]]
-        top = min(picture.bottom for picture in row)
-        below = [w for w in words if top < w.y < area.bottom + 150 and edges[0] < w.x < edges[-1]]
-        if bottom := _caption_end(rows_of(below), area.bottom, walls):
+        near = [w for w in words if area.top < w.y < area.bottom + 150]
+        if any(w.y < area.bottom and edges[0] < w.x < edges[-1] for w in near):
+            continue  # the text stands beside the pictures
+        if bottom := _caption_end(
+            rows_of(w for w in near if w.y >= area.bottom), area.bottom, edges
+        ):
             for left, right in pairwise(edges):
                 yield Box(left, area.top, right, bottom)
 
 
-def _caption_end(lines: list[Line], bottom: float, walls: list[float]) -> float | None:
-    """Where the lines end that keep between the walls; None if they run on, as columns do."""
+def _are_siblings(picture: Box, following: Box) -> bool:
+    gap = following.left - picture.right
+    is_level = abs(picture.bottom - following.bottom) < picture.height / 8
+    return is_level and -2 < gap < 2 * min(picture.width, following.width)
+
+
+def _caption_end(lines: list[Line], bottom: float, edges: list[float]) -> float | None:
+    """Where the lines end that keep between the edges; None if they run on, as columns do."""
     count = 0
     for line in lines:
-        height = line[0].height
-        if line[0].top - bottom > (1 if count else 2.5) * height:
+        if not (own := [word for word in line if edges[0] < word.x < edges[-1]]):
+            continue
+        gap = (own[0].top - bottom) / max(own[0].height, 1)
+        if gap > (1 if count else 2.5):
             break
-        if any(box.left < x < box.right for box in _close_words(line) for x in walls):
+        if any(box.left < x < box.right for box in _close_words(line) for x in edges):
+            if gap < 0.3:
+                return None
             break
-        bottom, count = max(word.bottom for word in line), count + 1
+        bottom, count = max(word.bottom for word in own), count + 1
     return bottom if 0 < count <= _MOST_CAPTION_LINES else None
 
 

@@ -3,7 +3,7 @@
 from bisect import bisect
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 from gaia_agent.layout.geometry import Box, Line, Span, cut
 
@@ -34,10 +34,16 @@ class Rules:
         """Whether a rule, or the edge of shading, runs across the table between two lines."""
         left, right = table
         slack = (right - left) / 12
-        rules = self._dividers[
-            slice(*(bisect(self._divider_ys, own[0].y) for own in (above, line)))
-        ]
-        return any(rule.left < left + slack and rule.right > right - slack for rule in rules)
+        top, bottom = above[0].y, line[0].y
+        whole = self._dividers[bisect(self._divider_ys, top) : bisect(self._divider_ys, bottom)]
+        if any(rule.left < left + slack and rule.right > right - slack for rule in whole):
+            return True
+        for _, level in groupby(self.between(top, bottom), key=lambda rule: rule.top):
+            own = [rule for rule in level if rule.overlap(left, right) > 0]  # one for each column
+            covers = sum(rule.overlap(left, right) for rule in own) > 0.7 * (right - left)
+            if covers and own[0].left < left + NEAR and own[-1].right > right - slack:
+                return True
+        return False
 
     def walls(self, left: float, right: float, y: float) -> list[float]:
         """The places between `left` and `right` at which a vertical rule crosses the level `y`."""

@@ -19,6 +19,7 @@ CAPTION = re.compile(
 )
 NOTE = re.compile(r"(sources?|notes?|nb|quelle|fuente) ?:", re.I)
 _UNFINISHED = re.compile(rf"(?:[,&/{HYPHEN}]|\b(?:and|or|of|to|in|for|from|by|on|the|with))$")
+_NOTE_MARK = re.compile(r"\^?\(\d(?:[,/]\d)*\)")
 _PLACEHOLDER = re.compile(r"\W+|n\.?/?[ad]\.?|nil|none|tb[acd]", re.I)
 
 
@@ -60,6 +61,8 @@ def count_words(text: str) -> float:
 
 def holds_data(cells: Sequence[str]) -> bool:
     """Whether a row has amounts. Years, or numbers that count up, rather name columns."""
+    if any(map(is_wordy, cells)):
+        cells = [cell for cell in cells if not _NOTE_MARK.fullmatch(cell)]
     amounts = [cell.strip("()") for cell in cells if is_amount(cell)]
     if len(amounts) < 3 or not all(cell.isdecimal() and len(cell) < 9 for cell in amounts):
         return bool(amounts)

@@ -90,7 +90,7 @@ def _table_end(lines: list[Line], start: int) -> int:
         gap = gap_between(lines[index - 1], line)
         if gap > _WIDEST_GAP or index - end > _MOST_LABELS:
             break
-        if len(line) <= len(fullest) > 2:
+        if len(line) <= len(fullest) > 2 or len(line) == 1:
             line = split_at_columns(line, [(box.left, box.right) for box in fullest])
         if not _has_cells(line):
             if _ends_table(line, celled[-1], has_body=has_data or len(celled) > 5):
@@ -176,14 +176,17 @@ def _table_top(lines: list[Line], first: int, start: int, end: int, rules: Rules
     span = area.left, area.right
     body = next((n for n in range(start, end) if _has_data(lines[n])), start)
     ruled = [n for n in range(start + 1, body + 1) if rules.divide(lines[n - 1], lines[n], span)]
-    is_above_top_rule = len(ruled) > 1 and ruled[0] == start + 1
-    is_sparse = len(lines[start]) < min(3, max(map(len, celled)))
-    if is_above_top_rule and is_sparse and lines[start][0].left < labels_end:
-        return start + 1
+    if len(ruled) > 1:  # what stands above the top rule is a title, if it has few cells
+        title = lines[start : ruled[-2]]
+        is_sparse = max(map(len, title)) < min(3, max(map(len, celled)))
+        if is_sparse and title[0][0].left < labels_end:
+            return ruled[-2]
     top = start
     for index in range(start - 1, max(first, start - _MOST_HEADING_LINES) - 1, -1):
         line, text = lines[index], around(lines[index])
-        if gap_between(line, lines[index + 1]) > 1.2 or _is_title(line):
+        is_underlined = bool(rules.between(text.y, lines[index + 1][0].y))
+        widest = _WIDE_GAP if is_underlined else 1.2
+        if gap_between(line, lines[index + 1]) > widest or _is_title(line):
             break
         if body > start and rules.divide(line, lines[index + 1], span):
             break
@@ -193,9 +196,19 @@ def _table_top(lines: list[Line], first: int, start: int, end: int, rules: Rules
             if text.left < min(cells[1].left for cells in labelled) - 3 * text.height:
                 break  # a title that is centred on the page
             top = index
+        elif index == start - 1 and _is_first_line_of(line, lines[start], lines[first:index]):
+            top = index
         elif body > start or text.right > min(cells[1].left for cells in labelled):
             break
     return top
+
+
+def _is_first_line_of(line: Line, header: Line, earlier: list[Line]) -> bool:
+    """Whether it begins the name of the labels' column, and is not the end of a title."""
+    text, name = line[0], header[0]
+    is_apart = not earlier or gap_between(earlier[-1], line) > 0.5
+    is_close = gap_between(line, header) < 0.2 and abs(text.left - name.left) < 1
+    return is_apart and is_close and count_words(text.text) < 3 and not _has_data(header)
 
 
 def aligned_table(lines: list[Line], rules: Rules) -> Block | None:

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from gaia_agent.layout.geometry import Box, Line, Span, cut
 from gaia_agent.layout.rules import Rules
-from gaia_agent.layout.text import NUMBER, join_words
+from gaia_agent.layout.text import NUMBER, is_amount, join_words
 
 _WIDE_SPACE = 0.41  # of a line's height
 _THOUSANDS = re.compile(r"\W{0,3}\d{1,3} \d{3}([.,]\d+)?\W{0,3}")
@@ -137,7 +137,13 @@ def _cells_of(phrase: Box, columns: Sequence[Span]) -> list[Box]:
     def place(box: Box) -> int:  # a row's label may lie before the first column
         return -1 if box.right < columns[0][0] else nearest_column(box, columns)
 
-    gaps = (*_wide_gaps(phrase), *_number_gaps(phrase))
+    gaps = [*_wide_gaps(phrase), *_number_gaps(phrase)]
+    label, last = phrase.words[-2:]
+    in_place = (
+        abs(last.left - left) + abs(last.right - right) < last.height / 2 for left, right in columns
+    )
+    if is_amount(last.text) and any(in_place):  # a long label may reach up to its amount
+        gaps.append((label, last))
     pieces = cut(phrase, {b for a, b in gaps if place(a) < place(b)})
     return pieces if all(count_crossed(piece, columns) < 2 for piece in pieces) else [phrase]
 

@@ -23,6 +23,10 @@ def count_header_lines(lines: list[Line], rules: Rules, table: Span) -> int:
 
     first = next(n for n, line in enumerate(lines) if len(line) > 1)
     data = next((n for n, line in enumerate(lines) if holds_data(cells(line))), len(lines))
+    if first + 1 < len(lines) and all(
+        is_amount(line[0].text) and line[0].left < labels_end for line in lines[first : first + 2]
+    ):
+        data = min(data, first)
     ruled = [
         n
         for n in range(first + 1, min(len(lines), _MOST_LINES + 2))
@@ -51,7 +55,12 @@ def count_header_lines(lines: list[Line], rules: Rules, table: Span) -> int:
     amounts = [is_amount(text) for text in cells(lines[data])] if data < len(lines) else []
     is_numeric = data <= _MOST_LINES and sum(amounts) * 3 > len(amounts) * 2
     if is_numeric and len(amounts) > 1:
-        named = [n for n in range(data) if cells(lines[n])]
+        coded = (
+            n
+            for n in range(first + 1, data)
+            if is_amount(lines[n][0].text) and lines[n][0].left < labels_end
+        )
+        named = [n for n in range(next(coded, data)) if cells(lines[n])]
         if named and not any(all(map(is_placeholder, cells(lines[n]))) for n in named[1:]):
             return named[-1] + 1
     depth, spacing = first + 1, row_spacing(lines)
@@ -69,7 +78,7 @@ def count_header_lines(lines: list[Line], rules: Rules, table: Span) -> int:
 def _is_header(lines: list[Line], labels_end: float) -> bool:
     """Whether the lines above a first rule are a header, and not a table of words."""
     whole = [line for line in lines if line[0].left < labels_end and len(line) > 1]
-    return sum(line[0].text[0].isupper() for line in whole) < 3
+    return sum(not line[0].text.lstrip("(")[:1].islower() for line in whole) < 3
 
 
 @dataclass(eq=False)
@@ -110,10 +119,15 @@ def _split_names(phrase: Box, columns: list[Span]) -> list[Box]:
     covered = [span for span in columns if phrase.overlap(*span) > 0]
     if not 1 < len(covered) <= len(phrase.words):
         return [phrase]
-    starts = {
-        min(phrase.words[1:], key=lambda word: abs(word.left - (left[1] + right[0]) / 2))
-        for left, right in pairwise(covered)
-    }
+    starts = set()
+    for (_, left), (right, _) in pairwise(covered):
+        pairs = [(a, b) for a, b in pairwise(phrase.words) if b.left > left and a.right < right]
+        middle = (left + right) / 2
+        # The widest gap in the gutter, and of equal ones the nearest to its middle.
+        pairs.sort(
+            key=lambda pair: (round(pair[0].right - pair[1].left), abs(pair[1].left - middle))
+        )
+        starts.update(word for _, word in pairs[:1])
     names = cut(phrase, starts)
     fit = all(
         min(abs(name.x - (left + right) / 2), abs(name.right - right)) < 0.4 * name.height
@@ -151,7 +165,7 @@ def _place(line: Line, columns: list[Span]) -> list[_Heading]:
 
 def _widen(line: list[_Heading], below: list[_Heading], columns: list[Span], rules: Rules) -> None:
     """Gives each heading all the columns that it spans."""
-    headings = [heading for heading in line if heading.columns.stop > 1]  # not the labels' own
+    headings = [heading for heading in line if heading.columns.start]  # not the labels' own
     groups = _repeated_groups(below, len(headings))
     for index, heading in enumerate(headings):
         start = headings[index - 1].columns.stop if index else 1

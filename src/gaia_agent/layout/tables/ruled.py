@@ -346,7 +346,9 @@ def _row(origins: list[Place], texts: dict[Place, str]) -> list[str]:
 
 def _count_header(origins: list[list[Place]], rows: list[list[str]]) -> int:
     """The first row, and those that name the columns under a heading; 0 if it holds data."""
-    if rows[0][0] and holds_data(rows[0][1:]):
+    if rows[0][0] and (
+        holds_data(rows[0][1:]) or (is_amount(rows[0][0]) and is_amount(rows[1][0]))
+    ):
         words_over_amounts = any(
             any(map(str.isalpha, name)) and is_amount(cell)
             for name, cell in zip(rows[0][1:], rows[1][1:], strict=True)

@@ -52,7 +52,8 @@ def find_drawings(content: Content, words: list[Box]) -> list[Drawing]:
             else []
         )
         is_drawn = sum(shape.segments for shape in blank if shape.slanted) > 3 or len(blank) > 2
-        is_chart = density < 0.22 and (_has_curves(own, area) or _has_bars(own))
+        has_margin = area.left > content.page.left + 1 and area.right < content.page.right - 1
+        is_chart = has_margin and density < 0.22 and (_has_curves(own, area) or _has_bars(own))
         if is_drawn or is_chart:
             found.append(Drawing(_with_labels(area, words), is_chart))
     return found
