@@ -69,6 +69,7 @@ class Parsed:
     uncomputed: bool = False  # whether a workbook has formulas without results
     conditional: bool = False  # whether a workbook has colours that depend on its values
     scans: Sequence[int] = ()  # numbers of the pages whose text is in a picture
+    poor_layers: dict[int, str] = field(default_factory=dict)  # a scan's text until ours is read
     carried: dict[int, bytes] = field(default_factory=dict)  # by page, what the next one needs
     files: dict[str, Path] = field(default_factory=dict)  # set by the dispatcher
     unpacked: int = 0  # their size in bytes, likewise

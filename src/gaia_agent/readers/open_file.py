@@ -40,6 +40,7 @@ class ParseState:
     password: str | None = None
     pages: dict[int, Part] = field(default_factory=dict)
     scans: set[int] = field(default_factory=set)
+    poor_layers: dict[int, str] = field(default_factory=dict)
     files: set[str] = field(default_factory=set)
     carried: dict[int, bytes] = field(default_factory=dict)
     failures: Counter[tuple[str, int]] = field(default_factory=Counter)
@@ -243,6 +244,7 @@ class OpenFile:
             for number, part in zip(pages, parsed.parts, strict=False):
                 state.pages[number] = replace(part, page=number)
             state.scans.update(parsed.scans)
+            state.poor_layers |= parsed.poor_layers
         return parsed
 
     async def _run_past_failed_pages(self, target: str, source: InputFile) -> Any:
@@ -268,6 +270,9 @@ class OpenFile:
         page = state.pages[number]
 
         def unread(why: str) -> Part:
+            if layer := state.poor_layers.get(number):
+                said = f"(This page is a scan. Its own OCR is poor, so trust no number. {why})"
+                return replace(page, text=f"{said}\n{layer}\n{page.text}".strip(), observed=True)
             said = f"(This page is a scan with no text layer, and is unread. {why})"
             return replace(page, text=f"{said}\n{page.text}".strip())
 
@@ -291,6 +296,8 @@ class OpenFile:
             return []
         listed = ", ".join(map(str, scans[:10])) + (", …" if len(scans) > 10 else "")
         note = f"Unread, and so not searched: {counted(len(scans), 'scanned page')} ({listed})."
+        if not self._state.poor_layers.keys().isdisjoint(scans):
+            note += " Where a scan has OCR text of its own, that was searched, but it is poor."
         if budget.until and not budget.media and self._get_media().can_ocr:
             note += " The time for OCR ran out. Repeat this call to go on from there."
         return [note]

@@ -137,7 +137,7 @@ class TextCollector:
         parts = list(text.document.parts)
         pages = await file.pages(text.pending, self._budget)
         for number, page in zip(text.pending, pages, strict=True):
-            if number not in file.unread_scans:
+            if page.observed or number not in file.unread_scans:
                 parts[number - 1] = replace(page, printed=parts[number - 1].printed)
         notes = file.unread_notes(self._budget)
         return SearchText(replace(text.document, parts=parts, notes=notes), is_complete=not notes)

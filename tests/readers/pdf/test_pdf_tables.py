@@ -125,9 +125,7 @@ def placed(*lines, rules=()):
 
 
 BALANCE_SHEET = placed(
-    {
-        50: "Balance sheet of the Harbour Trust, in thousands of crowns, as it was audited in the spring"
-    },
+    {50: "Balance sheet of the Harbour Trust, in thousands of crowns, audited in the spring"},
     {425: "December 31,"},
     {345: "2031", 445: "2030"},
     {50: "Assets"},

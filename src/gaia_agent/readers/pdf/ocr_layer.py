@@ -2,6 +2,8 @@
 
 import re
 
+from gaia_agent.layout.text import HYPHEN
+
 NOTE = "(This page is a picture. Its text is the file's own OCR, and may have errors.)"
 
 _POOR = 0.03  # the share of words that are misread so badly that it shows
@@ -10,12 +12,12 @@ _WORD = re.compile(r"[^\W\d_]+(?:[-–—/'’&][^\W\d_]+)*|(?:[^\W\d_]{1,3}\.)+
 _NUMBER = re.compile(r"\d+(?:[-–,./:]\d+)*(?:-?[^\W\d_]{1,5}|-[^\W\d_]+)?")
 _CODE = re.compile(r"[A-Z\d]+(?:[-./][A-Z\d]+)*")
 _ADDRESS = re.compile(r"https?:|www\.|[\w.]{1,40}@\w{1,40}\.\w")
-_PUNCTUATION = "()[]\"'“”‘’«».,;:!?*%$£€#§•·-–—…+=&/_©®\ufffe"
+_PUNCTUATION = "()[]\"'“”‘’«».,;:!?*%$£€#§•·-–—…+=&/_©®"
 
 
 def is_poor(text: str) -> bool:
     """Where many words are visibly wrong, numbers are too, though they look right."""
-    words = [word.strip(_PUNCTUATION) for word in text.split()]
+    words = [word.replace(HYPHEN, "-").strip(_PUNCTUATION) for word in text.split()]
     return sum(map(_is_misread, filter(None, words))) > _POOR * len(words)
 
 

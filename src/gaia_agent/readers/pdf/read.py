@@ -17,6 +17,7 @@ from gaia_agent.layout.page import Drawn, lay_out
 from gaia_agent.layout.tables.continued import OpenTable, join_tables, leading_table
 from gaia_agent.layout.text import HYPHEN
 from gaia_agent.readers.input_file import InputFile, PageStep, Parsed, Unreadable, counted
+from gaia_agent.readers.pdf import ocr_layer
 from gaia_agent.readers.pdf.annotations import annotations, attachment, tick_fields
 from gaia_agent.readers.pdf.block_text import block_text
 from gaia_agent.readers.pdf.content import Content
@@ -55,7 +56,14 @@ def read(source: InputFile) -> Parsed:
             if time.monotonic() > until:
                 break
         carried = pages.carry(source.pages[len(parts) - 1]) if parts else {}
-        return Parsed(parts, unit="page", page_count=len(pdf), scans=pages.scans, carried=carried)
+        return Parsed(
+            parts,
+            unit="page",
+            page_count=len(pdf),
+            scans=pages.scans,
+            poor_layers=pages.poor_layers,
+            carried=carried,
+        )
 
 
 def watch_page(source: InputFile, number: int, times: int = 1) -> AbstractContextManager[object]:
@@ -87,7 +95,9 @@ class _PageReader:
         self._figures = Figures(source)
         self._ends = {0: _PageEnd()} | {n: pickle.loads(end) for n, end in source.carried.items()}
         self._began: dict[int, int] = {}  # for a page that goes on with a table, where that began
+        self._layers: set[int] = set()  # scans whose own OCR is shown
         self.scans: list[int] = []
+        self.poor_layers: dict[int, str] = {}
 
     def carry(self, last: int) -> dict[int, bytes]:
         """The last page's end, for the next call. It is bytes, so the parent loads no pdfium."""
@@ -99,7 +109,13 @@ class _PageReader:
         text = self._text(number)
         if number == 1:
             text = _join([text, *self._about()])
-        return Part(f"page {number}", text, printed=printed, table_from=self._began.get(number))
+        return Part(
+            f"page {number}",
+            text,
+            printed=printed,
+            observed=number in self._layers,
+            table_from=self._began.get(number),
+        )
 
     def _text(self, number: int) -> str:
         """The page laid out, or else its plain text."""
@@ -149,6 +165,17 @@ class _PageReader:
         if garbled * 3 > len(content.text):
             self.scans.append(number)
             return after
+        if content.is_ocr_layer and (
+            len(content.text) < _STAMP_CHARS or ocr_layer.is_poor(content.text)
+        ):
+            self.scans.append(number)
+            self.poor_layers[number] = clean_text(
+                content.text.replace("\r\n", "\n").replace(HYPHEN, f"{HYPHEN}\n")
+            )
+            return after
+        if content.is_ocr_layer:
+            self._layers.add(number)
+            after.insert(0, ocr_layer.NOTE)
         if _is_scan(content, words):
             self.scans.append(number)
             return [" ".join(word.text for word in words), *after]

@@ -13,6 +13,7 @@ import pypdfium2.raw as raw
 from gaia_agent.common.document import Document, Heading, Part
 from gaia_agent.layout.text import HYPHEN, RIGHT_TO_LEFT
 from gaia_agent.readers.input_file import InputFile
+from gaia_agent.readers.pdf.ocr_layer import is_poor
 from gaia_agent.readers.pdf.prose import clean_text
 from gaia_agent.readers.pdf.read import _count_garbled, open_pdf, watch_page
 from gaia_agent.readers.search.contents import outline_from_contents
@@ -55,6 +56,7 @@ def _read_page(pdf: Any, number: int, source: InputFile) -> tuple[str, bool]:
                 text = text_page.get_text_range()
             links, has_other_annotations = _annotations(page)
             may_be_scan = len(text) < _STAMP_CHARS and _has_graphics(page, text)
+            may_be_scan = may_be_scan or (_may_have_ocr_layer(page) and is_poor(text))
     except pdfium.PdfiumError:
         return "", True
     text = text.replace("\r\n", "\n").replace("\x02", HYPHEN).replace(HYPHEN, f"{HYPHEN}\n")
@@ -68,6 +70,20 @@ def _has_graphics(page: Any, text: str) -> bool:
     if not text.strip():
         return bool(raw.FPDFPage_CountObjects(page))
     return any(page.get_objects(filter=[raw.FPDF_PAGEOBJ_IMAGE]))
+
+
+def _may_have_ocr_layer(page: Any) -> bool:
+    """Whether a large picture is drawn first or last, as a scan is under or over its text."""
+    count = raw.FPDFPage_CountObjects(page)
+    edges = left, bottom, right, top = [ctypes.c_float() for _ in range(4)]
+    for index in {0, 1, count - 2, count - 1}:
+        item = raw.FPDFPage_GetObject(page, index)
+        if raw.FPDFPageObj_GetType(item) in (raw.FPDF_PAGEOBJ_IMAGE, raw.FPDF_PAGEOBJ_FORM):
+            raw.FPDFPageObj_GetBounds(item, *edges)
+            area = (right.value - left.value) * (top.value - bottom.value)
+            if area > page.get_width() * page.get_height() / 2:
+                return True
+    return False
 
 
 def _annotations(page: Any) -> tuple[list[str], bool]:
