@@ -35,6 +35,37 @@ async def test_a_long_question_hands_back_its_conversation_and_a_second_call_get
     assert len(model.bodies) == 2
 
 
+async def test_progress_names_the_step_and_a_large_chart_comes_back_as_a_picture():
+    code = (
+        "import os; from PIL import Image\n"
+        "Image.frombytes('RGB', (900, 900), os.urandom(3 * 900 * 900)).save('noise.png')\n"
+        "open('broken.png', 'w').write('no picture')"
+    )
+    seen = []
+
+    async def on_progress(progress, total, message):
+        seen.append((progress, message))
+
+    steps = ["Drawing it.", call("python", code=code)], "done", "NOT FOUND: no such port"
+    with Scripted(*steps) as model:
+        program = StdioServerParameters(
+            command=sys.executable, args=["-m", "gaia_agent", "mcp"], env=environ_for(model)
+        )
+        async with Client(program) as client:
+            reply = await client.call_tool(
+                "ask", {"question": "Chart it."}, progress_callback=on_progress
+            )
+            missing = await client.call_tool("ask", {"question": "How deep is Pell?"})
+    numbers, messages = zip(*seen, strict=True)
+    assert list(numbers) == sorted(set(numbers))
+    assert "Step 1: Drawing it." in messages
+    assert any(message.startswith("Step 1: python import os;") for message in messages)
+    assert [block.type for block in reply.content] == ["text", "image", "text"]
+    assert reply.content[2].text == "Pictures not shown: broken.png."
+    assert len(reply.model_dump_json()) < 1_000_000
+    assert (missing.is_error, missing.structured_content["status"]) == (False, "not_found")
+
+
 class WithSessions(Server):
     """Streamable HTTP as of 2025-06-18, where a session that it does not know gets a 404."""
 

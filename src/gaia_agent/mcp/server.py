@@ -1,10 +1,8 @@
 """`ask`, and each tool with one workspace that lasts as long as the connection."""
 
 import asyncio
-import base64
 import itertools
-import mimetypes
-from contextlib import aclosing, suppress
+from contextlib import aclosing
 from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
@@ -16,21 +14,22 @@ from mcp.server.stdio import stdio_server
 
 from gaia_agent.agent.attachments import Attachment, distinct_names
 from gaia_agent.agent.engine import Engine
+from gaia_agent.agent.job import Job
 from gaia_agent.common.meter import Meter
 from gaia_agent.errors import GaiaError, ToolError
 from gaia_agent.events import Listener, ToolCall
 from gaia_agent.mcp.folders import FolderCopies, Folders
+from gaia_agent.mcp.pictures import picture_content
+from gaia_agent.mcp.progress import Send, StepReporter
 from gaia_agent.mcp.questions import OpenQuestions
 from gaia_agent.settings import Settings
 from gaia_agent.settings.sections.agent import Effort
 from gaia_agent.tools.context import ToolContext
-from gaia_agent.tools.tool import ToolResult, as_result, tool
+from gaia_agent.tools.tool import Tool, ToolResult, as_result, tool
 from gaia_agent.tools.toolbox import Toolbox
 
 _FILES = {"type": "array", "items": {"type": "string"}, "description": "Paths of files to use"}
 _NAMES_A_FILE = ("source", "image", "file")
-_HEARTBEAT_SECONDS = 5
-_PICTURE_BYTES = 1_000_000  # some clients refuse a larger result
 
 
 async def serve(settings: Settings, folders: Folders, emit: Listener) -> None:
@@ -82,26 +81,11 @@ class _Handlers:
         toolbox.tools.pop("delegate", None)
         toolbox.tools.pop("emit_final_answer", None)
 
-        @tool()
-        async def ask(
-            context: ToolContext,
-            question: Annotated[str | None, "Leave it out to wait for a conversation"] = None,
-            files: Annotated[list[str] | None, "Paths of files to attach"] = None,
-            effort: Effort | None = None,
-            conversation: Annotated[str | None, "An earlier answer's, to follow up on it"] = None,
-        ) -> ToolResult:
-            """Research a hard question, with any files, and give one exact answer with its
-            evidence and its confidence: high, medium or low. If the status is `running`, call
-            again with its conversation alone."""
-            paths = distinct_names([folders.get(name) for name in files or ()])
-            attachments = [Attachment.of(path, name) for path, name in paths.items()]
-            return as_result(await self.questions.ask(question, attachments, effort, conversation))
-
-        self._ask = ask
-
-    async def list_tools(self, *_: object) -> types.ListToolsResult:
+    async def list_tools(
+        self, request: ServerRequestContext[Any], *_: object
+    ) -> types.ListToolsResult:
         listed = []
-        for each in (self._ask, *self._toolbox.tools.values()):
+        for each in (self._ask_tool(_sender(request)), *self._toolbox.tools.values()):
             schema = dict(each.parameters)
             if each.name == "python":
                 schema["properties"] = schema["properties"] | {"files": _FILES}
@@ -113,19 +97,47 @@ class _Handlers:
     async def call_tool(
         self, request: ServerRequestContext[Any], params: types.CallToolRequestParams
     ) -> types.CallToolResult:
-        heartbeat = asyncio.create_task(_heartbeat(request))
+        send = _sender(request)
         try:
             arguments = dict(params.arguments or {})
-            if params.name == self._ask.name:
-                answered = await self._ask.run(self._toolbox.context, arguments)
-                return _reply(answered.text, structured_content=answered.value)
-            return await self._call_builtin(params.name, arguments)
+            if params.name == "ask":
+                return await self._ask(arguments, send)
+            steps = StepReporter(self._emit)
+            with steps.reporting(send):
+                return await self._call_builtin(params.name, arguments, steps)
         except GaiaError as error:
             return _reply(str(error), is_error=True)
-        finally:
-            heartbeat.cancel()
 
-    async def _call_builtin(self, name: str, arguments: dict[str, Any]) -> types.CallToolResult:
+    def _ask_tool(self, send: Send) -> Tool:
+        @tool()
+        async def ask(
+            context: ToolContext,
+            question: Annotated[str | None, "Leave it out to wait for a conversation"] = None,
+            files: Annotated[list[str] | None, "Paths of files to attach"] = None,
+            effort: Effort | None = None,
+            conversation: Annotated[str | None, "An earlier answer's, to follow up on it"] = None,
+            files_only: Annotated[bool, "Use the files alone, and not the web"] = False,
+        ) -> ToolResult:
+            """Research a hard question, with any files, and give one exact answer with its
+            evidence and its confidence: high, medium or low. If the status is `running`, call
+            again with its conversation alone."""
+            paths = distinct_names([self._folders.get(name) for name in files or ()])
+            attachments = [Attachment.of(path, name) for path, name in paths.items()]
+            job = Job(question or "", attachments, effort, files_only=files_only)
+            return as_result(await self.questions.ask(job, conversation, send))
+
+        return ask
+
+    async def _ask(self, arguments: dict[str, Any], send: Send) -> types.CallToolResult:
+        answered = await self._ask_tool(send).run(self._toolbox.context, arguments)
+        reply = _reply(answered.text, structured_content=answered.value)
+        made = answered.value.get("files", [])
+        reply.content += await asyncio.to_thread(picture_content, made, self._settings)
+        return reply
+
+    async def _call_builtin(
+        self, name: str, arguments: dict[str, Any], emit: Listener
+    ) -> types.CallToolResult:
         files = arguments.pop("files", None) or []
         if not isinstance(files, list):
             raise ToolError("files must be a list of paths.")
@@ -141,7 +153,7 @@ class _Handlers:
             elif Path(given).is_absolute():
                 self._folders.get(given)
         # A connection may last for days, so each call has a question's time and money to itself.
-        meter = Meter(self._emit, usd_limit=self._settings.limits.usd)
+        meter = Meter(emit, usd_limit=self._settings.limits.usd)
         self._toolbox.context = replace(self._toolbox.context, meter=meter)
         call = ToolCall(name=name, arguments=arguments)
         page = self._settings.context.result_chars
@@ -151,7 +163,9 @@ class _Handlers:
             "\n".join([note + finished.text, *left_out]), is_error=finished.outcome != "ok"
         )
         if name in ("python", "look"):  # the client cannot open the workspace to see them
-            reply.content += await asyncio.to_thread(_pictures, finished.pictures)
+            reply.content += await asyncio.to_thread(
+                picture_content, finished.pictures, self._settings
+            )
         return reply
 
     async def _copy_in(self, path: Path) -> str:
@@ -164,22 +178,8 @@ class _Handlers:
         return self._copied[revision]
 
 
-async def _heartbeat(request: ServerRequestContext[Any]) -> None:
-    """Clients give up on a silent call, and a hard question takes minutes."""
-    with suppress(Exception):
-        for beat in itertools.count(1):
-            await asyncio.sleep(_HEARTBEAT_SECONDS)
-            await request.session.report_progress(beat * _HEARTBEAT_SECONDS, message="Working")
-
-
-def _pictures(paths: list[str]) -> list[types.ImageContent]:
-    return [
-        types.ImageContent(type="image", data=base64.b64encode(data).decode(), mime_type=kind)
-        for path in map(Path, paths)
-        if (kind := mimetypes.guess_type(path)[0] or "") in ("image/png", "image/jpeg")
-        and path.stat().st_size < _PICTURE_BYTES * 3 / 4
-        and (data := path.read_bytes())
-    ]
+def _sender(request: ServerRequestContext[Any]) -> Send:
+    return lambda number, message: request.session.report_progress(number, message=message)
 
 
 def _reply(text: str, **fields: Any) -> types.CallToolResult:
