@@ -9,6 +9,7 @@ from abc import ABC, abstractmethod
 from collections.abc import AsyncIterator, Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from langchain_core.language_models import BaseChatModel
@@ -24,6 +25,7 @@ from gaia_agent.errors import UsageError
 from gaia_agent.events import Event, Finished, Listener, Notice
 from gaia_agent.history.folder import ConversationFolder
 from gaia_agent.history.store import ConversationStore
+from gaia_agent.project.loading import without_loading_project
 from gaia_agent.settings import Settings
 from gaia_agent.settings.sections.agent import Effort
 
@@ -31,6 +33,8 @@ if TYPE_CHECKING:
     from langchain_core.tools import BaseTool
 
 log = logging.getLogger(__name__)
+
+_TOOL_DESCRIPTION = "Research a hard question, with any files, and give one answer with evidence."
 
 Attachable = Iterable[Any] | str | os.PathLike[str] | None
 OutputType = type[BaseModel] | Mapping[str, Any]
@@ -123,7 +127,8 @@ class Agent(_Asker):
     ) -> None:
         if not isinstance(settings, Settings | Mapping | None):
             raise UsageError("settings takes a dict of overrides, or Settings.load(config=path).")
-        self.settings = settings if isinstance(settings, Settings) else Settings.load(settings)
+        settings = settings if isinstance(settings, Settings) else Settings.load(settings)
+        self.settings = without_loading_project(settings)
         if model is not None and not hasattr(model, "ainvoke"):
             raise UsageError("model takes a LangChain chat model. Name one by id with MODEL_ID.")
         # `evaluate` builds a run's engines from the same parts.
@@ -139,6 +144,36 @@ class Agent(_Asker):
         """A new conversation, or the saved one with this id."""
         history = ConversationStore.of(self.settings)
         return Conversation(self, history.new() if id is None else history.open(id))
+
+    def as_tool(
+        self,
+        name: str = "ask_agent",
+        description: str = _TOOL_DESCRIPTION,
+        *,
+        folders: Iterable[str | os.PathLike[str]] | None = None,
+    ) -> "BaseTool":
+        """This agent as a LangChain tool, with the arguments `question` and `files`.
+
+        Another `Agent` can attach its own workspace's files. Any other caller can attach those in
+        `folders`: by default, the current folder and the system's temporary one.
+        """
+        from gaia_agent.agent.helper.langchain_tool import AgentTool
+        from gaia_agent.agent.helper.nested import make_helper_tool
+
+        if not all(isinstance(text, str) and text.strip() for text in (name, description)):
+            raise UsageError("as_tool takes a name, and a description that says when to use it.")
+        if isinstance(folders, str | os.PathLike):
+            folders = [folders]
+        allowed = None if folders is None else [Path(f).expanduser().absolute() for f in folders]
+        make_engine = partial(Engine, **self._parts)
+        return AgentTool(
+            name=name,
+            description=description,
+            ask=self.ask,
+            aask=self.aask,
+            folders=allowed,
+            gaia_tool=partial(make_helper_tool, name, description, self.settings, make_engine),
+        )
 
     def close(self) -> None:
         """Frees models, browser and workers. This also happens when the agent is dropped."""

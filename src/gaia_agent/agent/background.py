@@ -9,6 +9,9 @@ from concurrent.futures import Future, wait
 from contextlib import closing, suppress
 from typing import Any, Generic, TypeVar
 
+from langchain_core.callbacks import BaseCallbackManager
+from langchain_core.runnables.config import var_child_runnable_config
+
 from gaia_agent.agent.engine import Engine
 
 T = TypeVar("T")
@@ -26,6 +29,7 @@ class BackgroundTask(Generic[T]):
         loop.call_soon_threadsafe(self._start, work)
 
     def _start(self, work: Coroutine[Any, Any, T]) -> None:
+        _leave_callers_stream()
         self._task = self._loop.create_task(work, name="question")
         self._task.add_done_callback(self._settle)
 
@@ -47,6 +51,20 @@ class BackgroundTask(Generic[T]):
     async def astop(self) -> None:
         if not self.outcome.done():
             await asyncio.to_thread(self.stop)
+
+
+def _leave_callers_stream() -> None:
+    """Keeps our messages out of the stream of a LangGraph graph that calls the agent.
+
+    The caller's other callbacks stay, so that a trace shows the question within its node.
+    """
+    config = var_child_runnable_config.get() or {}
+    if isinstance(callbacks := config.get("callbacks"), BaseCallbackManager):
+        callbacks = callbacks.copy()
+        for handler in [*callbacks.handlers]:
+            if hasattr(handler, "tap_output_aiter"):  # LangChain's mark of a streaming handler
+                callbacks.remove_handler(handler)
+        var_child_runnable_config.set({"callbacks": callbacks})
 
 
 class EngineThread:

@@ -4,7 +4,7 @@ import asyncio
 import threading
 import time
 from collections.abc import AsyncIterator, Iterator
-from contextlib import asynccontextmanager, contextmanager
+from contextlib import asynccontextmanager, contextmanager, nullcontext
 
 from gaia_agent.answer import Usage
 from gaia_agent.common.cap import Cap
@@ -44,6 +44,12 @@ class Meter:
         self._began = self._running_since = time.monotonic()
         self._worked = 0.0
         self._waits = 0
+        self._caller: Meter | None = None
+
+    def report_to(self, caller: "Meter") -> None:
+        """For a helper agent: its spending and waits count for its caller, under its caps too."""
+        self._caller = caller
+        self.caps += caller.caps
 
     def spend(
         self,
@@ -60,12 +66,15 @@ class Meter:
             self.output_tokens += output_tokens
             self.known_usd += usd or 0.0
             for cap in self.caps:
-                cap.spent += usd or 0.0
+                if not self._caller or cap not in self._caller.caps:
+                    cap.spent += usd or 0.0
             self.unpriced |= usd is None
             self._used_free_plan |= free_plan
             self._is_billed |= usd != 0 and not free_plan
             if model not in self.models:
                 self.models.append(model)
+        if self._caller:
+            self._caller.spend(model, input_tokens, output_tokens, usd)
 
     def keep_for_closing(self, run_name: str, usd: float) -> None:
         """Sets money aside for an agent run's last calls. No other call may spend it."""
@@ -89,7 +98,8 @@ class Meter:
             self._worked = self.worked
             self._waits += 1
         try:
-            yield
+            with self._caller.waiting() if self._caller else nullcontext():
+                yield
         finally:
             with self._lock:
                 self._running_since = time.monotonic()

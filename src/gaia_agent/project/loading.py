@@ -4,6 +4,7 @@ import inspect
 import json
 import logging
 from collections.abc import Iterable, Sequence
+from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,6 +13,7 @@ from gaia_agent.project.files import digest, display_path, modules, project_file
 from gaia_agent.project.skill_tool import SKILL_TOOL, list_skills, make_skill_tool
 from gaia_agent.project.skills import Skill, load_skills
 from gaia_agent.project.tools_file import load_tools
+from gaia_agent.settings import Settings
 from gaia_agent.settings.layers import read_text
 from gaia_agent.settings.sections.agent import ProjectSettings
 from gaia_agent.tools.builtin import BUILT_IN
@@ -19,6 +21,9 @@ from gaia_agent.tools.tool import Tool
 from gaia_agent.tools.user import user_tool
 
 log = logging.getLogger(__name__)
+
+# The project whose tools file is being run.
+_loading: ContextVar[ProjectSettings | None] = ContextVar("loading", default=None)
 
 
 @dataclass(frozen=True)
@@ -54,7 +59,7 @@ def load_project(
     prompt, playbook = (_text(settings, key) for key in ("prompt", "playbook"))
     if playbook == "":
         raise UsageError("The file of project.playbook is empty. Write it, or remove the setting.")
-    from_file = load_tools(settings.tools) if settings.tools else []
+    from_file = _run_tools_file(settings)
     all_tools = [*from_file, *map(user_tool, given)]
     schemas = json.dumps([tool.schema for tool in all_tools], default=str)
     code = modules(settings.tools) if settings.tools else []
@@ -76,6 +81,24 @@ def load_project(
         skills=skills,
         summary=summary,
     )
+
+
+def without_loading_project(settings: Settings) -> Settings:
+    """An agent that a tools file makes must not load that file again, nor the prompt about it."""
+    if not (loading := _loading.get()):
+        return settings
+    same = [key for key, path in settings.project if path == getattr(loading, key)]
+    return settings.changed({"project": dict.fromkeys(same)})
+
+
+def _run_tools_file(settings: ProjectSettings) -> list[Tool]:
+    if not settings.tools:
+        return []
+    token = _loading.set(settings)
+    try:
+        return load_tools(settings.tools)
+    finally:
+        _loading.reset(token)
 
 
 def _text(settings: ProjectSettings, key: str) -> str | None:

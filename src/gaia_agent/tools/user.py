@@ -43,6 +43,9 @@ def user_tool(given: Any, name: str | None = None) -> Tool:
         )
     if not (name.isascii() and name.isidentifier()) or len(name) > 64 or name in _RESERVED:
         raise UsageError(f"A tool cannot be called {name}. Give it another short ASCII name.")
+    if from_langchain and hasattr(given, "gaia_tool"):  # made by `Agent.as_tool`
+        helper: Tool = given.gaia_tool()
+        return replace(helper, name=name)
     try:
         made = _from_langchain(given) if from_langchain else from_function(given)
     except (TypeError, ValueError, NameError, RuntimeError) as error:

@@ -1,0 +1,1 @@
+"""`Agent.as_tool`: an agent as the helper of another."""
