@@ -46,7 +46,7 @@ async def test_progress_names_the_step_and_a_large_chart_comes_back_as_a_picture
     async def on_progress(progress, total, message):
         seen.append((progress, message))
 
-    steps = ["Drawing it.", call("python", code=code)], "done", "NOT FOUND: no such port"
+    steps = ["Drawing it.", call("python", code=code)], "done", *["NOT FOUND: no such port"] * 2
     with Scripted(*steps) as model:
         program = StdioServerParameters(
             command=sys.executable, args=["-m", "gaia_agent", "mcp"], env=environ_for(model)

@@ -101,9 +101,8 @@ def test_the_caller_can_cite_a_helpers_checked_quote_but_not_its_claim():
     Path("ledger.txt").write_text("filler\n" * 900 + "Pell owes 42 crowns.")
     inner = Scripted(call("read", source="ledger.txt"), '"Pell owes 42 crowns"\nthe sum is 42')
     asking = call("clerk", question="How much?", files=["ledger.txt"])
-    with inner, Scripted(asking, '"Pell owes 42 crowns" and "the sum is 42"\n42', "42") as outer:
-        outer.always = lambda body: outer.steps.pop(0) if outer.steps else "42"
-        outer.steps.pop()
+    reply = '"Pell owes 42 crowns" and "the sum is 42"\n42'
+    with inner, Scripted(always=lambda body: reply if results(body) else asking) as outer:
         answer = Agent(settings_for(outer), tools=[helper_of(inner)]).ask("Debt?", ["ledger.txt"])
     assert [(e.source, e.quote) for e in answer.evidence] == [("ledger.txt", "Pell owes 42 crowns")]
 

@@ -80,7 +80,7 @@ def test_a_follow_up_gets_the_skill_as_it_is_now():
             write_skill(files={"port.txt": port})
             with Agent(settings_for(model)) as agent:
                 conversation = agent.conversation(conversation).ask("Which port?").conversation
-    assert "Quay" in results(model.bodies[-2])[-1]
+    assert "Quay" in results(model.solver_bodies[-1])[-1]
 
 
 def test_after_a_skill_the_model_cannot_write_an_address_of_its_own():

@@ -94,6 +94,8 @@ class Engine:
         if job.files_only and not job.has_files():
             raise UsageError("Only files may be used, but none is attached. Attach one.")
         meter = Meter(emit, usd_limit=self.settings.limits.usd, shared_cap=job.shared_cap)
+        if job.caller:
+            meter.report_to(job.caller.meter)
         model = model or Model(self.services.models)
         model.begin_question(meter)
         attachments = [await download(file, self.services) for file in job.attachments]
@@ -102,6 +104,8 @@ class Engine:
         async with AsyncExitStack() as stack:
             turn = await self._saved_turn(job, meter, stack)
             job = turn.job if turn else replace(job, conversation=None)
+            if turn and job.kept:
+                await job.kept.lend(meter)
             question = await self._open(job, meter, stack, model, make_toolbox)
             if watch:
                 watch(meter)
@@ -232,6 +236,11 @@ class Engine:
         return tools + [tool for tool in served if tool.name not in self.settings.tools.disabled]
 
     def _address_rule(self, job: Job, folder: Path) -> AddressRule | None:
+        outer = job.caller.addresses if job.caller else None
+        if outer and outer.holds_private_material:
+            # A model wrote the question, so an address in it could carry that material.
+            given = [*outer.given().values(), self.project.instructions]
+            return AddressRule(folder, "\n".join(given), True, outer.confirm)
         if job.is_public or self.settings.web.addresses == "any":
             return None
         project, earlier = self.project, job.earlier

@@ -8,13 +8,14 @@ from typing import get_args
 from gaia_agent.agent.attachments import Attachment
 from gaia_agent.agent.output import OutputSchema
 from gaia_agent.agent.saving.follow_ups import EarlierTurns
+from gaia_agent.agent.saving.kept_interpreter import KeptInterpreter
 from gaia_agent.common.cap import Cap
 from gaia_agent.errors import UsageError
 from gaia_agent.history.folder import ConversationFolder
 from gaia_agent.settings import Settings
 from gaia_agent.settings.sections.agent import Effort
 from gaia_agent.tools.addresses import Confirm
-from gaia_agent.tools.context import Withholds, withhold_nothing
+from gaia_agent.tools.context import ToolContext, Withholds, withhold_nothing
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,8 @@ class Job:
     is_benchmark: bool = False  # it is scored, so its answer follows GAIA's rules
     confirm: Confirm | None = field(default=None, compare=False)  # None if nobody can be asked
     shared_cap: Cap | None = None  # a run's; at it the job ends as `out_of_quota`, and can resume
+    caller: ToolContext | None = field(default=None, compare=False)  # if another agent asks it
+    kept: KeptInterpreter | None = None  # a chat's, which has the earlier turns' variables
 
     @property
     def task(self) -> str:

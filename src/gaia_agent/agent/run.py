@@ -56,10 +56,14 @@ class AgentRun:
         self.earlier = EarlierTurns() if self.is_specialist else self.job.earlier
         self.attempt = attempt_of(self.name)
         self.window = Window(self.settings, self.model, self.role)
+        kept = self.job.kept
+        self.kept_interpreter = kept.interpreter_for(question.folder / self.name) if kept else None
         self.traced_preamble: object = None  # the system prompt and tools last put in the trace
         self._cache: dict[Hashable, object] = {}
         # After a resume, the variables and pages of earlier calls are gone.
         stateful = {tool.name for tool in self.tools if tool.stateful}
+        if self.has_variables:
+            stateful.discard("python")
         self.lost_state = any(
             result.lane == self.name and result.call.name in stateful
             for result in self.journal.results.values()
@@ -78,6 +82,7 @@ class AgentRun:
             self.workspace,
             self.meter,
             Handles(self.workspace.private),
+            interpreter=self.kept_interpreter,
             deadline=self.budget.seconds,
             withholds=self.job.withholds,
             addresses=self.question.addresses,
@@ -89,6 +94,11 @@ class AgentRun:
     def toolbox(self) -> Toolbox:
         note_result = self.journal.note_result
         return self.question.make_toolbox(self.tools, self.context, self.name, note_result)
+
+    @property
+    def has_variables(self) -> bool:
+        """Whether Python's variables from before this run began are still there."""
+        return bool(self.kept_interpreter and self.kept_interpreter.is_running)
 
     @property
     def is_compact(self) -> bool:

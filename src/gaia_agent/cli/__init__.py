@@ -9,6 +9,7 @@ import typer
 
 from gaia_agent.cli.commands import (
     ask,
+    chat,
     doctor,
     examples,
     history,
@@ -32,7 +33,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for module in (ask, init, read, doctor, runs, results, ui, mcp):
+for module in (ask, chat, init, read, doctor, runs, results, ui, mcp):
     app.add_typer(module.app)
 app.add_typer(history.app, name="history")
 app.add_typer(examples.app, name="examples")

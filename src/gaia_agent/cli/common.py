@@ -5,12 +5,16 @@ import re
 import signal
 import sys
 from collections.abc import Callable, Coroutine, Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, TextIO, TypeVar
 
 import typer
 
+from gaia_agent.errors import GaiaError, NotFound, OutOfQuota
+
 if TYPE_CHECKING:
+    from gaia_agent.answer import Answer
     from gaia_agent.settings import Settings
 
 T = TypeVar("T")
@@ -79,6 +83,15 @@ def section(title: str, lines: Sequence[str]) -> None:
         say("\n  ".join([f"\n{title}", *lines]))
 
 
+def error_of(answer: "Answer") -> GaiaError | None:
+    """The error, with its exit code, for an answer that has one."""
+    if not answer.error:
+        return None
+    if answer.status == "not_found":
+        return NotFound(f"Not found. {answer.error}")
+    return (OutOfQuota if answer.status == "out_of_quota" else GaiaError)(answer.error)
+
+
 def settings_loader(config: Path | None, overrides: dict[str, Any]) -> "Callable[[], Settings]":
     """`load_settings` for a server, whose user may change `.env` between calls."""
     from gaia_agent.settings.layers import dotenv
@@ -101,13 +114,22 @@ def run(work: Coroutine[Any, Any, T]) -> T:
     """Like `asyncio.run`, but on Ctrl-C it exits after clean-up, without joining threads."""
     import asyncio
 
-    signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
+    async def run_until_signalled() -> T:
+        # Not by raising SIGINT, which a chat takes to mean one question.
+        ctrl_c = signal.getsignal(signal.SIGINT)
+        for name in ("SIGTERM", "SIGHUP"):
+            number = getattr(signal, name, None)
+            if number and signal.getsignal(number) is not signal.SIG_IGN:  # as under nohup
+                signal.signal(number, ctrl_c)
+        return await work
+
     if signal.getsignal(signal.SIGINT) is signal.SIG_IGN:  # as in a script's background job
         signal.signal(signal.SIGINT, signal.default_int_handler)
     with asyncio.Runner() as runner:
         try:
-            return runner.run(work)
+            return runner.run(run_until_signalled())
         except KeyboardInterrupt:
-            sys.stdout.flush()
-            print("gaia: stopped.", file=sys.stderr, flush=True)
+            with suppress(OSError):  # the terminal may be closed
+                sys.stdout.flush()
+                print("gaia: stopped.", file=sys.stderr, flush=True)
             os._exit(130)

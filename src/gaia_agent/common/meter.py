@@ -74,7 +74,7 @@ class Meter:
             if model not in self.models:
                 self.models.append(model)
         if self._caller:
-            self._caller.spend(model, input_tokens, output_tokens, usd)
+            self._caller.spend(model, input_tokens, output_tokens, usd, free_plan=free_plan)
 
     def keep_for_closing(self, run_name: str, usd: float) -> None:
         """Sets money aside for an agent run's last calls. No other call may spend it."""

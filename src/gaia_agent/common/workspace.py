@@ -9,14 +9,14 @@ import re
 import shutil
 import stat
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
 from gaia_agent.errors import ToolError
-from gaia_agent.util.atomic import replacing
-from gaia_agent.util.json_lines import JsonLines
+from gaia_agent.util.atomic import replacing, write_atomically
+from gaia_agent.util.json_lines import JsonLines, json_line
 
 _UNFIT_IN_A_NAME = re.compile(r'[\x00-\x1f\\:*?"<>|]' if os.name == "nt" else r"[\x00-\x1f\\]")
 _NOT_TEXT = re.compile("[\0\ud800-\udfff]")
@@ -170,9 +170,37 @@ class Workspace:
             with suppress(FileNotFoundError, IsADirectoryError, NotADirectoryError):
                 path.unlink()
 
-    def copy_from(self, other: "Workspace") -> None:
+    def reset_to(self, other: "Workspace | None") -> None:
+        """Makes it a copy of another workspace, or empty.
+
+        A file that is the same in both is left as it is, since running code may have it open.
+        """
+        kept = {}
+        for name, (size, _) in self.versions().items():
+            if other and self._has_same(name, other):
+                kept[name] = size
+            else:
+                self.remove(name)
+        # Replaced at once, or the code would be charged for the kept files meanwhile.
+        write_atomically(self._saved.path, *map(json_line, kept.items()), durable=False)
+        self.drop_snapshots()
+        for path in self.private.iterdir():
+            if path.name != _SAVED:
+                path.unlink()
+        if other:
+            self.copy_from(other, skip=kept)
+
+    def _has_same(self, name: str, other: "Workspace") -> bool:
+        try:
+            return digest_of(self.open(name)) == digest_of(other.open(name))
+        except ToolError:
+            return False
+
+    def copy_from(self, other: "Workspace", skip: Container[str] = ()) -> None:
         """Copies another workspace's files and records. Its made files count as made earlier."""
         for name in other.names():
+            if name in skip:
+                continue
             try:
                 source = other.open(name)
             except ToolError:  # code has made it unreadable

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from gaia_agent.common.trace import Trace
 
 DELETED = ".deleted"  # the ending of a folder that is being removed
+LIVE = "live-"  # begins the name of the folder in which an open chat's interpreter works
 _FILE, _TRACE = "conversation.json", "trace.jsonl"
 
 
@@ -134,7 +135,9 @@ class ConversationFolder:
     def disk_bytes(self) -> int:
         """A file that has several names counts once."""
         sizes = {}
-        for folder, _, names in os.walk(self.path):
+        for folder, inner, names in os.walk(self.path):
+            if folder == str(self.path):
+                inner[:] = [name for name in inner if not name.startswith(LIVE)]
             for name in names:
                 with suppress(OSError):
                     facts = Path(folder, name).lstat()

@@ -29,7 +29,13 @@ class Execution:
 
 
 class Interpreter:
-    def __init__(self, settings: Settings, workspace: Workspace) -> None:
+    """With `survives_cancel`, a cancelled run is interrupted and the variables are kept."""
+
+    def __init__(
+        self, settings: Settings, workspace: Workspace, *, survives_cancel: bool = False
+    ) -> None:
+        self.holds_web_text = False  # its user sets this, once a tool has given code any
+        self._survives_cancel = survives_cancel
         self._settings = settings
         self._workspace = workspace
         self._process: Process | None = None
@@ -39,6 +45,10 @@ class Interpreter:
         self._quota_lock = asyncio.Lock()
         self._watcher: asyncio.Task[None] | None = None
         self._overflow = ""  # what the model has yet to be told of a stop for files or disk
+
+    @property
+    def is_running(self) -> bool:
+        return self._process is not None and self._process.exit_code is None
 
     async def run(
         self,
@@ -57,6 +67,7 @@ class Interpreter:
             "message_bytes": self._settings.sandbox.message_mb << 20,
         }
         async with self._lock:
+            busy: Process | None = None
             try:
                 if self._process:
                     await self._enforce_quota(self._process)
@@ -64,7 +75,9 @@ class Interpreter:
                 process = await self._ensure_process()
                 self._quota = await self._new_quota()
                 process.begin(request, call_tool)
+                busy = process
                 error = await self._wait(process, meter)
+                busy = None
                 await self._enforce_quota(process)
                 if self._overflow:
                     await self.aclose()
@@ -72,8 +85,7 @@ class Interpreter:
                 elif self._process:
                     self._quota = await self._new_quota()  # this run's files are now safe
             except asyncio.CancelledError:
-                self._restart_unreported = True
-                await self.aclose()
+                await self._stop_cancelled(busy)
                 raise
             if process.failure:
                 self._restart_unreported = True
@@ -111,6 +123,15 @@ class Interpreter:
         process.output.take()
         self._watcher = asyncio.create_task(self._watch_disk(process))
         return process
+
+    async def _stop_cancelled(self, busy: Process | None) -> None:
+        """`busy` is the process, if it was running code."""
+        if busy and self._survives_cancel:
+            await self._interrupt(busy)  # which kills it, unless the code stops
+            busy.output.take()
+        else:
+            await self.aclose()
+        self._restart_unreported |= not self.is_running
 
     def _take_overflow(self) -> str:
         overflow, self._overflow = self._overflow, ""

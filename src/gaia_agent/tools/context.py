@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from gaia_agent.models import Models
     from gaia_agent.readers.opener import Readers
     from gaia_agent.retrieval import Retrieval
-    from gaia_agent.sandbox import Function
+    from gaia_agent.sandbox import Function, Interpreter
     from gaia_agent.web.client import Web
 
 
@@ -49,6 +49,7 @@ class Services:
         self.redact = redactor(settings)
         self._model = model
         self._open = AsyncExitStack()
+        self._shared: dict[object, Closable] = {}
 
     @cached_property
     def models(self) -> "Models":
@@ -79,6 +80,12 @@ class Services:
         from gaia_agent.retrieval import Retrieval
 
         return Retrieval(self.settings)
+
+    def shared(self, key: object, make: Callable[[], C]) -> C:
+        """A tool's own service, which is made on first use and closed with the others."""
+        if key not in self._shared:
+            self._shared[key] = self._closing(make())
+        return cast(C, self._shared[key])
 
     def _closing(self, service: C) -> C:
         self._open.push_async_callback(service.aclose)
@@ -123,6 +130,7 @@ class ToolContext:
     deadline: float | None = None  # on the meter's clock; None for `limits.seconds`
     key: str = ""  # of the call in progress
     code_tools: CodeTools | None = None
+    interpreter: "Interpreter | None" = None  # one that outlasts the agent run, as in a chat
     resources: RunResources = field(default_factory=RunResources)
 
     @property

@@ -36,7 +36,8 @@ async def first_message(run: AgentRun) -> tuple[HumanMessage, dict[str, str]]:
     Its text must not depend on the model's profile, since failover can change that.
     """
     workspace = run.workspace
-    lines = [run.task, *(["", prompt("follow_up")] if run.earlier.messages else [])]
+    follow_up = "follow_up_in_chat" if run.has_variables else "follow_up"
+    lines = [run.task, *(["", prompt(follow_up)] if run.earlier.messages else [])]
     if run.is_specialist:
         names = workspace.names()
     else:
@@ -75,12 +76,10 @@ async def attach(run: AgentRun) -> Attached:
     workspace, attachments = run.workspace, run.job.attachments
 
     def copy() -> Attached:
-        # A copy that was interrupted starts again.
-        for folder in (workspace.root, workspace.private):
-            remove_folder(folder)
-            folder.mkdir(exist_ok=True)
-        if run.earlier.workspace:
-            workspace.copy_from(Workspace(run.earlier.workspace))
+        if not run.kept_interpreter:  # a copy that was interrupted starts again
+            remove_folder(workspace.root)
+            workspace.root.mkdir(exist_ok=True)
+        workspace.reset_to(Workspace(run.earlier.workspace) if run.earlier.workspace else None)
         known = AttachedFiles(workspace, run.earlier.attachments)
         attached = known.add(attachments, run.settings.readers)
         for name, file in attached.files.items():

@@ -15,6 +15,7 @@ from gaia_agent.agent.saving.attached_files import AttachedFiles
 from gaia_agent.agent.saving.checkpoints import CHECKPOINTS_FILE, Checkpoints
 from gaia_agent.agent.saving.follow_ups import EarlierTurns
 from gaia_agent.agent.saving.journal import JOURNAL_FILE, Journal
+from gaia_agent.agent.saving.kept_interpreter import copy_if_live, remove_abandoned
 from gaia_agent.agent.saving.made_files import copy_made
 from gaia_agent.agent.turns.saved_answer import unfinished_answer
 from gaia_agent.common.meter import Meter
@@ -80,14 +81,16 @@ def carry_over(
     if not turn.context.is_dir():
         if not (turns := _with_turn(earlier_turns(conversation, index), turn.work, run_name)):
             return False
-        turns.save(turn.work / run_name, redact)
-        Workspace(turn.work / run_name).drop_snapshots()
-        (turn.work / run_name).rename(turn.context)
+        ended = copy_if_live(turn.work / run_name)
+        turns.save(ended, redact)
+        Workspace(ended).drop_snapshots()
+        ended.rename(turn.context)
         workspace = Workspace(turn.context)
         unchanged = AttachedFiles(workspace).names - workspace.ever_made()
         conversation.stored_files().share_with(workspace, unchanged)
     remove_folder(turn.work)
     remove_folder(turn.attachments)
+    remove_abandoned(conversation)
     for earlier in map(conversation.turn, range(index)):
         for folder in (earlier.context, earlier.work, earlier.attachments):
             remove_folder(folder)

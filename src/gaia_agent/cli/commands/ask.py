@@ -3,28 +3,39 @@
 import json
 import sys
 from dataclasses import replace
-from enum import StrEnum
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from gaia_agent.cli.common import Config, Files, can_ask, harmless, load_settings, run, say
-from gaia_agent.errors import GaiaError, NotFound, OutOfQuota, UsageError
+from gaia_agent.cli.ask_options import (
+    Conversation,
+    EffortOption,
+    FilesOnly,
+    Model,
+    NoSave,
+    Out,
+    find_earlier,
+    load_asking_settings,
+)
+from gaia_agent.cli.common import (
+    Config,
+    Files,
+    can_ask,
+    error_of,
+    harmless,
+    load_settings,
+    run,
+    say,
+)
+from gaia_agent.errors import UsageError
 
 if TYPE_CHECKING:
     from gaia_agent.answer import Answer
     from gaia_agent.events import Event
 
 app = typer.Typer()
-
-
-class Effort(StrEnum):
-    quick = "quick"
-    normal = "normal"
-    thorough = "thorough"
-    auto = "auto"
 
 
 @app.command()
@@ -37,9 +48,7 @@ def ask(
         ),
     ] = None,
     files: Files = None,
-    files_only: Annotated[
-        bool, typer.Option("--files-only", help="Use the attachments alone, and not the web.")
-    ] = False,
+    files_only: FilesOnly = False,
     follows_last: Annotated[
         bool,
         typer.Option(
@@ -48,19 +57,15 @@ def ask(
             help="Follow up on the last conversation. With no question, resume its last one.",
         ),
     ] = False,
-    conversation: Annotated[
-        str | None, typer.Option(metavar="ID", help="The same as -c, for any conversation.")
-    ] = None,
+    conversation: Conversation = None,
     each: Annotated[
         bool, typer.Option("--each", help="Ask it of each file alone, and print a CSV. It resumes.")
     ] = False,
     fresh: Annotated[
         bool, typer.Option("--fresh", help="With --each: ask again where an answer is saved.")
     ] = False,
-    no_save: Annotated[bool, typer.Option("--no-save", help="Keep it out of the history.")] = False,
-    out: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Copy the files that the model made here.")
-    ] = None,
+    no_save: NoSave = False,
+    out: Out = None,
     explains: Annotated[
         bool, typer.Option("--explain", help="Print Markdown with the method and citations.")
     ] = False,
@@ -70,10 +75,8 @@ def ask(
     schema: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Answer with data that fits a JSON schema.")
     ] = None,
-    model: Annotated[
-        str | None, typer.Option(metavar="M", help="The solver, as provider:model.")
-    ] = None,
-    effort: Annotated[Effort | None, typer.Option(help="How much work to spend.")] = None,
+    model: Model = None,
+    effort: EffortOption = None,
     config: Config = None,
 ) -> None:
     """Answer a question. The bare answer goes to standard output, the steps to standard error."""
@@ -96,13 +99,8 @@ def ask(
         raise UsageError("--each cannot go with --explain, -c or --conversation.")
     if fresh and not each:
         raise UsageError("--fresh is for --each. Any other question is always asked anew.")
-    if model is not None and not model.strip():
-        raise UsageError("--model names no model. Give provider:model, as in openai:gpt-5.")
-    flags = {"models.roles.solver": model and [model.strip()]}
-    settings = load_settings(config, flags | ({"history.save": False} if no_save else {}))
-    history = ConversationStore.of(settings)
-    named = "last" if follows_last and conversation is None else conversation
-    earlier = None if named is None else history.find(named)
+    settings = load_asking_settings(config, model, no_save)
+    earlier = find_earlier(settings, conversation, follows_last)
     question, files = question_and_files(words or [], files or [])
     job = resumed_job(earlier) if earlier and question is None else Job(question or "")
     attachments = attachments_of(files, settings, partial(say, err=True))
@@ -118,7 +116,7 @@ def ask(
         output=read_schema(schema) if schema else job.output,
         out=check_out(out) if out else None,
     )
-    job = in_conversation(job, earlier, history, saves=settings.history.save)
+    job = in_conversation(job, earlier, ConversationStore.of(settings), saves=settings.history.save)
     job.check(settings)
     settings = ask_sandbox_consent(settings)
     if each:
@@ -139,11 +137,8 @@ def ask(
             async with Engine(settings) as engine:
                 return await engine.answer(replace(job, confirm=confirm), show)
 
-    answer = run(answer_it())
-    if answer.error:
-        if answer.status == "not_found":
-            raise NotFound(f"Not found. {answer.error}")
-        raise (OutOfQuota if answer.status == "out_of_quota" else GaiaError)(answer.error)
+    if error := error_of(run(answer_it())):
+        raise error
 
 
 def _text(answer: "Answer", as_json: bool, explains: bool) -> str | None:

@@ -37,6 +37,10 @@ class Terminal:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.pause()
+
+    def pause(self) -> None:
+        """Takes the progress bars off the screen, until the next one begins."""
         if self._live:
             self._live.stop()
 
@@ -64,8 +68,7 @@ class Terminal:
             print(*lines, sep="\n", end=" [y/N] ", file=sys.stderr, flush=True)
             return sys.stdin.readline().strip().lower() in ("y", "yes")
 
-        if self._live:
-            self._live.stop()
+        self.pause()
         return await in_own_thread(ask)
 
     def _show_answer(self, answer: Answer) -> None:

@@ -48,14 +48,17 @@ async def python(
     before = await asyncio.to_thread(context.workspace.contents)
     functions = context.code_tools.functions if context.code_tools else ()
     call_tool = partial(_answer_code, context)
+    interpreter = context.interpreter or context.resource(_interpreter)
     try:
-        outcome = await context.resource(_interpreter).run(
+        outcome = await interpreter.run(
             source, context.meter, script=script, functions=functions, call_tool=call_tool
         )
     finally:
         written = await asyncio.to_thread(context.workspace.note_changes, before)
+        if context.code_tools and context.code_tools.gave_material():
+            interpreter.holds_web_text = True
     output, files = outcome.output.rstrip("\n"), _listing(written)
-    material = await _may_hold_web_text(context, output)
+    material = await _may_hold_web_text(context, interpreter, output)
     if outcome.error:
         shown = _fitted(context, output)
         raise ToolError(_joined(as_material(shown) if material else shown, files, outcome.error))
@@ -71,11 +74,11 @@ async def python(
     )
 
 
-async def _may_hold_web_text(context: ToolContext, output: str) -> bool:
+async def _may_hold_web_text(context: ToolContext, interpreter: Interpreter, output: str) -> bool:
     """Variables persist and downloads can be opened, so any words printed after either may."""
     if not re.search(r"[^\W\d_]", output):
         return False
-    if context.code_tools and context.code_tools.gave_material():
+    if interpreter.holds_web_text:
         return True
     names = await asyncio.to_thread(context.workspace.names)
     return await asyncio.to_thread(lambda: any(origin(context, name) for name in names))
