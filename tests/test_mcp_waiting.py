@@ -32,7 +32,7 @@ async def test_a_long_question_hands_back_its_conversation_and_a_second_call_get
                 reply = await client.call_tool("ask", waiting)
             assert reply.structured_content["answer"] == "42"
             assert (await client.call_tool("ask", waiting)).is_error is not saves
-    assert len(model.bodies) == 2
+    assert len(model.solver_bodies) == 1
 
 
 async def test_progress_names_the_step_and_a_large_chart_comes_back_as_a_picture():
