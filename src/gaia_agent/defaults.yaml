@@ -57,8 +57,8 @@ context:
   keep_turns: 3
   # One page of a result. Small windows get smaller pages.
   result_chars: 24000
-  # How much of each attachment the first prompt shows.
-  preview_chars: 1500
+  # The preview of a long attachment or a folder. A file of up to twice this comes whole; several files share that much.
+  preview_chars: 4000
 
 compact:
   # The step limit of a model whose `profile` is `compact`.

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 from gaia_agent import UsageError
 from gaia_agent.agent.attachments import distinct_names
+from tests.readers import samples
 from tests.support.scripted import call, results, text_of
 from tests.support.server import Reply, Server
 
@@ -53,13 +54,23 @@ def test_what_follows_a_dot_in_a_name_is_kept(scripted):
     assert all(f"- {name} (" in asked(server) for name in names)
 
 
-def test_many_files_are_listed_and_the_rest_of_the_list_can_be_read(scripted):
+def test_many_files_are_grouped_and_their_list_can_be_read(scripted, sales):
     write(*(f"many/{number:03}.txt" for number in range(130)))
-    agent, server = scripted(call("read", source="result-0.files"), "done")
-    agent.ask("Count.", "many")
-    assert ("<preview>" in asked(server), asked(server).count("\n- many/")) == (False, 100)
-    assert 'first 100 of 130 files. read(source="result-0.files")' in asked(server)
-    assert "many/129.txt" in results(server.bodies[1])[0]
+    agent, server = scripted(call("read", source="many"), "done")
+    agent.ask("Count.", ["many", sales])
+    assert "- many/*.txt (130 files), where * is: 000; 001; " in asked(server)
+    assert 'read(source="many") lists them' in asked(server)
+    assert "| Orrin | 12 |" in asked(server)
+    assert "many/077.txt" in results(server.bodies[1])[0]
+
+
+def test_a_quote_of_a_preview_gets_its_page(scripted):
+    pages = [f"Nothing happened on day {day}. " * 3 for day in range(120)]
+    Path("log.pdf").write_bytes(samples.pdf(*pages, "The ferry Marten sank."))
+    agent, server = scripted('[1] "The ferry Marten sank."\nAnswer: Marten')
+    (found,) = agent.ask("Which ferry sank?", "log.pdf").evidence
+    assert "Marten" in asked(server)
+    assert (found.file, found.page, len(found.digest)) == ("log.pdf", 121, 64)
 
 
 class Site(Server):

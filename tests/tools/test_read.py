@@ -1,7 +1,5 @@
-import asyncio
 import re
 from dataclasses import replace
-from types import SimpleNamespace
 
 import pytest
 from typer.testing import CliRunner
@@ -11,7 +9,7 @@ from gaia_agent.common.document import Document, Part
 from gaia_agent.errors import ToolError, UsageError
 from gaia_agent.readers.opener import Readers
 from gaia_agent.tools.builtin.read import read
-from gaia_agent.tools.sources.previews import preview
+from gaia_agent.tools.sources.previews import Preview, preview
 from tests.readers import samples
 from tests.support.documents import open_document
 from tests.support.scripted import gaia
@@ -95,7 +93,7 @@ async def test_a_scanned_page_is_decided_page_by_page(make_context, can_ocr):
     context = make_context(page_chars=4000)
     media = context.services.media = StandInMedia(can_ocr)
     context.workspace.save("a.pdf", samples.pdf("Before", samples.picture(), "After", "End"))
-    assert "is a scan" in (await preview(context, "a.pdf")).text
+    assert "not shown: 2." in (await preview(context, "a.pdf")).text
     assert not media.seen
     shown, hits = await text(context, "a.pdf"), await text(context, "a.pdf", find="boathouse")
     assert "[page 1]\nBefore" in shown
@@ -110,68 +108,13 @@ async def test_a_scanned_page_is_decided_page_by_page(make_context, can_ocr):
         assert "Repeat" not in hits
 
 
-async def test_a_short_scan_has_its_ocr_in_the_preview(make_context):
-    context = make_context()
-    context.services.media = StandInMedia()
-    name = context.workspace.save("a.pdf", samples.pdf(samples.picture()))
-    assert "[page 1, OCR]\nThe key is in the boathouse" in (await preview(context, name)).text
-
-
-@pytest.mark.parametrize(
-    ("seconds", "delay", "heard"), [(9, 0, True), (90, 0, False), (9, 9, False)]
-)
-async def test_a_short_recording_has_its_words_in_the_preview(make_context, seconds, delay, heard):
-    class Listening:
-        async def probe(self, path):
-            return SimpleNamespace(seconds=seconds, has_sound=True)
-
-        async def transcript(self, path, meter, time_budget):
-            await asyncio.sleep(delay)
-            return Document(path.name, "audio", [Part("0:00", "Berth 5821")])
-
-    context = make_context({"readers.preview_seconds": 1})
-    context.services.media = Listening()
-    shown = (await preview(context, context.workspace.save("a.mp3", b"ID3\3" + bytes(99)))).text
-    assert ("Berth 5821" if heard else f"seconds={seconds}") in shown
-
-
 async def test_a_picture_goes_to_media_whatever_its_name(make_context):
     context = make_context()
     media = context.services.media = StandInMedia()
     context.workspace.save("photo.pdf", samples.picture())
-    assert await preview(context, "photo.pdf") == ("picture", "")
+    assert await preview(context, "photo.pdf") == Preview("picture", "", [])
     assert [await text(context, "photo.pdf") for _ in range(2)] == ["A gull"] * 2
     assert media.seen == ["photo.pdf"]
-
-
-async def test_a_preview_is_short_and_says_so(make_context):
-    context = make_context({"context.preview_chars": 300})
-    context.workspace.save("a.txt", b"word " * 1000)
-    kind, shown = await preview(context, "a.txt")
-    assert (kind, len(shown) <= 300) == ("text", True)
-    assert shown.endswith("use read for the rest.]")
-    assert "no file" in (await preview(context, "missing.txt")).text
-
-
-async def test_a_preview_claims_to_be_whole_only_when_it_is(make_context):
-    context = make_context()
-    context.services.media = StandInMedia(can_ocr=False)
-
-    async def seen(name, content):
-        return (await preview(context, context.workspace.save(name, content))).text
-
-    whole = "[This is the whole file.]"
-    assert await seen("a.txt", b"calm") == f"calm\n{whole}"
-    assert (await seen("a.pdf", samples.pdf("One", "Two"))).endswith(whole)
-    assert whole not in await seen("scan.pdf", samples.pdf("One", samples.picture()))
-    assert whole not in await seen("pictured.docx", samples.report())
-    assert (await seen("a.zip", samples.zipped({"n.txt": "calm"}))).endswith(f"calm\n{whole}")
-    mixed = await seen("b.zip", samples.zipped({"long.txt": "x" * 9000, "n.txt": "calm"}))
-    assert "[b/n.txt]\ncalm" in mixed
-    assert whole not in mixed
-    table = await seen("a.csv", b"port,fee\n" + b"Old Harbour,8\n" * 150)
-    assert table.startswith("150 rows")
-    assert (table.count("Old Harbour"), "python" in table) == (6, True)
 
 
 async def test_a_handle_is_paged_and_searched(make_context):

@@ -26,6 +26,7 @@ class Part:
     printed: str = ""  # the number that is printed on that page, if it is another
     observed: bool = False  # the text was read from a picture or heard
     table_from: int | None = None  # the page on which the table began that this one goes on with
+    columns: Sequence[str] = ()  # the column names, if the part is one table
 
     @property
     def label(self) -> str:

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import posixpath
 from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Any
@@ -16,18 +17,16 @@ from gaia_agent.agent.steps.tool_calls import call_tool
 from gaia_agent.common.workspace import Workspace, remove_folder
 from gaia_agent.errors import GaiaError, ToolError
 from gaia_agent.events import Recalled, ToolCall
-from gaia_agent.tools.handles import handle_of
+from gaia_agent.readers.input_file import counted
+from gaia_agent.tools.handles import PREVIEWS
 from gaia_agent.tools.sources.files import note_origin, origin
-from gaia_agent.tools.sources.previews import preview
+from gaia_agent.tools.sources.previews import Preview, preview, preview_many
 from gaia_agent.tools.tool import as_material
 from gaia_agent.util.listing import listing
 
 log = logging.getLogger(__name__)
 
-# The previews together are no longer than this many whole ones.
-_WHOLE_PREVIEWS = 6
-_MOST_PREVIEWED = 12  # more files than this are only listed
-_MOST_LISTED = 100
+_MOST_PREVIEWED = 12  # more files than this are described in groups
 
 
 async def first_message(run: AgentRun) -> tuple[HumanMessage, dict[str, str]]:
@@ -35,30 +34,27 @@ async def first_message(run: AgentRun) -> tuple[HumanMessage, dict[str, str]]:
 
     Its text must not depend on the model's profile, since failover can change that.
     """
-    workspace = run.workspace
     follow_up = "follow_up_in_chat" if run.has_variables else "follow_up"
     lines = [run.task, *(["", prompt(follow_up)] if run.earlier.messages else [])]
     if run.is_specialist:
-        names = workspace.names()
+        names, in_folders = run.workspace.names(), set()
     else:
         attached = await attach(run)
         names = list(attached.files)
+        in_folders = {name for name, file in attached.files.items() if file.folder}
         lines += _changes(attached)
-    lines += ["", "Attachments in the workspace:"] if names else []
-    previews, pictures = {}, []
-    if len(names) > _MOST_PREVIEWED:
-        lines += _listing(run, names)
-        names = []
-    for name in names:
-        seen = await preview(run.context, name)
-        share = run.settings.context.preview_chars * _WHOLE_PREVIEWS // len(names)
-        previews[name] = seen.text if len(seen.text) <= share else f"{seen.text[:share]}…"
+    if names:
+        lines += ["", "Attachments in the workspace:"]
+    previews = await _preview_each(run, _names_to_preview(names, in_folders))
+    pictures = []
+    for name, seen in previews.items():
         lines.append(_entry(run, name, seen.kind))
-        if previews[name]:
-            shown = as_material(previews[name]) if origin(run.context, name) else previews[name]
-            lines.append(f"<preview>\n{shown}\n</preview>")
+        if seen.text:
+            lines.append(_mark_as_preview(run, seen.text, [name]))
         if seen.kind == "picture" and not run.is_specialist:
             pictures += await _picture(run, name)
+    if others := [name for name in names if name not in previews]:
+        lines += await _describe_many(run, others)
     if run.setup:
         setup = ToolCall(name="python", arguments={"code": run.setup})
         lines += ["", (await call_tool(run, run.key(0, 0), setup)).text]
@@ -68,7 +64,41 @@ async def first_message(run: AgentRun) -> tuple[HumanMessage, dict[str, str]]:
         [{"type": "text", "text": text}, *pictures] if pictures else text,
         additional_kwargs={FOLLOW_UP: True} if run.earlier.messages else {},
     )
-    return message, {name: redact(each) for name, each in previews.items()}
+    return message, {name: redact(seen.text) for name, seen in previews.items()}
+
+
+def _names_to_preview(names: Sequence[str], in_folders: set[str]) -> Sequence[str]:
+    """A file that is attached by its own name keeps its preview beside a large folder."""
+    if len(names) <= _MOST_PREVIEWED:
+        return names
+    alone = [name for name in names if name not in in_folders]
+    return alone if len(alone) <= _MOST_PREVIEWED else []
+
+
+async def _preview_each(run: AgentRun, names: Sequence[str]) -> dict[str, Preview]:
+    """What they show is kept, so that a quote of it gets its place."""
+    context, question = run.context, run.task if run.is_specialist else run.job.question
+    previews = {name: await preview(context, name, question, 1 / len(names)) for name in names}
+    if excerpts := [excerpt for seen in previews.values() for excerpt in seen.excerpts]:
+        earlier = context.handles.get_excerpts(PREVIEWS) or []
+        added = await run.toolbox.add_digests(excerpts)
+        context.handles.put_excerpts(PREVIEWS, dict.fromkeys([*added, *earlier]))
+    return previews
+
+
+async def _describe_many(run: AgentRun, names: Sequence[str]) -> list[str]:
+    size = sum((run.workspace.root / name).lstat().st_size for name in names)
+    folder = posixpath.commonpath(names)
+    title = f"- {folder + '/: ' if folder else ''}{counted(len(names), 'file')}, {_size(size)}."
+    if "read" in run.toolbox.tools:
+        title += f' read(source="{folder or "."}") lists them; with find or about it searches them.'
+    return [title, _mark_as_preview(run, await preview_many(run.context, names), names)]
+
+
+def _mark_as_preview(run: AgentRun, text: str, names: Sequence[str]) -> str:
+    if any(origin(run.context, name) for name in names):
+        text = as_material(text)
+    return f"<preview>\n{text}\n</preview>"
 
 
 async def attach(run: AgentRun) -> Attached:
@@ -111,20 +141,10 @@ def _changes(attached: Attached) -> Iterator[str]:
         yield f"No longer kept (history.disk_mb), and to be attached again if needed: {names}."
 
 
-def _listing(run: AgentRun, names: Sequence[str]) -> list[str]:
-    entries = [_entry(run, name) for name in names]
-    shown = entries[:_MOST_LISTED]
-    if len(shown) == len(entries):
-        return [*shown, f"These {len(names)} files are too many to preview."]
-    run.context.handles.put(handle := handle_of(run.key(0, "files")), "\n".join(entries))
-    advice = f' read(source="{handle}") lists them all.' * ("read" in run.toolbox.tools)
-    return [*shown, f"These are the first {len(shown)} of {len(names):,} files.{advice}"]
-
-
-def _entry(run: AgentRun, name: str, *kind: str) -> str:
+def _entry(run: AgentRun, name: str, kind: str) -> str:
     size = _size((run.workspace.root / name).lstat().st_size)
     came_from = [f"from {url}"] if (url := origin(run.context, name)) else []
-    return f"- {name} ({', '.join([*kind, size, *came_from])})"
+    return f"- {name} ({', '.join([kind, size, *came_from])})"
 
 
 async def worked_examples(run: AgentRun) -> str:

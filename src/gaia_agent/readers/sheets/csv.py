@@ -63,7 +63,8 @@ def _render(source: InputFile, table: Table, *, is_cut: bool) -> Part:
         gap = f"… {counted(shown - 2 * edge, 'row')} not shown …"
         summary = [*head, *first, gap, *last, *foot]
     place = f"table {table.area}" if table.area else ""
-    return Part(place, "\n".join([*head, *body, *foot]), head[-2], summary="\n".join(summary))
+    text = "\n".join([*head, *body, *foot])
+    return Part(place, text, head[-2], summary="\n".join(summary), columns=table.names)
 
 
 def _first_rows(source: InputFile) -> Parsed:
@@ -81,7 +82,7 @@ def _first_rows(source: InputFile) -> Parsed:
     rest = "… Only the first rows are shown. Compute with python; find and page=1 parse the rest."
     text = "\n".join([*head, *rows[: 2 * source.settings.edge_rows], rest])
     notes = [f"From the file's start: {note}" for note in [*decoded.notes, *table.notes]]
-    return Parsed([Part("", text, head[-2])], notes, partial=True)
+    return Parsed([Part("", text, head[-2], columns=table.names)], notes, partial=True)
 
 
 def _start(source: InputFile, size: int) -> Decoded:

@@ -150,7 +150,12 @@ class Sheet:
         brief = [clipped(line, 300, " …") for line in first_and_last(below, edge, "remark")]
         big = len(lines) > self._source.settings.big_rows
         summary = "\n".join([*head, *first_and_last(lines, edge), *brief]) if big else ""
-        return Part(self.place, text, "\n".join([header, *repeated]), summary=summary)
+        header = "\n".join([header, *repeated])
+        return Part(self.place, text, header, summary=summary, columns=self._column_names())
+
+    def _column_names(self) -> list[str]:
+        sample = self._sample[:SAMPLE_ROWS]
+        return list(filter(None, find_header(sample, self._merges())[2])) if sample else []
 
     def _merges(self) -> list[Area]:
         return list(filter(None, map(parse_area, self.merges)))

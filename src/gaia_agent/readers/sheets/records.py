@@ -32,7 +32,7 @@ def records(
     head = [f"{counted(len(lines), 'row')}, {counted(len(names), 'column')}", about, header]
     head.append(tables.rule(len(names) + 1))
     summary = "\n".join(head + first_and_last(lines, source.settings.edge_rows))
-    return Part(place, "\n".join(head + lines), header, summary=summary)
+    return Part(place, "\n".join(head + lines), header, summary=summary, columns=names)
 
 
 def _text(value: object) -> str:

@@ -41,7 +41,7 @@ def split(
 ) -> Iterator[Piece]:
     """Pieces of at most `size` characters, except that a table's row is kept whole."""
     overlap = min(overlap, size // 3)
-    sections = _sections(part.text) if by_headings else [((), (0, len(part.text)))]
+    sections = find_sections(part.text) if by_headings else [((), (0, len(part.text)))]
     for headings, span in sections:
         for start, end in _by_size(part.text, span, size, overlap):
             yield Piece(part, order, start, end, headings)
@@ -58,7 +58,7 @@ def split_into_lines(piece: Piece) -> Iterator[Piece]:
         start = end + 1
 
 
-def _sections(text: str) -> Iterator[tuple[tuple[str, ...], Span]]:
+def find_sections(text: str) -> Iterator[tuple[tuple[str, ...], Span]]:
     """The stretch from each heading to the next, with the headings above it."""
     above: dict[int, str] = {}
     start, is_fenced = 0, False
