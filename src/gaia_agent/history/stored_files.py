@@ -44,7 +44,7 @@ class StoredFiles:
         """Stores the content and gives its SHA-256. It closes a file that it is given."""
         self._folder.mkdir(exist_ok=True)
         with opened(content) as source:
-            digest = hashlib.file_digest(source, "sha256").hexdigest()  # type: ignore[arg-type]
+            digest = str(hashlib.file_digest(source, "sha256").hexdigest())  # type: ignore[call-overload]
             if self._has(digest) or self._link_to_twin(digest):
                 return digest
             source.seek(0)
@@ -78,7 +78,7 @@ class StoredFiles:
 
     @cached_property
     def _in_other_conversations(self) -> dict[str, Path]:
-        found = {}
+        found: dict[str, Path] = {}
         for conversation in self._folder.parents[1].iterdir():
             with suppress(OSError), os.scandir(conversation / _FOLDER) as entries:
                 found |= {entry.name: Path(entry.path) for entry in entries}

@@ -13,7 +13,7 @@ import struct
 import tarfile
 import tempfile
 import zipfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
@@ -97,7 +97,7 @@ class _Cleaner:
         return self._compressed(path, head[:2], depth)
 
     def _review(
-        self, members: list[tuple[str, Opener | None]], depth: int
+        self, members: Sequence[tuple[str, Opener | None]], depth: int
     ) -> tuple[list[str], set[int], dict[int, Path]]:
         """What is left out, by name; and by position, the members to drop and those to replace."""
         left_out: dict[str, None] = {}
@@ -230,7 +230,7 @@ class _Cleaner:
                 raise _cannot_copy(left_out) from None
             return None
         named = [(name, partial(each.open, "rb")) for name, each in unpacked.files]
-        left_out, dropped, replaced = self._review(list(named), depth)
+        left_out, dropped, replaced = self._review(named, depth)
         if not left_out:
             return None
         copy, quick = self.new_path(), [{"id": py7zr.FILTER_LZMA2, "preset": 0}]
