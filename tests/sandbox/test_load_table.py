@@ -1,8 +1,10 @@
+import io
 import re
 
 import docx
 import pptx
 import pytest
+from reportlab.platypus import PageBreak, SimpleDocTemplate, Table
 
 from gaia_agent.tools.builtin.read import read
 from tests.readers.samples import saved
@@ -25,7 +27,7 @@ def web_page():
     return b"""<!-- saved -->
     <table><tr><td>Open<td>daily</table>
     <table><tr><th>Port<th>Fare
-    <tr><td><a href="https://example.org/ayr">Ayr</a><td bgcolor="red"><b>1,200</b><sup>[1]</sup>
+    <tr><td><a href="https://example.org/ayr">Ayr</a><td bgcolor="red"><b>$1,200</b><sup>[1]</sup>
     <tr><td>Ely<td><span hidden>0035</span>35</table>"""
 
 
@@ -67,6 +69,24 @@ async def test_the_load_line_of_a_documents_table_works(make_session):
         assert (await session.run(f"{line}; {SHOW}")).endswith(LOADED)
     error = await session.error('load_table("a.html", "table 9")')
     assert "has no 'table 9'. Its tables: 'table 1', 'table 2'" in error
+
+
+@pytest.mark.slow
+async def test_a_pdfs_table_loads_whole_from_any_of_its_pages(make_session):
+    ruled = [("GRID", (0, 0), (-1, -1), 0.5, "black")]
+    berths = [["Boat", "Tons"], *([f"Tern {n}", str(n)] for n in range(100))]
+    story = [Table(FARES, style=ruled), PageBreak(), Table(berths, style=ruled, repeatRows=1)]
+    SimpleDocTemplate(file := io.BytesIO()).build(story)
+    session = make_session("process")
+    session.context.workspace.save("a.pdf", file.getvalue())
+    assert (await session.run(f"df = load_table('a.pdf'); {SHOW}")).endswith(LOADED)
+    view = (await read.run(session.context, {"source": "a.pdf"})).text
+    lines = re.findall("Load it with: (.*)", view)[1:]
+    assert len(lines) == 3
+    for line in lines:
+        printed = await session.run(f"{line}; print(list(df.Tons) == list(range(100)))")
+        assert printed.endswith("runs over pages 2-4, and all of it is loaded.]\nTrue")
+    assert "has no table on page 9" in await session.error("load_table('a.pdf', 9)")
 
 
 @pytest.mark.slow

@@ -15,6 +15,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from . import records, workbooks
+from .amounts import plain_amounts
 from .areas import letters, parse_area
 from .datasets import dataset_kind, read_dataset
 from .encoding import decode, is_text
@@ -75,11 +76,25 @@ def load_with_notes(
         return loaded
     if not read_document:
         raise ValueError(f"{path.name} is no table file. Only the sandbox loads from documents.")
-    found = read_document(path, sheet)
-    if header_row is None and found["header_rows"] is not None:
+    return _load_document_table(read_document(path, sheet), hints)
+
+
+def _load_document_table(found: DocumentTable, hints: Hints) -> Loaded:
+    rows, notes = found["rows"], found["notes"]
+    if hints.header_rows is None and found["header_rows"] is not None:
         hints = replace(hints, header_rows=range(1, found["header_rows"] + 1))
-    table = from_rows(enumerate(found["rows"], 1), hints)
-    return _frame(table), [*found["notes"], *_notes(table)]
+    table = from_rows(enumerate(rows, 1), hints)
+    header_end = max(table.header_rows, default=0)
+    body, changed = plain_amounts(rows[header_end:])
+    if changed:
+        filled = ((n, row) for n, row in enumerate([*rows[:header_end], *body], 1) if any(row))
+        table = from_rows(filled, hints)
+        names = [name for name, n in zip(table.names, table.positions, strict=True) if n in changed]
+        notes.append(
+            "Currency signs are dropped, (5) beside them is -5, and a dash is missing in: "
+            f"{listed(names)}."
+        )
+    return _frame(table), [*notes, *_notes(table)]
 
 
 def _load_table_file(path: Path, sheet: Sheet, hints: Hints) -> Loaded | None:
@@ -141,12 +156,11 @@ def _choose_table(found: list[Table], wanted: Sheet, prefix: str = "") -> tuple[
 
 
 def _notes(table: Table) -> list[str]:
-    outside = {"above": table.above, "below": table.below}
-    left_out = [
-        f"Left out {side} the table: {'; '.join(' '.join(filter(None, c)) for _, c in rows)[:200]}"
-        for side, rows in outside.items()
-        if rows
-    ]
+    left_out = []
+    for side, rows in {"above": table.above, "below": table.below}.items():
+        if rows:
+            lines = (" ".join(" ".join(cells).split()) for _, cells in rows)
+            left_out.append(f"Left out {side} the table: {'; '.join(lines)[:200]}")
     numbers = table.row_numbers
     if numbers and (empty := numbers[-1][-1] - numbers[0][0] + 1 - len(table)):
         left_out.append(f"Empty rows left out: {empty:,}")

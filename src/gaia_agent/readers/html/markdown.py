@@ -284,6 +284,8 @@ class Markdown:
         text = _tidy(marks.resolved(self._inside(element)))
         self._in_cell -= 1
         text = text or table_markup.icons(element)
+        if self._plain:
+            text = text.replace(_KEPT_SPACE, " ")
         row = element.getparent()
         holders = takewhile(lambda parent: parent.tag != "table", element.iterancestors())
         if text and self._hidden and any(e in self._hidden for e in (element, *holders)):
