@@ -38,7 +38,8 @@ def lay_out(words: list[Box], drawn: Drawn) -> list[Block]:
     words = [word for word in words if word.upright]
     for run in line_numbers(words):
         aside.append(around(run, f"[line numbers {run[0].text} to {run[-1].text} in the margin]"))
-        words = [word for word in words if word not in run]
+        numbers = set(run)
+        words = [word for word in words if word not in numbers]
     figures = list(drawn.figures)
     pictures = [figure for figure in figures if not any(map(figure.holds, words))]
     frames = [f for f in drawn.frames if not any(_is_frame_of(f, chart) for chart in drawn.charts)]

@@ -24,7 +24,7 @@ def paragraphs(lines: list[Line]) -> list[Block]:
     for pieces in lines:
         line = around(pieces, line_text(pieces))
         # In double-spaced text a sentence runs on over a wide gap.
-        wraps = above is not None and _wraps(above, line)
+        wraps = above is not None and " | " not in above.text and _wraps(above, line)
         apart = above and line.top - above.bottom > (1.8 if wraps else 0.7) * line.height
         if not above or (apart and not above.text.endswith(HYPHEN)):
             found.append(Block(line, line.text, [pieces]))

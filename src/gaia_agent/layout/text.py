@@ -59,6 +59,14 @@ def count_words(text: str) -> float:
     return words + sum(character >= "\u2e80" for character in text) / 2  # Chinese, Japanese
 
 
+def could_be_names(cells: Sequence[str]) -> bool:
+    """Whether a row of words could name columns, and is not an entry with its number or address."""
+    words = [word for cell in cells for word in cell.split()]
+    has_digits = any(map(str.isdigit, "".join(w for w in words if not YEAR.match(w.strip("(")))))
+    is_short = all(count_words(cell) <= 8 for cell in cells)
+    return is_short and not has_digits and not any("@" in w or "www." in w for w in words)
+
+
 def holds_data(cells: Sequence[str]) -> bool:
     """Whether a row has amounts. Years, or numbers that count up, rather name columns."""
     if any(map(is_wordy, cells)):

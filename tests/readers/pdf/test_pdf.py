@@ -6,6 +6,7 @@ from reportlab.lib.utils import ImageReader
 from reportlab.platypus import Paragraph, Table
 
 from gaia_agent.errors import ToolError
+from gaia_agent.readers.pdf.prose import clean_text
 from tests.readers.samples import pdf, picture
 
 ROWS = [
@@ -237,3 +238,7 @@ def test_cells_centred_beside_two_lines_are_one_row(parser):
     style = [("VALIGN", (0, 0), (-1, -1), "MIDDLE"), ("LEADING", (0, 0), (-1, -1), 14)]
     text = parser.text("a.pdf", pdf(table(rows, style, colWidths=100)))
     assert "| Long Voyage | 1990 | 4 |\n| Rope In Towns | 2011 | 5 |" in text
+
+
+def test_ligatures_are_spelled_out():
+    assert clean_text("ﬁsh on NaƟons’ leƩers\u200b") == "fish on Nations’ letters"

@@ -286,3 +286,10 @@ Bay............ 2,007   2,100   2,315
         ["Old Harbour", "45", "51", "1,044"],
         ["Bay", "2,007", "2,100", "2,315"],
     ]
+
+
+@pytest.mark.parametrize("ruled", [False, True])
+def test_a_list_s_first_entry_is_not_repeated_as_a_header(parser, ruled):
+    talks = [[f"Room A{n}", f"Panel {n}: Boats", "Ida Berg"] for n in range(60)]
+    pages = parser.parse("a.pdf", long_table(talks, ruled=ruled)).parts
+    assert [row for page in pages for row in rows_in(page.text) if any(row)] == talks

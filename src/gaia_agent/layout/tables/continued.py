@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from gaia_agent.layout.blocks import Block
 from gaia_agent.layout.geometry import Box, Span
-from gaia_agent.layout.text import NUMBER, YEAR, is_amount
+from gaia_agent.layout.text import NUMBER, YEAR, could_be_names, is_amount
 
 _CONTINUED = re.compile(r"contin|cont['’]?d|fortsetzung|suite", re.I)
 _MARGIN = 0.13  # of the page's height, at the top and the foot
@@ -68,7 +68,9 @@ def _open(block: Block, number: int) -> OpenTable:
     depth = block.header_rows
     columns = (list(filter(None, column)) for column in zip(*block.rows[depth:], strict=True))
     numeric = [sum(bool(NUMBER.fullmatch(c)) for c in own) > 0.7 * len(own) for own in columns]
-    return OpenTable(block.rows[:depth], block.columns, numeric, number)
+    # Over words alone, the first row may well be an entry, which other pages must not repeat.
+    is_header = any(numeric[1:]) or could_be_names(block.rows[0])
+    return OpenTable(block.rows[:depth] if is_header else [], block.columns, numeric, number)
 
 
 def _continue(block: Block, table: OpenTable, *, page_break: bool) -> bool:

@@ -7,7 +7,13 @@ from gaia_agent.layout.geometry import Box, Line, Span, cut, gap_between
 from gaia_agent.layout.rules import Rules
 from gaia_agent.layout.tables.columns import nearest_column, split_at_columns
 from gaia_agent.layout.tables.rows import CLOSER, interlocks, row_spacing
-from gaia_agent.layout.text import holds_data, is_amount, is_placeholder, is_unfinished
+from gaia_agent.layout.text import (
+    could_be_names,
+    holds_data,
+    is_amount,
+    is_placeholder,
+    is_unfinished,
+)
 
 _MOST_LINES = 8
 
@@ -63,6 +69,14 @@ def count_header_lines(lines: list[Line], rules: Rules, table: Span) -> int:
         named = [n for n in range(next(coded, data)) if cells(lines[n])]
         if named and not any(all(map(is_placeholder, cells(lines[n]))) for n in named[1:]):
             return named[-1] + 1
+    if (
+        not is_numeric
+        and data > first + 1
+        and first == 0
+        and lines[0][0].left < labels_end
+        and not could_be_names([box.text for box in lines[0]])
+    ):
+        return 0
     depth, spacing = first + 1, row_spacing(lines)
     while depth < min(data, len(lines) - 1, _MOST_LINES):
         above, line = lines[depth - 1 : depth + 1]

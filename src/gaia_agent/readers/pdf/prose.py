@@ -5,7 +5,11 @@ import unicodedata
 
 from gaia_agent.layout.text import HYPHEN
 
-_LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "\uf0b7": "•"})
+_LIGATURES = str.maketrans(
+    {"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "\uf0b7": "•", "\u200b": ""}
+)
+# Some Windows programs store Calibri's ligatures as these letters.
+_MISNAMED = re.compile("(?<=[a-z])[ƟƩ]|Ɵ(?=[a-z])")
 _LEADERS = re.compile(r"\.(?: ?\.){7,}")  # as in a table of contents
 _BROKEN = re.compile(rf"\b(\w+){HYPHEN}\s+(\w+)")
 # Syllables that are no words, so that a hyphen beside them only breaks the line.
@@ -23,6 +27,7 @@ def clean_text(text: str, page_text: str = "") -> str:
     text = _LEADERS.sub("…", text)
     if not text.isascii():
         text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+        text = _MISNAMED.sub(lambda found: "ti" if found[0] == "Ɵ" else "tt", text)
         text = unicodedata.normalize("NFC", text.translate(_LIGATURES))
     return text
 

@@ -134,7 +134,9 @@ class Visibility:
             raw.FPDFPageObj_SetIsActive(owner.handle, True)
 
         def has_effect(box: Box) -> bool:
-            own = self._region(box.padded(-box.width / 10, -box.height / 5), _SIDE)
+            # Letters are judged by their middle, away from their neighbours. A full stop has none.
+            inner = box.padded(-box.width / 10, -box.height / 5)
+            own = self._region(inner if any(map(str.isalnum, box.text)) else box, _SIDE)
             left, top, right, bottom = (edge - edges[n % 2] for n, edge in enumerate(own))
             part = changes.crop((left, top, max(right, left + 1), max(bottom, top + 1)))
             return max(part.tobytes()) > 3
