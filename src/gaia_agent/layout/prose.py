@@ -1,5 +1,6 @@
 """Joins lines into paragraphs."""
 
+import re
 from itertools import pairwise
 from statistics import median
 
@@ -15,24 +16,24 @@ from gaia_agent.layout.text import (
     join_words,
 )
 
+_ITEM = re.compile(r"[^\w\s]|\(?([a-z]|[ivx]+)[.)]|\[\w+]|\d\d?:\d\d")  # a marker, or a time
 _APART = 1.5  # heights of a line; text beyond such a gap is something else
 
 
 def paragraphs(lines: list[Line]) -> list[Block]:
     found: list[Block] = []
-    above = None
-    for pieces in lines:
-        line = around(pieces, line_text(pieces))
+    texts = [around(pieces, line_text(pieces)) for pieces in lines]
+    for index, (line, pieces) in enumerate(zip(texts, lines, strict=True)):
+        above = texts[index - 1]
+        wraps = index > 0 and _wraps(above, line, texts[max(index - 3, 0) : index + 3])
         # In double-spaced text a sentence runs on over a wide gap.
-        wraps = above is not None and " | " not in above.text and _wraps(above, line)
-        apart = above and line.top - above.bottom > (1.8 if wraps else 0.7) * line.height
-        if not above or (apart and not above.text.endswith(HYPHEN)):
+        apart = line.top - above.bottom > (1.8 if wraps else 0.7) * line.height
+        if not index or (apart and not above.text.endswith(HYPHEN)):
             found.append(Block(line, line.text, [pieces]))
         else:
             found[-1].text += (" " if wraps else "\n") + line.text
             found[-1].lines.append(pieces)
             found[-1].area = around([found[-1].area, line])
-        above = line
     return found
 
 
@@ -98,12 +99,18 @@ def is_stretched(line: Line) -> bool:
     return equal > max(2, 0.6 * len(gaps)) and single > 0.7 * len(line) and lower > 1
 
 
-def _wraps(above: Box, line: Box) -> bool:
+def _wraps(above: Box, line: Box, near: list[Box]) -> bool:
     """Whether a line only ended because it was full. Verse and lists keep their lines."""
-    first_word = line.text.split()[0]
-    letter = line.width / len(line.text)
-    full = above.right + letter * (len(first_word) + 1) > line.right
     words = above.text.count(" ") + 1
-    mid_sentence = line.text[0].islower() or (words > 8 and above.text[-1].islower())
-    is_item = not first_word[0].isdigit() and LIST_MARKER.fullmatch(first_word)
-    return full and words > 4 and mid_sentence and not is_item
+    first_word = line.text.split()[0]
+    if words < 5 or " | " in above.text or _ITEM.fullmatch(first_word):
+        return False
+    needed = above.right + line.width / len(line.text) * (len(first_word) + 1)
+    if line.text[0].islower():
+        return needed > line.right
+    # A capital may also begin a heading or an entry, so more must agree.
+    spacing = min(b.top - a.bottom for a, b in pairwise(near))
+    is_even = line.top - above.bottom < max(spacing, 0) + line.height / 3
+    is_full = needed + line.height > max(other.right for other in near)
+    same_size = abs(line.height - above.height) < line.height / 4
+    return words > 8 and above.text[-1].islower() and is_even and is_full and same_size

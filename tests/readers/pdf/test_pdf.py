@@ -242,3 +242,25 @@ def test_cells_centred_beside_two_lines_are_one_row(parser):
 
 def test_ligatures_are_spelled_out():
     assert clean_text("ﬁsh on NaƟons’ leƩers\u200b") == "fish on Nations’ letters"
+
+
+def test_a_ligature_that_the_font_names_wrongly_is_mentioned(parser):
+    assert "letters wrongly" in parser.text("a.pdf", pdf("Introduc4ons at the mee4ng"))
+    assert "letters wrongly" not in parser.text("a.pdf", pdf("Introductions at the A4 meeting"))
+
+
+def test_an_entry_does_not_run_on_from_the_title_above_it(parser):
+    lines = {
+        700: "Ida Berg",
+        686: "On the tides of the northern harbours and their pilots",
+        658: "Bo Ek",
+        644: "On the making of rope and tar in the old yards",
+        630: "11:00 Break",
+    }
+
+    def draw(canvas):
+        for y, line in lines.items():
+            canvas.drawString(50, y, line)
+
+    text = parser.parse("a.pdf", pdf(draw)).parts[0].text
+    assert text == "{}\n{}\n\n{}\n{}\n{}".format(*lines.values())

@@ -293,3 +293,18 @@ def test_a_list_s_first_entry_is_not_repeated_as_a_header(parser, ruled):
     talks = [[f"Room A{n}", f"Panel {n}: Boats", "Ida Berg"] for n in range(60)]
     pages = parser.parse("a.pdf", long_table(talks, ruled=ruled)).parts
     assert [row for page in pages for row in rows_in(page.text) if any(row)] == talks
+
+
+@pytest.mark.parametrize(("title", "continued"), [("Day 2", False), ("Day 1", True)])
+def test_a_table_with_a_title_of_its_own_is_a_new_one(parser, title, continued):
+    def page(title):
+        def draw(canvas):
+            canvas.drawString(50, 750, title)
+            for y, row in zip(range(730, 60, -18), FEES, strict=False):
+                for x, cell in zip((50, 150, 250), row, strict=True):
+                    canvas.drawString(x, y, cell)
+
+        return draw
+
+    second = parser.parse("a.pdf", pdf(page("Day 1"), page(title))).parts[1]
+    assert ("continued" in second.text) == continued

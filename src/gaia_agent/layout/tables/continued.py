@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from gaia_agent.layout.blocks import Block
 from gaia_agent.layout.geometry import Box, Span
-from gaia_agent.layout.text import NUMBER, YEAR, could_be_names, is_amount
+from gaia_agent.layout.text import NUMBER, YEAR, could_be_names, is_amount, is_wordy
 
 _CONTINUED = re.compile(r"contin|cont['’]?d|fortsetzung|suite", re.I)
 _MARGIN = 0.13  # of the page's height, at the top and the foot
@@ -20,6 +20,7 @@ class OpenTable:
     columns: list[Span]
     numeric: list[bool]  # for each column
     page: int
+    heads: frozenset[str] = frozenset()  # the lines at the top of its last page
 
 
 def join_tables(
@@ -27,6 +28,8 @@ def join_tables(
 ) -> OpenTable | None:
     """Completes the page's tables. Returns the last, if it may run on to the next page."""
     first = leading_table(blocks, page)
+    if first and before and _has_own_title(first, blocks, before.heads):
+        before = None
     table, last, between = None, None, 0
     for block in blocks.copy():
         if block is first and before and _continue(block, before, page_break=True):
@@ -46,7 +49,27 @@ def join_tables(
         return None
     after = blocks[blocks.index(last) + 1 :]
     in_body = [b for b in after if b.lines and b.area.y < page.bottom - _MARGIN * page.height]
-    return table if sum(len(block.lines) for block in in_body) < 3 else None
+    if not table or sum(len(block.lines) for block in in_body) > 2:
+        return None
+    at_top = (block for block in blocks if block.area.top < page.top + 2 * _MARGIN * page.height)
+    return replace(table, heads=frozenset(_last_line(block) for block in at_top))
+
+
+def _has_own_title(table: Block, blocks: list[Block], heads: frozenset[str]) -> bool:
+    """Whether a line stands right above it that the page before did not have at its top."""
+    above = [block for block in blocks[: blocks.index(table)] if block.lines and not block.rows]
+    if not above or _CONTINUED.search(above[-1].text):
+        return False
+    title = above[-1]
+    is_close = table.area.top - title.area.bottom < 2 * title.lines[-1][0].height
+    is_row = len(title.lines[-1]) > 1 or _last_line(title)[:1].islower()
+    return (
+        is_close and not is_row and is_wordy(_last_line(title)) and _last_line(title) not in heads
+    )
+
+
+def _last_line(block: Block) -> str:
+    return re.sub(r"(?i)page \d+", "", block.text.rpartition("\n")[2])
 
 
 def leading_table(blocks: list[Block], page: Box) -> Block | None:

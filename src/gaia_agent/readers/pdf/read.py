@@ -29,6 +29,8 @@ from gaia_agent.readers.pdf.ticks import with_inline, with_tick_boxes
 
 _STAMP_CHARS = 200  # a scan may bear a stamp or a page number as real text
 _GARBLED = re.compile(r"[\x00-\x08\x0e-\x1f\ue000-\uf8ff\ufffd]")
+# Some programs store the ligature "ti" as any other sign: Introduc4ons, Mee*ng.
+_WRONG_LIGATURE = re.compile(r"\b[A-Za-z][a-z]{1,15}[\dA-Z*@<>](?:ons?|onal|ng|ves?)\b")
 _BLANK = "(This page is blank: it has no text.)"
 _PLAIN = "(Plain text only, without tables, columns or figures: {}. For those, look at page {}.)"
 _UNREAD = "(This page is unread: even its plain text took too long, or crashed the reader.)"
@@ -183,6 +185,8 @@ class _PageReader:
             return [content.text.replace("\r\n", "\n"), *after]  # written downwards
         if garbled:
             after.append(f"({counted(garbled, 'character')} here cannot be decoded; use look.)")
+        if len(misspelled := set(_WRONG_LIGATURE.findall(content.text))) > 1:
+            after.append(f"(The file's font gives some letters wrongly, as in {min(misspelled)}.)")
         seen = set(self._ends.get(number - 1, _PageEnd()).figures)
         drawings = find_drawings(content, words)
         if _covered(content) > 0.9:  # as by a scan that has had OCR; saving each would be slow
