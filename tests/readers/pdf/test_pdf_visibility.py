@@ -147,3 +147,13 @@ def test_a_logo_s_squares_are_no_tick_boxes(parser, kind):
             canvas.rect(53, 702, 4, 4, stroke=0, fill=1)
 
     assert parser.parse("a.pdf", pdf(draw)).parts[0].text == "Harbour Trust"
+
+
+def test_an_underscore_that_is_drawn_as_a_rule_joins_its_words(parser):
+    def draw(canvas):
+        gap = 50 + canvas.stringWidth("Set timer")
+        canvas.drawString(50, 700, "Set timer")
+        canvas.line(gap + 0.6, 700.2, gap + 4.4, 700.2)
+        canvas.drawString(gap + 4.4, 700, "clk high")
+
+    assert parser.parse("a.pdf", pdf(draw)).parts[0].text == "Set timer_clk high"

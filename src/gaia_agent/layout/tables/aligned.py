@@ -10,7 +10,8 @@ from gaia_agent.layout.geometry import Box, Line, around, gap_between
 from gaia_agent.layout.prose import is_label, is_stretched, paragraphs
 from gaia_agent.layout.rules import Rules
 from gaia_agent.layout.tables.columns import count_crossed, find_columns, split_at_columns
-from gaia_agent.layout.tables.header import count_header_lines, header_rows
+from gaia_agent.layout.tables.header import count_header_lines
+from gaia_agent.layout.tables.headings import header_rows
 from gaia_agent.layout.tables.rows import CLOSER, body_rows, interlocks, row_spacing
 from gaia_agent.layout.text import CAPTION, NOTE, YEAR, count_words, holds_data, is_amount, is_wordy
 

@@ -66,6 +66,7 @@ class Graphics:
         self._upright_fills: dict[Box, Any] = {}
         self._clips: dict[tuple[int, int], Box] = {}
         self.rules: list[Box] = []
+        self.dashes: list[Box] = []  # level strokes that are no wider than a letter
         self.shapes: list[Shape] = []
         self.pictures: list[tuple[Box, Any]] = []
         self.texts: list[TextObject] = []
@@ -159,6 +160,8 @@ class Graphics:
             box = self._around(points)
             if not (seen := self._seen(box, visible)):
                 continue
+            if box.height < 1 < box.width < 6:
+                self.dashes.append(seen)
             sides = [self._box(*a, *b) for a, b in itertools.pairwise(points)] if stroked else [box]
             for side in sides:
                 thin, long = sorted((side.height, side.width))

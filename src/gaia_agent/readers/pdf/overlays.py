@@ -58,6 +58,30 @@ def take_watermark(words: list[Box], content: Content) -> tuple[str, list[Box]]:
     return once, [w for w in words if styles.get(w) not in marking]
 
 
+def join_at_underscores(words: list[Box], dashes: list[Box]) -> list[Box]:
+    """TeX draws the underscore of `timer_clk` as a short rule, which leaves a gap in the text."""
+    if not dashes:
+        return words
+    dashes = sorted(dashes, key=attrgetter("y"))
+    levels = [dash.y for dash in dashes]
+    joined = words[:1]
+    for word in words[1:]:
+        before = joined[-1]
+        low = dashes[bisect(levels, word.y + word.height / 6) : bisect(levels, word.bottom)]
+        under = [
+            dash
+            for dash in low
+            if before.right - 2 * word.height < dash.x < word.left + word.height
+        ]
+        own = [dash for dash in under if before.right < dash.x < word.left]
+        fills_gap = bool(own) and word.left - before.right < 1.6 * own[0].width
+        if fills_gap and len(under) < 3 and before.level_with(word):  # more are a dashed line
+            before.text, before.right = f"{before.text}_{word.text}", word.right
+        else:
+            joined.append(word)
+    return joined
+
+
 def take_lines_on_text(rules: Sequence[Box], words: list[Box]) -> list[Box]:
     """The rules that are no underlines, which divide no cells. Struck words get `~~`."""
     by_level = sorted((word for word in words if word.upright), key=lambda word: word.y)

@@ -23,7 +23,12 @@ from gaia_agent.readers.pdf.block_text import block_text
 from gaia_agent.readers.pdf.content import Content
 from gaia_agent.readers.pdf.drawings import Drawing, find_drawings
 from gaia_agent.readers.pdf.figures import Figures, icons
-from gaia_agent.readers.pdf.overlays import take_lines_on_text, take_watermark, without_doubles
+from gaia_agent.readers.pdf.overlays import (
+    join_at_underscores,
+    take_lines_on_text,
+    take_watermark,
+    without_doubles,
+)
 from gaia_agent.readers.pdf.prose import clean_text
 from gaia_agent.readers.pdf.ticks import with_inline, with_tick_boxes
 
@@ -249,6 +254,7 @@ def _blocks(
     page: Any, content: Content, words: list[Box], figures: list[Box], drawings: list[Drawing]
 ) -> list[Block]:
     rules = take_lines_on_text(content.graphics.rules, words)
+    words = join_at_underscores(words, content.graphics.dashes)
     words = with_tick_boxes(words, content, tick_fields(page, content), figures)
     frames = [shape.box for shape in content.graphics.shapes if shape.is_visible_frame]
     charts = [drawing.area for drawing in drawings if drawing.is_chart]
