@@ -58,6 +58,12 @@ async def test_a_charset_that_only_the_header_names_is_obeyed(offline, site, tex
     assert text in await text_of(offline(), site.url)
 
 
+async def test_the_headers_charset_overrides_the_pages_own(offline, site):
+    body = '<html><meta charset="iso-8859-1"><p>Héron</p>'.encode()
+    site.pages["/"] = Reply(body, headers={"Content-Type": "text/html; charset=utf-8"})
+    assert "Héron" in await text_of(offline(), site.url)
+
+
 async def test_an_error_body_is_never_saved_and_the_archive_is_suggested(offline, serve, site):
     context = offline(serve(Wayback()))
     with pytest.raises(ToolError, match=r"HTTP 404.*archive.*as_of"):

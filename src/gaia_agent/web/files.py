@@ -6,6 +6,7 @@ import re
 from pathlib import PurePosixPath
 from urllib.parse import unquote, urlsplit
 
+from gaia_agent.tabular.encoding import declared_in_markup
 from gaia_agent.web.page import Page
 
 _UNFIT = re.compile(r'[\x00-\x20\\/:*?"<>|\ud800-\udfff]+')
@@ -59,9 +60,11 @@ def _is_web_page(page: Page, suffix: str) -> bool:
 def _file_bytes(page: Page) -> bytes:
     """The bytes to save. Text is converted to UTF-8, since a file has no charset header."""
     is_text = page.is_html or page.media_type in ("text/plain", "text/csv")
-    if not is_text or page.charset in ("", "utf-8") or b"\0" in page.body[:1024]:
+    if not is_text or not page.charset or b"\0" in page.body[:1024]:
         return page.body
-    if (recoded := page.text.encode()) == page.body.removeprefix(codecs.BOM_UTF8):
+    recoded = page.text.encode()
+    names_another = page.is_html and declared_in_markup(recoded) not in (None, "utf-8")
+    if recoded == page.body.removeprefix(codecs.BOM_UTF8) and not names_another:
         return page.body
     # A byte order mark overrides any charset that the page names itself.
     return codecs.BOM_UTF8 + recoded if page.is_html else recoded
