@@ -19,7 +19,6 @@ from collections import Counter, defaultdict
 from functools import cache
 
 from gaia_agent import Agent
-from gaia_agent.readers.tables import LOAD_LINE_START
 from tests.support.needs import PROJECT
 from tests.support.scripted import Scripted, call, results, settings_for
 
@@ -30,11 +29,15 @@ WAYS = ("page", "find", "about")
 
 @cache
 def pages_of(path):
-    """Each page twice: as laid out, and in reading order, which joins hyphenated words."""
+    """Each page as laid out, again in reading order, which joins broken words, and its links."""
     commands = (["pdftotext", "-q", *options, path, "-"] for options in (["-layout"], []))
     outputs = (subprocess.run(each, capture_output=True, check=True).stdout for each in commands)
     laid_out, in_order = (output.decode().split("\f") for output in outputs)
-    return [f"{one}\n{other}" for one, other in zip(laid_out, in_order, strict=True)]
+    pages = [f"{one}\n{other}" for one, other in zip(laid_out, in_order, strict=True)]
+    links = subprocess.run(["pdfinfo", "-url", path], capture_output=True, check=True).stdout
+    for page, address in re.findall(r"(\d+) +Annotation +(\S+)", links.decode(errors="replace")):
+        pages[int(page) - 1] += f"\n{address}"
+    return pages
 
 
 def tokens(text):
@@ -51,10 +54,9 @@ def holds(path, page, quote):
 
 
 def draw_quotes(result, chance):
-    """Runs of 5 to 12 words from the document's lines, and not from our marks and notes."""
+    """Runs of 5 to 12 words from the lines after a page's mark, with our own remarks among them."""
     body = result[result.find("[page ") :] if "[page " in result else ""
     lines = [re.sub(r"^\s*\[page [^\]]*\]", "", line) for line in body.splitlines()]
-    lines = [line for line in lines if LOAD_LINE_START not in line]
     stretches = [part.split() for line in lines for part in re.split(r'\[.*?\]|["“”…`]', line)]
     stretches = [words for words in stretches if len(tokens(" ".join(words))) >= 5]
     quotes = []

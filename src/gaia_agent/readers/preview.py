@@ -14,7 +14,7 @@ from gaia_agent.readers.open_file import OpenFile
 from gaia_agent.readers.view.pages import clipped
 from gaia_agent.util.listing import listing
 
-_WHOLE = "[This is the whole file.]"
+WHOLE = "[This is the whole file.]"
 MEMBERS = "[Use read for the members not shown.]"
 _START = "[Only the start; use read for the rest.]"
 _FIRST_ROWS = "[Only the first rows; compute with `python`. Use read with find for a row.]"
@@ -43,7 +43,7 @@ def show_whole(file: OpenFile, document: Document, chars: int) -> View | None:
     elif any(part.aside for part in document.parts):
         ending = _MAIN
     else:
-        ending = _PICTURES if file.files else _WHOLE
+        ending = _PICTURES if file.files else WHOLE
     view = _join(notes, main, ending)
     return view if len(view.text) <= chars else None
 
@@ -92,7 +92,7 @@ async def show_members(archive: OpenFile, document: Document, chars: int) -> Vie
                 if len(text) + len(inline) <= room:
                     text, shown, count = text + inline, shown + parts, count + 1
     is_whole = count == len(archive.parsed.members) == len(archive.files)
-    return View(f"{text}\n{_WHOLE if is_whole and 'Skipped ' not in contents else MEMBERS}", shown)
+    return View(f"{text}\n{WHOLE if is_whole and 'Skipped ' not in contents else MEMBERS}", shown)
 
 
 def describe_length(document: Document) -> str:

@@ -268,6 +268,21 @@ def test_neither_our_advice_nor_a_number_that_a_hit_cuts_short_is_evidence(scrip
     assert [found.quote for found in answer.evidence] == ["Pell had 12,500"]
 
 
+def test_a_readers_remark_on_a_page_is_no_evidence(scripted, tmp_path):
+    (tmp_path / "blank.pdf").write_bytes(pdf([]))
+    reply = '[1] "This page is blank"\nAnswer: blank'
+    agent, server = scripted(call("read", source="blank.pdf"), reply, "Answer: blank")
+    assert agent.ask("Q?", [tmp_path / "blank.pdf"]).evidence == []
+    assert "This page is blank" in results(server.bodies[1])[0]
+
+
+def test_an_attached_picture_that_the_model_saw_is_observed(scripted, tmp_path):
+    Image.new("RGB", (40, 40), "red").save(tmp_path / "flag.png")
+    agent, _ = scripted("red", settings={"models.custom.catalog": {"scripted": {"sees": True}}})
+    answer = agent.ask("Colour?", [tmp_path / "flag.png"])
+    assert (cited(answer), answer.confidence) == ([("flag.png", "observed", None, None)], "medium")
+
+
 def test_a_vision_models_words_are_observed(scripted, tmp_path):
     def model(body):
         if not offered(body):

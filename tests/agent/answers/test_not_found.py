@@ -54,6 +54,12 @@ def test_a_solver_that_has_not_searched_is_sent_to_look(scripted, tmp_path):
     assert "not searched yet" in text_of(server.bodies[1]["messages"][-1])
 
 
+def test_a_file_that_was_shown_whole_needs_no_search(scripted, sales):
+    agent, _ = scripted(GIVE_UP)
+    answer = agent.ask("Tesla's revenue?", [sales])
+    assert (answer.status, answer.doubts) == ("not_found", [])
+
+
 def test_one_that_insists_without_a_search_is_doubted(scripted):
     agent, _ = scripted(*["NOT FOUND: no even prime is above 2"] * 2)
     answer = agent.ask("Which is the first even prime above 2?")

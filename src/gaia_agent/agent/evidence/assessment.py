@@ -93,7 +93,7 @@ class Assessment:
         searches = empty_searches(self.sources)
         places = list(dict.fromkeys(self._places_looked_in()))
         doubts = stated_doubts(self.reply)
-        if not self.sources.own_results:
+        if not self.sources.were_searched:
             doubts.append("The solver made no search of its own.")
         sentences = [reason if reason.endswith((".", "!", "?")) else f"{reason}."]
         if places:

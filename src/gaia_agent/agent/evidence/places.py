@@ -18,6 +18,8 @@ def place_of(excerpt: Excerpt, text: str, start: int, end: int) -> dict[str, Any
     place = excerpt.place
     if place.startswith("sheet "):
         return _in_sheet(excerpt, text, start, end)
+    if text.startswith("(File properties.", text.rfind("\n", 0, start) + 1):
+        return {"place": "file properties"}  # which a PDF's reader gives with its first page
     if excerpt.page is not None:
         is_renumbered = excerpt.printed_page not in ("", str(excerpt.page))
         printed = f" (printed {excerpt.printed_page})" if is_renumbered else ""

@@ -7,12 +7,13 @@ from functools import cached_property
 from typing import Any
 from urllib.parse import parse_qsl
 
+from gaia_agent.agent.evidence.remarks import without_remarks
 from gaia_agent.agent.run import AgentRun, attempt_of
 from gaia_agent.answer import EvidenceKind
 from gaia_agent.common.excerpt import Excerpt
 from gaia_agent.common.quotes import without_markup
 from gaia_agent.events import ToolFinished
-from gaia_agent.readers.tables import LOAD_LINE_START
+from gaia_agent.readers.preview import WHOLE
 from gaia_agent.readers.unpacked import containers
 from gaia_agent.tools.builtin.python import OUTPUT_HANDLE
 from gaia_agent.tools.handles import PREVIEWS, handle_of, is_handle
@@ -41,9 +42,8 @@ class Source:
 
     @cached_property
     def texts(self) -> list[str]:
-        """As it is, and as a person sees it. The readers' advice on a table is no part of it."""
-        lines = self.excerpt.text.split("\n")
-        text = "\n".join(line for line in lines if not line.startswith(LOAD_LINE_START))
+        """As it is, and as a person sees it."""
+        text = without_remarks(self.excerpt.text)
         return list(dict.fromkeys([text, without_markup(text)]))
 
 
@@ -68,6 +68,13 @@ class Sources:
             yield whole
         yield [each for each in texts if each.is_lead]
         yield self.of_kind("computed")
+
+    @property
+    def were_searched(self) -> bool:
+        """A call that failed counts, and so does having been shown every attachment whole."""
+        if any(result.call.name != "calculate" for result in self.own_results):
+            return True
+        return bool(self.previews) and all(text.endswith(WHOLE) for text in self.previews.values())
 
     def of_kind(self, kind: EvidenceKind) -> list[Source]:
         return [source for source in self.shown if source.excerpt.kind == kind]

@@ -53,16 +53,11 @@ def earlier_answer(run: AgentRun, state: State, error: Exception) -> State:
 async def _conclude_not_found(run: AgentRun, state: State, sources: Sources, reason: str) -> State:
     if run.question.must_answer:
         return _ask_for_answer(run, state, gave_up=True)
-    if not _has_searched(sources) and not state.get("told_to_search") and _may_go_on(run, state):
+    if not sources.were_searched and not state.get("told_to_search") and _may_go_on(run, state):
         run.meter.notice("The model gave up before it had searched; asking it to look.")
         return {"messages": _send_back(state, prompt("search_first")), "told_to_search": True}
     assessment = await Assessment.of(sources, state["messages"][-1].text, "", [])
     return await _finish(run, state, assessment.not_found(reason))
-
-
-def _has_searched(sources: Sources) -> bool:
-    """A call that failed counts, since a file that does not open lacks the answer too."""
-    return any(result.call.name != "calculate" for result in sources.own_results)
 
 
 def _ask_for_answer(run: AgentRun, state: State, *, gave_up: bool = False) -> State:

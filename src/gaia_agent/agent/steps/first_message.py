@@ -14,6 +14,7 @@ from gaia_agent.agent.run import AgentRun
 from gaia_agent.agent.saving.attached_files import Attached, AttachedFiles
 from gaia_agent.agent.saving.follow_ups import FOLLOW_UP
 from gaia_agent.agent.steps.tool_calls import call_tool
+from gaia_agent.common.excerpt import Excerpt
 from gaia_agent.common.workspace import Workspace, remove_folder
 from gaia_agent.errors import GaiaError, ToolError
 from gaia_agent.events import Recalled, ToolCall
@@ -79,11 +80,15 @@ async def _preview_each(run: AgentRun, names: Sequence[str]) -> dict[str, Previe
     """What they show is kept, so that a quote of it gets its place."""
     context, question = run.context, run.task if run.is_specialist else run.job.question
     previews = {name: await preview(context, name, question, 1 / len(names)) for name in names}
-    if excerpts := [excerpt for seen in previews.values() for excerpt in seen.excerpts]:
-        earlier = context.handles.get_excerpts(PREVIEWS) or []
-        added = await run.toolbox.add_digests(excerpts)
-        context.handles.put_excerpts(PREVIEWS, dict.fromkeys([*added, *earlier]))
+    await _keep_excerpts(run, [excerpt for seen in previews.values() for excerpt in seen.excerpts])
     return previews
+
+
+async def _keep_excerpts(run: AgentRun, excerpts: Sequence[Excerpt]) -> None:
+    if excerpts:
+        earlier = run.context.handles.get_excerpts(PREVIEWS) or []
+        added = await run.toolbox.add_digests(excerpts)
+        run.context.handles.put_excerpts(PREVIEWS, dict.fromkeys([*added, *earlier]))
 
 
 async def _describe_many(run: AgentRun, names: Sequence[str]) -> list[str]:
@@ -179,10 +184,12 @@ async def _picture(run: AgentRun, name: str) -> list[dict[str, Any]]:
         return picture_block(image, name, run.settings)
 
     try:
-        return [await asyncio.to_thread(encode)]
+        block = await asyncio.to_thread(encode)
     except ToolError as error:
         run.meter.notice(str(error), warning=True)
         return []
+    await _keep_excerpts(run, [Excerpt("", name, origin(run.context, name), kind="observed")])
+    return [block]
 
 
 def _size(count: int) -> str:
