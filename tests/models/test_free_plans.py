@@ -69,7 +69,7 @@ async def test_a_bare_answer_skips_the_formatter_to_save_a_daily_allowance(
 ):
     with StandIn(provider, reply) as server:
         async with Engine(settings_for(server, PLAIN | changes)) as engine:
-            await engine.answer(Job("What is 40 + 2?"))
+            await engine.answer(Job("What is 40 + 2?", is_benchmark=True))
     assert len(server.bodies) == 1 + is_formatted
 
 

@@ -46,7 +46,7 @@ def article():
         if number % 4 == 0:
             paragraphs[0] += " The lighthouse stood nearby."
         sections.append(f"<h2>Chapter {number}</h2><p>{'</p><p>'.join(paragraphs)}</p>")
-    return f"<title>Orrin</title><article><h1>A history of Orrin</h1>{''.join(sections)}</article>"
+    return "".join(sections)
 
 
 @asynccontextmanager
@@ -65,7 +65,8 @@ async def researching(groq, settings_for, clock):
         return f'[1] "{quote[0]}"\nAnswer: {quote[1]}'
 
     rng = random.Random(2)
-    with Site({"/": article()}) as site, groq(always=solve, now=clock.now) as server:
+    page = f"<title>Orrin</title><article><h1>A history of Orrin</h1>{article()}</article>"
+    with Site({"/": page}) as site, groq(always=solve, now=clock.now) as server:
         others = [f"https://example.org/towns/orrin-history-{n}" for n in range(9)]
         hits = [result(prose(rng, 8), url, prose(rng, 30)) for url in (site.url, *others)]
         with Searxng(hits) as search:
