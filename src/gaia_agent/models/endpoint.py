@@ -135,6 +135,10 @@ class Endpoint:
             return {}
         return {name: effort if name == "reasoning_effort" else {"effort": effort}}
 
+    def most_tokens(self, size: int) -> int:
+        """What the provider may count for a prompt of that estimated size, with a margin."""
+        return math.ceil(size * self.token_ratio * 1.05)
+
     def fits(self, size: int) -> bool:
         room = self._limit - min(_SHORTEST_REPLY, self._reply_room)
         return size * self.token_ratio <= min(room, self.prompt_limit)
@@ -151,7 +155,7 @@ class Endpoint:
         return self.reply_cap(size, generous=generous) or usual
 
     def _reply_within(self, wanted: int, size: int) -> int:
-        left = self._limit - math.ceil(size * self.token_ratio * 1.05)
+        left = self._limit - self.most_tokens(size)
         return min(wanted, self.reply_limit, max(left, _SHORTEST_REPLY))
 
     def calibrate(self, estimated: int, counted: int) -> None:

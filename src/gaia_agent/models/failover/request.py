@@ -35,7 +35,7 @@ class ModelRequest(ABC, Generic[T]):
         size = self.prompt_tokens(endpoint)
         if not size:
             return 0
-        return int(size * endpoint.token_ratio) + (endpoint.reply_cap(size) or 0)
+        return endpoint.most_tokens(size) + (endpoint.reply_cap(size) or 0)
 
     def adapt(self, endpoint: Endpoint, failure: Failure) -> bool:
         """Changes the request so that this endpoint may accept it; False if nothing would help."""
