@@ -1,7 +1,6 @@
 """A PDF's plain text, which is many times quicker to get than its layout. Runs in the worker."""
 
 import ctypes
-import unicodedata
 from collections.abc import Iterator
 from contextlib import closing, suppress
 from itertools import islice
@@ -21,6 +20,7 @@ from gaia_agent.readers.search.page_numbers import with_printed_numbers
 from gaia_agent.readers.search.search_text import SearchText
 
 _STAMP_CHARS = 200  # a scan may bear a stamp or a page number as real text
+_PAGES_TIMED_TOGETHER = 50
 _MOST_BOOKMARKS = 5000
 _PROPERTIES = ("Title", "Author", "Subject", "Keywords")
 
@@ -28,8 +28,7 @@ _PROPERTIES = ("Title", "Author", "Subject", "Keywords")
 def read(source: InputFile) -> SearchText:
     parts, pending = [], []
     with closing(open_pdf(source)) as pdf:
-        for number in range(1, len(pdf) + 1):
-            text, needs_layout = _read_page(pdf, number, source)
+        for number, (text, needs_layout) in enumerate(_read_pages(pdf, source), 1):
             if number == 1:
                 text = "\n".join(filter(None, [text, *map(pdf.get_metadata_value, _PROPERTIES)]))
                 needs_layout = needs_layout or pdf.count_attachments() > 0
@@ -46,12 +45,27 @@ def read(source: InputFile) -> SearchText:
     return SearchText(Document(source.name, "pdf", parts, unit="page", outline=outline), pending)
 
 
-def _read_page(pdf: Any, number: int, source: InputFile) -> tuple[str, bool]:
+def _read_pages(pdf: Any, source: InputFile) -> list[tuple[str, bool]]:
+    """A time limit costs a tenth of a page's time, so pages share one until it has been passed."""
+    pages = []
+    for first in range(1, len(pdf) + 1, _PAGES_TIMED_TOGETHER):
+        numbers = range(first, min(first + _PAGES_TIMED_TOGETHER, len(pdf) + 1))
+        together = PageStep(f"{source.name}, as plain text", first, source.page_seconds)
+        if not source.failures:
+            with source.watch(together):
+                pages += [_read_page(pdf, number) for number in numbers]
+            continue
+        for number in numbers:
+            has_failed = source.failures.get((source.name, number))
+            with watch_page(source, number):
+                pages.append(("", True) if has_failed else _read_page(pdf, number))
+    return pages
+
+
+def _read_page(pdf: Any, number: int) -> tuple[str, bool]:
     """Its text, and whether it has words that only its layout or OCR can give."""
-    if source.failures.get((source.name, number)):
-        return "", True
     try:
-        with watch_page(source, number), closing(pdf[number - 1]) as page:
+        with closing(pdf[number - 1]) as page:
             with closing(page.get_textpage()) as text_page:
                 text = text_page.get_text_range()
             links, has_other_annotations = _annotations(page)
@@ -61,7 +75,7 @@ def _read_page(pdf: Any, number: int, source: InputFile) -> tuple[str, bool]:
         return "", True
     text = text.replace("\r\n", "\n").replace("\x02", HYPHEN).replace(HYPHEN, f"{HYPHEN}\n")
     is_illegible = _count_garbled(text) * 3 > len(text) or bool(RIGHT_TO_LEFT.search(text))
-    text = unicodedata.normalize("NFC", clean_text("\n".join([text, *links])))
+    text = clean_text("\n".join([text, *links]))
     return text, may_be_scan or is_illegible or has_other_annotations
 
 
