@@ -5,9 +5,7 @@ import unicodedata
 
 from gaia_agent.layout.text import HYPHEN
 
-_LIGATURES = str.maketrans(
-    {"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "\uf0b7": "•", "\u200b": ""}
-)
+_LIGATURES = {"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "\uf0b7": "•", "\u200b": ""}
 # Some Windows programs store Calibri's ligatures as these letters.
 _MISNAMED = re.compile("(?<=[a-z])[ƟƩ]|Ɵ(?=[a-z])")
 _LEADERS = re.compile(r"\.(?: ?\.){7,}")  # as in a table of contents
@@ -27,8 +25,11 @@ def clean_text(text: str, page_text: str = "") -> str:
     text = _LEADERS.sub("…", text)
     if not text.isascii():
         text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-        text = _MISNAMED.sub(lambda found: "ti" if found[0] == "Ɵ" else "tt", text)
-        text = unicodedata.normalize("NFC", text.translate(_LIGATURES))
+        if "Ɵ" in text or "Ʃ" in text:
+            text = _MISNAMED.sub(lambda found: "ti" if found[0] == "Ɵ" else "tt", text)
+        for sign, spelled in _LIGATURES.items():  # many times quicker than `translate`
+            text = text.replace(sign, spelled)
+        text = unicodedata.normalize("NFC", text)
     return text
 
 

@@ -33,6 +33,7 @@ from gaia_agent.readers.pdf.prose import clean_text
 from gaia_agent.readers.pdf.ticks import with_inline, with_tick_boxes
 
 _STAMP_CHARS = 200  # a scan may bear a stamp or a page number as real text
+_LOGO_SHARE = 0.01  # of a page
 _GARBLED = re.compile(r"[\x00-\x08\x0e-\x1f\ue000-\uf8ff\ufffd]")
 # Some programs store the ligature "ti" as any other sign: Introduc4ons, Mee*ng.
 _WRONG_LIGATURE = re.compile(r"\b[A-Za-z][a-z]{1,15}[\dA-Z*@<>](?:ons?|onal|ng|ves?)\b")
@@ -263,9 +264,8 @@ def _blocks(
 
 def _is_scan(content: Content, words: list[Box]) -> bool:
     if not words:
-        return (
-            bool(content.graphics.pictures) or content.graphics.segments > 20
-        )  # letters may be drawn as shapes
+        # A logo alone is no scan, but letters may be drawn as shapes.
+        return _covered(content) > _LOGO_SHARE or content.graphics.segments > 20
     return len(content.text) < _STAMP_CHARS and _covered(content) > 0.5
 
 

@@ -11,7 +11,7 @@ import pypdfium2.raw as raw
 
 from gaia_agent.common.document import Document, Heading, Part
 from gaia_agent.layout.text import HYPHEN, RIGHT_TO_LEFT
-from gaia_agent.readers.input_file import InputFile
+from gaia_agent.readers.input_file import InputFile, PageStep
 from gaia_agent.readers.pdf.ocr_layer import is_poor
 from gaia_agent.readers.pdf.prose import clean_text
 from gaia_agent.readers.pdf.read import _count_garbled, open_pdf, watch_page
