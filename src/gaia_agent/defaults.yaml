@@ -57,8 +57,8 @@ context:
   keep_turns: 3
   # One page of a result. Small windows get smaller pages.
   result_chars: 24000
-  # The preview of a long attachment or a folder. A file of up to twice this comes whole; several files share that much.
-  preview_chars: 4000
+  # A long attachment's preview. A folder gets twice this. A file of up to three times this comes whole, and several share that much.
+  preview_chars: 2500
 
 compact:
   # The step limit of a model whose `profile` is `compact`.

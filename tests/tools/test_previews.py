@@ -96,6 +96,8 @@ async def test_a_long_document_gives_its_shape_and_the_passage_for_the_question(
     (excerpt,) = [each for each in seen.excerpts if "5,821" in each.text]
     assert (excerpt.file, excerpt.page, excerpt.printed_page) == ("a.pdf", 14, "12")
     assert excerpt.text in seen.text
+    common = await preview(context, name, "What did the committee note of the Marten?")
+    assert "Nearest pages, the best first: 14, " in common.text
     unrelated = await preview(context, name, "Xylophone?")
     assert "Ferries p12" in unrelated.text
     assert unrelated.text.endswith("[Only the start; use read for the rest.]")
@@ -115,7 +117,7 @@ async def test_a_small_file_comes_whole_unless_others_need_the_room(make_context
     name = context.workspace.save("a.txt", f"{FILLER}\n".encode() * 100)
     seen = await preview(context, name, "When?", share)
     assert seen.text.endswith("[This is the whole file.]") == is_whole
-    assert len(seen.text) <= 2 * share * context.settings.context.preview_chars
+    assert len(seen.text) <= 3 * share * context.settings.context.preview_chars
 
 
 @pytest.mark.parametrize("count", [15, 120])

@@ -14,9 +14,8 @@ Columns = tuple[tuple[str, ...], ...]  # the column names of each table in a fil
 
 _WORD_END = re.compile(r"[\W_]")
 _LEAST_SHARED = 4  # characters; a shorter start or end is not worth a pattern
-_ALL = 1_000_000
 # How many of a group's names, and how many characters of its columns, from most to least detail.
-_DETAIL = ((_ALL, 400), (40, 300), (8, 300), (4, 200), (4, 120), (3, 70), (3, 0))
+_DETAIL = ((40, 300), (8, 300), (4, 200), (4, 120), (3, 70), (3, 0))
 
 
 @dataclass(frozen=True)

@@ -84,6 +84,9 @@ async def nearest_passages(
         listed = ", ".join(f"{name} ({number})" for name, number in by_file.most_common())
         counts = f"Passages by file, of {len(searched.files):,} searched: {listed}."
         counts = clipped(counts, chars // 4, " …")
+    elif len(best) < len(nearest.candidates) and searched.files[0].document.unit:
+        numbers = dict.fromkeys(str(each.section.order + 1) for _, each in nearest.candidates)
+        counts = f"Nearest pages, the best first: {', '.join(numbers)}."
     candidates = await _for_showing(searched, best)
     room = chars - len(counts) - 2 if counts else chars
     view = await asyncio.to_thread(select_lines, candidates, nearest.weights, room)

@@ -37,11 +37,13 @@ from gaia_agent.tools.sources.links import with_short_links
 from gaia_agent.tools.sources.passages import nearest_passages
 from gaia_agent.tools.sources.searched import open_for_search
 
+# As multiples of `context.preview_chars`. A whole file or a folder's columns save a request.
+_WHOLE_FILES, _MANY_FILES = 3, 2
 _SHORT_SCAN = 3  # pages
 _SHORT_RECORDING = 60  # seconds
 _LONGEST_SEARCHED = 5_000_000  # characters; indexing more would hold up every question
 _LEAST_FOR_PASSAGES = 1000  # characters
-_PASSAGES = 3
+_PASSAGES = 3  # more would leave each too short to answer; the next best pages are named
 _TABLE_SUFFIXES = (".csv", ".tsv", ".psv", ".xlsx", ".xlsm", ".xls", ".xlsb", ".ods", ".parquet")
 _MOST_OPENED, _MOST_OPENED_BYTES = 60, 20 * MB  # of one type in one folder
 _NEAREST = "[Only the passages nearest the question; use read for the rest.]"
@@ -58,8 +60,8 @@ class Preview:
 
 async def preview(context: ToolContext, name: str, question: str = "", share: float = 1) -> Preview:
     """`share` is this file's part of the room. It never raises."""
-    chars = int(context.settings.context.preview_chars * min(2 * share, 1))
-    whole_chars = int(context.settings.context.preview_chars * 2 * share)
+    whole_chars = int(context.settings.context.preview_chars * _WHOLE_FILES * share)
+    chars = min(context.settings.context.preview_chars, whole_chars)
     context = replace(context, page_chars=chars)  # so that links are shortened
     kind, view = "file", View("")
     try:
@@ -86,7 +88,7 @@ async def preview_many(context: ToolContext, names: Sequence[str]) -> str:
     with suppress(TimeoutError):
         async with asyncio.timeout(context.settings.readers.preview_seconds):
             await _read_columns(context, names, columns)
-    return describe_files(names, columns, context.settings.context.preview_chars)
+    return describe_files(names, columns, context.settings.context.preview_chars * _MANY_FILES)
 
 
 async def _views(
@@ -100,11 +102,12 @@ async def _views(
         return
     document = with_short_links(context, await file.view(1, whole_chars + 1, None))
     if file.is_archive:
-        async for view in _views_of_archive(context, file, document, chars):
+        room = min(chars * _MANY_FILES, whole_chars)
+        async for view in _views_of_archive(context, file, document, room):
             yield view
     elif any(part.header for part in document.parts):
         # More rows would only tempt the model to count by eye.
-        yield show_whole(file, document, whole_chars // 4) or show_tables(document, chars // 2)
+        yield show_whole(file, document, whole_chars // 4) or show_tables(document, chars)
     elif whole := show_whole(file, document, whole_chars):
         yield whole
         is_short = file.parsed.page_count <= _SHORT_SCAN
@@ -148,7 +151,7 @@ async def _views_of_long(
 ) -> AsyncIterator[View]:
     """Its length, page numbers and outline, its first lines, and the passages for the question."""
     length = describe_length(start)
-    first = show_start(file, start, max(chars // 2 - len(length), 1))
+    first = show_start(file, start, max(chars * 2 // 3 - len(length), 1))
     yield first._replace(text=f"{length}\n{first.text}")
     if sum(len(part.text) for part in start.parts) > _LONGEST_SEARCHED:
         return
@@ -162,7 +165,7 @@ async def _views_of_long(
     lines = [
         f"{length} {describe_numbering(document.parts)}".strip(),
         clipped("\n".join(dict.fromkeys([*start.notes, *searched.notes])), chars // 8, " …"),
-        describe_outline(document.outline or _headings(start), chars // 8),
+        describe_outline(document.outline or _headings(start), chars // 6),
     ]
     head = "\n".join(filter(None, [*lines, _first_words(document, chars)]))
     room = chars - len(head) - len(_NEAREST) - 3
@@ -192,7 +195,8 @@ def _first_words(document: Document, chars: int) -> str:
     """They say what a PDF is, and how a log or data is laid out. Other kinds have headings."""
     text = next((part.text for part in document.parts if part.text.strip()), "")[:chars]
     if document.kind == "pdf":
-        return f"It starts: {clipped(' '.join(text.split()), chars // 32, ' …')}"
+        words = " ".join(line for line in text.splitlines() if line[:1].isalnum())
+        return f"It starts: {clipped(words, chars // 24, ' …')}" if words else ""
     if document.kind in ("html", "docx", "pptx"):
         return ""
     return f"It starts:\n{clipped(document.overview or text, chars // 5)}"
