@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from benchmarks.evaluation.repeats import simulate
 from gaia_agent.evaluation.scoring.statistics import (
     clustered_interval,
+    mcnemar_p,
     pass_at_k,
     sign_flip_p,
     wilson_interval,
@@ -20,6 +21,14 @@ OUTCOMES = st.lists(st.booleans(), min_size=1, max_size=6)
 def test_repeats_that_always_agree_add_nothing_to_one_run(outcomes, repeats):
     interval = clustered_interval([[outcome] * repeats for outcome in outcomes])
     assert interval == pytest.approx(wilson_interval(sum(outcomes), len(outcomes)))
+
+
+@given(st.integers(0, 150), st.integers(1, 150))
+def test_the_interval_and_the_exact_test_agree_with_scipy(right, wrong):
+    expected = pytest.importorskip("scipy.stats").binomtest(right, right + wrong)
+    interval = expected.proportion_ci(method="wilson")
+    assert wilson_interval(right, right + wrong) == pytest.approx(tuple(interval), abs=1e-12)
+    assert mcnemar_p(right, wrong) == pytest.approx(expected.pvalue)
 
 
 @given(OUTCOMES, st.data())

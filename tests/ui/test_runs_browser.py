@@ -6,13 +6,15 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
+from gaia_agent.answer import Answer
 from gaia_agent.evaluation import open_run
+from gaia_agent.evaluation.running.redo import begin_tries
 from gaia_agent.evaluation.storage.experiment import ExperimentIndex
 from gaia_agent.evaluation.storage.manifest import Change, Resume
-from gaia_agent.events import ToolCall, ToolFinished, Withheld
+from gaia_agent.events import Finished, Started, ToolCall, ToolFinished, Withheld
 from tests.evaluation.helpers import settings_for, stored_run
 from tests.support.needs import needs_program
-from tests.ui.serving import chromium, serving, until
+from tests.ui.serving import chromium, press, serving, until
 
 pytestmark = [needs_program("chromium"), pytest.mark.slow]
 expect.set_options(timeout=60_000)
@@ -159,3 +161,53 @@ def test_the_table_the_causes_and_a_comparisons_two_traces(page):
     expect(summary.locator("circle")).to_have_count(2)
     summary.locator("tr", has_text="won").click()
     expect(titles).to_contain_text(["both/a-weak-r1", "both/a-strong-r1"])
+
+
+def test_a_running_task_shows_as_running_and_its_trace_moves(page):
+    folder = stored_run("runs/live", {"t0": "yes", "t1": "yes", "t2": "yes"}).folder
+    first, second, _ = folder.results.path.read_text().splitlines(keepends=True)
+    trace, call = folder.trace("t1"), ToolCall(name="calculate", arguments={"expression": "6 * 7"})
+    with folder.locked():
+        keep_lines(folder.results.path, [first])
+        for task_id in ("t1", "t2"):
+            folder.trace(task_id).path.unlink()
+        trace.write(Started(question="What is t1?"))
+        expect(page.locator("#run-tasks .badge")).to_have_text(["right", "running", "waiting"])
+        press(page.locator("#run-tasks"), "t1")
+        opened = page.locator("#run-trace")
+        expect(opened).to_contain_text("Working")
+        trace.write(ToolFinished(key="k", lane="main", call=call, text="42"))
+        expect(opened).to_contain_text("6 * 7")
+        trace.write(Finished(answer=Answer(answer="yes", status="answered")))
+        keep_lines(folder.results.path, [first, second])
+        expect(opened.locator(".value")).to_have_text("yes")
+
+
+def test_any_id_opens_its_trace_in_view_and_a_reload_or_another_tab_keeps_it(page):
+    stored_run("runs/march/old", ANSWERS | {"t0": "no"})
+    new = stored_run("runs/march/new", ANSWERS, usage={"input_tokens": 9})
+    new.folder.trace("t20").write(Withheld(url="a.test", reason="its id"))
+    begin_tries(new, ["t25"])
+    stored_run("runs/newest", {"t0": "yes"})
+    pick(page, "Run", "march/new")
+    trace, titles = page.locator("#run-trace .trace"), page.locator("#run-trace h2")
+    for place, task_id in ((".bars", "t3"), ("cite", "t20"), (".note", "t25")):
+        press(page.locator(f"#run {place}"), task_id)
+        expect(titles).to_contain_text([f"{task_id} in march/new"])
+        expect(titles).to_be_in_viewport(ratio=1)
+        expect(trace).to_be_focused()
+
+    pick(page, "Compare with", "march/old")
+    pick(page, "Show", "Wrong")
+    press(page.locator("#comparison"), "t0")
+    both = ["t0 in march/old", "t0 in march/new"]
+    expect(titles).to_contain_text(both)
+    expect(titles.first).to_be_in_viewport(ratio=1)
+    for name in ("Course", "Runs"):
+        page.get_by_role("tab", name=name).click()
+    for _ in range(2):
+        expect(titles).to_contain_text(both)
+        expect(page.get_by_label("Run", exact=True)).to_have_value("march/new")
+        expect(page.get_by_label("Show", exact=True)).to_have_value("Wrong")
+        expect(page.locator("#run-tasks tbody tr")).to_have_count(4)
+        page.reload()

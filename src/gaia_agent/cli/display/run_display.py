@@ -16,7 +16,7 @@ from gaia_agent.evaluation import (
     Update,
 )
 from gaia_agent.evaluation.exports.submit import describe_standing
-from gaia_agent.evaluation.reports.views import dollars, duration
+from gaia_agent.evaluation.reports.views import describe_free_usage, dollars, duration
 from gaia_agent.events import Listener, Notice, Progress
 from gaia_agent.models.costs.allowances import rank_free_keys
 from gaia_agent.settings import Settings
@@ -75,7 +75,9 @@ def summarise(outcome: RunOutcome) -> str:
     if outcome.run.redoing:
         answered += " from their latest try"
     if not outcome.run.manifest.replay_of:
-        return f"{answered}; {_cost(progress)}{_paid_price(outcome)}."
+        if progress.usage.free_plan:
+            return f"{answered}; {describe_free_usage(progress.usage, outcome.run.models)}."
+        return f"{answered}; {_cost(progress)}."
     departures = [f"{one.task_id}: {one.departure}" for one in outcome.results if one.departure]
     followed = len(outcome.results) - len(departures)
     return "\n".join([f"{answered}; {followed} followed the recording.", *departures])
@@ -104,15 +106,6 @@ def _result_line(result: TaskResult) -> str:
     return f"{result.task_id} {result.status}" + ("" if told else f": {result.error}")
 
 
-def _paid_price(outcome: RunOutcome) -> str:
-    """Gemini's replies do not say whether a key has billing, so its user may be paying."""
-    progress = outcome.progress
-    uses_gemini = any("gemini" in model for result in outcome.results for model in result.models)
-    if progress.usage.free_plan and progress.usd and uses_gemini:
-        return f" (a key with billing would be charged {dollars(progress.usd)})"
-    return ""
-
-
 def _counts(progress: RunProgress) -> str:
     parts = [f"{progress.answered} answered", f"{progress.failed} unanswered", _cost(progress)]
     if progress.seconds_left:
@@ -123,7 +116,7 @@ def _counts(progress: RunProgress) -> str:
 def _cost(progress: RunProgress) -> str:
     usage = progress.usage
     if usage.free_plan:
-        return f"{usage.input_tokens + usage.output_tokens:,} tokens of a free plan"
+        return describe_free_usage(usage)
     if usage.cost_usd is not None:
         return f"{dollars(progress.usd)} spent"
     return f"over {dollars(progress.usd)} spent" if progress.usd else "cost unknown"

@@ -160,6 +160,14 @@ def describe_usage(usage: Usage | None) -> str:
     return f"{cost}, {tokens}, {duration(usage.seconds)} of task time"
 
 
+def describe_free_usage(usage: Usage, models: Collection[str] = ()) -> str:
+    """Gemini's replies do not say whether a key has billing, so its price is given too."""
+    text = f"{usage.input_tokens + usage.output_tokens:,} tokens of a free plan"
+    if usage.cost_usd and any("gemini" in model for model in models):
+        text += f" (a key with billing would be charged {dollars(usage.cost_usd)})"
+    return text
+
+
 def describe_cost(usage: Usage) -> str:
     """The cost in a word or two."""
     if usage.free_plan:

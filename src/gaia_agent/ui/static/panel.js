@@ -40,7 +40,8 @@ function afterRedraw() {
   const target = element.querySelector("[data-reveal]");
   const focus = target?.dataset.focus;
   if (focus && focus !== focused) {
-    opener = document.activeElement; // Close goes back there
+    if (!element.contains(document.activeElement)) opener = document.activeElement; // for Close
+    target.querySelector("form")?.reset(); // a redraw keeps what was typed for another task
     target.focus({ preventScroll: true });
   }
   focused = focus;
