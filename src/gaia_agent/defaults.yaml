@@ -878,9 +878,9 @@ ui:
   course_first: false
   # The folder of the runs that the web UI lists. The course's run is `course` in it.
   runs_folder: runs
-  # The largest size of one upload.
+  # The most that the files of one question may hold in all.
   upload_mb: 200
-  # How long an absent visitor's uploads and unsaved conversations are kept.
+  # How long an absent visitor's unsaved conversations are kept.
   keep_hours: 24
   # How often the browser asks for updates while a question or run is in progress.
   refresh_seconds: 0.5

@@ -5,14 +5,17 @@ import threading
 from pathlib import Path
 
 import psutil
+import pytest
 from playwright.sync_api import expect
 
 from gaia_agent.answer import Evidence
 from tests.evaluation.helpers import question_in
-from tests.support.scripted import Scripted, call, results
+from tests.support.scripted import Scripted, call, offered, results
 from tests.support.web import Site
+from tests.ui.ask import orchard
 from tests.ui.ask.helpers import (
     MARKUP,
+    PHONE,
     ask,
     attach,
     digest,
@@ -35,6 +38,43 @@ def tab_to(page, locator, key="Tab"):
         if locator.evaluate("element => element === document.activeElement"):
             return
     raise AssertionError(f"{key} never reaches {locator}")
+
+
+@in_chromium
+@pytest.mark.parametrize(
+    "device",
+    [{"color_scheme": "light"}, PHONE | {"color_scheme": "dark"}],
+    ids=["desktop", "phone"],
+)
+def test_a_folder_of_pdfs_gives_a_table_whose_cells_open_their_pages(site, device):
+    orchard.write_reports("reports")
+    Path("reports/.env").write_text("HUSH")
+    follow_up = (
+        call("read", source="reports/2025.pdf"),
+        '[1] "A frost in late April"\nAnswer: frost',
+    )
+    with Scripted(*orchard.replies(), *follow_up) as model:
+        ui = site(model, device=device)
+        page = ui.open()
+        page.locator(".folder-picker").set_input_files("reports")
+        expect(page.get_by_role("button", name="Remove reports/ (3 files)")).to_be_visible()
+        ask(page, orchard.QUESTION)
+        expect(page.locator(".doubts")).to_contain_text("covers all three varieties")
+        cell = page.get_by_role("cell", name="1,515")
+        expect(cell).to_be_in_viewport()
+        cell.get_by_role("button").click()
+        expect(page.locator(".viewer h2")).to_have_text("reports/2024.pdf, page 2")
+        expect(page.locator(".viewer mark").last).to_be_in_viewport(ratio=1)
+        press(page, "Close the source")
+
+        ui.stop()
+        ui.start()
+        ask(page, "Why was 2025 poor?")
+        expect(last_answer(page)).to_have_text("frost")
+        page.get_by_role("button", name="A frost in late April").click()
+        expect(page.locator(".viewer h2")).to_have_text("reports/2025.pdf, page 2")
+        expect(page.locator(".viewer mark")).to_be_in_viewport(ratio=1)
+    assert "HUSH" not in str(model.bodies)
 
 
 @in_chromium
@@ -84,6 +124,29 @@ def test_asking_about_an_uploaded_file(site):
         page.get_by_role("tab", name="Ask").click()
         expect(last_answer(page)).to_have_text("31")
         expect(question_box(page)).to_be_in_viewport(ratio=1)
+
+
+@in_chromium
+def test_a_dropped_file_is_attached_and_files_only_outlasts_a_reload(site):
+    drop = """() => {
+      const dataTransfer = new DataTransfer();
+      dataTransfer.items.add(new File(["Pell picked 31."], "notes.txt"));
+      const event = new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true });
+      document.querySelector(".welcome").dispatchEvent(event);
+    }"""
+    with Scripted("31", "62") as model:
+        page = site(model).open()
+        page.evaluate(drop)
+        expect(page.get_by_role("button", name="Remove notes.txt")).to_be_visible()
+        page.get_by_label("Files only").check()
+        ask(page, "How many?")
+        expect(last_answer(page)).to_have_text("31")
+        page.reload()
+        expect(page.get_by_label("Files only")).to_be_checked()
+        ask(page, "Double?")
+        expect(last_answer(page)).to_have_text("62")
+    assert "Pell picked 31." in question_in(model.bodies[0])
+    assert ["search" in offered(body) for body in model.solver_bodies] == [False, False]
 
 
 @in_chromium

@@ -2,10 +2,15 @@
 
 import base64
 import io
+import json
 import re
+import shutil
 import wave
+import zipfile
+from pathlib import Path
 
 import openpyxl
+import pptx
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -18,8 +23,10 @@ from gaia_agent.common.document import Part
 from gaia_agent.ui.viewer.marks import mark_quote
 from gaia_agent.ui.viewer.text_pages import lay_out_page
 from tests.evaluation.helpers import settings_for
+from tests.support.needs import PROJECT
 from tests.support.scripted import Scripted, call
-from tests.ui.ask.helpers import COOKIE, digest, in_chromium, pdf_of, save, saved_turn
+from tests.support.web import Site
+from tests.ui.ask.helpers import COOKIE, VISITOR, digest, in_chromium, pdf_of, save, saved_turn
 from tests.ui.serving import callers
 
 
@@ -114,6 +121,12 @@ def test_a_quote_is_marked_on_whichever_page_it_falls(lines, pages_before):
     assert page.number == page.page_count > pages_before
 
 
+def test_a_page_is_shown_without_the_addresses_of_its_links():
+    text = "A [duck](http://a.test/Duck_(bird)) swims.[[1]](http://a.test/#note-1) It dives."
+    page = lay_out_page([Part("", text)], Evidence(source="a", quote="duck swims"), None)
+    assert page.blocks[0].lines == [("A ", "duck swims", ".[1] It dives.")]
+
+
 @pytest.mark.slow
 def test_what_is_gone_or_unreadable_is_said_to_be(view):
     assert "cited is gone" in view(cite("a.txt", b"31", "31", is_kept=False)).text_content()
@@ -135,6 +148,82 @@ def test_a_citation_opens_the_version_that_it_cited():
             shown = ada.html(f"/{ada.id}/{turn}/citations/1")
             assert f"Pell <mark>picked {count} crates</mark>." in shown
             assert "is gone" not in shown
+
+
+def workbook():
+    book, content = openpyxl.Workbook(), io.BytesIO()
+    for row in (["Town", "Crates"], ["Askham", 31], ["Pell", 31]):
+        book.active.append(row)
+    book.save(content)
+    return content.getvalue()
+
+
+def zipped(name, content):
+    archive = io.BytesIO()
+    with zipfile.ZipFile(archive, "w") as members:
+        members.writestr(name, content)
+    return archive.getvalue()
+
+
+def slides():
+    deck, content = pptx.Presentation(), io.BytesIO()
+    for title in ("Contents", "Pell 31"):
+        deck.slides.add_slide(deck.slide_layouts[0]).shapes.title.text = title
+    deck.save(content)
+    return content.getvalue()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("searches", [False, True], ids=["preview", "find"])
+@pytest.mark.parametrize(
+    ("name", "make", "marks"),
+    [
+        ("a.xlsx", workbook, ["Pell", "31"]),
+        ("a.csv", lambda: b"town,crates\nAskham,31\nPell,31", ["Pell", "31"]),
+        ("a.pptx", slides, ["Pell 31"]),
+        ("a.pdf", lambda: pdf_of([(9, 9, "Contents")], [(99, 99, "Pell 31")]), [""]),
+        ("a.zip", lambda: zipped("b/c.txt", "Askham 31\nPell 31"), ["Pell 31"]),
+    ],
+)
+def test_what_the_agent_cites_the_viewer_marks(name, make, marks, searches):
+    steps = [call("read", source=name, find="Pell")] if searches else []
+    model = Scripted(*steps, '[1] "Pell 31"\nAnswer: 31')
+    with model, callers(settings_for(model)) as new:
+        ada = new()
+        ada.ask("How many crates in Pell?", (name, make()))
+        shown = html.fromstring(f"<div>{ada.html(f'/{ada.id}/1/citations/1')}</div>")
+    assert [mark.text_content() for mark in shown.xpath("//mark")] == marks
+    assert shown.xpath("//p[@class='note warn']") == []
+
+
+@pytest.mark.slow
+def test_pages_and_files_of_the_web_open_as_they_were_saved():
+    report = pdf_of([(100, 400, "Contents")], [(100, 400, "The urn holds nine litres.")])
+    pages = {"/a": "<p>The kettle holds <a href='/b'>two</a> litres.</p>", "/b.pdf": report}
+    with Site(pages) as web:
+        steps = [call("read", source=f"{web.url}{path}") for path in pages]
+        reply = 'They say "kettle holds two litres" and "urn holds nine litres".\n11'
+        allowed = {"web__allow_hosts": ["127.0.0.1"]}
+        with Scripted(steps, reply) as model, callers(settings_for(model, **allowed)) as new:
+            ada = new()
+            ada.ask("How many litres?")
+            requests = len(web.requests)
+            page, pdf = (ada.html(f"/{ada.id}/1/citations/{number}") for number in (1, 2))
+    assert "The <mark>kettle holds two litres</mark>." in page
+    assert f'<a href="{web.url}/a"' in page
+    assert ("<mark style" in pdf, f'<a href="{web.url}/b.pdf#page=2"' in pdf) == (True, True)
+    assert len(web.requests) == requests
+
+
+@pytest.mark.slow
+def test_a_released_conversation_opens_with_its_attachment_and_file(view):
+    shutil.copytree(PROJECT / "tests/released/conversation-1", "home/conversations")
+    (record,) = Path("home/conversations").glob("*/conversation.json")
+    record.write_text(json.dumps(json.loads(record.read_text()) | {"visitor": VISITOR}))
+    turn = f"/{record.parent.name}/1"
+    assert "crates" in view(f"{turn}/attachments/1").xpath("//th/text()")
+    assert view(f"{turn}/files/1").xpath("//p[@class='text']/text()") == ["42"]
+    assert "load_table('sales.csv')" in view(f"{turn}/steps").text_content()
 
 
 @in_chromium
