@@ -37,6 +37,7 @@ class ToolResult:
     observed: bool = False  # the text is what a model made of a picture or sound
     is_article: bool = False  # if long, its first view may be the passages for the question
     paged: bool = False  # the tool has itself kept to `ToolContext.page_chars`
+    may_change: bool = False  # a repeat is run again: it was unfinished, or of a whole folder
     excerpts: Sequence[Excerpt] | None = None  # what may be quoted; None for all of `text`
 
 

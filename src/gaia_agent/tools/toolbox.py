@@ -54,6 +54,7 @@ class Toolbox:
         self._note_code_result = note_code_result
         self._code_has_material = False
         self._queues: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
+        self._may_change: set[str] = set()  # keys of calls
         self._earlier: dict[str, ToolFinished] = {}
         self._digests: dict[tuple[str, int, int], str] = {}
 
@@ -63,7 +64,8 @@ class Toolbox:
         async with self._queues[call.name if stateful else call.model_dump_json()]:
             fingerprint = self._fingerprint(call, page_chars)
             earlier = self._earlier.get(fingerprint)
-            if earlier and earlier.outcome == "ok" and not stateful:
+            is_settled = earlier and earlier.outcome == "ok" and earlier.key not in self._may_change
+            if earlier and is_settled and not stateful:
                 finished = earlier.model_copy(update={"key": key, "seconds": 0.0})
                 self.context.handles.put(handle_of(key), finished.text)
                 self.context.handles.put_excerpts(handle_of(key), [])  # the first call has them
@@ -138,6 +140,8 @@ class Toolbox:
         facts: dict[str, Any] = {}
         try:
             result = await self.run(key, call, page_chars)
+            if result.may_change:
+                self._may_change.add(key)
             facts = self._facts(result) | {"shown_picture": result.shown_picture}
             await self._keep_excerpts(key, result)
         except ToolError as error:

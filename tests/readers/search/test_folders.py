@@ -12,9 +12,12 @@ from gaia_agent.agent.engine import Engine
 from gaia_agent.cli import app
 from gaia_agent.common.globs import Glob
 from gaia_agent.errors import ToolError, UsageError
+from gaia_agent.events import ToolCall
 from gaia_agent.mcp.folders import Folders
 from gaia_agent.settings import Settings
+from gaia_agent.tools.builtin.read import read
 from gaia_agent.tools.sources.files import note_origin
+from gaia_agent.tools.toolbox import Toolbox
 from tests.readers import samples
 
 FILES = {
@@ -112,13 +115,17 @@ async def test_absence_is_evidence_only_when_everything_was_searched(asker):
     assert (await ask("in", find="tern", password="key")).startswith("1 hit")
 
 
-async def test_a_search_that_runs_out_of_time_says_how_to_go_on(asker, monkeypatch):
-    ask = asker({"in/a.txt": "tern", "in/b.txt": "tern"}, key="main/1/0")
+async def test_a_search_that_runs_out_of_time_goes_on_when_it_is_repeated(asker, monkeypatch):
+    ask = asker({"in/a.txt": "tern", "in/b.txt": "tern"})
     await ask("in/a.txt", find="tern")
-    monkeypatch.setattr("gaia_agent.tools.sources.searched._TIME_SHARE", -1)
-    text = await ask("in", find="tern")
+    toolbox = Toolbox([read], ask.context, "main")
+    call = ToolCall(name="read", arguments={"source": "in", "find": "tern"})
+    with monkeypatch.context() as patch:
+        patch.setattr("gaia_agent.tools.sources.searched._TIME_SHARE", -1)
+        text = (await toolbox.answer("main/1/0", call, 4000)).text
     assert text.startswith("1 hit")
     assert "Time ran out before 1 file (in/b.txt). Repeat this call" in text
+    assert (await toolbox.answer("main/2/0", call, 4000)).text.startswith("2 hits")
 
 
 async def test_every_file_with_a_hit_is_counted_on_some_page(asker):

@@ -50,7 +50,7 @@ async def read(
             raise ToolError(f"sheet is for one workbook, and {source} is a folder or a glob.")
         listed = list_files(context, source, selection)
         view = await _show(context, listed, view_number(wanted, source))
-        return ToolResult(view.text, source, paged=True)
+        return ToolResult(view.text, source, paged=True, may_change=True)
     first_pages = () if wanted or single else (1,)
     opened = await open_source(context, source, as_of=as_of, password=password, pages=first_pages)
     if sheet:
@@ -80,6 +80,8 @@ async def _search(
     page: str | None,
 ) -> ToolResult:
     chars, absent = _chars(context, page), []
+    if page and not searched.is_folder and searched.files[0].document.unit:
+        searched = replace(searched, files=searched.files[:1])  # its attachments have no such page
     if find:
         around = context.settings.readers.hit_chars
         found = await finding.find(searched.files, find, chars, page, around, searched.notes)
@@ -95,6 +97,7 @@ async def _search(
         material=searched.is_from_the_web or is_handle,
         observed=all(file.document.kind in MEDIA_KINDS for file in searched.files),
         paged=True,
+        may_change=searched.is_folder or not searched.is_complete,
         excerpts=None if is_handle else [*searched.excerpts(view.shown), *absent],
     )
 

@@ -181,16 +181,20 @@ class _Opener:
 
 
 def _notes_of(texts: Sequence[SearchText], names_files: bool) -> list[str]:
-    """Among many files, those that say what was not searched come first."""
+    """Of many files, only those that say what was not searched. Reading one gives the others."""
     if not names_files:
         return [note for text in texts for note in text.document.notes]
+    gaps = [text for text in texts if not text.is_complete or text.document.kind in ARCHIVES]
+    is_few = sum(len(text.document.notes) for text in texts) <= _MOST_NOTES
     notes = [
         f"{text.document.name}: {note}"
-        for text in sorted(texts, key=lambda text: text.is_complete)
+        for text in (texts if is_few else gaps)
         for note in text.document.notes
     ]
-    more = [f"{counted(len(notes) - _MOST_NOTES, 'more note')} on other files; each has its own."]
-    return notes if len(notes) <= _MOST_NOTES else notes[:_MOST_NOTES] + more
+    if len(notes) <= _MOST_NOTES:
+        return notes
+    more = counted(len(notes) - _MOST_NOTES, "more such note")
+    return [*notes[:_MOST_NOTES], f"There are {more}; search a file alone for its own."]
 
 
 def _with_file_names(document: Document) -> Document:
