@@ -75,17 +75,19 @@ def evaluate(
     request = RunRequest(
         os.fspath(source),
         Path(out),
-        Selection(level, _listed(ids, ","), limit, random, Shard.parse(shard) if shard else None),
+        Selection(level, _as_list(ids, ","), limit, random, Shard.parse(shard) if shard else None),
         fresh,
         Path(replay) if replay else None,
-        _listed(redo, ","),
-        ColumnMap.parse(f"{k}={c}" for k, columns in (map or {}).items() for c in _listed(columns)),
+        _as_list(redo, ","),
+        ColumnMap.parse(
+            f"{k}={c}" for k, columns in (map or {}).items() for c in _as_list(columns)
+        ),
         chosen if rule or scorer else None,
         hint,
     )
 
     async def work() -> Score | ExperimentScore:
-        outcomes = await run_models(settings, request, _listed(model), repeats, _log, **parts)
+        outcomes = await run_models(settings, request, _as_list(model), repeats, _log, **parts)
         stops = list(dict.fromkeys(one.stop.message for one in outcomes if one.stop))
         results = open_results(request.out)
         remember_rule(runs_of(results), chosen)
@@ -97,7 +99,7 @@ def evaluate(
             scored_by, capped = "leaderboard", True
             stops.append(f"{error} This score is by the leaderboard rule.")
         scoring = score if isinstance(results, Run) else score_models
-        scored = scoring(results, settings, scored_by, by=_listed(by))  # type: ignore[arg-type]
+        scored = scoring(results, settings, scored_by, by=_as_list(by))  # type: ignore[arg-type]
         incomplete = scored.incomplete or capped
         return scored.model_copy(
             update={"notes": [*scored.notes, *stops], "incomplete": incomplete}
@@ -110,7 +112,7 @@ def evaluate(
         return None
 
 
-def _listed(names: Strings, separator: str | None = None) -> list[str]:
+def _as_list(names: Strings, separator: str | None = None) -> list[str]:
     if isinstance(names, str):
         names = names.split(separator) if separator else [names]
     return [str(name).strip() for name in names]

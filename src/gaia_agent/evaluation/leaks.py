@@ -7,7 +7,7 @@ import unicodedata
 from collections import Counter, deque
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
-from itertools import count
+from itertools import chain, count
 from pathlib import Path, PurePosixPath
 from urllib.parse import unquote, urlsplit
 
@@ -35,7 +35,8 @@ def attachment_names(task: Task) -> dict[str, str]:
     names: dict[str, str] = {}
     for file_name in task.file_names:
         stem, dot, suffix = _neutral_name(file_name, task.task_id).partition(".")
-        options = (f"{stem}{f'-{n}' * (n > 1)}{dot}{suffix}" for n in count(1))
+        stems = chain([stem], (f"{stem}-{n}" for n in count(2)))
+        options = (f"{each}{dot}{suffix}" for each in stems)
         taken = {name.casefold() for name in names.values()}
         names[file_name] = next(name for name in options if name.casefold() not in taken)
     return names
@@ -82,7 +83,7 @@ class Fingerprint:
     def __init__(self, task: Task, settings: LeaksSettings) -> None:
         self._settings = settings
         self._id = _id_pattern(task)
-        question = _normalised(task.question)
+        question = _normalise(task.question)
         passages = [_WORD.findall(part) for part in _NOT_OWN_WORDING.split(question)]
         whole = _WORD.findall(question)
         size = settings.phrase_words
@@ -98,10 +99,10 @@ class Fingerprint:
             self._own += len(words)
 
     def has_id(self, text: str) -> bool:
-        return bool(self._id and self._id.search(_normalised(text)))
+        return bool(self._id and self._id.search(_normalise(text)))
 
     def has_wording(self, text: str) -> bool:
-        words = _WORD.findall(_normalised(text))
+        words = _WORD.findall(_normalise(text))
         if self._whole and self._whole in f" {' '.join(words)} ":
             return True
         own, rule = self._own, self._settings
@@ -167,16 +168,16 @@ def _address_pattern(entry: str) -> str:
 
 def _id_pattern(task: Task) -> re.Pattern[str] | None:
     """None for an id such as `7`, `q1` or `capital`, which unrelated pages contain too."""
-    name = _normalised(task.task_id)
+    name = _normalise(task.task_id)
     if _is_serial(name):
         return re.compile(r"[\s\\_-]{0,3}".join(map(re.escape, re.split("[-_]", name))))
     ordinary = len(name) < 4 or re.fullmatch(r"[^\W\d_]{1,15}|[\d.-]{1,10}|[^ ]* .*", name)
-    if ordinary or name in _normalised(shown_question(task)):
+    if ordinary or name in _normalise(shown_question(task)):
         return None
     return re.compile(rf"(?<![^\W_]){re.escape(name)}(?![^\W_])")
 
 
-def _normalised(text: str) -> str:
+def _normalise(text: str) -> str:
     """Undoes the escapes of JSON and HTML, in which copies are often kept."""
     text = _JSON_ESCAPE.sub(lambda found: chr(int(found[1], 16)) if found[1] else " ", text)
     return unicodedata.normalize("NFKC", html.unescape(text)).casefold().replace("\xad", "")

@@ -46,7 +46,7 @@ def test_a_hinted_try_is_marked_in_scores_and_exports(command):
     for form in ("leaderboard", "csv", "messages"):
         assert MARK in command("export", "run", "--format", form)[2]
     table = csv.DictReader(Path("run/tasks.csv").read_text("utf-8-sig").splitlines())
-    assert [row["hint"] for row in table] == [HINT, ""]
+    assert [row.popitem() for row in table] == [("try_hint", HINT), ("try_hint", "")]
     assert [line["hint"] for line in lines("run/messages.jsonl")] == [HINT, None]
 
     replay = ("run", "tasks.jsonl", "--out", "again", "--replay", "run")

@@ -25,6 +25,7 @@ UPLOAD_RULES = (
     "each pair of organisation and model name once."
 )
 _USAGE_COLUMNS = ("input_tokens", "output_tokens", "cost_usd", "seconds")
+_HINT_COLUMN = "try_hint"
 _MARKER = re.compile(r"^\W*final answer\W*?:[\s*]*", re.IGNORECASE)
 
 
@@ -113,18 +114,21 @@ def _table_rows(
             "confidence": result and result.confidence,
             "flagged": task.task_id in flagged,
             "try": result and result.try_number,
-            "hint": result and result.hint,
             "steps": result and result.steps,
             "models": result and "; ".join(result.models),
             **{field: getattr(usage, field, None) for field in _USAGE_COLUMNS},
             "error": result and result.error,
         }
         own = columns.get(task.task_id, {})
-        yield row | {f"task.{key}" if key in row else key: text for key, text in own.items() if key}
+        row |= {f"task.{key}" if key in row else key: text for key, text in own.items() if key}
+        if result and result.hint:
+            row[_HINT_COLUMN] = result.hint
+        yield row
 
 
 def _csv(rows: Sequence[dict[str, Any]]) -> bytes:
     headings = list(dict.fromkeys(key for row in rows for key in row))
+    headings.sort(key=lambda heading: heading == _HINT_COLUMN)  # the others keep their places
     return csv_bytes([headings, *([row.get(heading) for heading in headings] for row in rows)])
 
 

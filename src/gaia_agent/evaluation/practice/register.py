@@ -25,7 +25,7 @@ def search_page(world: World, form: dict[str, str] | None) -> str:
 
 def _choice(name: str, values: list[str], asked: dict[str, str]) -> str:
     options = "".join(
-        f"<option{' selected' * (value == asked.get(name))}>{value}</option>"
+        f"<option{' selected' if value == asked.get(name) else ''}>{value}</option>"
         for value in ["any", *values]
     )
     return f'<label>{name.title()} <select name="{name}">{options}</select></label>'
@@ -41,6 +41,6 @@ def _results(world: World, asked: dict[str, str]) -> str:
     ]
     number, pages = int(asked.get("page", 1)), -(-len(boats) // _ROWS_A_PAGE)
     shown = map(astuple, boats[(number - 1) * _ROWS_A_PAGE :][:_ROWS_A_PAGE])
-    more = f'<button name="page" value="{number + 1}">Next page</button>' * (number < pages)
+    more = f'<button name="page" value="{number + 1}">Next page</button>' if number < pages else ""
     rows = table(["Name", "Kind", "Port", "Built", "Owner", "Status"], shown)
     return paragraph(f"{len(boats)} vessels. Page {number} of {max(pages, 1)}.") + rows + more

@@ -60,7 +60,7 @@ def serving(world: World, engine: SearchEngine, port: int) -> Iterator[str]:
                 return self.send_error(400)
             if found is None:
                 return self.send_error(404)
-            kind, body = _encoded(found, self.path)
+            kind, body = _encode(found, self.path)
             with suppress(ConnectionError):
                 self.send_response(200)
                 self.send_header("Content-Type", kind)
@@ -85,7 +85,7 @@ def serving(world: World, engine: SearchEngine, port: int) -> Iterator[str]:
             server.shutdown()
 
 
-def _encoded(found: object, path: str) -> tuple[str, bytes]:
+def _encode(found: object, path: str) -> tuple[str, bytes]:
     if isinstance(found, bytes):
         return mimetypes.guess_type(path)[0] or "application/octet-stream", found
     if isinstance(found, str):

@@ -23,7 +23,7 @@ def api(world: World, query: Query) -> dict[str, Any]:
 
 def live_page(world: World, name: str) -> str | None:
     title = _title(world, name)
-    return page(title, _rendered(world, world.wiki[title][-1])) if title else None
+    return page(title, _render(world, world.wiki[title][-1])) if title else None
 
 
 def _search(world: World, query: Query) -> dict[str, Any]:
@@ -39,12 +39,12 @@ def _parse(world: World, query: Query) -> dict[str, Any]:
     for title, revisions in world.wiki.items():
         for revision in reversed(revisions):
             if title == wanted or str(revision.number) == query.get("oldid"):
-                return {"parse": {"title": title} | _parsed(world, revision, query.get("section"))}
+                return {"parse": {"title": title} | _parse(world, revision, query.get("section"))}
     return {"error": {"code": "missingtitle", "info": "There is no such page."}}
 
 
-def _parsed(world: World, revision: WikiRevision, section: str | None) -> dict[str, Any]:
-    html = _rendered(world, revision)
+def _parse(world: World, revision: WikiRevision, section: str | None) -> dict[str, Any]:
+    html = _render(world, revision)
     headings = enumerate(re.findall("<h2>(.*?)</h2>", html), 1)
     return {
         "revid": revision.number,
@@ -53,7 +53,7 @@ def _parsed(world: World, revision: WikiRevision, section: str | None) -> dict[s
     }
 
 
-def _rendered(world: World, revision: WikiRevision) -> str:
+def _render(world: World, revision: WikiRevision) -> str:
     """As on Wikipedia, even an old revision is shown with today's templates."""
     return re.sub(
         r"\{\{(.+?)\}\}", lambda use: world.wiki[f"Template:{use[1]}"][-1].html, revision.html

@@ -45,7 +45,7 @@ async def run_models(
         check_priced(Models(each, agent.get("model")))
     with RunFolder(out).locked():
         members = await asyncio.to_thread(_plan, out, list(solvers), repeats or 1, request, meter)
-        spent = await asyncio.to_thread(_spending, out)
+        spent = await asyncio.to_thread(_read_spending, out)
         outcomes: list[RunOutcome] = []
         out_of_quota: set[str] = set()
         for number, member in enumerate(members, 1):
@@ -126,7 +126,7 @@ def _set_aside(out: Path) -> Path | None:
     return move_aside(out, [*folders, EXPERIMENT]) if folders else None
 
 
-def _spending(out: Path) -> dict[str, float]:
+def _read_spending(out: Path) -> dict[str, float]:
     spent = {}
     for member in read_index(out).runs:
         with suppress(UsageError):  # not started

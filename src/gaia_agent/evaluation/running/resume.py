@@ -32,7 +32,7 @@ def initialise(
     tasks, expected, columns = list(source.tasks), dict(source.expected), dict(source.columns)
     if earlier:
         _refuse_another_run(earlier, manifest, source)
-        for task in _edited(earlier, source):
+        for task in _edited_tasks(earlier, source):
             folder.discard_steps(task.task_id, earlier.current_try(task.task_id))
         # A task that has left the source stays in the run, so that its score cannot be pruned.
         present = {task.task_id for task in tasks}
@@ -40,7 +40,7 @@ def initialise(
         expected |= {k: v for k, v in folder.expected().items() if k not in present}
         columns = folder.columns() | columns
         _warn_of_changes(earlier, manifest, meter)
-        manifest = earlier.manifest.resumed(manifest, len(earlier.answered))
+        manifest = earlier.manifest.with_resume(manifest, len(earlier.answered))
     folder.save(manifest, tasks, expected, columns)
     folder.results.path.touch()
     return open_run(folder.path)
@@ -71,14 +71,14 @@ def _refuse_another_run(earlier: Run, manifest: Manifest, source: TaskSource) ->
         problem = f"holds {f'shard {was.shard}' if was.shard else 'a run that is no shard'}"
     elif was.shard and not all(map(was.shard.has, manifest.task_ids)):
         problem = f"holds shard {was.shard}, and resumes with --shard {was.shard}"
-    elif stale := [t.task_id for t in _edited(earlier, source) if t.task_id in answered]:
+    elif stale := [t.task_id for t in _edited_tasks(earlier, source) if t.task_id in answered]:
         problem = f"holds answers to tasks whose question or file has changed ({listing(stale)})"
     else:
         return
     raise UsageError(f"{earlier.folder.path} {problem}. Give another --out, or add --fresh.")
 
 
-def _edited(earlier: Run, source: TaskSource) -> list[Task]:
+def _edited_tasks(earlier: Run, source: TaskSource) -> list[Task]:
     asked = {task.task_id: (task.question, task.file_names) for task in earlier.listed}
     return [
         task

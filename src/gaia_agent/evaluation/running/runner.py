@@ -154,7 +154,9 @@ class Runner:
             if live.work.cancel():
                 await asyncio.wait([live.work])
             self._durations.append(time.monotonic() - began)
-            await self._record(live, self._cancelled(live) if live.work.cancelled() else None)
+            await self._record(
+                live, self._cancelled_answer(live) if live.work.cancelled() else None
+            )
             self._advanced.set()
         await self._drop_copies(live)
 
@@ -176,7 +178,7 @@ class Runner:
         except AttachmentMissing as missing:
             return Answer(answer="unknown", status="attachment_missing", error=str(missing))
         except Exception as error:
-            return self._crashed(live, error)
+            return self._report_crash(live, error)
         if answer.status == "out_of_quota" and self._cap and self._cap.refused:
             self._stop_at_cap(f"The run has reached its cap. {self._cap.refused}")
             return answer.model_copy(update={"status": "cancelled", "error": _STOPPED})
@@ -275,7 +277,7 @@ class Runner:
     def _has_a_model(self) -> bool:
         return bool(self._recorded) or self._engine.services.models.is_usable("solver")
 
-    def _crashed(self, live: _RunningTask, error: Exception) -> Answer:
+    def _report_crash(self, live: _RunningTask, error: Exception) -> Answer:
         message = str(error)
         if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
             self._disk_failed(error)
@@ -287,7 +289,7 @@ class Runner:
         self._on_event(live, Finished(answer=answer))
         return answer
 
-    def _cancelled(self, live: _RunningTask) -> Answer:
+    def _cancelled_answer(self, live: _RunningTask) -> Answer:
         return Answer(status="cancelled", error=_STOPPED, usage=live.usage)
 
     def _disk_is_full(self) -> bool:

@@ -95,7 +95,7 @@ async def run_tasks(
 
     meter = Meter(lambda event: listener(TaskEvent(None, event)))
     folder = RunFolder(request.out.expanduser())
-    name, columns, recorded = request.source, request.columns, _recording(request)
+    name, columns, recorded = request.source, request.columns, _open_recording(request)
     _check_request(request, folder)
     async with AsyncExitStack() as stack:
         if recorded:
@@ -176,7 +176,7 @@ def _check_request(request: RunRequest, folder: RunFolder) -> None:
         raise UsageError(f"{folder.path} holds no run to redo tasks in. Check --out.")
 
 
-def _recording(request: RunRequest) -> Run | None:
+def _open_recording(request: RunRequest) -> Run | None:
     if request.replay is None:
         return None
     if request.replay.expanduser().resolve() == request.out.expanduser().resolve():

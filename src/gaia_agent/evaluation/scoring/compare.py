@@ -152,7 +152,7 @@ class _Pairing:
             elif differs:
                 self.corrected[key] = [*before, *after]
             else:
-                self._add(key, _finished(before), _finished(after))
+                self._add(key, _keep_finished(before), _keep_finished(after))
 
     def _add(self, key: str, before: list[Verdict], after: list[Verdict]) -> None:
         if not (before and after):
@@ -184,7 +184,8 @@ def _compare(first: _Side, second: _Side, rule: Rule, cautions: list[str]) -> Co
         raise UsageError(f"{first.name} and {second.name} have no {kind} in common. {advice[0]}")
     pairs = [_pair(*sides) for sides in paired]
     gaps = [pair.difference for pair in pairs]
-    won, lost = ([pair for pair in pairs if pair.difference * sign > 0] for sign in (1, -1))
+    won = [pair for pair in pairs if pair.difference > 0]
+    lost = [pair for pair in pairs if pair.difference < 0]
     pooled = any(len(side) > 1 for sides in paired for side in sides)
     p_value = sign_flip_p(gaps) if pooled else mcnemar_p(len(won), len(lost))
     runs = (*first.runs, *second.runs)
@@ -221,7 +222,7 @@ def _by_task(side: _Side, rule: Rule) -> dict[str, list[Verdict]]:
     return group_by((one for run in side.runs for one in verdicts(run, rule)), lambda v: v.task_id)
 
 
-def _finished(repeats: Sequence[Verdict]) -> list[Verdict]:
+def _keep_finished(repeats: Sequence[Verdict]) -> list[Verdict]:
     return [verdict for verdict in repeats if verdict.finished]
 
 

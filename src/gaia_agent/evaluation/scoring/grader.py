@@ -83,7 +83,7 @@ async def grade(
     Saved verdicts are kept, unless `models.roles.grader` names another model than it did for them.
     Raises `CapReached` if a cap left answers ungraded, since a score of the rest would be too high.
     """
-    if not (waiting := await asyncio.to_thread(_ungraded, runs, settings.models.roles.grader)):
+    if not (waiting := await asyncio.to_thread(_find_ungraded, runs, settings.models.roles.grader)):
         return
     from gaia_agent.models import Models
 
@@ -146,7 +146,7 @@ def _caps(
     return {path: caps[folder] for path, folder in folders.items()}
 
 
-def _ungraded(runs: Sequence[Run], named: list[str]) -> dict[str, list[_Case]]:
+def _find_ungraded(runs: Sequence[Run], named: list[str]) -> dict[str, list[_Case]]:
     """The cases to ask about, by key. A verdict that another of the runs has is copied."""
 
     def holds(grade: Grade | None) -> bool:

@@ -47,7 +47,7 @@ def text_of(value: object, column: str, place: str) -> str:
     return text
 
 
-def structured(value: Any) -> Any:
+def parse_structure(value: Any) -> Any:
     """The list or dict that a CSV cell spells as JSON or Python, or else the value itself."""
     if not isinstance(value, str) or value.lstrip()[:1] not in ("[", "{"):
         return value
@@ -63,7 +63,7 @@ def structured(value: Any) -> Any:
 def nested_cells(record: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
     """The entries of each cell that holds a dict, under headings such as `metadata.topic`."""
     for heading, value in record.items():
-        if isinstance(entries := structured(value), dict) and "bytes" not in entries:
+        if isinstance(entries := parse_structure(value), dict) and "bytes" not in entries:
             yield from ((f"{heading}.{key}", entry) for key, entry in entries.items())
 
 
@@ -72,10 +72,10 @@ def inline_file(value: object, place: str) -> InlineFile | None:
     data, suffix = value.get("bytes") if isinstance(value, dict) else value, None
     if isinstance(data, str) and (url := _DATA_URL.match(data.strip())):
         suffix = mimetypes.guess_extension((url[1] or "").lower()) or ".bin"
-        if not (data := _decoded(data.strip()[url.end() :])):
+        if not (data := _decode(data.strip()[url.end() :])):
             raise UsageError(f"{place}: an inline file is not valid base64. Save it again.")
     elif isinstance(data, str) and _BASE64.fullmatch(data):
-        data = _decoded(data)
+        data = _decode(data)
     elif isinstance(data, bytes):
         suffix = ".bin"
     if not isinstance(data, bytes) or not data:
@@ -84,15 +84,15 @@ def inline_file(value: object, place: str) -> InlineFile | None:
     return InlineFile(data, suffix) if (suffix := next(known, suffix)) else None
 
 
-def decrypted(text: str, password: str) -> str | None:
+def decrypt(text: str, password: str) -> str | None:
     """BrowseComp's cells are base64 of the text XORed with the SHA-256 of the row's canary."""
     key = hashlib.sha256(password.encode(errors="replace")).digest()
     with suppress(UnicodeDecodeError):
-        return bytes(a ^ b for a, b in zip(_decoded(text), cycle(key))).decode().strip() or None
+        return bytes(a ^ b for a, b in zip(_decode(text), cycle(key))).decode().strip() or None
     return None
 
 
-def _decoded(text: str) -> bytes:
+def _decode(text: str) -> bytes:
     with suppress(ValueError):
         return base64.b64decode(re.sub("[\r\n]", "", text), validate=True)
     return b""

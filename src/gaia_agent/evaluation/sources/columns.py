@@ -45,19 +45,19 @@ class ColumnMap:
         return cls(named)
 
     def check(self, headings: Collection[str], file_name: str) -> None:
-        present = set(map(_folded, headings))
+        present = set(map(_fold, headings))
         for column in (column for columns in self.named.values() for column in columns):
-            if _folded(column) not in present:
+            if _fold(column) not in present:
                 there = listing([heading for heading in headings if heading], 20)
                 raise UsageError(f"{file_name} has no column {column!r}. Its columns: {there}.")
 
     def assign(self, headings: Collection[str], place: str) -> dict[str, list[str]]:
         """The headings that serve each field."""
-        named = {_folded(column) for columns in self.named.values() for column in columns}
-        free = [heading for heading in headings if _folded(heading) not in named]
+        named = {_fold(column) for columns in self.named.values() for column in columns}
+        free = [heading for heading in headings if _fold(heading) not in named]
         assigned = {name: _usual(name, free) for name in _HEADINGS}
         for name, columns in self.named.items():
-            given = [h for column in columns for h in headings if _folded(h) == _folded(column)]
+            given = [h for column in columns for h in headings if _fold(h) == _fold(column)]
             assigned[name] = [*assigned[name], *given] if name == "file" else given
         for name in ("id", "question", "answer", "level"):
             if len(assigned[name]) > 1 and not (name == "answer" and name in self.named):
@@ -70,16 +70,16 @@ class ColumnMap:
     def is_header(self, cells: Sequence[str]) -> bool:
         """A title line may hold a word such as `Task`, so most headings need a second one."""
         if "question" in self.named:
-            return _folded(self.named["question"][0]) in map(_folded, cells)
+            return _fold(self.named["question"][0]) in map(_fold, cells)
         found = {name for name in _HEADINGS if name in self.named or _usual(name, cells)}
-        return "question" in found and (len(found) > 1 or "question" in map(_folded, cells))
+        return "question" in found and (len(found) > 1 or "question" in map(_fold, cells))
 
 
 def heading_key(heading: object) -> str:
     return re.sub("[^a-z]", "", str(heading).lower())
 
 
-def _folded(heading: str) -> str:
+def _fold(heading: str) -> str:
     return heading.strip().casefold()
 
 

@@ -26,13 +26,13 @@ def read_records(
     """Detects the format from the content. Of a Parquet file only `columns` are read, if given."""
     if data.startswith(b"PAR1") or name.lower().endswith(".parquet"):
         return _parquet(data, name, columns)
-    text = _decoded(data, name)
+    text = _decode(data, name)
     if name.lower().endswith((".jsonl", ".ndjson", ".json")) or text.lstrip()[:1] in ("{", "["):
         return _json(text, name)
     return _csv(text, name, is_header)
 
 
-def _decoded(data: bytes, name: str) -> str:
+def _decode(data: bytes, name: str) -> str:
     text, encoding, guessed = decode_exactly(data)
     if "\0" in text[:4096]:
         raise UsageError(f"{name} holds binary data. Save the tasks as JSON Lines, CSV or Parquet.")

@@ -8,7 +8,7 @@ from pathlib import PurePosixPath, PureWindowsPath
 from typing import Any
 
 from gaia_agent.errors import UsageError
-from gaia_agent.evaluation.sources.cells import decrypted, inline_file, structured, text_of
+from gaia_agent.evaluation.sources.cells import decrypt, inline_file, parse_structure, text_of
 from gaia_agent.evaluation.sources.columns import heading_key
 from gaia_agent.evaluation.tasks import Expected, Task, parse_level
 
@@ -51,8 +51,8 @@ def read_row(place: str, cells: Mapping[str, Any], fields: Mapping[str, list[str
         )
     answers = [text_of(v, h, place) for h in fields["answer"] for v in _items(h, cells[h])]
     canary = cells.get("canary")
-    if isinstance(canary, str) and (plain := decrypted(question, canary)):
-        question, answers = plain, [decrypted(answer, canary) or "" for answer in answers]
+    if isinstance(canary, str) and (plain := decrypt(question, canary)):
+        question, answers = plain, [decrypt(answer, canary) or "" for answer in answers]
     answers = [answer for answer in dict.fromkeys(answers) if answer not in _HIDDEN]
 
     file_path = text("path").replace("\\", "/")
@@ -71,7 +71,7 @@ def read_row(place: str, cells: Mapping[str, Any], fields: Mapping[str, list[str
         h for name, headings in fields.items() if name not in ("level", "ignore") for h in headings
     }
     others = {h: v for h, v in cells.items() if not used.intersection((h, h.partition(".")[0]))}
-    notes = structured(cells[fields["notes"][0]]) if fields["notes"] else None
+    notes = parse_structure(cells[fields["notes"][0]]) if fields["notes"] else None
     return TaskEntry(
         task,
         place,
@@ -104,7 +104,7 @@ def unused_attachment(place: str, heading: str) -> UsageError:
 
 def _items(heading: str, value: Any) -> list[Any]:
     """Text that spells a list is one only under a plural heading: `[1, 2]` may be the answer."""
-    value = structured(value) if heading_key(heading).endswith("s") else value
+    value = parse_structure(value) if heading_key(heading).endswith("s") else value
     return value if isinstance(value, list) else [value]
 
 
@@ -112,7 +112,7 @@ def _files(place: str, cells: Mapping[str, Any], headings: list[str]) -> dict[st
     """The files by name, with the content of those that are inline."""
     files: dict[str, bytes | None] = {}
     for heading in headings:
-        listed = structured(cells[heading])
+        listed = parse_structure(cells[heading])
         for value in listed if isinstance(listed, list) else [listed]:
             if inline := inline_file(value, place):
                 files[f"inline-{len(files) + 1}{inline.suffix}"] = inline.data
@@ -153,7 +153,7 @@ def _other_columns(
     place: str, cells: Mapping[str, Any], ignored: list[str]
 ) -> Iterator[tuple[str, str]]:
     for heading, value in cells.items():
-        parsed = structured(value)
+        parsed = parse_structure(value)
         values = parsed if isinstance(parsed, list) else [parsed]
         is_inline = any(inline_file(each, place) for each in values)
         is_named = _ATTACHMENT_HEADING.search(heading_key(heading)) and any(

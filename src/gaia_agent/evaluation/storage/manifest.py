@@ -31,6 +31,7 @@ _NEUTRAL_KEYS = tuple(
         "ui.",
         "course.",
         "dataset.",
+        "weights.token",
     )
 )
 # Defaults that runs recorded before they came from the public price list, or from Ollama itself.
@@ -125,7 +126,7 @@ class Manifest(BaseModel, frozen=True):
         resume = Resume(at=now(), finished_before=finished, changes=changes)
         return self.model_copy(update={"resumes": [*self.resumes, resume]})
 
-    def resumed(self, current: "Manifest", finished: int) -> "Manifest":
+    def with_resume(self, current: "Manifest", finished: int) -> "Manifest":
         added = {
             name: list(dict.fromkeys([*getattr(self, name), *getattr(current, name)]))
             for name in ("task_ids", "sharded_ids")
@@ -205,7 +206,7 @@ def public_settings(settings: Settings) -> dict[str, Any]:
     """Without secrets, and without the user's paths and contact address."""
     private: dict[str, Any] = {"home": True, "project": True, "web": {"contact"}}
     values = settings.model_dump(mode="json", exclude=private)
-    return dict(_masked(values))
+    return dict(_mask_secrets(values))
 
 
 @cache
@@ -214,16 +215,17 @@ def _default_setup() -> Mapping[str, Any]:
     return dict(leaves(public_settings(settings), "settings."))
 
 
-def _masked(value: Any, key: str = "") -> Any:
+def _mask_secrets(value: Any, key: str = "") -> Any:
     if isinstance(value, dict):
-        return {name: _masked(inner, name) for name, inner in value.items()}
+        return {name: _mask_secrets(inner, name) for name, inner in value.items()}
     if isinstance(value, list):
         # In a command line, `--token` names the word after it.
         flags = [
             word if str(word).startswith("-") and "=" not in str(word) else key for word in value
         ]
         return [
-            _masked(inner, str(name)) for inner, name in zip(value, [key, *flags], strict=False)
+            _mask_secrets(inner, str(name))
+            for inner, name in zip(value, [key, *flags], strict=False)
         ]
     if isinstance(value, str):
         return _MASK if names_a_secret(key) else hide_logins(value)

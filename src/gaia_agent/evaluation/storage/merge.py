@@ -61,7 +61,7 @@ def merge(paths: Sequence[Path], out: Path) -> Merged:
     missing = [
         f"{name}: {text}" if name else text
         for name, shards in groups.items()
-        for text in _missing(shards)
+        for text in _describe_gaps(shards)
     ]
     missing += (
         [f"{m.folder}: no shard has it" for m in index.runs if m.folder not in groups]
@@ -201,7 +201,7 @@ def _special_files(folder: str, names: list[str]) -> list[str]:
     ]
 
 
-def _missing(shards: Sequence[Run]) -> Iterator[str]:
+def _describe_gaps(shards: Sequence[Run]) -> Iterator[str]:
     if sharded := next((run.manifest for run in shards if run.manifest.shard), None):
         assert sharded.shard
         held = {key for run in shards for key in run.manifest.task_ids}

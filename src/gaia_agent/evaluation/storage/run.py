@@ -175,7 +175,7 @@ class Run:
             key
             for key in set(self.manifest.task_ids) - self.kept
             if self.folder.trace(key, number := self.current_try(key)).path in written
-            and not self._ending(key, number)
+            and not self._read_ending(key, number)
         }
 
     def find_lost_results(self) -> list[TaskResult]:
@@ -237,7 +237,7 @@ class Run:
         """Why the run's figures are incomplete. This reads every trace."""
         found = list(filter(None, map(self.trace_damage, self.results)))
         traces = [f"{listing(found, 3)}, so leak flags may be missing"] if found else []
-        return [*self._unfinished(), *self.damage, *traces]
+        return [*self._describe_unfinished(), *self.damage, *traces]
 
     @property
     def warnings(self) -> list[str]:
@@ -277,14 +277,14 @@ class Run:
             return f"{name} is {'cut short' if trace.path.exists() else 'missing'}"
         return None
 
-    def _ending(self, task_id: str, try_number: int) -> Answer | None:
+    def _read_ending(self, task_id: str, try_number: int) -> Answer | None:
         """How the try's trace ends, unless it was started again since."""
         events = self.folder.trace(task_id, try_number).read()
         marks = [event for event in events if isinstance(event, Started | Finished)]
         return marks[-1].answer if marks and isinstance(marks[-1], Finished) else None
 
     def _result_from_trace(self, task_id: str, try_number: int) -> TaskResult | None:
-        if not (answer := self._ending(task_id, try_number)):
+        if not (answer := self._read_ending(task_id, try_number)):
             return None
         return TaskResult(
             **dict(answer),
@@ -294,7 +294,7 @@ class Run:
             known_usd=answer.usage.cost_usd or 0.0,
         )
 
-    def _unfinished(self) -> Iterator[str]:
+    def _describe_unfinished(self) -> Iterator[str]:
         if self.loss:  # which tasks are unfinished is not known until it is repaired
             return
         done, total, results = len(self.finished), len(self.tasks), self.folder.results.path

@@ -6,7 +6,7 @@ from decimal import ROUND_HALF_UP, Decimal
 from gaia_agent.evaluation.practice import register
 from gaia_agent.evaluation.practice.drawing import scan, speech, to_bytes
 from gaia_agent.evaluation.practice.pdf import pdf
-from gaia_agent.evaluation.practice.tasks.files import GREEN, RED, delimited, workbook
+from gaia_agent.evaluation.practice.tasks.files import GREEN, RED, csv_text, workbook
 from gaia_agent.evaluation.practice.tasks.media import ORDERS, spoken_list
 from gaia_agent.evaluation.practice.tasks.research import JOURNALS, open_register
 from gaia_agent.evaluation.practice.world import Boat, Problem, World, link, table
@@ -14,7 +14,7 @@ from gaia_agent.evaluation.practice.world import Boat, Problem, World, link, tab
 Rows = list[Sequence[object]]
 
 
-def _rounded(value: Decimal, step: str) -> Decimal:
+def _round(value: Decimal, step: str) -> Decimal:
     return value.quantize(Decimal(step), ROUND_HALF_UP)
 
 
@@ -42,7 +42,7 @@ def warden_and_wells(world: World) -> Problem:
         f"At the close of {year}, Wikipedia named a warden for {reserve}. That person later wrote "
         "a paper on wells. In metres, to one decimal place, how deep is its deepest open well?"
     )
-    return Problem(3, question, _rounded(depths[1] * Decimal("1.8288"), "0.1"))
+    return Problem(3, question, _round(depths[1] * Decimal("1.8288"), "0.1"))
 
 
 def mooring_bill(world: World) -> Problem:
@@ -139,7 +139,7 @@ def corrected_survey(world: World) -> Problem:
         "figures, what were that bay's 2020 births as a percentage of its 2010 births? Give one "
         "decimal place and no percent sign."
     )
-    return Problem(3, question, _rounded(Decimal(100 * corrected) / before, "0.1"))
+    return Problem(3, question, _round(Decimal(100 * corrected) / before, "0.1"))
 
 
 def foreign_invoices(world: World) -> Problem:
@@ -155,7 +155,7 @@ def foreign_invoices(world: World) -> Problem:
     rates = {day: world.rng.randint(210, 290) for day in range(1, 29) if day % 7 not in (2, 3)}
     home = f"/{bank.split()[0].lower()}"
     lines = [(f"2024-03-{day:02}", rate) for day, rate in rates.items()]
-    world.files[f"{home}/rates.csv"] = delimited(
+    world.files[f"{home}/rates.csv"] = csv_text(
         [("date", f"crowns per 100 {coin}"), *lines]
     ).encode()
     rule = "No rate is set at weekends, when the last one before stays in force."

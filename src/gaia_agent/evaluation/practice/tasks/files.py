@@ -14,7 +14,7 @@ from gaia_agent.evaluation.practice.world import Problem, World
 GREEN, YELLOW, RED = "92D050", "FFFF00", "FF0000"
 
 
-def delimited(rows: Iterable[Iterable[object]], separator: str = ",") -> str:
+def csv_text(rows: Iterable[Iterable[object]], separator: str = ",") -> str:
     return "".join(separator.join(map(str, row)) + "\n" for row in rows)
 
 
@@ -42,7 +42,7 @@ def kiln_log(world: World) -> Problem:
     rows = [(n, world.rng.choice(glazes), world.rng.randint(0, 9)) for n in range(1, 141)]
     glaze = world.rng.choice(glazes)
     question = f"In this kiln log, how many pots cracked over all the firings with {glaze} glaze?"
-    text = delimited([("firing", "glaze", "cracked"), *rows])
+    text = csv_text([("firing", "glaze", "cracked"), *rows])
     return Problem(1, question, sum(n for _, g, n in rows if g == glaze), "kiln.csv", text.encode)
 
 
@@ -145,11 +145,11 @@ def zipped_meters(world: World) -> Problem:
 
     def readings(tenths: Mapping[str, int]) -> str:
         rows = [(meter, f"{value // 10},{value % 10}") for meter, value in sorted(tenths.items())]
-        return delimited([("meter", "reading"), *rows], ";")
+        return csv_text([("meter", "reading"), *rows], ";")
 
     def archive() -> bytes:
         with zipfile.ZipFile(buffer := io.BytesIO(), "w") as bundle:
-            bundle.writestr("farms.csv", delimited([("meter", "farm"), *farms.items()]))
+            bundle.writestr("farms.csv", csv_text([("meter", "farm"), *farms.items()]))
             bundle.writestr("readings/april.csv", readings(spring))
             bundle.writestr(
                 "readings/october.csv", readings({m: spring[m] + used[m] for m in farms})
@@ -169,9 +169,11 @@ def peptide(world: World) -> Problem:
     world.rng.shuffle(residues)
     lines, sulphurs = ["HEADER    AN INVENTED PEPTIDE"], []
     for number, residue in enumerate(residues, 1):
-        for atom in ["N", "CA", "C", "O", *["SG"] * (residue == "CYS")]:
+        backbone = ["N", "CA", "C", "O"]
+        for atom in [*backbone, "SG"] if residue == "CYS" else backbone:
             place = [round(3 * number + world.rng.uniform(-2, 2), 3) for _ in "xyz"]
-            sulphurs += [place] * (atom == "SG")
+            if atom == "SG":
+                sulphurs.append(place)
             lines.append(
                 f"ATOM  {len(lines):5}  {atom:<3} {residue} A{number:4}    "
                 f"{''.join(f'{value:8.3f}' for value in place)}  1.00 10.00           {atom[0]}"
