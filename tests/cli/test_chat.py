@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 import time
+from contextlib import aclosing
 from importlib.metadata import version
 from pathlib import Path
 
@@ -13,9 +14,13 @@ import pytest
 import typer
 
 from gaia_agent import Settings
+from gaia_agent.agent.saving.kept_interpreter import KeptInterpreter
 from gaia_agent.cli import app
 from gaia_agent.cli.help import GROUPS
+from gaia_agent.common.meter import Meter
+from gaia_agent.history.record import SavedQuestion
 from gaia_agent.history.store import ConversationStore
+from gaia_agent.sandbox import isolation
 from tests.evaluation.helpers import environ_for
 from tests.support.scripted import Scripted, call, gaia, results, text_of
 
@@ -228,3 +233,47 @@ def test_an_address_that_the_model_wrote_needs_a_yes(serve):
         terminal.await_prompt()
         terminal.ask("y", "finis")
     assert [request.path for request in site.requests] == ["/allowed"]
+
+
+@slow
+def test_a_conversation_that_was_deleted_is_not_begun_again(model):
+    with Terminal(model) as terminal:
+        terminal.ask("run 6 * 7007", "42042")
+        assert conversations()[0].delete()
+        terminal.ask("run 1", "was deleted")
+        terminal.ask("/new", "a new conversation")
+        terminal.ask("run 6 * 7001", "42006")
+
+
+@slow
+@pytest.mark.parametrize("kind", ["bubblewrap", "landlock"])
+def test_in_each_sandbox_a_path_in_a_variable_stays_valid(model, kind, monkeypatch):
+    if not isolation([kind]):
+        pytest.skip(f"{kind} does not work here")
+    monkeypatch.setenv("GAIA_SANDBOX__KINDS", f'["{kind}"]')
+    Path("crates.csv").write_text("12")
+    lines = ["run import os; path = os.path.abspath('crates.csv'); 1", "run open(path).read()"]
+    assert chat(model, *lines, flags=["-f", "crates.csv"]).stdout == "1\n12\n"
+
+
+async def test_variables_are_dropped_when_another_attempts_answer_stands():
+    settings = Settings.load()
+    conversation = ConversationStore.of(settings).new()
+    conversation.path.mkdir(parents=True)
+    kept, turns = KeptInterpreter(conversation, settings), []
+    asked = SavedQuestion(
+        question="Q?", attachments=[], output_schema=None, effort="auto", run_name="attempt1"
+    )
+
+    async def next_turn(code):
+        turns.append(asked)
+        conversation.write(turns, str)
+        await kept.lend(Meter())
+        interpreter = kept.interpreter_for(conversation.turn(len(turns) - 1).work / "attempt1")
+        return (await interpreter.run(code, Meter())).output.strip()
+
+    async with aclosing(kept):
+        await next_turn("x = 6")
+        assert await next_turn("'x' in dir()") == "True"
+        turns[-1] = turns[-1].model_copy(update={"run_name": "attempt2"})
+        assert await next_turn("'x' in dir()") == "False"

@@ -9,6 +9,7 @@ from langgraph.graph import START, MessagesState, StateGraph
 
 from gaia_agent import Agent, UsageError
 from gaia_agent.project.new import write_project
+from gaia_agent.tools.user import user_tool
 from tests.evaluation.helpers import environ_for, settings_for
 from tests.support.scripted import Scripted, call, offered, results, text_of
 
@@ -105,6 +106,15 @@ def test_the_caller_can_cite_a_helpers_checked_quote_but_not_its_claim():
     with inner, Scripted(always=lambda body: reply if results(body) else asking) as outer:
         answer = Agent(settings_for(outer), tools=[helper_of(inner)]).ask("Debt?", ["ledger.txt"])
     assert [(e.source, e.quote) for e in answer.evidence] == [("ledger.txt", "Pell owes 42 crowns")]
+
+
+async def test_a_runs_leak_filter_holds_for_a_helper(make_context):
+    with Scripted() as site, Scripted(call("read", source=site.url), "unknown") as inner:
+        tool = user_tool(helper_of(inner, web__allow_hosts=["127.0.0.1"]))
+        context = make_context(withholds=lambda url, text: url.startswith(site.url))
+        await tool.run(context, {"question": f"What is at {site.url}?"})
+    assert not site.requests
+    assert "withheld" in results(inner.solver_bodies[1])[0].lower()
 
 
 @pytest.mark.slow

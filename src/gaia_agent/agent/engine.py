@@ -39,7 +39,7 @@ from gaia_agent.tools.files_only import without_web
 from gaia_agent.tools.mcp_client import McpServers
 from gaia_agent.tools.tool import Tool, ToolResult
 from gaia_agent.tools.toolbox import MakeToolbox, Toolbox
-from gaia_agent.util.threads import uninterrupted
+from gaia_agent.util.threads import run_to_end
 
 log = logging.getLogger(__name__)
 
@@ -186,7 +186,7 @@ class Engine:
         is_new = not os.path.exists(conversation.path)  # noqa: PTH110
         try:
             await stack.enter_async_context(hold_lock(conversation, meter))
-            turn = await uninterrupted(partial(SavedTurn, job, conversation, self.services, meter))
+            turn = await run_to_end(partial(SavedTurn, job, conversation, self.services, meter))
         except OSError as error:
             problem = f"Cannot save in {conversation.root}: {error.strerror}."
             if not is_new:

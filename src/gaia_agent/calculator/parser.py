@@ -85,7 +85,7 @@ class Parser:
 
     def _atom(self) -> Number:
         if not _starts_value(token := self._next):
-            raise self._unexpected("a number")
+            raise self._syntax_error("a number")
         self._at += 1
         if _is_number(token):
             return self._do.literal(token)
@@ -119,9 +119,10 @@ class Parser:
 
     def _expect(self, token: str) -> None:
         if self._take(token) is None:
-            raise self._unexpected({_END: "an operator", ",": "',' or ')'"}.get(token, repr(token)))
+            expected = {_END: "an operator", ",": "',' or ')'"}.get(token, repr(token))
+            raise self._syntax_error(expected)
 
-    def _unexpected(self, wanted: str) -> ToolError:
+    def _syntax_error(self, wanted: str) -> ToolError:
         found = repr(self._next[:40]) if self._next else "the end"
         advice = "Write decimals with a point." if self._next == "," else "Example: 2 * (3 + 4)^2"
         return ToolError(f"Expected {wanted} but found {found}. {advice}")

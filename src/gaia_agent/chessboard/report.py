@@ -60,7 +60,7 @@ async def _moves(board: chess.Board, settings: ChessSettings) -> list[str]:
 def _describe_moves(
     board: chess.Board, analysis: EngineAnalysis, settings: ChessSettings
 ) -> list[str]:
-    def played(line: Variation) -> str:
+    def notation(line: Variation) -> str:
         return board.variation_san(
             line.moves[: None if line.score.is_mate() else settings.line_plies]
         )
@@ -69,9 +69,9 @@ def _describe_moves(
     return [
         f"Best move for {position.name(board.turn)}: {board.san(best.moves[0])}",
         f"Evaluation: {_score(best, board.turn)} ({analysis.by})",
-        f"Line: {played(best)}",
+        f"Line: {notation(best)}",
         *(
-            f"Runner-up: {board.san(line.moves[0])}, {_score(line, board.turn)}: {played(line)}"
+            f"Runner-up: {board.san(line.moves[0])}, {_score(line, board.turn)}: {notation(line)}"
             for line in others
         ),
     ]

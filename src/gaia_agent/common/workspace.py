@@ -106,10 +106,9 @@ class Workspace:
         """Adds a file and gives its name, which is numbered if that one is taken."""
         *folders, leaf = (_fit(step) for step in self._steps(_NOT_TEXT.sub("_", name)))
         try:
-            with opened(content) as source, self._folder(folders, create=True) as parent:
-                free = next(
-                    each for each in numbered(leaf) if self._create(parent, folders, each, source)
-                )
+            with open_content(content) as source, self._folder(folders, create=True) as parent:
+                names = name_choices(leaf)
+                free = next(each for each in names if self._create(parent, folders, each, source))
         except OSError as error:
             raise ToolError(f"Cannot save {name!r} in the workspace: {error.strerror}.") from None
         return "/".join([*folders, free])
@@ -288,7 +287,7 @@ class _Folder:
         return path
 
 
-def opened(content: bytes | Path | BinaryIO) -> BinaryIO:
+def open_content(content: bytes | Path | BinaryIO) -> BinaryIO:
     if isinstance(content, Path):
         return content.open("rb")
     return io.BytesIO(content) if isinstance(content, bytes) else content
@@ -296,7 +295,7 @@ def opened(content: bytes | Path | BinaryIO) -> BinaryIO:
 
 def digest_of(content: bytes | Path | BinaryIO) -> str:
     """The SHA-256 of the content. An open file is closed afterwards."""
-    with opened(content) as file:
+    with open_content(content) as file:
         return str(hashlib.file_digest(file, "sha256").hexdigest())  # type: ignore[call-overload]
 
 
@@ -329,7 +328,7 @@ def _fit(step: str) -> str:
     return os.fsencode(path.stem)[:220].decode(errors="ignore") + path.suffix[:16]
 
 
-def numbered(name: str) -> Iterator[str]:
+def name_choices(name: str) -> Iterator[str]:
     """The name, and then the names to try when it is taken."""
     yield name
     for number in itertools.count(2):

@@ -14,7 +14,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import BinaryIO
 
-from gaia_agent.common.workspace import Workspace, digest_of, opened
+from gaia_agent.common.workspace import Workspace, digest_of, open_content
 from gaia_agent.errors import ToolError
 from gaia_agent.util.atomic import replacing
 
@@ -43,7 +43,7 @@ class StoredFiles:
     def add(self, content: bytes | Path | BinaryIO) -> str:
         """Stores the content and gives its SHA-256. It closes a file that it is given."""
         self._folder.mkdir(exist_ok=True)
-        with opened(content) as source:
+        with open_content(content) as source:
             digest = str(hashlib.file_digest(source, "sha256").hexdigest())  # type: ignore[call-overload]
             if self._has(digest) or self._link_to_twin(digest):
                 return digest

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from gaia_agent.common.globs import describe_left_out, is_private_path, select_on_disk, split_glob
-from gaia_agent.common.workspace import Workspace, numbered
+from gaia_agent.common.workspace import Workspace, name_choices
 from gaia_agent.errors import UsageError
 from gaia_agent.settings.sections.agent import LimitsSettings
 
@@ -91,7 +91,7 @@ class FolderCopies:
 
     def _name(self, folder: Path) -> str:
         if folder not in self._names:
-            names = numbered(folder.name.lstrip(".") or "folder")
+            names = name_choices(folder.name.lstrip(".") or "folder")
             root = self._workspace.root
             self._names[folder] = next(name for name in names if not os.path.lexists(root / name))
         return self._names[folder]

@@ -15,7 +15,7 @@ from gaia_agent.sandbox.child.protocol import OUT_OF_MEMORY, SIGNALLED, TOO_MANY
 from gaia_agent.sandbox.disk import DiskQuota
 from gaia_agent.sandbox.process import CallTool, Message, Process
 from gaia_agent.settings import Settings
-from gaia_agent.util.threads import uninterrupted
+from gaia_agent.util.threads import run_to_end
 
 _LOST = "Its variables and imports are lost; files in the workspace remain."
 _WATCH_SECONDS = 0.1
@@ -162,7 +162,7 @@ class Interpreter:
         async with self._quota_lock:
             if (quota := self._quota) and (excess := await self._find_excess(process)):
                 await process.aclose()
-                removed = await uninterrupted(quota.roll_back)
+                removed = await run_to_end(quota.roll_back)
                 self._overflow = (
                     f"The code was stopped: {excess} {removed} Its variables and imports are lost."
                 )

@@ -46,7 +46,7 @@ async def in_own_thread(work: Callable[[], T]) -> T:
     return await asyncio.wrap_future(outcome)
 
 
-async def uninterrupted(work: Callable[[], T]) -> T:
+async def run_to_end(work: Callable[[], T]) -> T:
     """Runs work on a thread and, even if cancelled, waits for it to finish."""
     running = asyncio.ensure_future(asyncio.to_thread(work))
     try:

@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass, field, replace
 from pathlib import PurePosixPath
 
 from gaia_agent.agent.attachments import Attachment
-from gaia_agent.common.workspace import Workspace, numbered
+from gaia_agent.common.workspace import Workspace, name_choices
 from gaia_agent.readers.archives.private_members import without_private_members
 from gaia_agent.readers.input_file import Unreadable
 from gaia_agent.settings.sections.readers import ReadersSettings
@@ -102,7 +102,7 @@ class AttachedFiles:
         for file in attachments:
             if file.folder and file.folder not in known:
                 own = PurePosixPath(file.name.removesuffix(_inside_folder(file)))
-                choices = (str(own.with_name(name)) for name in numbered(own.name))
+                choices = (str(own.with_name(name)) for name in name_choices(own.name))
                 known[file.folder] = next(name for name in choices if name not in known.values())
         return {file.folder: known[file.folder] for file in attachments if file.folder}
 

@@ -53,6 +53,10 @@ class KeptInterpreter:
         if not self._interpreter:
             self._interpreter = Interpreter(self._settings, workspace, survives_cancel=True)
 
+    @property
+    def was_lent(self) -> bool:
+        return self._interpreter is not None
+
     def interpreter_for(self, workspace: Path) -> Interpreter | None:
         return self._interpreter if workspace == self._link else None
 

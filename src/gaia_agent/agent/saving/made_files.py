@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Literal
 
 from gaia_agent.common.meter import Meter
-from gaia_agent.common.workspace import Workspace, digest_of, numbered
+from gaia_agent.common.workspace import Workspace, digest_of, name_choices
 from gaia_agent.errors import ToolError, UsageError
 
 # A later command in that folder would take it for the user's settings, which can name code to run.
@@ -63,7 +63,7 @@ def _copy_all(
 
 def _copy_beside(workspace: Workspace, name: str, wanted: Path) -> Path:
     wanted.parent.mkdir(parents=True, exist_ok=True)
-    names = (each for each in numbered(wanted.name) if each.casefold() != _RESERVED)
+    names = (each for each in name_choices(wanted.name) if each.casefold() != _RESERVED)
     while True:
         path = wanted.with_name(next(names))
         if not os.path.lexists(path):

@@ -35,11 +35,10 @@ class Chat:
         return self._conversation.id if self.is_saved and self._conversation.path.exists() else None
 
     def next_turn(self, job: Job) -> Job:
-        if self._conversation.path.exists():  # so that a later deletion is noticed
-            self._conversation = replace(self._conversation, was_saved=True)
-        return replace(
-            job, conversation=self._conversation, kept=self._kept, out=job.out or self._out
-        )
+        # If the conversation is gone by now, the engine must say so, and not begin it again.
+        was_saved = self._conversation.was_saved or self._kept.was_lent
+        conversation = replace(self._conversation, was_saved=was_saved)
+        return replace(job, conversation=conversation, kept=self._kept, out=job.out or self._out)
 
     def unfinished_job(self) -> Job:
         """Raises `UsageError` if the last question has ended."""

@@ -13,7 +13,7 @@ from gaia_agent.answer import Answer
 from gaia_agent.common.workspace import Workspace
 from gaia_agent.errors import GaiaError
 from gaia_agent.events import Finished
-from gaia_agent.util.threads import uninterrupted
+from gaia_agent.util.threads import run_to_end
 
 
 async def deliver(question: Question, turn: SavedTurn | None, answer: Answer) -> Answer:
@@ -36,7 +36,7 @@ async def deliver(question: Question, turn: SavedTurn | None, answer: Answer) ->
 
     if job.is_in_a_run:
         return announce(answer)
-    return await uninterrupted(lambda: announce(_store(question, turn, answer)))
+    return await run_to_end(lambda: announce(_store(question, turn, answer)))
 
 
 def _store(question: Question, turn: SavedTurn | None, answer: Answer) -> Answer:

@@ -20,7 +20,7 @@ from gaia_agent.answer import Answer, explain
 from gaia_agent.cli.chat.lines import LineEditor, read_piped_line
 from gaia_agent.cli.common import can_ask, error_of, say
 from gaia_agent.cli.display.terminal import Terminal, print_answer
-from gaia_agent.errors import GaiaError, UsageError
+from gaia_agent.errors import GaiaError, OutOfQuota, UsageError
 from gaia_agent.events import Event, Finished
 from gaia_agent.history.store import ConversationStore
 from gaia_agent.settings.sections.agent import Effort
@@ -69,6 +69,8 @@ class Session:
         while (line := await self._editor.read_line()) is not None and not _is_exit(line):
             try:
                 await _until_ctrl_c(self._run_line(line.strip()))
+            except OutOfQuota as error:
+                say(f"{error} /resume goes on from the last step.", err=True)
             except (GaiaError, OSError) as error:
                 say(str(error), err=True)
 
@@ -105,7 +107,9 @@ class Session:
             try:
                 answer = await self._engine.answer(self._chat.next_turn(job), show)
             except UsageError:
-                self._pending = []  # or an attachment that cannot be used would fail every question
+                if self._pending:  # one that cannot be used would fail every later question
+                    self._pending = []
+                    say("Nothing was attached.", err=True)
                 raise
         if answer.answer is not None:
             print_answer(answer.answer, is_markdown=answer.is_markdown)

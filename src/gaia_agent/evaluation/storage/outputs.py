@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from gaia_agent.common.workspace import digest_of, numbered
+from gaia_agent.common.workspace import digest_of, name_choices
 from gaia_agent.errors import UsageError
 from gaia_agent.util.atomic import write_atomically
 from gaia_agent.util.state_files import read_state, write_state
@@ -27,7 +27,7 @@ def write_output(path: Path, data: bytes, home: Path) -> None:
             )
         if path.exists() and not noted and not data.startswith(target.read_bytes()):
             # Without a hash, an edit further down cannot be told from an older output.
-            names = (target.with_name(name) for name in numbered(f"{target.name}.bak"))
+            names = (target.with_name(name) for name in name_choices(f"{target.name}.bak"))
             target.rename(next(name for name in names if not os.path.lexists(name)))
         write_atomically(target, data)
     except OSError as error:

@@ -40,7 +40,7 @@ class Repository:
             if _status(error) == 401 and self._token is not False:
                 self._token = False  # an expired token must not bar a public model
                 return self.listing()
-            if cached := self._cached():
+            if cached := self._list_cached():
                 self._offline = True
                 return cached
             raise _explain_error(error) from None
@@ -67,7 +67,7 @@ class Repository:
             self._revision = folder.name  # all files come from one commit
         return folder
 
-    def _cached(self) -> list[str]:
+    def _list_cached(self) -> list[str]:
         from huggingface_hub import snapshot_download
 
         try:

@@ -32,13 +32,13 @@ def _address(value: str | None) -> str | None:
     return value.rstrip("/")
 
 
-def _listed(value: object) -> object:
+def _as_list(value: object) -> object:
     return value.replace(",", " ").split() if isinstance(value, str) else value
 
 
 Address = Annotated[str | None, AfterValidator(_address)]
 SearchBackend = Literal["searxng", "serper", "brave", "tavily", "ddgs", "gemini"]
-Listed = BeforeValidator(_listed)
+Listed = BeforeValidator(_as_list)
 
 
 class ServicePace(Section):

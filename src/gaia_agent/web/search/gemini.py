@@ -18,7 +18,7 @@ Gemini = Callable[[dict[str, Any]], Awaitable[dict[str, Any]]]
 _PROMPT = "Search the web for this, and say briefly what the sources found say:\n{query}"
 
 
-async def grounded(fetcher: Fetcher, gemini: Gemini, query: str) -> Results:
+async def search_grounded(fetcher: Fetcher, gemini: Gemini, query: str) -> Results:
     """Gemini's answer, with each source's address after the words that it supports."""
     candidate = await _generate(fetcher, gemini, query)
     hits = await _sources(fetcher, candidate)

@@ -88,7 +88,7 @@ class Searcher:
                     raise ToolError("The grounded scope is off (web.grounded); use scope web.")
                 if not gemini:
                     raise ToolError("The grounded scope needs GEMINI_API_KEY; use scope web.")
-                return await grounding.grounded(self._fetcher, gemini, query)
+                return await grounding.search_grounded(self._fetcher, gemini, query)
         return await self._web(query, page, gemini)
 
     async def _wikipedia(self, query: str, page: int, gemini: Gemini | None) -> Results:
