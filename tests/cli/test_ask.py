@@ -110,7 +110,7 @@ def test_with_no_sandbox_the_terminal_asks_once(word):
     with Scripted("1", "1") as server:
         first, second = ask_at_a_terminal(f"{word}\n"), ask_at_a_terminal("")
     assert ["plain process?" in shown for shown in (first, second)] == [True, False]
-    assert ("python" in offered(server.bodies[2])) is (word == "y")
+    assert ("python" in offered(server.solver_bodies[1])) is (word == "y")
     assert ("python tool is off" in second) is (word == "n")
 
 
