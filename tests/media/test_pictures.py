@@ -8,7 +8,7 @@ import pytest
 from PIL import Image, ImageDraw
 
 from gaia_agent.errors import ToolError
-from gaia_agent.media.image.pictures import enlarged_region, load_picture, picture_block
+from gaia_agent.media.image.pictures import enlarge_region, load_picture, picture_block
 from gaia_agent.settings import Settings
 from tests.media.made import encoded
 
@@ -101,11 +101,11 @@ def test_a_block_keeps_to_the_limits():
 
 @pytest.mark.parametrize("region", [[0, 0, 0.5, 1], [0, 0, 40, 40], [-0.1, 0, 0.5, 1.05]])
 def test_a_region_is_cropped_and_enlarged(region):
-    crop = enlarged_region(left_half_red(), region, Settings.load())
+    crop = enlarge_region(left_half_red(), region, Settings.load())
     assert crop.getcolors() == [(1024 * 1024, (255, 0, 0))]
 
 
 @pytest.mark.parametrize("region", [[0, 1], [0.6, 0, 0.5, 1], [90, 0, 99, 9], [0, 0, 1, np.nan]])
 def test_an_empty_region_is_explained(region):
     with pytest.raises(ToolError, match="left, top, right and bottom"):
-        enlarged_region(left_half_red(), region, Settings.load())
+        enlarge_region(left_half_red(), region, Settings.load())

@@ -123,7 +123,8 @@ def _in_folder(
             left_out.append(relative)
             continue
         files.append(Attachment.of(path, f"{name}/{relative}", folder))
-        _check_size(folder, size := size + path.stat().st_size, settings)
+        size += path.stat().st_size
+        _check_size(folder, size, settings)
         if len(files) > (most := settings.limits.attachments):
             raise UsageError(f"{folder} has over {most:,} files. Raise limits.attachments.")
     if not files:

@@ -39,16 +39,16 @@ class Recording:
 
 
 def probe(path: Path) -> Recording:
-    with opened(path) as container:
+    with open_recording(path) as container:
         video = moving_picture(container)
         if not (video or container.streams.audio) or not (seconds := _length(container)):
-            raise damaged(path)
+            raise damage_error(path)
         size = (video.codec_context.width, video.codec_context.height) if video else (0, 0)
         return Recording(seconds, bool(container.streams.audio), bool(video), *size)
 
 
 @contextmanager
-def opened(path: Path) -> Iterator[InputContainer]:
+def open_recording(path: Path) -> Iterator[InputContainer]:
     try:
         with (
             path.open("rb") as file,
@@ -56,10 +56,10 @@ def opened(path: Path) -> Iterator[InputContainer]:
         ):
             yield container
     except (av.FFmpegError, OSError):
-        raise damaged(path) from None
+        raise damage_error(path) from None
 
 
-def damaged(path: Path) -> ToolError:
+def damage_error(path: Path) -> ToolError:
     return ToolError(f"{path.name} is damaged or is not a sound or video file; get another copy.")
 
 

@@ -110,7 +110,8 @@ class AttachedFiles:
         """With what was unpacked from them, which is as stale as they are."""
         unpacked = set()
         for name in names:
-            stem = name.removesuffix(suffix := PurePosixPath(name).suffix)
+            suffix = PurePosixPath(name).suffix
+            stem = name.removesuffix(suffix)
             unpacked.add(f"{stem}_files")
             if suffix.lower() in _ARCHIVES:
                 unpacked.add(stem.removesuffix(".tar"))

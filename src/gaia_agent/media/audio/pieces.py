@@ -11,7 +11,7 @@ import av
 import numpy as np
 from numpy.typing import NDArray
 
-from gaia_agent.media.probe import Decoder, damaged, opened, origin
+from gaia_agent.media.probe import Decoder, damage_error, open_recording, origin
 from gaia_agent.media.times import TimeRange
 
 SPEECH_RATE = 16_000
@@ -71,21 +71,21 @@ class Soundtrack:
     def _in_span(self) -> Iterator[Samples]:
         first, last = self._span.start * self._rate, self._span.end * self._rate
         position = 0
-        for block in self._decoded():
+        for block in self._decode():
             if position + len(block) > first:
                 yield block[int(max(first - position, 0)) : int(min(last - position, len(block)))]
             position += len(block)
             if position >= last:
                 return
         if not position and self.faults:
-            raise damaged(self._path)
+            raise damage_error(self._path)
 
-    def _decoded(self) -> Iterator[Samples]:
+    def _decode(self) -> Iterator[Samples]:
         """From the very start, since seeking in several formats is only approximate."""
-        with opened(self._path) as container:
+        with open_recording(self._path) as container:
             stream = container.streams.best("audio")
             if stream is None or stream.codec_context is None:
-                raise damaged(self._path)
+                raise damage_error(self._path)
             decoder, due = Decoder(container, stream), origin(container)
             # Joined recordings change their format midway, and a resampler takes only one.
             for _, frames in groupby(decoder, lambda f: (f.format.name, f.layout.name, f.rate)):

@@ -47,13 +47,13 @@ async def ask_audio(
 
     sent = TimeRange(span.start, min(span.end, span.start + settings.media.speech.listen_seconds))
 
-    def encoded() -> str:
+    def encode() -> str:
         piece = next(Soundtrack(path, sent, _RATE).pieces(sent.seconds + 1), None)
         if piece is None:
             raise ToolError(f"{path.name} has no sound from {sent}.")
         return base64.b64encode(piece.mp3()).decode()
 
-    data = await asyncio.to_thread(encoded)
+    data = await asyncio.to_thread(encode)
     sound = {
         "type": "audio",
         "base64": data,

@@ -110,18 +110,20 @@ class Transcriber:
     async def _transcribe_piece(self, piece: Piece, job: "_TranscriptionJob") -> Transcript:
         if job.hosted:
             try:
-                return await self._cached(piece, job.meter, self._hosted, hosted=True)
+                return await self._transcribe_once(
+                    piece, job.meter, self._transcribe_hosted, hosted=True
+                )
             except (ModelError, OutOfQuota, ToolError) as error:
                 job.meter.notice(f"Transcribing on this machine instead. {error}", warning=True)
                 job.hosted = False
         parts = [
-            await self._cached(part, job.meter, self._local, hosted=False)
+            await self._transcribe_once(part, job.meter, self._local, hosted=False)
             for part in split([piece.samples], piece.start, self._piece_seconds(hosted=False))
         ]
         notes = [note for part in parts for note in part.notes]
         return Transcript([line for part in parts for line in part.lines], notes)
 
-    async def _cached(
+    async def _transcribe_once(
         self,
         piece: Piece,
         meter: Meter,
@@ -139,7 +141,9 @@ class Transcriber:
         lines = [Segment(a + piece.start, b + piece.start, text) for a, b, text in result.lines]
         return Transcript(lines, result.notes)
 
-    async def _hosted(self, piece: Piece, voiced: list[TimeRange], meter: Meter) -> Transcript:
+    async def _transcribe_hosted(
+        self, piece: Piece, voiced: list[TimeRange], meter: Meter
+    ) -> Transcript:
         """Loud sound is sent even with no voice in it, because the detector misses singing."""
         if not voiced and is_faint(piece):
             return Transcript([])
@@ -160,7 +164,7 @@ class Transcriber:
     async def _local(self, piece: Piece, voiced: list[TimeRange], meter: Meter) -> Transcript:
         if not voiced:
             return Transcript([])
-        name, whisper = await self._loaded(meter)
+        name, whisper = await self._load_whisper(meter)
         lines = await in_thread(lambda check: whisper.transcribe(piece, check), self._threads)
         note = (
             f"Transcribed by {name}, which can mishear any word. For a second try at an odd "
@@ -168,7 +172,7 @@ class Transcriber:
         )
         return Transcript([part for line in lines for part in on_speech(line, voiced)], [note])
 
-    async def _loaded(self, meter: Meter) -> tuple[str, Whisper]:
+    async def _load_whisper(self, meter: Meter) -> tuple[str, Whisper]:
         async with self._lock("whisper"):
             if self._whisper is None:
                 also = ["*.json", "vocabulary.*"]

@@ -37,7 +37,7 @@ def find_voice(piece: Piece, settings: SpeechSettings) -> list[TimeRange]:
         TimeRange(
             piece.start + found["start"] / piece.rate, piece.start + found["end"] / piece.rate
         )
-        for found in get_speech_timestamps(_amplified(piece.samples), options)
+        for found in get_speech_timestamps(_amplify(piece.samples), options)
     ]
 
 
@@ -68,7 +68,7 @@ class Whisper:
         # Detection within the window's own pass halves the work for a short recording.
         detect_inline = not settings.language and piece.seconds <= _WINDOW
         segments, _ = self._model.transcribe(
-            _amplified(piece.samples),
+            _amplify(piece.samples),
             language="en" if detect_inline else settings.language,
             multilingual=detect_inline and self._model.model.is_multilingual,
             beam_size=settings.beam_size,
@@ -89,7 +89,7 @@ class Whisper:
         return lines
 
 
-def _amplified(samples: Samples) -> Samples:
+def _amplify(samples: Samples) -> Samples:
     """A faint recording is amplified, or the voice detector would miss it."""
     loud = float(np.percentile(np.abs(samples[::7]), 99.9))
     gain = min(max(0.3 / max(loud, 1e-9), 1), 100)

@@ -36,13 +36,13 @@ def common_direction(lines: list[Quad]) -> float:
     return float(np.angle((sides[agreeing] ** 2).sum() if agreeing.any() else roughly)) / 2
 
 
-def _rotated(quad: Quad, angle: float) -> Pixels:
+def _rotate(quad: Quad, angle: float) -> Pixels:
     cos, sin = math.cos(angle), math.sin(angle)
     return np.asarray(quad @ np.array([[cos, -sin], [sin, cos]]))
 
 
 def _from_top_left(quad: Quad, angle: float) -> Quad:
-    edges = _rotated(np.roll(quad, -1, axis=0) - quad, angle)
+    edges = _rotate(np.roll(quad, -1, axis=0) - quad, angle)
     rightwards = edges[:, 0] / np.maximum(np.hypot(*edges.T), 1e-6)
     return np.roll(quad, -int(rightwards.argmax()), axis=0)
 
@@ -64,7 +64,7 @@ def cut_out(pixels: Pixels, quad: Quad, angle: float) -> Pixels:
 
 def bounds(quad: Quad, angle: float) -> list[float]:
     """Left, top, right and bottom on the page set upright."""
-    xs, ys = np.sort(_rotated(quad, angle), axis=0).T
+    xs, ys = np.sort(_rotate(quad, angle), axis=0).T
     return [float(pair.mean()) for pair in (xs[:2], ys[:2], xs[2:], ys[2:])]
 
 
@@ -98,11 +98,14 @@ def _blanks(inked: Pixels, least: float) -> list[tuple[int, int]]:
 def _is_gutter(lines: list[Pixels], gap: tuple[int, int], least: float) -> bool:
     """Whether the middle line's gap goes on, unbroken, between the text of enough others."""
 
-    def parted(line: Pixels) -> bool:
+    def is_parted(line: Pixels) -> bool:
         return any(min(b, gap[1]) - max(a, gap[0]) > 0.8 * least for a, b in _blanks(line, least))
 
-    def clear(line: Pixels) -> bool:
-        return parted(line) or not line[gap[0] + 1 : gap[1]].any()
+    def is_clear(line: Pixels) -> bool:
+        return is_parted(line) or not line[gap[0] + 1 : gap[1]].any()
 
     sides = (lines[_GUTTER_LINES - 1 :: -1], lines[_GUTTER_LINES + 1 :])
-    return sum(parted(line) for side in sides for line in takewhile(clear, side)) >= _GUTTER_LINES
+    return (
+        sum(is_parted(line) for side in sides for line in takewhile(is_clear, side))
+        >= _GUTTER_LINES
+    )

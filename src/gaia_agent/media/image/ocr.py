@@ -19,7 +19,7 @@ from gaia_agent.media.image.geometry import (
     elongation,
     split_at_gutters,
 )
-from gaia_agent.media.image.pictures import flattened, scaled
+from gaia_agent.media.image.pictures import flatten, rescale
 from gaia_agent.media.image.reading_order import TextBox, arrange
 from gaia_agent.models.local.cores import usable_cores
 from gaia_agent.settings.sections.media import OcrSettings
@@ -44,11 +44,12 @@ class Ocr:
 
     def read(self, image: Image.Image, checkpoint: Checkpoint) -> str:
         self._readings.clear()
-        image = flattened(image)
+        image = flatten(image)
         quads = self._find_lines(image, checkpoint)
         if not quads:
             return ""
-        angle = self._upright(pixels := _bgr(image), quads)
+        pixels = _bgr(image)
+        angle = self._find_angle(pixels, quads)
         if quarters := round(angle / (math.pi / 2)):  # on its side, lone digits are not found
             image = image.rotate(90 * quarters, expand=True)
             pixels, quads = _bgr(image), self._find_lines(image, checkpoint)
@@ -76,7 +77,7 @@ class Ocr:
         area = image.width * min(image.height, 1.5 * image.width)
         largest = min(max(_SMALLEST_SIDE / max(image.size), 1), 3)
         factor = min(side / math.sqrt(area * math.sqrt(2)), largest, 4 * side / image.width)
-        small = _bgr(scaled(image, factor))
+        small = _bgr(rescale(image, factor))
         stride = len(small) if len(small) <= 1.5 * side else side
         quads = []
         for top in range(0, len(small), stride):
@@ -96,7 +97,7 @@ class Ocr:
         quads = getattr(found, "boxes", None)
         return [] if quads is None else list(np.asarray(quads, np.float32) - _MARGIN)
 
-    def _upright(self, pixels: Pixels, quads: list[Quad]) -> float:
+    def _find_angle(self, pixels: Pixels, quads: list[Quad]) -> float:
         """The angle at which the page lies. Its lines give that up to 180 degrees."""
         lines = sorted((q for q in quads if elongation(q) > 2), key=elongation, reverse=True)
         if not lines:

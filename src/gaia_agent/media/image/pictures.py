@@ -22,13 +22,13 @@ _LIGHT = 200  # of 255
 
 def load_picture(path: Path, settings: Settings, page: int = 1) -> Image.Image:
     """Upright and opaque, in RGB. `page` picks a page of a TIFF or a frame of an animation."""
-    with _opened(path, settings) as image:
+    with _open_picture(path, settings) as image:
         if page != 1:
             count = getattr(image, "n_frames", 1)
             if not 1 <= page <= count:
                 raise ToolError(f"{path.name} has no page {page}; the last is {count}.")
             image.seek(page - 1)
-        return _upright_rgb(image, path, settings)
+        return _to_upright_rgb(image, path, settings)
 
 
 class Pages(NamedTuple):
@@ -37,7 +37,7 @@ class Pages(NamedTuple):
 
 
 def count_pages(path: Path, settings: Settings) -> Pages:
-    with _opened(path, settings) as image:
+    with _open_picture(path, settings) as image:
         # The further pictures in a camera's JPEG are previews and depth maps.
         total = 1 if image.format == "MPO" else getattr(image, "n_frames", 1)
         return Pages(total, total > 1 and image.format != "TIFF")
@@ -46,12 +46,12 @@ def count_pages(path: Path, settings: Settings) -> Pages:
 def picture_block(image: Image.Image, name: str, settings: Settings) -> dict[str, Any]:
     """A LangChain content block, within the limits of `media.pictures`."""
     limits = settings.media.pictures
-    data, kind = _encoded(fitted(flattened(image), limits.max_side), int(limits.max_mb * 1e6))
+    data, kind = _encode(shrink_to_fit(flatten(image), limits.max_side), int(limits.max_mb * 1e6))
     encoded = base64.b64encode(data).decode()
     return {"type": "image", "base64": encoded, "mime_type": kind, "extras": {"name": name}}
 
 
-def enlarged_region(image: Image.Image, region: Sequence[float], settings: Settings) -> Image.Image:
+def enlarge_region(image: Image.Image, region: Sequence[float], settings: Settings) -> Image.Image:
     """`region` is left, top, right and bottom: as shares of the picture, or else as pixels."""
     if len(region) != 4 or not all(map(math.isfinite, region)):
         raise ToolError("A region is four numbers: left, top, right and bottom, from 0 to 1.")
@@ -68,23 +68,23 @@ def enlarged_region(image: Image.Image, region: Sequence[float], settings: Setti
         )
     crop = image.crop((left, top, right, bottom))
     factor = settings.media.pictures.enlarge_to / max(crop.size)
-    return scaled(crop, factor) if factor > 1 else crop
+    return rescale(crop, factor) if factor > 1 else crop
 
 
-def fitted(image: Image.Image, side: int) -> Image.Image:
+def shrink_to_fit(image: Image.Image, side: int) -> Image.Image:
     """Scaled down, if need be, until its longest side is `side`."""
-    return scaled(image, side / max(image.size)) if max(image.size) > side else image
+    return rescale(image, side / max(image.size)) if max(image.size) > side else image
 
 
-def scaled(image: Image.Image, factor: float) -> Image.Image:
+def rescale(image: Image.Image, factor: float) -> Image.Image:
     size = (max(1, round(image.width * factor)), max(1, round(image.height * factor)))
     return image.resize(size, Image.Resampling.LANCZOS, reducing_gap=3)
 
 
-def flattened(image: Image.Image) -> Image.Image:
+def flatten(image: Image.Image) -> Image.Image:
     """In RGB, on a background against which what is drawn can be seen."""
     if image.mode.startswith(("I", "F")):
-        image = _eight_bits(image)
+        image = _to_eight_bits(image)
     if not image.has_transparency_data:
         return image if image.mode == "RGB" else image.convert("RGB")
     image = image.convert("RGBA")
@@ -97,7 +97,7 @@ def flattened(image: Image.Image) -> Image.Image:
 
 
 @contextmanager
-def _opened(path: Path, settings: Settings) -> Iterator[Image.Image]:
+def _open_picture(path: Path, settings: Settings) -> Iterator[Image.Image]:
     try:
         with warnings.catch_warnings(action="ignore"):  # the pixel limit is our own setting
             Image.init()
@@ -117,7 +117,7 @@ def _opened(path: Path, settings: Settings) -> Iterator[Image.Image]:
         raise ToolError(f"{path.name} is a damaged picture ({error}); get another copy.") from None
 
 
-def _upright_rgb(image: Image.Image, path: Path, settings: Settings) -> Image.Image:
+def _to_upright_rgb(image: Image.Image, path: Path, settings: Settings) -> Image.Image:
     if image.width * image.height > settings.media.pictures.max_megapixels * 1e6:
         raise _too_many_pixels(path, settings)
     image.load()
@@ -125,7 +125,7 @@ def _upright_rgb(image: Image.Image, path: Path, settings: Settings) -> Image.Im
         upright = ImageOps.exif_transpose(image)
     except Exception:  # broken metadata does not spoil the pixels
         upright = image.copy()
-    result = flattened(upright)
+    result = flatten(upright)
     result.info = {}
     return result
 
@@ -138,7 +138,7 @@ def _too_many_pixels(path: Path, settings: Settings) -> ToolError:
     )
 
 
-def _eight_bits(image: Image.Image) -> Image.Image:
+def _to_eight_bits(image: Image.Image) -> Image.Image:
     """Pillow would clip 16-bit and floating-point values to white, so they are stretched."""
     image = image.convert("F")
     low, high = image.getextrema()
@@ -149,7 +149,7 @@ def _eight_bits(image: Image.Image) -> Image.Image:
     return image.point(lambda value: (value - low) * gain).convert("L")
 
 
-def _encoded(image: Image.Image, max_bytes: int) -> tuple[bytes, str]:
+def _encode(image: Image.Image, max_bytes: int) -> tuple[bytes, str]:
     """Drawings and screenshots stay exact as PNG; photographs become JPEG."""
     if image.getcolors(4096) is not None:
         data = to_bytes(image, "PNG", compress_level=3)
@@ -157,7 +157,7 @@ def _encoded(image: Image.Image, max_bytes: int) -> tuple[bytes, str]:
             return data, "image/png"
     quality = 90
     while len(data := to_bytes(image, "JPEG", quality=quality, subsampling=0)) > max_bytes:
-        image, quality = (image if quality == 90 else scaled(image, 0.75)), 75
+        image, quality = (image if quality == 90 else rescale(image, 0.75)), 75
     return data, "image/jpeg"
 
 

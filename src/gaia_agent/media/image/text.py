@@ -11,7 +11,7 @@ from gaia_agent.common.meter import Meter
 from gaia_agent.errors import ToolError, install_hint, installed
 from gaia_agent.events import Progress
 from gaia_agent.media.cache import MediaCache, digest
-from gaia_agent.media.image.pictures import Pages, count_pages, flattened, load_picture
+from gaia_agent.media.image.pictures import Pages, count_pages, flatten, load_picture
 from gaia_agent.settings import Settings
 from gaia_agent.util.threads import Checkpoint, in_thread
 
@@ -79,14 +79,14 @@ class PictureReader:
     def _text(self, image: Image.Image, checkpoint: Checkpoint) -> str:
         if reason := why_no_ocr(self._settings):
             raise ToolError(f"{reason}.")
-        image, ocr = flattened(image), self._settings.media.ocr
+        image, ocr = flatten(image), self._settings.media.ocr
         key = digest(image.size, image.tobytes(), ocr.max_side, ocr.min_confidence)
         if not isinstance(text := self._cache.get(key), str):
-            text = self._loaded().read(image, checkpoint)
+            text = self._load_engine().read(image, checkpoint)
             self._cache.put(key, text)
         return text
 
-    def _loaded(self) -> "Ocr":
+    def _load_engine(self) -> "Ocr":
         if self._engine is None:
             try:
                 from gaia_agent.media.image.ocr import Ocr

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageChops, ImageDraw, ImageFont
 
-from gaia_agent.media.probe import Decoder, damaged, moving_picture, opened, origin
+from gaia_agent.media.probe import Decoder, damage_error, moving_picture, open_recording, origin
 from gaia_agent.media.times import TimeRange, clock
 from gaia_agent.settings.sections.media import VideoSettings
 
@@ -42,7 +42,7 @@ class Frame:
         lasting = f" (much the same from {self.still})" if self.still.seconds > 0.5 else ""
         return clock(self.time, 2) + lasting
 
-    def stamped(self) -> Image.Image:
+    def with_time_stamp(self) -> Image.Image:
         """The time goes on a band below the picture, where it hides nothing."""
         width, height = self.image.size
         band = max(width // 28, 14)
@@ -60,17 +60,17 @@ class Sample:
 
 
 def sample_frames(
-    path: Path, span: TimeRange, settings: VideoSettings, reached: Callable[[float], None]
+    path: Path, span: TimeRange, settings: VideoSettings, report_progress: Callable[[float], None]
 ) -> Sample:
     """Blocking. `reached` is told how far the search has come, and may raise to end it."""
     coarse = span.seconds > settings.max_scan_minutes * 60
-    times, thumbnails, end = _scan(path, span, settings, coarse, reached)
+    times, thumbnails, end = _scan(path, span, settings, coarse, report_progress)
     threshold = settings.change_threshold * 255
     chosen, missed = choose(times, thumbnails, settings.frames, threshold)
     pixel_shape = _pixel_shape(path)
     frames: list[Frame] = []
     for index, image in zip(chosen, _images(path, [times[i] for i in chosen]), strict=False):
-        reached(span.end)
+        report_progress(span.end)
         first, after = _still(thumbnails, index, threshold)
         still = TimeRange(times[first], times[after] if after < len(times) else end)
         frame = Frame(times[index], _upright(image, pixel_shape, settings.frame_side), still)
@@ -146,7 +146,7 @@ def _scan(
     span: TimeRange,
     settings: VideoSettings,
     coarse: bool,
-    reached: Callable[[float], None],
+    report_progress: Callable[[float], None],
 ) -> tuple[list[float], Thumbnails, float]:
     """Thumbnails through the span, their times, and when the last one ends."""
     most = settings.max_scan_minutes * 60 * settings.scans_a_second
@@ -157,19 +157,19 @@ def _scan(
     rows = []
     shrinker = av.video.reformatter.VideoReformatter()
     end, slot = span.start, -1
-    for time, frame in _decoded(path, span.start, skip):
+    for time, frame in _decode(path, span.start, skip):
         if time > span.end and times:
             end = span.end
             break
         end = time + float((frame.duration or 0) * (frame.time_base or 0))
         if (now := int((time - span.start) / step + 1e-6)) > slot or not times:
-            reached(time)
+            report_progress(time)
             slot = now
             small = shrinker.reformat(frame, *_THUMBNAIL, "rgb24", interpolation="AREA")
             times.append(time)
             rows.append(small.to_ndarray().flatten())
     if not times:
-        raise damaged(path)
+        raise damage_error(path)
     return times, np.array(rows), min(max(end, times[-1]), span.end)
 
 
@@ -177,7 +177,7 @@ def _images(path: Path, times: list[float]) -> Iterator[Any]:
     """The frames at these times, which are in order."""
     wanted = list(times)
     while wanted:
-        with closing(_decoded(path, wanted[0])) as frames:
+        with closing(_decode(path, wanted[0])) as frames:
             for time, frame in frames:
                 if time >= wanted[0] - 1e-4:
                     wanted.pop(0)
@@ -188,7 +188,7 @@ def _images(path: Path, times: list[float]) -> Iterator[Any]:
                 return
 
 
-def _decoded(
+def _decode(
     path: Path, start: float, skip: str = "DEFAULT"
 ) -> Generator[tuple[float, Any], None, None]:
     """Frames with their times, from the one on show at `start`."""
@@ -213,10 +213,10 @@ def _decoded(
 
 
 def _from(path: Path, seek: float, skip: str) -> Iterator[tuple[float, Any]]:
-    with opened(path) as container:
+    with open_recording(path) as container:
         stream = moving_picture(container)
         if stream is None:
-            raise damaged(path)
+            raise damage_error(path)
         rate = float(stream.average_rate or 25)
         stream.codec_context.thread_type = "AUTO"
         if skip != "NONREF" or rate >= 20:
@@ -230,7 +230,7 @@ def _from(path: Path, seek: float, skip: str) -> Iterator[tuple[float, Any]]:
 
 
 def _pixel_shape(path: Path) -> float:
-    with opened(path) as container:
+    with open_recording(path) as container:
         stream = moving_picture(container)
         return float((stream and stream.sample_aspect_ratio) or 1)
 

@@ -53,14 +53,14 @@ class VideoAnalyser:
             part = _youtube_part(video)
         # Gemini takes one frame a second unless told otherwise, and so can miss a brief event.
         fps = int(self._settings.media.video.gemini_frames / max(span.seconds, 1))
-        part |= _clipped(span, min(fps, _GEMINI_MAX_FPS))
+        part |= _clip_options(span, min(fps, _GEMINI_MAX_FPS))
         return await ask_gemini(self._models, [part, {"text": f"{question}\n{_HOW}"}], meter)
 
     async def transcribe_address(self, url: str, span: TimeRange, meter: Meter) -> str:
         """Gemini's transcript of a YouTube video, cached because each page of it asks again."""
         key = digest(url, span)
         if not isinstance(text := self._transcripts.get(key), str):
-            video = _youtube_part(url) | _clipped(span)
+            video = _youtube_part(url) | _clip_options(span)
             text = await ask_gemini(self._models, [video, {"text": _TRANSCRIBE}], meter)
             self._transcripts.put(key, text)
         return text
@@ -71,7 +71,7 @@ class VideoAnalyser:
 
             shown = -math.inf
 
-            def reached(time: float) -> None:
+            def report_progress(time: float) -> None:
                 nonlocal shown
                 checkpoint()
                 done = min(max(time - span.start, 0), span.seconds)
@@ -80,7 +80,7 @@ class VideoAnalyser:
                     label = f"Watching {path.name}"
                     meter.emit(Progress(label=label, done=done, total=span.seconds, unit="seconds"))
 
-            return sample_frames(path, span, self._settings.media.video, reached)
+            return sample_frames(path, span, self._settings.media.video, report_progress)
 
         return await in_thread(work)
 
@@ -119,7 +119,7 @@ class VideoAnalyser:
             name = f"frame at {clock(frame.time, 2)}"
             blocks += [
                 text_block(frame.caption),
-                picture_block(frame.stamped(), name, self._settings),
+                picture_block(frame.with_time_stamp(), name, self._settings),
             ]
         if said:
             blocks.append(text_block(f"Transcript:\n{said.text}"))
@@ -130,7 +130,7 @@ def _youtube_part(url: str) -> ContentBlock:
     return {"fileData": {"fileUri": url, "mimeType": "video/mp4"}}
 
 
-def _clipped(span: TimeRange, fps: int = 1) -> ContentBlock:
+def _clip_options(span: TimeRange, fps: int = 1) -> ContentBlock:
     sampling: ContentBlock = {"fps": fps} if fps > 1 else {}
     if span.start:
         sampling["startOffset"] = f"{span.start:g}s"

@@ -67,7 +67,8 @@ def without_private_members(
     with tempfile.TemporaryDirectory(prefix="gaia-archive-") as scratch:
         cleaner = _Cleaner(Path(scratch), settings)
         if isinstance(content, bytes):
-            (path := cleaner.new_path()).write_bytes(content)
+            path = cleaner.new_path()
+            path.write_bytes(content)
         else:
             path = content
         yield cleaner.clean(path, depth=0)
@@ -89,12 +90,12 @@ class _Cleaner:
         if not _is_archive(head):
             return None
         if _is_tar(head):
-            return self._tar(path, depth)
+            return self._clean_tar(path, depth)
         if head.startswith(b"PK"):
-            return self._zip(path, depth)
+            return self._clean_zip(path, depth)
         if head.startswith(b"7z"):
-            return self._seven_zip(path, depth)
-        return self._compressed(path, head[:2], depth)
+            return self._clean_seven_zip(path, depth)
+        return self._clean_compressed(path, head[:2], depth)
 
     def _review(
         self, members: Sequence[tuple[str, Opener | None]], depth: int
@@ -139,7 +140,7 @@ class _Cleaner:
         if self._unpacked > (limit := self._settings.unpacked_mb) * MB:
             raise Unreadable(f"unpacks to over {limit:g} MB (readers.unpacked_mb)")
 
-    def _compressed(self, path: Path, start: bytes, depth: int) -> CleanCopy | None:
+    def _clean_compressed(self, path: Path, start: bytes, depth: int) -> CleanCopy | None:
         if not (inner := self._clean_member(partial(COMPRESSED[start], path), depth + 1)):
             return None
         copy = self.new_path()
@@ -151,7 +152,7 @@ class _Cleaner:
             shutil.copyfileobj(source, target)
         return CleanCopy(copy, inner.left_out)
 
-    def _tar(self, path: Path, depth: int) -> CleanCopy | None:
+    def _clean_tar(self, path: Path, depth: int) -> CleanCopy | None:
         members: list[tarfile.TarInfo] = []
         try:
             archive = tarfile.open(path, "r:", ignore_zeros=True)  # noqa: SIM115
@@ -178,7 +179,7 @@ class _Cleaner:
                         target.addfile(member, opener() if opener else None)
         return CleanCopy(copy, left_out)
 
-    def _zip(self, path: Path, depth: int) -> CleanCopy | None:
+    def _clean_zip(self, path: Path, depth: int) -> CleanCopy | None:
         try:
             archive = zipfile.ZipFile(path)
         except (*_UNOPENABLE, ValueError):
@@ -209,7 +210,7 @@ class _Cleaner:
                         shutil.copyfileobj(source, file)
         return CleanCopy(copy, left_out)
 
-    def _seven_zip(self, path: Path, depth: int) -> CleanCopy | None:
+    def _clean_seven_zip(self, path: Path, depth: int) -> CleanCopy | None:
         import py7zr
 
         from gaia_agent.readers.archives.sevenzip import NumberedFiles
@@ -220,8 +221,9 @@ class _Cleaner:
         except Exception:  # it is damaged, or even its names are encrypted
             return None
         self._count(sum(member.uncompressed for member in members))
-        unpacked = NumberedFiles(folder := self.new_path().resolve())
+        folder = self.new_path().resolve()
         folder.mkdir()
+        unpacked = NumberedFiles(folder)
         try:
             with path.open("rb") as file, py7zr.SevenZipFile(file) as archive:
                 archive.extract(folder, [m.filename for m in members], factory=unpacked)

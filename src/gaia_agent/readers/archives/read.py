@@ -119,7 +119,8 @@ class _Extractor:
         from gaia_agent.readers.archives.sevenzip import NumberedFiles
 
         source = self._source
-        unpacked = NumberedFiles(folder := source.scratch.resolve())
+        folder = source.scratch.resolve()
+        unpacked = NumberedFiles(folder)
         try:
             with (
                 source.path.open("rb") as file,
@@ -145,7 +146,8 @@ class _Extractor:
         with tarfile.open(self._source.path, errors="replace") as archive:
             size = 0
             for count, member in enumerate(archive, 1):
-                self._check(count, size := size + member.size)
+                size += member.size
+                self._check(count, size)
                 if not member.isdir():
                     self._add(
                         member.name, partial(archive.extractfile, member), not member.isfile()

@@ -80,14 +80,14 @@ def _parse_pages(page: str) -> range:
 async def _view_picture(
     context: ToolContext, name: str, page: int | None, region: list[float] | None
 ) -> _View:
-    from gaia_agent.media.image.pictures import enlarged_region
+    from gaia_agent.media.image.pictures import enlarge_region
     from gaia_agent.tools.sources.pictures import open_picture
 
     picked = await open_picture(context, name, page)
     image = picked.image
     label = f"{picked.label} ({image.width}x{image.height}){_region_label(region)}"
     if region:
-        image = await asyncio.to_thread(enlarged_region, image, region, context.settings)
+        image = await asyncio.to_thread(enlarge_region, image, region, context.settings)
     places = {picked.page: f"{picked.unit} {picked.page}"} if picked.page else {}
     return _View(image, label, [image], places, file="" if region else picked.name)
 
@@ -163,10 +163,12 @@ def _size_note(context: ToolContext, image: "Image.Image") -> str:
 
 async def _save(context: ToolContext, name: str, image: "Image.Image") -> str:
     """Saves what was looked at, for the user to see too."""
-    from gaia_agent.media.image.pictures import fitted, to_bytes
+    from gaia_agent.media.image.pictures import shrink_to_fit, to_bytes
 
     def save() -> str:
-        data = to_bytes(fitted(image, context.settings.media.pictures.max_side), "JPEG", quality=90)
+        data = to_bytes(
+            shrink_to_fit(image, context.settings.media.pictures.max_side), "JPEG", quality=90
+        )
         return context.workspace.save(f"looked/{PurePosixPath(name).stem}.jpg", data)
 
     return await asyncio.to_thread(save)

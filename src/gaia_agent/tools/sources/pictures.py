@@ -10,7 +10,7 @@ from typing import Any
 from PIL import Image
 
 from gaia_agent.errors import ToolError
-from gaia_agent.media.image.pictures import count_pages, enlarged_region, fitted, load_picture
+from gaia_agent.media.image.pictures import count_pages, enlarge_region, load_picture, shrink_to_fit
 from gaia_agent.readers.input_file import InputFile
 from gaia_agent.readers.libreoffice import convert, find_program
 from gaia_agent.readers.open_file import OpenFile
@@ -92,8 +92,10 @@ async def open_pages(
             draw = "draw_large" if region else "draw_small"
             image = await _run(context, draw, file, name, path, number)
         if region:
-            image = await asyncio.to_thread(enlarged_region, image, region, settings)
-        images[number] = await asyncio.to_thread(fitted, image, settings.media.pictures.max_side)
+            image = await asyncio.to_thread(enlarge_region, image, region, settings)
+        images[number] = await asyncio.to_thread(
+            shrink_to_fit, image, settings.media.pictures.max_side
+        )
     return PageRange(images, total, _unit(file))
 
 
