@@ -35,7 +35,7 @@ extras: install
 		tests/media/video/test_watch.py::test_with_no_vision_model_the_text_on_screen_is_read \
 		tests/retrieval/test_examples.py::test_postgres_keeps_its_table_private_and_other_tables_untouched \
 		tests/retrieval/test_examples.py::test_real_models_find_a_question_in_other_words \
-		tests/ui/test_browser.py::test_asking_about_an_uploaded_file
+		tests/ui/ask/test_page.py::test_asking_about_an_uploaded_file
 
 test: install
 	$(BIN)/pytest -n 2 --dist loadfile

@@ -38,7 +38,11 @@ def test_a_space_holds_the_real_code_and_what_it_needs():
     assert {"stockfish", "chromium"} <= set((SPACE / "packages.txt").read_text().split())
     assert "gaia" not in (SPACE / "requirements.txt").read_text()
     assert "gaia-agent[" not in (SPACE / "pyproject.toml").read_text()
-    for name in ("agent/engine.py", "ui/samples/harvest.csv", "chessboard/weights/squares.onnx"):
+    for name in (
+        "agent/engine.py",
+        "ui/ask/samples/harvest.csv",
+        "chessboard/weights/squares.onnx",
+    ):
         assert (SPACE / "gaia_agent" / name).read_bytes() == (PACKAGE / name).read_bytes()
 
 

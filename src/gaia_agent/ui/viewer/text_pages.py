@@ -9,7 +9,7 @@ from typing import NamedTuple
 from gaia_agent.answer import Evidence
 from gaia_agent.common.document import Part
 from gaia_agent.common.quotes import Span, search_quote, without_markup
-from gaia_agent.readers.sheets.addresses import column_number
+from gaia_agent.tabular.areas import column_number
 
 _PAGE_CHARS = 20_000
 _CELL_EDGE = re.compile(r"(?<!\\)\|")
