@@ -38,6 +38,12 @@ class Table:
     def __len__(self) -> int:
         return sum(map(len, self.row_numbers))
 
+    @property
+    def last_row(self) -> int:
+        """The number of the last row, footnotes included."""
+        ends = [batch[-1] for batch in self.row_numbers]
+        return max([*self.header_rows, *ends, *(number for number, _ in self.below)], default=0)
+
     def overlong_rows(self) -> list[int]:
         """The rows with a value to the right of the header's last cell."""
         extra = (c for c, n in zip(self.columns, self.positions, strict=True) if n >= self.named)
@@ -103,12 +109,16 @@ def tables_in_rows(rows: Iterable[NumberedRow], hints: Hints) -> list[Table]:
     areas, main = find_tables(first, _NO_END)
     if not areas:
         return [from_rows(itertools.chain(first, rest), hints)]
-    everything = [*first, *rest]
-    areas = [area._replace(bottom=min(area.bottom, everything[-1][0])) for area in areas]
-    return [
-        replace(_in_area(everything, area, hints), area=area, is_main=index == main)
-        for index, area in enumerate(areas)
-    ]
+    # The later rows are held in memory only if tables side by side share them.
+    is_shared = sum(area.bottom == _NO_END for area in areas) > 1
+    later = list(rest) if is_shared else rest
+    found = []
+    for index, area in enumerate(areas):
+        own = itertools.chain(first, later) if area.bottom == _NO_END else first
+        table = _in_area(own, area, hints)
+        table.area, table.is_main = area._replace(bottom=table.last_row), index == main
+        found.append(table)
+    return found
 
 
 def _in_area(rows: Iterable[NumberedRow], area: Area, hints: Hints) -> Table:

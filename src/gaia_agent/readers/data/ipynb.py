@@ -38,7 +38,7 @@ def read(source: InputFile) -> Parsed:
             for line in _bundle(source, bundle, number)
         ]
         outputs = [_output(source, output, number) for output in cell.get("outputs", [])]
-        lines = [text, *attached, *["Output:"] * bool(outputs), *outputs]
+        lines = [text, *attached, "Output:", *outputs] if outputs else [text, *attached]
         parts.append(Part(f"cell {number}, {kind}", "\n".join(lines)))
     return Parsed(parts or [Part("", "(The notebook has no cells.)")])
 
