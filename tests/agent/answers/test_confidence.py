@@ -102,6 +102,14 @@ def test_code_that_reads_an_attachment_is_traced(scripted, sales, code, confiden
     assert agent.ask("How many in all?", [sales]).confidence == confidence
 
 
+def test_an_input_is_traced_by_a_checked_quote_that_no_result_showed(scripted, tmp_path):
+    (tmp_path / "long.txt").write_text("filler line\n" * 2000 + "Quay: 4,821")
+    reply = '[1] "Quay: 4,821"\n[2] "9642"\nAnswer: 9642'
+    agent, server = scripted(call("calculate", expression="4821 * 2"), reply)
+    assert agent.ask("Twice that?", [tmp_path / "long.txt"]).confidence == "high"
+    assert "4,821" not in str(server.bodies[0])
+
+
 def test_the_compact_profile_never_gives_high(scripted, note):
     steps = call("calculate", expression="7315 + 1200"), 'It printed "8515".\nAnswer: 8515'
     agent, _ = scripted(*steps, settings={"models.custom.profile": "compact"})

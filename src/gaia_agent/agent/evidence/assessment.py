@@ -53,7 +53,7 @@ class Assessment:
         """Adds the evidence, doubts and rating, and checks the citations of a longer answer."""
         found = self._all_found(answer.answer or "")
         evidence = _distinct_evidence(found)
-        inputs = Inputs(self.sources)
+        inputs = Inputs(self.sources, [each.quote for each in evidence if each.kind == "quoted"])
         text, question = answer.answer or "", self.sources.run.job.question
         firm = [each for each in found if _is_firm(each, inputs)]
         citation_doubts: list[str] = []

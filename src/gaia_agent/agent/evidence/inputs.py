@@ -1,7 +1,7 @@
 """Whether what code computed rests on a source or the question, and not on the model's memory."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -39,8 +39,10 @@ class Origin:
 
 
 class Inputs:
-    def __init__(self, sources: Sources) -> None:
+    def __init__(self, sources: Sources, quoted: Sequence[str]) -> None:
+        """`quoted` are the checked quotes, which may lie in a part that no result showed."""
         self._sources = sources
+        self._quoted = quoted
 
     def origin_of(self, result: ToolFinished | None) -> Origin:
         """A file that code wrote has no result of its own, and goes by the latest code."""
@@ -52,7 +54,7 @@ class Inputs:
         sources, run = self._sources, self._sources.run
         asked = "\n".join([*run.earlier.questions, run.job.question])
         read = [source.excerpt.text for source in sources.of_kind("quoted")]
-        texts = "\n".join([asked, *read])
+        texts = "\n".join([asked, *read, *self._quoted])
         spelled = [str(_NUMBER_WORDS.index(word)) for word in words(asked) if word in _NUMBER_WORDS]
         known = _figures_in(" ".join([texts, *spelled]))
         files = set(run.workspace.names()) - run.workspace.ever_made()
