@@ -31,46 +31,82 @@ class Drawn:
 def lay_out(words: list[Box], drawn: Drawn) -> list[Block]:
     """`words` are in the order in which the file draws them."""
     typed, words = take_typed_rules(words)
-    rules = Rules([*drawn.rules, *typed], drawn.frames)
-    tables, words = take_tables(join_signs(words), rules, drawn.charts)
-    finished: Finished = {table.area: [table] for table in tables}
-    aside = phrases(word for word in words if not word.upright)
-    words = [word for word in words if word.upright]
-    for run in line_numbers(words):
-        aside.append(around(run, f"[line numbers {run[0].text} to {run[-1].text} in the margin]"))
-        numbers = set(run)
-        words = [word for word in words if word not in numbers]
-    figures = list(drawn.figures)
-    pictures = [figure for figure in figures if not any(map(figure.holds, words))]
-    frames = [f for f in drawn.frames if not any(_is_frame_of(f, chart) for chart in drawn.charts)]
-    for area in (*picture_captions(pictures, words), *text_boxes(frames, words), *drawn.charts):
-        inside = [word for word in words if area.holds(word)]
-        if area in drawn.charts:  # a line that only reaches into a chart is not its label
-            level = phrases(word for word in words if area.top <= word.y <= area.bottom)
-            labels = (p for p in level if p.overlap(area.left, area.right) > 0.8 * p.width)
-            inside = [word for label in labels for word in label.words]
-        own = {box: finished.pop(box) for box in list(finished) if area.holds(box)}
-        if not inside and not own:
-            continue
-        taken = set(inside)
-        words = [word for word in words if word not in taken]
-        blocks = [Block(figure, figure.text) for figure in figures if _lies_in(figure, area)]
-        figures = [figure for figure in figures if not _lies_in(figure, area)]
-        if area in drawn.charts:
-            blocks.append(Block(area, "\n".join(map(line_text, lines_of(phrases(inside))))))
-            blocks += arrange([], rules, own)
-        else:
-            blocks += arrange(phrases(inside), rules, own)
-        finished[around([*inside, *(block.area for block in blocks)])] = blocks
-    pieces = [piece for phrase in phrases(words) for piece in rules.cut_at_walls(phrase)]
-    footer = page_number(pieces)
-    pieces = [piece for piece in pieces if piece not in footer]
-    for figure in figures:
-        if any(map(figure.holds, pieces)):  # as a background does, it would hide the columns
-            aside.append(figure)
-        else:
-            finished[Box(*figure.edges, order=-1)] = [Block(figure, figure.text)]
-    return [*arrange(pieces, rules, finished), *(Block(box, box.text) for box in aside + footer)]
+    page = _Page(join_signs(words), Rules([*drawn.rules, *typed], drawn.frames), drawn)
+    page.take_ruled_tables()
+    page.take_margins()
+    page.take_panels()
+    page.take_charts()
+    return page.blocks()
+
+
+class _Page:
+    """Each `take_` method lays out some of the words, which the later ones then do not see."""
+
+    def __init__(self, words: list[Box], rules: Rules, drawn: Drawn) -> None:
+        self._words, self._rules, self._drawn = words, rules, drawn
+        self._figures = list(drawn.figures)
+        self._finished: Finished = {}
+        self._aside: list[Box] = []  # shown after the rest
+
+    def take_ruled_tables(self) -> None:
+        tables, self._words = take_tables(self._words, self._rules, self._drawn.charts)
+        self._finished |= {table.area: [table] for table in tables}
+
+    def take_margins(self) -> None:
+        turned = [word for word in self._words if not word.upright]
+        self._aside += phrases(turned)
+        self._remove(turned)
+        for run in line_numbers(self._words):
+            text = f"[line numbers {run[0].text} to {run[-1].text} in the margin]"
+            self._aside.append(around(run, text))
+            self._remove(run)
+
+    def take_panels(self) -> None:
+        words, charts = self._words, self._drawn.charts
+        pictures = [figure for figure in self._figures if not any(map(figure.holds, words))]
+        frames = [f for f in self._drawn.frames if not any(_is_frame_of(f, c) for c in charts)]
+        for area in (*picture_captions(pictures, words), *text_boxes(frames, words)):
+            inside = [word for word in self._words if area.holds(word)]
+            blocks = arrange(phrases(inside), self._rules, self._take_finished(area))
+            self._finish(area, inside, blocks)
+
+    def take_charts(self) -> None:
+        for area in self._drawn.charts:
+            # A line that only reaches into a chart is not its label.
+            level = phrases(word for word in self._words if area.top <= word.y <= area.bottom)
+            labels = [p for p in level if p.overlap(area.left, area.right) > 0.8 * p.width]
+            blocks = [Block(area, "\n".join(map(line_text, lines_of(labels))))] if labels else []
+            blocks += arrange([], self._rules, self._take_finished(area))
+            self._finish(area, [word for label in labels for word in label.words], blocks)
+
+    def blocks(self) -> list[Block]:
+        pieces = [p for phrase in phrases(self._words) for p in self._rules.cut_at_walls(phrase)]
+        footer = page_number(pieces)
+        pieces = [piece for piece in pieces if piece not in footer]
+        for figure in self._figures:
+            if any(map(figure.holds, pieces)):  # as a background does, it would hide the columns
+                self._aside.append(figure)
+            else:
+                self._finished[Box(*figure.edges, order=-1)] = [Block(figure, figure.text)]
+        aside = (Block(box, box.text) for box in self._aside + footer)
+        return [*arrange(pieces, self._rules, self._finished), *aside]
+
+    def _remove(self, words: list[Box]) -> None:
+        if taken := set(words):
+            self._words = [word for word in self._words if word not in taken]
+
+    def _take_finished(self, area: Box) -> Finished:
+        return {box: self._finished.pop(box) for box in list(self._finished) if area.holds(box)}
+
+    def _finish(self, area: Box, words: list[Box], blocks: list[Block]) -> None:
+        """The figures in the area come before its blocks."""
+        if not blocks:
+            return
+        self._remove(words)
+        figures = [figure for figure in self._figures if _lies_in(figure, area)]
+        self._figures = [figure for figure in self._figures if figure not in figures]
+        blocks = [*(Block(figure, figure.text) for figure in figures), *blocks]
+        self._finished[around([*words, *(block.area for block in blocks)])] = blocks
 
 
 def _is_frame_of(frame: Box, chart: Box) -> bool:
@@ -86,9 +122,10 @@ def arrange(pieces: list[Box], rules: Rules, finished: Finished) -> list[Block]:
     blocks: list[Block] = []
     for region in regions([*pieces, *finished], rules):
         lines = join_justified(lines_of(box for box in region if box not in finished))
-        placed = [(block.area.top, [block]) for block in blocks_of(lines, rules)]
-        for row in rows_of(box for box in region if box in finished):
-            top = min(area.top for area in row)
-            placed.append((top, [block for area in row for block in finished[area]]))
-        blocks += [block for _, own in sorted(placed, key=lambda item: item[0]) for block in own]
+        waiting = rows_of(box for box in region if box in finished)
+        for block in blocks_of(lines, rules):
+            while waiting and min(area.top for area in waiting[0]) < block.area.top:
+                blocks += (own for area in waiting.pop(0) for own in finished[area])
+            blocks.append(block)
+        blocks += (own for row in waiting for area in row for own in finished[area])
     return blocks

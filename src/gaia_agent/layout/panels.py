@@ -1,6 +1,6 @@
 """Finds the parts of a page that stand side by side, and are each read whole."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
 from itertools import combinations, pairwise
 
@@ -19,47 +19,53 @@ def text_boxes(drawn: list[Box], words: list[Box]) -> list[Box]:
     if not frames or len(frames) > _MOST_FRAMES:
         return []
     pieces = phrases(words)
-    held = {frame: [piece for piece in pieces if frame.holds(piece)] for frame in frames}
     boxes: list[Box] = []
     for frame in sorted(frames, key=lambda box: -box.width * box.height):
-        beside = any(frame.top < p.y < frame.bottom and not frame.holds(p) for p in pieces)
-        reaching = (
-            p
-            for p in pieces
-            if frame.top < p.y < frame.bottom and p.overlap(frame.left, frame.right) > 2
-        )
-        fits = all(frame.left - 2 < p.left and p.right < frame.right + 2 for p in reaching)
-        if held[frame] and beside and fits and not any(box.holds(frame) for box in boxes):
+        if _encloses_text(frame, pieces) and not any(box.holds(frame) for box in boxes):
             boxes.append(frame)
-    single = Counter(round(box.left) for box in boxes if len(held[box]) == 1)
-    boxed = {piece for box in boxes for piece in held[box]}
+    loose = [piece for piece in pieces if not any(box.holds(piece) for box in boxes)]
+    free = (box for box in boxes if not _is_in_grid(box, boxes, drawn))
+    return [box for box in free if _stands_alone(box, boxes, pieces, loose)]
 
-    def stands_alone(box: Box) -> bool:
-        lines = rows_of(held[box])
-        near = box.padded(_APART, _APART)
-        if sum(_meet(near, other) for other in boxes) > 2:  # one of a stack, as a table's rows are
-            return False
-        if any(
-            _meet(near, f) and f.level_with(box) and not f.overlap(box.left, box.right) > 1
-            for f in drawn
-        ):
-            return False
-        level = [p for p in pieces if box.top < p.y < box.bottom and not box.holds(p)]
-        if len(lines) < 4 and sum(is_wordy(p.text) for p in level) * 2 < len(level):
-            return False  # a row's label
-        loose = [piece for piece in level if piece not in boxed]
-        if len(lines) == 1:  # a form's field and a table's cell belong to their line
-            under = Box(box.left, box.bottom, box.right, box.bottom + 2 * lines[0][0].height)
-            if any(under.holds(piece) and piece not in boxed for piece in pieces):
-                return False  # a heading
-            return not loose and single[round(box.left)] < 3 and is_wordy(lines[0][0].text)
-        in_step = sum(any(abs(p.bottom - line[0].bottom) < 1 for p in loose) for line in lines)
-        beside_prose = sum(map(is_prose, loose)) * 2 > len(loose)
-        if sum(is_wordy(piece.text) for piece in held[box]) * 2 <= len(held[box]):
-            return max(map(len, lines)) > 1 and (beside_prose or not in_step)  # or a shaded column
-        return in_step * 3 < len(lines) * 2 or beside_prose
 
-    return list(filter(stands_alone, boxes))
+def _beside(box: Box, pieces: list[Box]) -> list[Box]:
+    return [piece for piece in pieces if box.top < piece.y < box.bottom and not box.holds(piece)]
+
+
+def _encloses_text(frame: Box, pieces: list[Box]) -> bool:
+    """Whether some text is inside, some is beside it, and none runs over its edge."""
+    level = [piece for piece in pieces if frame.top < piece.y < frame.bottom]
+    inside = [piece for piece in level if piece.overlap(frame.left, frame.right) > 2]
+    fits = all(frame.left - 2 < piece.left and piece.right < frame.right + 2 for piece in inside)
+    return fits and any(map(frame.holds, inside)) and len(inside) < len(level)
+
+
+def _is_in_grid(box: Box, boxes: list[Box], drawn: list[Box]) -> bool:
+    """Whether it is one of a stack, or has a frame at its side, as a table's cell has."""
+    near = box.padded(_APART, _APART)
+    if sum(_meet(near, other) for other in boxes) > 2:
+        return True
+    touching = (frame for frame in drawn if _meet(near, frame) and frame.level_with(box))
+    return any(frame.overlap(box.left, box.right) <= 1 for frame in touching)
+
+
+def _stands_alone(box: Box, boxes: list[Box], pieces: list[Box], loose: list[Box]) -> bool:
+    """Whether its lines do not belong to those beside it. `loose` text is in no box."""
+    held = list(filter(box.holds, pieces))
+    lines, level, neighbours = rows_of(held), _beside(box, pieces), _beside(box, loose)
+    if len(lines) < 4 and sum(is_wordy(piece.text) for piece in level) * 2 < len(level):
+        return False  # a row's label
+    if len(lines) == 1:
+        under = Box(box.left, box.bottom, box.right, box.bottom + 2 * held[0].height)
+        is_heading = any(map(under.holds, loose))
+        alike = (b for b in boxes if abs(b.left - box.left) < 1 and b.height < 1.2 * box.height)
+        is_field = bool(neighbours) or len(list(alike)) > 2 or not is_wordy(held[0].text)
+        return not (is_heading or is_field)
+    in_step = sum(any(abs(p.bottom - line[0].bottom) < 1 for p in neighbours) for line in lines)
+    beside_prose = sum(map(is_prose, neighbours)) * 2 > len(neighbours)
+    if sum(is_wordy(piece.text) for piece in held) * 2 <= len(held):
+        return max(map(len, lines)) > 1 and (beside_prose or not in_step)  # else a shaded column
+    return in_step * 3 < len(lines) * 2 or beside_prose
 
 
 def _without_cells(frames: list[Box]) -> list[Box]:

@@ -13,7 +13,7 @@ NUMBER = re.compile(r"\W*\d[\d\W]*(?:(?<=\^)[a-z])?|[$£€]\d[\d.,]*(?:[kKmMB]|
 YEAR = re.compile(r"(1[89]|20)\d\d([-–/]\d+)?(\^\w+|\*| ?\(\w\))?")
 LIST_MARKER = re.compile(r"[^\w\s]|o|\(?(\d{1,3}|[a-z]|[ivx]+)[.)]|\[\w+]|\d+(\.\d+)+\.?")
 CAPTION = re.compile(
-    r"(fig\w{0,4}|chart|graph\w{0,4}|exhibit|plate|map|photo|scheme|diagram|illustration|tab\w{0,4}"
+    r"(fig\w{0,4}|chart|graph\w{0,4}|exhibit|plate|map|photo|scheme|diagram|illustration|tab(?:le|leau|la|ela|elle)?"
     r"|abb\w{0,6}|gráfico|рис\w{0,4}|图|図|그림)\.?\s{0,3}(?-i:[A-Z]{0,2}[-.]?\d|[IVX]+\b)",
     re.I,
 )

@@ -49,7 +49,7 @@ def _split_names(phrase: Box, columns: list[Span]) -> list[Box]:
     covered = [span for span in columns if phrase.overlap(*span) > 0]
     if not 1 < len(covered) <= len(phrase.words):
         return [phrase]
-    starts = set()
+    starts: set[Box] = set()
     for (_, left), (right, _) in pairwise(covered):
         pairs = [(a, b) for a, b in pairwise(phrase.words) if b.left > left and a.right < right]
         middle = (left + right) / 2

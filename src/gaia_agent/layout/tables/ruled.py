@@ -1,6 +1,5 @@
 """Finds tables whose cells have ruled borders."""
 
-import re
 from bisect import bisect
 from collections import defaultdict
 from collections.abc import Sequence
@@ -9,17 +8,20 @@ from itertools import chain, pairwise
 
 from gaia_agent.layout.blocks import Block
 from gaia_agent.layout.geometry import Box, Line, Span, around, lines_of, phrases, rows_of
-from gaia_agent.layout.prose import line_text
 from gaia_agent.layout.rules import NEAR, Rules, join_rules
 from gaia_agent.layout.tables.aligned import aligned_table
-from gaia_agent.layout.tables.columns import cell_text, split_at_columns
-from gaia_agent.layout.text import CAPTION, NOTE, NUMBER, YEAR, holds_data, is_amount
+from gaia_agent.layout.tables.columns import split_at_columns
+from gaia_agent.layout.tables.ruled_cells import (
+    Place,
+    count_header_rows,
+    count_records,
+    has_two_cells,
+    join_cell_lines,
+    row_texts,
+)
+from gaia_agent.layout.text import CAPTION, NOTE, YEAR
 
 _MOST_RULES = 600
-_MOST_HEADER_ROWS = 4
-_WHOLE_NUMBER = re.compile(r"\W{0,2}(\d+|\d{1,3}(,\d{3})+)(\.\d+)?\W{0,2}")
-
-Place = tuple[int, int]  # row, column
 
 
 def take_tables(
@@ -131,13 +133,13 @@ class _Grid:
         if len(rows) < 2:
             return None
         texts = {
-            place: _text(lines, self._span_of(place), place in rows[0])
+            place: join_cell_lines(lines, self._span_of(place), place in rows[0])
             for place, lines in cells.items()
         }
-        shown = [_row(own, texts) for own in rows]
+        shown = [row_texts(own, texts) for own in rows]
         columns = [self._columns[column] for column in used]
         table = Block(
-            self.area, rows=shown, columns=columns, header_rows=_count_header(rows, shown)
+            self.area, rows=shown, columns=columns, header_rows=count_header_rows(rows, shown)
         )
         table.is_unclear = sum(map(self._is_crossed, words)) > 2
         return table
@@ -196,7 +198,7 @@ class _Grid:
                 continue
             lines = [split_at_columns(line, self._columns[first:end]) for line in lines]
             spread = [line for line in lines if len({self._place(box)[1] for box in line}) > 1]
-            if not any(_has_two_cells(line) or len(line) == end - first for line in spread):
+            if not any(has_two_cells(line) or len(line) == end - first for line in spread):
                 continue
             del cells[row, first]
             own: dict[int, list[Box]] = defaultdict(list)
@@ -226,10 +228,10 @@ class _Grid:
         total: dict[int, int] = defaultdict(int)
         for (_, first), lines in cells.items():
             total[first] += len(lines)
-            split[first] += sum(map(_has_two_cells, lines))
+            split[first] += sum(map(has_two_cells, lines))
         if any(count > 2 and count * 2 > total[column] for column, count in split.items()):
             return True
-        counts = [_count_records([cells.get(o, []) for o in dict.fromkeys(row)]) for row in rows]
+        counts = [count_records([cells.get(o, []) for o in dict.fromkeys(row)]) for row in rows]
         return sum(count for count in counts if count > 1) > max(2, counts.count(1))
 
     def _merge_origin(self, row: int, column: int) -> Place:
@@ -279,89 +281,3 @@ def _unruled_levels(horizontal: list[Box], vertical: list[Box]) -> list[Box]:
     """Levels with no rule at which columns begin, as below a heading that spans them."""
     starts = join_rules(Box(0, edge.left, 0, edge.left) for edge in vertical)
     return [start for start in starts if all(abs(start.top - r.top) > NEAR for r in horizontal)]
-
-
-def _has_two_cells(line: Line) -> bool:
-    """A bullet and its text are one cell, and so are the words of a justified line."""
-    return len(line) > 1 and (" | " in line_text(line) or all(is_amount(b.text) for b in line))
-
-
-def _count_records(row: list[list[Line]]) -> int:
-    """How many rows of data lie between two rules. The lines of wrapped cells are one."""
-    filled = [cell for cell in row if cell]
-    if sum(len(cell) > 1 for cell in filled) < 2:
-        return 1
-    lines = rows_of(line[0] for cell in filled for line in cell)
-    labels = {line[0] for line in filled[0] if not line[0].text[0].islower()}
-    labelled = [line for line in lines if line[0] in labels and len(line) * 2 > len(filled)]
-    numeric = [line for line in labelled if any(NUMBER.fullmatch(b.text) for b in line[1:])]
-    capitals = not any(box.text[0].islower() for line in lines for box in line)
-    if len(labelled) == len(lines) > 3 and capitals and min(map(len, lines)) > 1:
-        return len(lines)
-    amounts = [
-        line for line in lines if len(line) > 1 and any(is_amount(box.text) for box in line[1:])
-    ]
-    if len(amounts) > 2:
-        return len(amounts)
-    is_wrapped = any(len(cell) == 2 and _is_broken_number(*cell) for cell in filled)
-    return 1 if is_wrapped else max(len(numeric), 1)
-
-
-def _is_broken_number(first: Line, second: Line) -> bool:
-    """Whether two lines can only be one number, as `99.99999999` and `9%`."""
-    head, tail = cell_text(first), cell_text(second)
-    if not _WHOLE_NUMBER.fullmatch(head + tail) or len(tail) >= len(head) or len(head) < 6:
-        return False
-    return "." in head or not _WHOLE_NUMBER.fullmatch(head) or not _WHOLE_NUMBER.fullmatch(tail)
-
-
-def _text(lines: list[Line], cell: Span, in_header: bool) -> str:
-    """Wrapped words run on. The items of a list keep their lines, and so do two numbers."""
-    text = cell_text(lines[0])
-    for above, line in pairwise(lines):
-        following = cell_text(line)
-        word = (line[0].words or line)[0]
-        room = cell[1] - cell[0] - around(above).width - min(2 * (above[0].left - cell[0]), 12)
-        if room < word.height and _is_broken_number(above, line):
-            text += following
-        elif text[-1].isdigit() and re.match(r"[-−(]?\d", following):
-            text += f"\n{following}"
-        else:
-            starts = following[0].isupper() or following[0].isdigit()
-            is_list = len(lines) > 2 or (text[0].isdigit() and following[0].isdigit())
-            is_item = starts and is_list and room > word.width + 2 * word.height
-            text += f"\n{following}" if is_item and not in_header else f" {following}"
-    return text
-
-
-def _row(origins: list[Place], texts: dict[Place, str]) -> list[str]:
-    """A label that is merged across is repeated, but no banner, amount or long text."""
-    row = []
-    for before, origin in zip([None, *origins], origins, strict=False):
-        text = texts.get(origin, "")
-        is_label = len(text) <= 80 and not is_amount(text) and len(set(origins)) > 1
-        row.append(text if origin != before or is_label else "")
-    return row
-
-
-def _count_header(origins: list[list[Place]], rows: list[list[str]]) -> int:
-    """The first row, and those that name the columns under a heading; 0 if it holds data."""
-    if rows[0][0] and (
-        holds_data(rows[0][1:]) or (is_amount(rows[0][0]) and is_amount(rows[1][0]))
-    ):
-        words_over_amounts = any(
-            any(map(str.isalpha, name)) and is_amount(cell)
-            for name, cell in zip(rows[0][1:], rows[1][1:], strict=True)
-        )
-        return 1 if words_over_amounts else 0
-    depth = 1
-    while depth < min(len(rows) - 1, _MOST_HEADER_ROWS):
-        above, own = origins[depth - 1 : depth + 1]
-        divides = any(
-            a == b and c != d for (a, b), (c, d) in zip(pairwise(above), pairwise(own), strict=True)
-        )
-        shares_label = above[0] == own[0] or not rows[depth][0]
-        if not divides or (holds_data(rows[depth]) and not shares_label):
-            break
-        depth += 1
-    return depth

@@ -8,6 +8,7 @@ from operator import attrgetter
 from statistics import median
 
 from gaia_agent.layout.geometry import Box
+from gaia_agent.layout.text import is_wordy
 from gaia_agent.readers.pdf.content import Content
 
 _BODY_HEIGHT = 10  # points; a map's many tiny labels must not make ordinary text large
@@ -75,7 +76,9 @@ def join_at_underscores(words: list[Box], dashes: list[Box]) -> list[Box]:
         ]
         own = [dash for dash in under if before.right < dash.x < word.left]
         fills_gap = bool(own) and word.left - before.right < 1.6 * own[0].width
-        if fills_gap and len(under) < 3 and before.level_with(word):  # more are a dashed line
+        is_name = before.text[-1].isalnum() and word.text[0].isalnum() and is_wordy(before.text)
+        # Many dashes are a dashed line.
+        if fills_gap and is_name and len(under) < 3 and before.level_with(word):
             before.text, before.right = f"{before.text}_{word.text}", word.right
         else:
             joined.append(word)

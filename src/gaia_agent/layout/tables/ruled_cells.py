@@ -1,0 +1,100 @@
+"""Reads the cells of a ruled table: their text, their rows and the header."""
+
+import re
+from itertools import pairwise
+
+from gaia_agent.layout.geometry import Line, Span, around, rows_of
+from gaia_agent.layout.prose import line_text
+from gaia_agent.layout.tables.columns import cell_text
+from gaia_agent.layout.text import NUMBER, holds_data, is_amount
+
+_MOST_HEADER_ROWS = 4
+_WHOLE_NUMBER = re.compile(r"\W{0,2}(\d+|\d{1,3}(,\d{3})+)(\.\d+)?\W{0,2}")
+
+Place = tuple[int, int]  # row, column
+
+
+def has_two_cells(line: Line) -> bool:
+    """A bullet and its text are one cell, and so are the words of a justified line."""
+    return len(line) > 1 and (" | " in line_text(line) or all(is_amount(b.text) for b in line))
+
+
+def count_records(row: list[list[Line]]) -> int:
+    """How many rows of data lie between two rules. The lines of wrapped cells are one."""
+    filled = [cell for cell in row if cell]
+    if sum(len(cell) > 1 for cell in filled) < 2:
+        return 1
+    lines = rows_of(line[0] for cell in filled for line in cell)
+    labels = {line[0] for line in filled[0] if not line[0].text[0].islower()}
+    labelled = [line for line in lines if line[0] in labels and len(line) * 2 > len(filled)]
+    numeric = [line for line in labelled if any(NUMBER.fullmatch(b.text) for b in line[1:])]
+    capitals = not any(box.text[0].islower() for line in lines for box in line)
+    if len(labelled) == len(lines) > 3 and capitals and min(map(len, lines)) > 1:
+        return len(lines)
+    amounts = [
+        line for line in lines if len(line) > 1 and any(is_amount(box.text) for box in line[1:])
+    ]
+    if len(amounts) > 2:
+        return len(amounts)
+    is_wrapped = any(len(cell) == 2 and _is_broken_number(*cell) for cell in filled)
+    return 1 if is_wrapped else max(len(numeric), 1)
+
+
+def _is_broken_number(first: Line, second: Line) -> bool:
+    """Whether two lines can only be one number, as `99.99999999` and `9%`."""
+    head, tail = cell_text(first), cell_text(second)
+    if not _WHOLE_NUMBER.fullmatch(head + tail) or len(tail) >= len(head) or len(head) < 6:
+        return False
+    return "." in head or not _WHOLE_NUMBER.fullmatch(head) or not _WHOLE_NUMBER.fullmatch(tail)
+
+
+def join_cell_lines(lines: list[Line], cell: Span, in_header: bool) -> str:
+    """Wrapped words run on. The items of a list keep their lines, and so do two numbers."""
+    text = cell_text(lines[0])
+    for above, line in pairwise(lines):
+        following = cell_text(line)
+        word = (line[0].words or line)[0]
+        room = cell[1] - cell[0] - around(above).width - min(2 * (above[0].left - cell[0]), 12)
+        if room < word.height and _is_broken_number(above, line):
+            text += following
+        elif text[-1].isdigit() and re.match(r"[-−(]?\d", following):
+            text += f"\n{following}"
+        else:
+            starts = following[0].isupper() or following[0].isdigit()
+            is_list = len(lines) > 2 or (text[0].isdigit() and following[0].isdigit())
+            is_item = starts and is_list and room > word.width + 2 * word.height
+            text += f"\n{following}" if is_item and not in_header else f" {following}"
+    return text
+
+
+def row_texts(origins: list[Place], texts: dict[Place, str]) -> list[str]:
+    """A label that is merged across is repeated, but no banner, amount or long text."""
+    row = []
+    for before, origin in zip([None, *origins], origins, strict=False):
+        text = texts.get(origin, "")
+        is_label = len(text) <= 80 and not is_amount(text) and len(set(origins)) > 1
+        row.append(text if origin != before or is_label else "")
+    return row
+
+
+def count_header_rows(origins: list[list[Place]], rows: list[list[str]]) -> int:
+    """The first row, and those that name the columns under a heading; 0 if it holds data."""
+    if rows[0][0] and (
+        holds_data(rows[0][1:]) or (is_amount(rows[0][0]) and is_amount(rows[1][0]))
+    ):
+        words_over_amounts = any(
+            any(map(str.isalpha, name)) and is_amount(cell)
+            for name, cell in zip(rows[0][1:], rows[1][1:], strict=True)
+        )
+        return 1 if words_over_amounts else 0
+    depth = 1
+    while depth < min(len(rows) - 1, _MOST_HEADER_ROWS):
+        above, own = origins[depth - 1 : depth + 1]
+        divides = any(
+            a == b and c != d for (a, b), (c, d) in zip(pairwise(above), pairwise(own), strict=True)
+        )
+        shares_label = above[0] == own[0] or not rows[depth][0]
+        if not divides or (holds_data(rows[depth]) and not shares_label):
+            break
+        depth += 1
+    return depth
