@@ -264,3 +264,13 @@ def test_an_entry_does_not_run_on_from_the_title_above_it(parser):
 
     text = parser.parse("a.pdf", pdf(draw)).parts[0].text
     assert text == "{}\n{}\n\n{}\n{}\n{}".format(*lines.values())
+
+
+def test_an_upside_down_number_that_is_drawn_in_pieces_keeps_its_order(parser):
+    def draw(canvas):
+        canvas.translate(600, 800)
+        canvas.rotate(180)
+        canvas.drawString(50, 700, "It weighs 2")
+        canvas.drawString(50 + canvas.stringWidth("It weighs 2"), 700, "5.7 tons")
+
+    assert parser.parse("a.pdf", pdf(draw)).parts[0].text == "It weighs 25.7 tons"

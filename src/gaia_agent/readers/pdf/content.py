@@ -40,8 +40,11 @@ class Content:
     def __init__(self, page: Any) -> None:
         self._page = page
         self._ends = raw.FS_RECTF(), raw.FS_RECTF()
+        self.quarters = 0
         self._load_text()
         self.quarters = self._turn()
+        if self._is_upside_down():
+            self._load_text()
         self.page = self.box(*page.get_bbox())
         self.area = max(self.page.width * self.page.height, 1)
         self.graphics = Graphics(page, self.box)
@@ -52,8 +55,16 @@ class Content:
         self._marked = sorted(self._marks)
 
     def _load_text(self) -> None:
-        self._text_page = self._page.get_textpage()
+        if self._is_upside_down():  # pdfium orders a line's pieces from the left, as it is shown
+            self._page.set_rotation(180)
+            self._text_page = self._page.get_textpage()
+            self._page.set_rotation(0)
+        else:
+            self._text_page = self._page.get_textpage()
         self.text = _MAYBE_SYMBOL.sub(self._symbol, self._characters())
+
+    def _is_upside_down(self) -> bool:
+        return self.quarters == 2 and not self._page.get_rotation()
 
     def _examine(self) -> Visibility:
         visibility = Visibility(self._page, self.page, self.graphics, self._pixels)
