@@ -89,3 +89,13 @@ def test_a_header_of_several_rows_stays_whole():
     pieces = list(split(part, 0, 120))
     assert len(pieces) > 2
     assert all(Joiner().join([piece]).text.splitlines()[:4] == header for piece in pieces)
+
+
+async def test_passages_spend_no_room_on_load_lines(make_context):
+    context = make_context()
+    rows = "".join(f"<tr><td>boat {n}</td><td>{n}</td></tr>" for n in range(30))
+    table = f"<table><tr><th>name</th><th>oars</th></tr>{rows}</table>"
+    (context.workspace.root / "fleet.html").write_text(f"<html><p>The fleet:</p>{table}</html>")
+    assert "load_table" in (await read.run(context, {"source": "fleet.html"})).text
+    text = (await read.run(context, {"source": "fleet.html", "about": "fleet oars"})).text
+    assert ("load_table" in text, "| boat 1 | 1 |" in text) == (False, True)

@@ -74,6 +74,13 @@ def load_line(name: str, sheet: str | None = None) -> str:
     return f"{LOAD_LINE_START}{', sheet='.join(arguments)})"
 
 
+def blank_load_lines(text: str) -> str:
+    """The text with an empty line for each load line, so that the others keep their numbers."""
+    if LOAD_LINE_START not in text:
+        return text
+    return "\n".join("" if line.startswith(LOAD_LINE_START) else line for line in text.split("\n"))
+
+
 def escaped(text: str) -> str:
     """A cell's text on one line."""
     if "\n" in text or "\r" in text:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from gaia_agent.common.document import View
 from gaia_agent.common.tables import line_start
 from gaia_agent.readers.input_file import counted
+from gaia_agent.readers.tables import blank_load_lines
 from gaia_agent.readers.view.page_ranges import page_numbers, view_number
 from gaia_agent.readers.view.pages import check_page, clipped, join_blocks
 from gaia_agent.tools.context import ToolContext
@@ -109,6 +110,8 @@ async def _for_showing(
     for file, candidate in best:
         section = candidate.section
         part = better[file].parts[section.order]
+        # Load lines hold the file's name, and so would match many a question better than any row.
+        part = replace(part, text=blank_load_lines(part.text))
         start, end = _same_stretch(section, part.text)
         section = replace(section, part=part, order=offsets[file] + section.order)
         candidates.append(candidate._replace(section=replace(section, start=start, end=end)))
