@@ -39,11 +39,11 @@ def _parse(world: World, query: Query) -> dict[str, Any]:
     for title, revisions in world.wiki.items():
         for revision in reversed(revisions):
             if title == wanted or str(revision.number) == query.get("oldid"):
-                return {"parse": {"title": title} | _render(world, revision, query.get("section"))}
+                return {"parse": {"title": title} | _as_json(world, revision, query.get("section"))}
     return {"error": {"code": "missingtitle", "info": "There is no such page."}}
 
 
-def _render(world: World, revision: WikiRevision, section: str | None) -> dict[str, Any]:
+def _as_json(world: World, revision: WikiRevision, section: str | None) -> dict[str, Any]:
     html = _render(world, revision)
     headings = enumerate(re.findall("<h2>(.*?)</h2>", html), 1)
     return {
