@@ -67,7 +67,7 @@ def test_the_earlier_answer_counts_until_a_new_one_exists(command, ending):
     table = csv.DictReader(Path("run/tasks.csv").read_text().splitlines())
     assert [row["correct"] for row in table] == ["True", "True"]
     command("report", "run")
-    assert Path("run/report.html").read_text().count('<b class="right">') == 2
+    assert Path("run/report.html").read_text().count(">right<") == 2
     assert command("merge", "run", "--out", "merged")[0] == 0
     assert json.loads(command("score", "merged", "--json")[1])["correct"] == 2
 
