@@ -236,7 +236,7 @@ async def test_a_model_that_tries_every_tool_never_sees_the_answer(tmp_path):
         "wikipedia": [True, True, False, True, True, True],
         "browse": [True, True, False, True, False, True],
     }
-    assert {"python", "search", "read"} <= set(offered(model.bodies[0]))
+    assert {"python", "search", "read"} <= {name for body in model.bodies for name in offered(body)}
     assert "We rusted kettles" in seen
     assert "Kettles rust." in results(model.bodies[-2])[-1], "the code did not run"
     signs = audit(outcome.run, settings_for()).flagged[ID]

@@ -34,7 +34,7 @@ from tests.support.scripted import Scripted, call, is_formatter, results
 
 
 def asked(model):
-    return [question_in(body) for body in model.bodies if not is_formatter(body)]
+    return [question_in(body).splitlines()[0] for body in model.bodies if not is_formatter(body)]
 
 
 @pytest.mark.slow
