@@ -10,6 +10,7 @@ from gaia_agent import Settings
 from gaia_agent.common.meter import Meter
 from gaia_agent.common.workspace import Workspace
 from gaia_agent.retrieval import Retrieval
+from gaia_agent.retrieval.passages.joining import Joiner
 from gaia_agent.retrieval.passages.selection import best_stretch
 from gaia_agent.tools.context import Services, ToolContext
 from gaia_agent.tools.handles import Handles
@@ -55,7 +56,8 @@ async def passages_found(settings, documents):
             size = settings.retrieval.piece_chars
             sections = (candidate.section for _, candidate in nearest.candidates)
             pieces = [best_stretch(section, nearest.weights, size) for section in sections]
-            hits.append(any(all(word in piece.text for word in words) for piece in pieces))
+            texts = [Joiner().join([piece]).text for piece in pieces]
+            hits.append(any(all(word in text for word in words) for text in texts))
     return f"{sum(hits)}/{len(hits)}"
 
 

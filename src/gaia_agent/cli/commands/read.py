@@ -56,11 +56,17 @@ def read(
     if everything:
         settings = settings.changed({"readers.media_seconds": None})
     chars = None if everything else settings.context.result_chars
+    find, about = _as_utf8(find), _as_utf8(about)
     arguments = {"page": page, "find": find, "about": about, "as_of": as_of, "password": password}
     arguments["sheet"] = sheet
     with Terminal(steps=False) as emit:
         text = run(_read(settings, sources, chars, arguments, emit))
     sys.stdout.buffer.writelines([harmless(text, sys.stdout).encode(errors="replace"), b"\n"])
+
+
+def _as_utf8(words: str | None) -> str | None:
+    """In an ASCII locale, Python gives an argument's other bytes as surrogates."""
+    return words and words.encode(errors="surrogateescape").decode(errors="replace")
 
 
 async def _read(

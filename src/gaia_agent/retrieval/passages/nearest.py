@@ -10,6 +10,7 @@ from gaia_agent.common.quotes import without_markup
 from gaia_agent.common.text_cache import TextCache
 from gaia_agent.errors import ModelError
 from gaia_agent.retrieval.encoders import Encoders
+from gaia_agent.retrieval.passages.joining import Joiner
 from gaia_agent.retrieval.passages.question import Term, parse_question
 from gaia_agent.retrieval.passages.ranking import Ranking, rank_sections
 from gaia_agent.retrieval.passages.selection import Candidate, best_stretch
@@ -70,7 +71,7 @@ async def _with_models(
         sections = (ranking.sections[number] for number in chosen)
         size = settings.piece_chars
         stretches = (best_stretch(section, ranking.weights, size) for section in sections)
-        return [without_markup(f"{stretch.mark}\n{stretch.text}") for stretch in stretches]
+        return [without_markup(Joiner().join([stretch]).text) for stretch in stretches]
 
     texts = await asyncio.to_thread(describe)
     dense: dict[int, float] = {}
