@@ -14,7 +14,7 @@ from gaia_agent.settings import Settings
 from tests.evaluation.helpers import run, settings_for, write_tasks
 from tests.support.course import task
 from tests.support.needs import needs_program
-from tests.support.scripted import Scripted, call, offered, results
+from tests.support.scripted import Scripted, call, results
 from tests.support.server import Reply
 from tests.support.web import Edit, Wiki
 
@@ -236,7 +236,8 @@ async def test_a_model_that_tries_every_tool_never_sees_the_answer(tmp_path):
         "wikipedia": [True, True, False, True, True, True],
         "browse": [True, True, False, True, False, True],
     }
-    assert {"python", "search", "read"} <= {name for body in model.bodies for name in offered(body)}
+    calls = [event for event in outcome.run.events(ID) if event.kind == "tool_finished"]
+    assert {"python", "search", "read"} <= {one.call.name for one in calls if one.outcome == "ok"}
     assert "We rusted kettles" in seen
     assert "Kettles rust." in results(model.bodies[-2])[-1], "the code did not run"
     signs = audit(outcome.run, settings_for()).flagged[ID]
