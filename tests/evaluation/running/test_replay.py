@@ -18,6 +18,7 @@ from tests.evaluation.helpers import (
 )
 from tests.support.course import CourseStandIn, task
 from tests.support.scripted import Scripted, call
+from tests.support.web import Site
 
 
 async def record(*steps, rows=None, formatter=None, **overrides):
@@ -144,3 +145,16 @@ async def test_attempts_and_a_judge_replay_with_a_picture_that_is_gone():
     Path("dot.png").unlink()
     [result] = (await replay(**thorough)).results
     assert (result.answer, result.candidates) == ("red", recorded.results[0].candidates)
+
+
+async def test_a_specialists_report_with_evidence_replays():
+    with Site({"/": "<p>The well at Orrin is forty feet deep.</p>"}) as site:
+        steps = [
+            call("delegate", specialist="research", task="How deep?"),
+            call("read", source=site.url, find="forty"),
+            'It says so.\n[1] "The well at Orrin is forty feet deep."',
+            "40",
+        ]
+        await record(*steps, rows=[task("well", "How deep?")], web__allow_hosts=["127.0.0.1"])
+    [result] = (await replay(web__allow_hosts=["127.0.0.1"])).results
+    assert (result.answer, result.departure) == ("40", None)

@@ -15,6 +15,11 @@ from gaia_agent.common.quotes import is_supplied, occurs, search_quote, split_at
 
 _LEAD_CHARS = 60
 _MOST_PICTURES = 4
+_LINE_STARTS: dict[str | None, str] = {
+    "quoted": "Checked in ",
+    "observed": "Observed by a model in ",
+    "absent": "Not found in ",
+}
 _PAGE = re.compile(r"\b(?:pages?|slides?|pp?\.) ?(\d{1,5})", re.IGNORECASE)
 
 
@@ -68,13 +73,19 @@ def empty_searches(sources: Sources) -> list[Found]:
 
 
 def describe_evidence(evidence: Iterable[Evidence]) -> list[str]:
-    """The evidence as lines for another model to read."""
-    verbs = {"observed": "Observed by a model in", "absent": "Not found in"}
+    """The evidence for another model to read, a line each."""
     lines = []
     for found in evidence:
-        line = f"{verbs.get(found.kind or '', 'Checked in')} {found.where}"
-        lines.append(f'{line}: "{found.quote}"' if found.quote else line)
+        line = f"{_LINE_STARTS.get(found.kind, _LINE_STARTS['quoted'])}{found.where}"
+        quote = " ".join(found.quote.split())
+        lines.append(f'{line}: "{quote}"' if quote else line)
     return lines
+
+
+def without_evidence(text: str) -> str:
+    """The text without the lines of `describe_evidence`."""
+    starts = tuple(_LINE_STARTS.values())
+    return "\n".join(line for line in text.split("\n") if not line.startswith(starts))
 
 
 def _look_in(sources: Sequence[Source], quotes: Sequence[Quote]) -> dict[Quote, list[Found]]:

@@ -12,6 +12,7 @@ from gaia_agent.agent.context.folding import Messages, fit, fold_old_hits
 from gaia_agent.agent.context.pictures import with_pictures
 from gaia_agent.agent.context.shortening import shorten
 from gaia_agent.agent.context.window import Refusal
+from gaia_agent.agent.evidence.checking import without_evidence
 from gaia_agent.agent.messages import digest, storable, with_more_text
 from gaia_agent.agent.model import Reply
 from gaia_agent.agent.prompts import prompt
@@ -82,10 +83,12 @@ class _SolverStep:
         self._pays_formatter = not run.is_specialist
 
     def digest(self) -> str:
-        """A hash of the instructions and the newest messages. No date or endpoint changes it."""
-        return digest(
-            [playbook(self.run), self.examples, *(message.text for message in self._newest_first)]
-        )
+        """A hash of the instructions and the newest messages. No date or endpoint changes it.
+
+        Nor does the evidence in a report, whose places a recording lacks the documents to give.
+        """
+        newest = (without_evidence(message.text) for message in self._newest_first)
+        return digest([playbook(self.run), self.examples, *newest])
 
     def new_in_request(self) -> dict[str, Any]:
         """The fields of `Replied` for what the trace does not hold yet."""
