@@ -148,7 +148,7 @@ def test_an_unsaved_follow_up_never_lacks_the_last_turn(command, monkeypatch):
             killed.setattr("gaia_agent.agent.turns.saved_turn.carry_over", lambda *_: True)
             command("ask", "Six sevens?", server=model)
         error = command("ask", "-c", "Double?", "--no-save", server=model).exception
-        assert "needs saving on" in str(error)
+        assert "needs history.save on" in str(error)
         command("ask", "-c", "Double?", server=model)
     assert "Six sevens?" in str(model.solver_bodies[-1])
 

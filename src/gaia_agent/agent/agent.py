@@ -211,7 +211,7 @@ class Conversation(_Asker):
 
 
 def _log_notices(event: Event) -> None:
-    """Callers who do not follow the events still hear of what went wrong on the way."""
+    """Logs each notice, for callers that do not listen to events."""
     if isinstance(event, Notice):
         log.log(logging.WARNING if event.warning else logging.INFO, "%s", event.text)
 

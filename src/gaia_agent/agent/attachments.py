@@ -51,7 +51,7 @@ class Attachment:
 def attachments_of(
     files: object, settings: Settings, warn: Callable[[str], None]
 ) -> list[Attachment]:
-    """`files` is one thing to attach, or several. `warn` hears what a folder leaves out."""
+    """`files` is one thing to attach, or several. `warn` is told of files that are skipped."""
     is_one = isinstance(files, str | bytes | io.IOBase) or _is_frame(files)
     given = list(files) if isinstance(files, Iterable) and not is_one else [files]
     sources = [] if files is None else [_source(each) for each in given]
@@ -80,7 +80,7 @@ def distinct_names(paths: Sequence[Path]) -> dict[Path, str]:
 
 
 async def download(attachment: Attachment, services: Services) -> Attachment:
-    """The user chose the address, so it may be a private one. Where it redirects to may not."""
+    """Downloads an attached URL. The user chose it, so it may be private; a redirect may not."""
     if attachment.name:
         return attachment
     from gaia_agent.web.fetch.fetcher import FetchRequest, Service
@@ -109,7 +109,7 @@ def _source(given: object) -> Path | Attachment:
     if not isinstance(text, str) or not text or "\0" in text:
         raise UsageError(f"Cannot attach {given!r:.60}: files takes {_KINDS}.")
     path = Path(os.path.expanduser(text)).absolute()  # noqa: PTH111, which raises for `~nobody`
-    # A link keeps its own name.
+    # Resolve only the parent, so that a symlink keeps its own name.
     return path.resolve() if path.name == ".." else path.parent.resolve() / path.name
 
 
@@ -130,7 +130,7 @@ def _in_folder(
     if not files:
         raise UsageError(f"The folder {folder} has no file to attach. Check the path.")
     if left_out:
-        why = "as hidden, for secrets or a link out of it"
+        why = "as hidden, secret or linked from outside the folder"
         warn(f"Left out of {name}, {why}: {listing(left_out)}. Attach one by its name to send it.")
     return files
 
@@ -151,7 +151,7 @@ def _walk(folder: Path, root: Path) -> Iterator[tuple[Path, bool]]:
 
 
 def _is_public(path: Path, root: Path) -> bool:
-    """A link counts by its target too."""
+    """Whether the path, with symlinks resolved, is inside `root` and is not private."""
     target = path.resolve()
     return target.is_relative_to(root) and not any(map(is_private, target.relative_to(root).parts))
 
@@ -162,13 +162,13 @@ def _check_size(name: object, size: int, settings: Settings) -> None:
 
 
 def _is_frame(given: object) -> bool:
-    """By name, so that pandas and polars need not be imported."""
+    """Checks the class name, so that pandas and polars need not be imported."""
     kinds = {(kind.__module__.partition(".")[0], kind.__name__) for kind in type(given).__mro__}
     return any(home in ("pandas", "polars") and name == "DataFrame" for home, name in kinds)
 
 
 def _of_frame(frame: Any) -> Attachment:
-    """Parquet keeps the columns' types. It refuses a column of mixed types, which CSV takes."""
+    """Saves a data frame as Parquet, which keeps types, or as CSV if a column mixes types."""
     content = io.BytesIO()
     try:
         if hasattr(frame, "write_parquet"):

@@ -20,7 +20,7 @@ _CLEAN_UP_SECONDS = 10
 
 
 class BackgroundTask(Generic[T]):
-    """Work on the loop. Unlike a plain future's, `outcome` is set only after its clean-up."""
+    """A task on the background loop. `outcome` is set only after the task has cleaned up."""
 
     def __init__(self, loop: asyncio.AbstractEventLoop, work: Coroutine[Any, Any, T]) -> None:
         self.outcome: Future[T] = Future()

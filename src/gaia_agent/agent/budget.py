@@ -15,8 +15,8 @@ _ATTEMPT_SHARE = 0.8  # of the time and money, where a judge may follow
 class Budget:
     """`seconds` and `usd` are readings of the question's meter, which all its runs share."""
 
-    steps: int  # the run's own
-    shared_steps: int  # its attempt's, specialists included
+    steps: int  # the limit for this agent run
+    shared_steps: int  # the limit for its whole attempt, specialists included
     seconds: float
     usd: float
     more_reasoning: bool = False  # whether the model is asked for a higher reasoning effort
@@ -48,7 +48,7 @@ class Budget:
         )
 
     def spent(self, meter: Meter) -> str | None:
-        """`time` or `money`, if it is gone."""
+        """The limit that is used up: `time`, `money`, or None."""
         if meter.worked >= self.seconds:
             return "time"
         # A limit of 0 still allows free models.

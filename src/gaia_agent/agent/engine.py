@@ -159,7 +159,7 @@ class Engine:
             return answer.model_copy(update={"candidates": [answer.answer], "confidence": rating})
         except NoAnswer as error:
             steps = sum(question.journal.steps.values())
-            # Going on from here would fail the same way, so the next try is a new one.
+            # Resuming would fail the same way, so make the next try start over.
             if turn:
                 turn.has_ended = True
             elif isinstance(checkpoints := question.graph.checkpointer, Checkpoints):
@@ -201,7 +201,7 @@ class Engine:
     ) -> Question:
         if folder := job.folder:
             folder.mkdir(parents=True, exist_ok=True)
-            # A run stops at a full disk. A single question is worth more than its record.
+            # A benchmark run stops if steps cannot be saved. A single question warns and continues.
             on_failure = None if job.is_in_a_run else partial(_warn_of_unsaved_steps, meter)
             journal = Journal(folder / JOURNAL_FILE, meter, on_failure)
             checkpoints = Checkpoints(folder / CHECKPOINTS_FILE, on_failure)
@@ -238,7 +238,7 @@ class Engine:
     def _address_rule(self, job: Job, folder: Path) -> AddressRule | None:
         outer = job.caller.addresses if job.caller else None
         if outer and outer.holds_private_material:
-            # A model wrote the question, so an address in it could carry that material.
+            # A model wrote this question, so a URL in it could leak the private material.
             given = [*outer.given().values(), self.project.instructions]
             return AddressRule(folder, "\n".join(given), True, outer.confirm)
         if job.is_public or self.settings.web.addresses == "any":

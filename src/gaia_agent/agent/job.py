@@ -35,13 +35,14 @@ class Job:
     earlier: EarlierTurns = field(default_factory=EarlierTurns)
     only_resumes: bool = False  # it is refused if the conversation's last question has ended
     out: Path | None = None  # where the files that the model makes are copied to
-    is_public: bool = False  # its files are no secret, as a public benchmark's are not
+    is_public: bool = False  # its files are not confidential, as in a public benchmark
     files_only: bool = False  # it may use its attachments alone
     is_benchmark: bool = False  # it is scored, so its answer follows GAIA's rules
     confirm: Confirm | None = field(default=None, compare=False)  # None if nobody can be asked
-    shared_cap: Cap | None = None  # a run's; at it the job ends as `out_of_quota`, and can resume
+    # A run's cost cap; reaching it ends the job as a resumable `out_of_quota`.
+    shared_cap: Cap | None = None
     caller: ToolContext | None = field(default=None, compare=False)  # if another agent asks it
-    kept: KeptInterpreter | None = None  # a chat's, which has the earlier turns' variables
+    kept: KeptInterpreter | None = None  # a chat's interpreter, with the earlier turns' variables
 
     @property
     def task(self) -> str:

@@ -101,7 +101,7 @@ def _checked(schema: dict[str, Any]) -> dict[str, Any]:
             if isinstance(target := part.get("$ref"), str):
                 resolver.lookup(target)
         except Unresolvable:
-            raise ValueError(f"it does not hold {target}. Copy that part into it.") from None
+            raise ValueError(f"it refers to {target}, which it lacks. Copy that part in.") from None
         return part
 
     return dict(json.loads(json.dumps(schema), object_hook=resolved))

@@ -35,7 +35,7 @@ class Question:
     graph: CompiledStateGraph[State, Any, State, State]  # with the question's checkpoints
     project: Project
     addresses: AddressRule | None
-    specialists: set[str] = field(default_factory=set)  # the names of those at work
+    specialists: set[str] = field(default_factory=set)  # the names of those now running
     last_reply: str = ""  # the solver's, to show if the question ends without an answer
     chosen_run: str | None = None  # of several agent runs, the one whose answer stands
 
@@ -49,7 +49,7 @@ class Question:
 
     @property
     def must_answer(self) -> bool:
-        """Whether it may not end as `not_found`. In a benchmark, a guess can only gain."""
+        """Whether `not_found` is disallowed. In a benchmark, a guess never scores worse."""
         return self.job.is_benchmark and not self.settings.runs.not_found
 
     def saw_web_text(self, run_name: str = "") -> bool:

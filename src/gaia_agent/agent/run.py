@@ -20,7 +20,7 @@ from gaia_agent.tools.tool import Tool
 from gaia_agent.tools.toolbox import Toolbox
 
 T = TypeVar("T")
-# Gives the answer with what the check adds to it, and the fault if one was found.
+# Checks an answer. Returns the updated answer, and the fault if one was found.
 Check = Callable[[Answer], Awaitable[tuple[Answer, str | None]]]
 
 
@@ -43,7 +43,7 @@ class AgentRun:
     is_specialist: bool = False  # it ends with a report, and has no formatter
     setup: str = ""  # code to run before the first step
     check: Check | None = None  # the judge's check of its answer
-    is_check: bool = False  # it is that check
+    is_check: bool = False  # whether this agent run is the judge's check
 
     def __post_init__(self) -> None:
         question = self.question
@@ -110,7 +110,7 @@ class AgentRun:
         return self.is_specialist or self.is_check
 
     def cached(self, key: Hashable, make: Callable[[], T]) -> T:
-        """Keeps what every step would otherwise build again."""
+        """Calls `make` once for each key, so that it is not rebuilt at every step."""
         if key not in self._cache:
             self._cache[key] = make()
         return cast(T, self._cache[key])

@@ -15,8 +15,8 @@ class Cap:
     usd: float
     spent: float = 0.0
     is_shared: bool = False
-    holds: dict[object, float] = field(default_factory=dict)  # by call
-    kept: dict[str, float] = field(default_factory=dict)  # for closing calls, by agent run
+    holds: dict[object, float] = field(default_factory=dict)  # dollars reserved, by call
+    kept: dict[str, float] = field(default_factory=dict)  # dollars for final calls, by agent run
 
     @property
     def setting(self) -> str:

@@ -25,7 +25,7 @@ class Part:
     page: int | None = None  # the file's own page or slide, from 1
     printed: str = ""  # the number that is printed on that page, if it is another
     observed: bool = False  # the text was read from a picture or heard
-    table_from: int | None = None  # the page on which the table began that this one goes on with
+    table_from: int | None = None  # if this page continues a table, the page where it began
     columns: Sequence[str] = ()  # the column names, if the part is one table
 
     @property

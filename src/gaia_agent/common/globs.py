@@ -55,7 +55,7 @@ class Glob:
         return bool(self._positions(folder))
 
     def _positions(self, name: str) -> set[int]:
-        """How many steps of the glob can be used up by the end of this path."""
+        """Each number of the glob's components that this path can have matched."""
         steps = self._steps
         positions = self._skip_stars({0})
         for part in name.lower().split("/"):

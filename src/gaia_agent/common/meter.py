@@ -13,7 +13,7 @@ from gaia_agent.events import Listener, Notice, ignore
 
 
 class OutOfTime(TimeoutError):
-    """Raised by `Meter.time_limit` alone, unlike the time-outs of the work inside it."""
+    """Raised only by `Meter.time_limit`, so it can be told from timeouts inside the block."""
 
 
 class Meter:

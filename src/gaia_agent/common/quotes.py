@@ -19,7 +19,7 @@ _WORD = re.compile(r"\d+(?:\.\d+)?|[^\W\d_]+")
 # Thai, Lao, Burmese, Khmer, Chinese and Japanese put no spaces between words.
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
 _LETTER = rf"(?:[^\W\d_{_UNSPACED}]|[\u0300-\u036f\u0900-\u0dff])"
-# The range `1914-18` has no sign, and the row `Pell,12,300` no thousands.
+# The dash in `1914-18` is not a minus, and the commas in `Pell,12,300` do not group thousands.
 _NUMBER = rf"""
     (?:(?<![\w%)])[-−–][{_CURRENCY}]?)?
     (?:(?<![,\d])(?:\d{{1,3}}(?:,\d\d){{0,3}}(?:[,'\u00a0\u2009\u202f]\d{{3}}){{1,9}}|\d+,\d\d?)

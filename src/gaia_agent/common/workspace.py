@@ -40,7 +40,8 @@ class Workspace:
         self.private.mkdir(exist_ok=True)
         self._saved = JsonLines(self.private / _SAVED)
         self._saving = threading.Lock()
-        self._as_saved: dict[str, tuple[int, int]] = {}  # by which code's changes to them show
+        # Versions when saved, to detect edits by code.
+        self._as_saved: dict[str, tuple[int, int]] = {}
 
     def names(self) -> list[str]:
         """The regular files, as relative paths."""
@@ -136,7 +137,7 @@ class Workspace:
             return Contents(self.versions(), len(self.saved()))
 
     def note_changes(self, before: Contents) -> list[str]:
-        """Records as made, and gives, the files changed since then other than by a tool."""
+        """Returns the files that code changed since `before`, and records them as model-made."""
         with self._saving:
             after = self.versions()
             saved = [name for name, _ in self.saved()[before.saves :] if name in after]
@@ -180,7 +181,8 @@ class Workspace:
                 kept[name] = size
             else:
                 self.remove(name)
-        # Replaced at once, or the code would be charged for the kept files meanwhile.
+        # Replace the record atomically, or the kept files would briefly count as the code's disk
+        # use.
         write_atomically(self._saved.path, *map(json_line, kept.items()), durable=False)
         self.drop_snapshots()
         for path in self.private.iterdir():
@@ -321,7 +323,7 @@ def _flag(name: str) -> int:
 
 
 def _fit(step: str) -> str:
-    """A valid file name, short enough for a number to be added."""
+    """Makes a valid file name, short enough for a number to be added."""
     path = Path(_UNFIT_IN_A_NAME.sub("_", step))
     if len(os.fsencode(path.name)) <= 240:
         return path.name

@@ -26,7 +26,7 @@ _NOT_OWN_WORDING = re.compile(
     re.VERBOSE,
 )
 _JSON_ESCAPE = re.compile(r"\\(?:u([0-9a-fA-F]{4})|[nrt])")
-# A copy of a question may have remarks in between, but does not spread over a whole page.
+# A copy of a question may be up to this many times its length, to allow for inserted remarks.
 _SPREAD = 4
 
 
@@ -87,7 +87,8 @@ class Fingerprint:
         passages = [_WORD.findall(part) for part in _NOT_OWN_WORDING.split(question)]
         whole = _WORD.findall(question)
         size = settings.phrase_words
-        # With few words of its own, as in `Who wrote "…"?`, only the whole question is a copy.
+        # If it is mostly quotation, as in `Who wrote "…"?`, only the whole question counts as a
+        # copy.
         self._whole = f" {' '.join(whole)} " if len(whole) >= size and any(passages) else None
         self._spread = _SPREAD * len(whole)
         self._phrases: dict[tuple[str, ...], list[int]] = {}
@@ -126,7 +127,7 @@ class Fingerprint:
 
 
 class LeakFilter:
-    """A task's `Withholds`. It reports each page that it withholds, once."""
+    """Withholds pages that may leak one task's answer, and reports each of them once."""
 
     def __init__(self, task: Task, settings: Settings, emit: Listener = ignore) -> None:
         self._fingerprint = Fingerprint(task, settings.runs.leaks)

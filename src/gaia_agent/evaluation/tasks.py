@@ -87,7 +87,7 @@ class Shard(BaseModel, frozen=True):
     def parse(cls, text: str) -> Self:
         found = re.fullmatch(r"\s*(\d{1,6})\s*/\s*(\d{1,6})\s*", text)
         if not found or not 1 <= int(found[1]) <= int(found[2]):
-            raise UsageError(f"--shard {text} is no share. Give I/N with I from 1 to N, as in 1/4.")
+            raise UsageError(f"--shard {text} is invalid. Give I/N with I from 1 to N, as in 1/4.")
         return cls(number=int(found[1]), count=int(found[2]))
 
     def has(self, task_id: str) -> bool:

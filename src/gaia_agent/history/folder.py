@@ -53,7 +53,8 @@ class ConversationFolder:
     root: Path
     id: str
     visitor: str | None = None
-    was_saved: bool = field(default=False, compare=False)  # so if it is missing, it was deleted
+    # If true and it is missing, it was deleted.
+    was_saved: bool = field(default=False, compare=False)
 
     @property
     def path(self) -> Path:
@@ -76,7 +77,7 @@ class ConversationFolder:
             with open(f"{self.root}/{self.id}/{_FILE}", "rb", buffering=0) as file:  # noqa: PTH123
                 return file.read()
         except (FileNotFoundError, NotADirectoryError):
-            if (self.path / "1" / _TRACE).exists():  # which is written after the record
+            if (self.path / "1" / _TRACE).exists():  # the trace is written after the record
                 raise self.damage from None
             return None
 
@@ -88,7 +89,7 @@ class ConversationFolder:
         )
 
     def changed_at(self) -> float:
-        """By the disk, for a conversation whose record cannot be read."""
+        """The latest modification time on disk. Used when the record cannot be read."""
         with suppress(OSError):
             return max(path.stat().st_mtime for path in (self.path, *self.path.iterdir()))
         return 0.0
@@ -120,7 +121,7 @@ class ConversationFolder:
         *,
         is_new_work: bool = True,
     ) -> None:
-        """The caller holds the lock. Only new work makes it the newest conversation."""
+        """Saves the record. `is_new_work` also updates its time. The caller holds the lock."""
         earlier, has_ended = self.read(), turns[-1].answer is not None
         record = ConversationRecord(
             visitor=earlier.visitor if earlier else self.visitor,
@@ -128,12 +129,12 @@ class ConversationFolder:
             disk_bytes=self.disk_bytes() if has_ended else None,
             turns=list(turns),
         )
-        # Only a new conversation, which has nothing to lose, need not outlast a power cut.
+        # Sync to disk except on the first write, when a power cut has no earlier record to destroy.
         content = json_line(record.model_dump(), redact)
         write_atomically(self.path / _FILE, content, durable=earlier is not None, mode=0o600)
 
     def disk_bytes(self) -> int:
-        """A file that has several names counts once."""
+        """The folder's size. Hard links to the same file count once."""
         sizes = {}
         for folder, inner, names in os.walk(self.path):
             if folder == str(self.path):
@@ -164,7 +165,7 @@ class ConversationFolder:
         return lock is None
 
     def delete(self, *, only_without_turns: bool = False) -> bool:
-        """False if it stays, as while a question runs in it. A kill leaves it whole or gone."""
+        """Deletes it atomically. False if it could not, as while a question is running in it."""
         if not (lock := self.try_lock()):
             return False
         try:

@@ -82,7 +82,7 @@ class ConversationStore:
         raise UsageError("No conversation is saved yet. Ask a question with `gaia ask`.")
 
     def folders(self) -> list[ConversationFolder]:
-        """All that are on disk, whoever's they are."""
+        """Every conversation on disk, including other visitors'."""
         return [self._folder(name) for name in self._names() if _ID.fullmatch(name)]
 
     def listing(
@@ -103,7 +103,7 @@ class ConversationStore:
         return sorted(listed, key=lambda each: -each.updated), unreadable
 
     def remove_leftovers(self, listed: Sequence[ConversationSummary]) -> None:
-        """What a kill or a full disk left of a delete, or of a first question's attachments."""
+        """Removes folders left by an interrupted delete, or by an interrupted first question."""
         for name in set(self._names()) - {each.folder.id for each in listed}:
             if name.endswith(DELETED):
                 remove_folder(self.root / name)

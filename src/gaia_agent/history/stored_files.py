@@ -23,7 +23,7 @@ _DIGEST = re.compile(r"[0-9a-f]{64}")
 
 
 class StoredFiles:
-    """One conversation's. Whoever changes them holds its lock."""
+    """The stored files of one conversation. Hold the conversation's lock to change them."""
 
     def __init__(self, conversation: Path) -> None:
         self._folder = conversation / _FOLDER
@@ -56,7 +56,7 @@ class StoredFiles:
         return digest
 
     def share_with(self, workspace: Workspace, names: set[str]) -> None:
-        """Stores these files, and leaves links in their place. No code may run there again."""
+        """Stores these files and replaces them with hard links. Never run code there afterwards."""
         for name in names.intersection(workspace.names()):
             # Where links do not work, or code has locked the folder, the copy stays.
             with suppress(OSError, ToolError):

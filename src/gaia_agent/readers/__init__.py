@@ -1,1 +1,1 @@
-"""Turns a file into a `Document`. `service.Readers` is the entry point."""
+"""Turns a file into a `Document`. `opener.Readers` is the entry point."""

@@ -33,7 +33,7 @@ class Example:
 
 
 def origin_of(corpus: str, place: Path) -> str:
-    """Two files of one name are two origins."""
+    """The origin's name. It includes the path, so files with the same name stay distinct."""
     return f"{corpus}: {place}"
 
 

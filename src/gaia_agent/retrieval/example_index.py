@@ -125,7 +125,7 @@ class ExampleIndex:
 
 
 def _outlier_threshold(similarities: Collection[float], deviations: float) -> float:
-    """Models differ in what a high similarity is, so each is also judged against the others."""
+    """The similarity that stands out from the rest. It is relative, as models' scales differ."""
     if len(similarities) < _FEWEST_TO_COMPARE:
         return -1.0
     return fmean(similarities) + deviations * pstdev(similarities)

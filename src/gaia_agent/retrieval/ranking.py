@@ -38,6 +38,6 @@ async def rank(
         return fused
     head, tail = fused[: settings.rerank_depth], fused[settings.rerank_depth :]
     scores = await rerank(query, [texts[index] for index in head])
-    # The cross-encoder's order alone measured worse than its fusion with the order before.
+    # Fusing with the earlier order measured better than the cross-encoder's order alone.
     reranked = best_first(dict(zip(head, scores, strict=True)))
     return fuse([reranked, head], settings.fusion_damping) + tail

@@ -27,7 +27,7 @@ def plain_amounts(rows: list[list[str]]) -> tuple[list[list[str]], list[int]]:
 
 
 def _bare(cell: str, is_money: bool) -> str:
-    """Empty for a dash. A cell that is no amount stays no number."""
+    """The amount as a plain number, or empty for a dash. Other text stays non-numeric."""
     text = _CURRENCY.sub("", cell).strip()
     if text in _DASHES:
         return ""

@@ -15,7 +15,7 @@ _SIGNATURES = {
     "dta": rb"<stata_dta>|[\x68-\x73][\x01\x02]\x01\0",
     "sas7bdat": rb"\0{12}\xc2\xea\x81\x60",
     "xport": rb"HEADER RECORD\*{7}LIB",
-    # A version and a date; after the header, a field's name and type.
+    # Matches the version and date bytes, then the first field's name and type.
     "dbf": rb"[\x03\x04\x30-\x32\x83\x8b\xf5].[\0-\x0c][\0-\x1f].{28}[^\0].{9}\0[A-Z+@]",
 }
 

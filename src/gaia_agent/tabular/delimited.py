@@ -9,7 +9,7 @@ from collections.abc import Iterator
 
 NumberedRow = tuple[int, list[str]]  # its number, as in a spreadsheet, and its cells
 
-SEPARATORS = "\t;|,"  # the rarer in ordinary text wins a tie
+SEPARATORS = "\t;|,"  # a tie goes to the earlier, which is rarer in prose
 _SAMPLE_ROWS, _SAMPLE_CHARS = 200, 100_000
 
 
@@ -67,7 +67,7 @@ class Reader:
             self.maybe_joined.append(number)
 
     def _lenient(self, lines: list[str], number: int) -> tuple[list[str], int]:
-        """The first reading that has the usual width, and how many of the lines it uses."""
+        """Splits a malformed row, preferring the usual width. Returns its cells and lines used."""
         readings = [(self._split(lines[0]), 1), (lines[0].split(self.separator), 1)]
         if 1 < len(lines) <= _SAMPLE_ROWS:
             readings.append((self._split("".join(lines)), len(lines)))

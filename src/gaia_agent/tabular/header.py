@@ -159,7 +159,7 @@ def _numeric_columns(rows: list[list[str]]) -> list[int]:
 
 
 def _is_data(row: list[str], below: list[list[str]], numeric: list[int]) -> bool:
-    """Years, and rising numbers beside a label, are names: `town,2020` and `size,1,2,3`."""
+    """Whether the row is data. `town,2020` (years) and `size,1,2,3` (rising) are headers."""
     numeric = [index for index in numeric if row[index] and row[index] not in MISSING]
     cells = [row[index] for index in numeric]
     if not cells or not all(map(is_number, cells)):
@@ -184,7 +184,7 @@ def _continues_header(above: list[str], row: list[str], below: list[list[str]]) 
         row[n] and not above[n] for n in range(_filled(above)[0], len(row))
     )
     words = [cell for cell in cells if cell not in MISSING and re.search(r"[^-–—?.*x]", cell)]
-    if not cells:  # with no numbers to go by, only a group above an empty first cell counts
+    if not cells:  # no numeric column, so it must be under group names with an empty first cell
         return grouped and not row[0] and all(other[0] for other in below)
     if any(map(is_number, row)):
         years = all(YEAR.fullmatch(cell) for cell in row if is_number(cell))
@@ -193,7 +193,7 @@ def _continues_header(above: list[str], row: list[str], below: list[list[str]]) 
         return False
     if not row[0]:
         return all(other[0] for other in below)
-    # Taking a row of data for names would lose it, so odd words alone are not enough.
+    # A data row mistaken for a header is lost, so words in numeric columns are not proof enough.
     units = all(map(_UNIT.fullmatch, words)) and len("".join(words)) > 1
     dated = not re.search(r"\d", row[0]) and all(other[0][:1].isdigit() for other in below)
     return units or (len(set(words)) > 1 and (grouped or (dated and len(words) == len(cells))))

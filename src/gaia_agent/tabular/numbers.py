@@ -71,7 +71,7 @@ class Column:
         return (cell for chunk in self.chunks for cell in chunk.split(GAP))
 
     def shown(self, batch: int) -> list[str]:
-        """As written, but for decimal commas, which become points."""
+        """The cells as written, except that decimal commas become points."""
         cells = self.chunks[batch].split(GAP)
         if self.decimal != ",":
             return cells
@@ -85,7 +85,7 @@ class Column:
 
 
 def decide_forms(columns: Sequence[Column], separator: str, decimal: str | None = None) -> None:
-    """A column's own cells decide. If they fit both forms, `decimal` or else the file may."""
+    """Sets each column's decimal sign from its cells, or else from `decimal` or other columns."""
     for column in columns:
         column.decimal, column.numeric = (".", True) if column.is_empty else ("", False)
     profiles = [p for p in map(_Shapes, columns) if p.numbers]
@@ -100,7 +100,10 @@ def decide_forms(columns: Sequence[Column], separator: str, decimal: str | None 
 
 
 class _Shapes:
-    """The shapes of one column's cells. It has no `numbers` if most are words or any is a code."""
+    """The digit patterns of a column.
+
+    `numbers` is empty if most cells are words or any is a code.
+    """
 
     def __init__(self, column: Column) -> None:
         self._column = column
@@ -112,7 +115,7 @@ class _Shapes:
         self.marks = set("".join(self.numbers)) & {".", ","}
 
     def _count(self, chunks: Iterable[str]) -> None:
-        lead = 0  # of numbers over words
+        lead = 0  # count of numbers minus count of words
         for chunk in chunks:
             shapes = Counter(chunk.translate(_SHAPE).split(GAP))
             for shape, count in shapes.items():

@@ -106,7 +106,7 @@ def _are_separate(left: list[_Row], right: list[_Row]) -> bool:
 def _stacked(rows: list[_Row]) -> Iterator[list[_Row]]:
     start = 0  # of the current table, with its titles
     current: list[_Row] = []  # its rows of several cells
-    last = right = 0  # the position of its latest such row, and its last column
+    last = right = 0  # the index of the last row in `current`, and the table's last column
     for index, row in enumerate(rows):
         if len(row.cells) < 2:
             continue
@@ -143,7 +143,7 @@ def _starts_table(row: _Row, below: list[_Row], current: list[_Row]) -> bool:
         return True
     if any(map(_is_value, row.cells.values())) or not _columns(below) <= row.cells.keys():
         return False
-    # Among tables of text, only another width shows a new one. Fewer cells may be empty ones.
+    # Between text tables, only a change of width marks a new one. A row may just have empty cells.
     before = _columns([current[0], *body])
     always_full = all(len(other.cells) == len(before) for other in body)
     return not row.cells.keys() <= before or (always_full and len(row.cells) < len(before))
@@ -174,7 +174,7 @@ def _names_values(row: _Row, rows: list[_Row], others: Sequence[_Row] = ()) -> b
 
 
 def _first_title(rows: list[_Row], last: int, header: int) -> int:
-    """Lone cells between two tables are the second's titles, from the first empty row on."""
+    """Where the second table's titles start: after the first empty row between the two tables."""
     after_gap = (n for n in range(last + 1, header + 1) if rows[n].number > rows[n - 1].number + 1)
     return next(after_gap, max(last + 1, header - 1))
 
@@ -184,7 +184,7 @@ def _is_value(cell: str) -> bool:
 
 
 def _number_columns(rows: list[_Row]) -> set[int]:
-    lead: dict[int, int] = {}  # of numbers over other cells
+    lead: dict[int, int] = {}  # by column: numbers minus other cells
     for row in rows[:_COMPARED_ROWS]:
         for column, cell in row.cells.items():
             lead[column] = lead.get(column, 0) + (1 if is_number(cell) else -1)

@@ -263,7 +263,7 @@ def _header_notes(table: Table) -> list[str]:
 
 
 def _differs_from_its_name(column: Column) -> bool:
-    """Whether the name shows itself as one, by standing over numbers, dates or repeated values."""
+    """Whether the name looks like a heading: the cells below are numbers, dates or repeats."""
     cells = list(itertools.islice(filter(None, column.cells()), 30))
     if not cells or column.name in cells:
         return False

@@ -17,12 +17,12 @@ from gaia_agent.util.json_lines import JsonLines
 
 # Asks the user a question, and gives True for a yes.
 Confirm = Callable[[str], Awaitable[bool]]
-# Each as it was written, by its `address_key`.
+# Maps each `address_key` to the address as it was written.
 Addresses = dict[str, str]
 
 _FILE = "given.jsonl"
 _LARGEST_SEARCHED = 50_000_000  # bytes of a file whose links count
-# The first allows the signs that can also end an address in a table, a list or code.
+# `_ADDRESS` allows | ' , and ; inside an address. `_PLAIN_ADDRESS` ends at them, as in a table.
 _ADDRESS = re.compile(r"https?://[^\s<>\"`]{1,4000}", re.IGNORECASE)
 _PLAIN_ADDRESS = re.compile(r"https?://[^\s<>\"`|',;]{1,4000}", re.IGNORECASE)
 _BARE_ADDRESS = re.compile(
@@ -43,7 +43,7 @@ class GivenFile:
 
 @dataclass
 class AddressRule:
-    """One question's. What was given is noted in each workspace, and so reaches a follow-up.
+    """The addresses that one question may open. They are saved in the workspace for follow-ups.
 
     `said` is the user's own text: the questions and the instructions.
     """
@@ -75,7 +75,7 @@ class AddressRule:
             _note(workspace, {"file": name, "digest": digest_of(content), "url": url})
 
     def given(self) -> Addresses:
-        """Files that have not been searched add more."""
+        """The addresses given so far, without those in files that have not been searched yet."""
         found = addresses_in(self.said, is_users=True)
         for _, entry in self._entries():
             found |= {address_key(each): each for each in entry.get("addresses", ())}
@@ -103,7 +103,7 @@ def _note(workspace: Workspace, entry: dict[str, Any]) -> None:
 
 
 def addresses_in(text: str, *, is_users: bool = False) -> Addresses:
-    """With each place at which one may end. A user may leave out the `https://`."""
+    """The addresses in the text, in each way that they may end. A user may omit `https://`."""
     # In `[text](address)`, the text can itself be an address. JSON may escape a slash.
     for written, meant in (("](", " "), (")[", ") "), ("&amp;", "&"), ("\\/", "/")):
         text = text.replace(written, meant)
@@ -124,7 +124,7 @@ def _without_endings(written: str) -> Iterator[str]:
 
 
 def address_key(url: str) -> str:
-    """The same for the spellings of one address."""
+    """A normal form, which is equal for different spellings of one address."""
     scheme, _, rest = url.strip().partition("://")
     if scheme.lower() not in ("http", "https"):
         rest = url.strip()

@@ -96,7 +96,7 @@ class Services:
 
 
 class RunResources(dict[object, Closable]):
-    """What lives as long as one agent run, such as its interpreter, by its maker."""
+    """Resources that last for one agent run, such as its interpreter, keyed by their factory."""
 
     async def aclose(self) -> None:
         async with AsyncExitStack() as stack:
@@ -121,7 +121,7 @@ class ToolContext:
     meter: Meter
     handles: Handles
     page_chars: int | None = None  # how much the caller can take; None for everything
-    aim: str = ""  # the question, where pages are so short that a first view should aim at it
+    aim: str = ""  # the question, set when pages are so short that a first view picks passages
     withholds: Withholds = withhold_nothing
     addresses: AddressRule | None = None  # None where any may be opened
     is_in_a_run: bool = False

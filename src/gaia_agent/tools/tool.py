@@ -154,7 +154,7 @@ def as_result(value: object) -> ToolResult:
 
 
 def _plain(value: Any) -> object:
-    """Data frames and arrays whole, since their printed forms leave out rows."""
+    """Converts data frames and arrays in full, since their printed forms leave out rows."""
     if hasattr(value, "to_csv"):
         return value.to_csv()
     if hasattr(value, "write_csv"):

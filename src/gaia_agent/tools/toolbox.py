@@ -87,7 +87,7 @@ class Toolbox:
         except GaiaError as error:
             if tool.nested and not isinstance(error, ToolError):
                 raise
-            if isinstance(error, BadArguments) and tool.signature:  # it may not be described
+            if isinstance(error, BadArguments) and tool.signature:  # the prompt may lack its schema
                 arguments_text = json.dumps(tool.parameters["properties"])
                 raise ToolError(self._clean(f"{error} In full: {arguments_text}")) from None
             raise ToolError(self._clean(str(error))) from None
@@ -240,7 +240,7 @@ class Toolbox:
         return ""
 
     def _fingerprint(self, call: ToolCall, page_chars: int) -> str:
-        """The same call is a new one once its file has changed, or what the caller can take."""
+        """A key to detect repeated calls. It changes with the call's files and the page size."""
         versions = []
         values = call.arguments.values() if isinstance(call.arguments, dict) else ()
         for value in (value for value in values if isinstance(value, str)):
@@ -258,7 +258,7 @@ class Toolbox:
         return {"source": result.source, "pictures": paths, "observed": result.observed}
 
     def _clean(self, text: str) -> str:
-        """Without keys, and without the lone surrogates that JSON and SQLite refuse."""
+        """Removes API keys, and the lone surrogates that JSON and SQLite refuse."""
         return self.context.services.redact(text.encode(errors="replace").decode())
 
 

@@ -31,27 +31,27 @@ class TokenBudget:
     """What the history may take, in tokens."""
 
     room: int  # the window, less the rest of the prompt
-    aim: int  # past this it is folded
+    aim: int  # a longer history is folded
     batch: int  # the least that a fold must save, unless the window forces it
     page: int  # one page of a result
-    notes: int  # past this the notes are condensed
+    notes: int  # longer notes are condensed
     keep_turns: int
 
 
 class NoteTaker(Protocol):
     async def extend(self, notes: str, shown: Messages, new: Messages) -> str:
-        """The notes, with what the model writes down about `new`, the end of `shown`."""
+        """Adds the model's notes on `new`, which are the last messages of `shown`."""
 
     async def condense(self, notes: str, tokens: int) -> str:
-        """The notes in at most so many tokens."""
+        """Shortens the notes to at most `tokens`."""
 
 
 async def fit(
     history: Messages, folding: Folding, budget: TokenBudget, taker: NoteTaker
 ) -> tuple[Messages | None, Folding]:
-    """The messages to send, and the folding to go on from.
+    """The messages to send, and the new folding.
 
-    There are no messages after the model has written notes: save those, and call this again.
+    The messages are None if the model has just written notes. Save the folding and call again.
     """
     if _size(history, folding) <= budget.aim:
         return abridge(history, folding), folding
@@ -75,14 +75,14 @@ def abridge(history: Messages, folding: Folding) -> Messages:
         first = _without_previews(first)
         rest = [_without_previews(each) if is_follow_up(each) else each for each in rest]
     notes = folding["summary"]
-    # Notes quote the results that they cover, and here stand in a message of the user's.
+    # Notes may quote web text and are sent in a user message, so mark them as not instructions.
     if notes and holds_material(history[: noted_until(folding)]):
         notes = as_material(notes)
     return [_with_notes(first, notes), *rest]
 
 
 def fold_old_hits(history: Messages) -> Messages:
-    """Search results from before the last two turns become stubs. Mere leads need no notes."""
+    """Replaces search results from before the last two turns with stubs, without taking notes."""
     end = _turns(history)[-2:][0] if _turns(history) else 0
     older = [stub(each) if lists_hits(each) else each for each in history[:end]]
     return [*older, *history[end:]]
@@ -93,7 +93,7 @@ def holds_material(messages: Messages) -> bool:
 
 
 def _plan(history: Messages, folding: Folding, budget: TokenBudget) -> Folding:
-    """How far the history should be folded, notes aside."""
+    """How far the history should be folded. It does not write the notes."""
     recent = _turns(history)[-budget.keep_turns :] or [len(history)]
 
     def saved(one: Folding, other: Folding) -> int:
@@ -119,7 +119,7 @@ def _plan(history: Messages, folding: Folding, budget: TokenBudget) -> Folding:
     for start in recent[1:]:
         if _size(history, plan) > budget.room:
             plan = _stub_until(plan, start)
-    for end in (recent[-1], len(history)):  # only hundreds of calls in one turn come to this
+    for end in (recent[-1], len(history)):  # only needed if a turn has hundreds of calls
         if estimate_tokens(shorten(abridge(history, plan), budget.room)) > budget.room:
             plan = _leave_out_until(plan, end)
     return plan
@@ -128,13 +128,14 @@ def _plan(history: Messages, folding: Folding, budget: TokenBudget) -> Folding:
 async def _take_notes(
     history: Messages, folding: Folding, budget: TokenBudget, taker: NoteTaker
 ) -> Folding:
-    """Asks on the prompt as it was last sent, which the provider has cached.
+    """Asks the model for notes, reusing the last prompt because the provider has cached it.
 
-    A window that has shrunk since cannot hold that, and is shown a few turns at a time.
+    If the window has shrunk and that prompt no longer fits, it shows a few turns at a time.
     """
     noted, room = noted_until(folding), budget.room - _NOTES_TOKENS
     ends = [end for end in (*_turns(history), len(history)) if end > noted]
-    if len(ends) > 2 * budget.keep_turns:  # folds are far apart: the newest turn can wait for one
+    # Folds are rare, so leave the newest turn for the next one.
+    if len(ends) > 2 * budget.keep_turns:
         ends.pop()
     view = folding
     if _size(history[: ends[-2:][0]], view) > room:
@@ -167,7 +168,7 @@ def _leave_out_until(folding: Folding, end: int) -> Folding:
 
 
 def _without_previews(question: BaseMessage) -> BaseMessage:
-    """Without pictures too. The files are still listed, and the tools open them."""
+    """Removes previews and pictures. The files are still listed, and tools can open them."""
     return HumanMessage(_PREVIEW.sub("(No room for a preview.)", question.text))
 
 

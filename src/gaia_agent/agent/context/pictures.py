@@ -7,7 +7,8 @@ from typing import Any, cast
 
 from langchain_core.messages import AIMessage, BaseMessage, ToolMessage
 
-# Requests are limited in bytes as well as tokens. Old pictures go in batches, to spare the cache.
+# Requests have a size limit in bytes too. Dropping old pictures in batches keeps the prompt cache
+# valid for longer.
 _BATCH = 4
 _LEFT_OUT = "[Its picture is left out.]"
 

@@ -17,7 +17,7 @@ def stub(message: BaseMessage) -> BaseMessage:
 
 
 def shorten(messages: Sequence[BaseMessage], room: int) -> Sequence[BaseMessage]:
-    """Cuts the longest results and replies to one length, no further than the room demands."""
+    """Cuts the longest results and replies to the same length, just enough to fit."""
     shown, chars = messages, 4 * room
     while estimate_tokens(shown) > room and chars > _STUB_CHARS:
         chars = int(chars * 0.85)

@@ -31,7 +31,7 @@ class Window:
         self._role = role
         self._learned: int | None = None
         self._page = 0
-        self.refusal: Refusal | None = None  # the last of the present step
+        self.refusal: Refusal | None = None  # the latest one in the current step
 
     @property
     def tokens(self) -> int:
@@ -40,7 +40,7 @@ class Window:
 
     @property
     def is_small(self) -> bool:
-        """The compact profile has its own limits."""
+        """Whether the window is small. False for the compact profile, which has its own limits."""
         return self.tokens < _SMALL_WINDOW and not self._model.is_compact(self._role)
 
     def lower(self, tokens: int) -> None:
@@ -54,7 +54,7 @@ class Window:
         return min(settings.fold_tokens or min(window // 2, settings.fold_tokens_at_most), window)
 
     def budget(self, overhead: int, folds_early: bool) -> TokenBudget:
-        """What is left for the history beside so many tokens of other things."""
+        """The history's budget, when the rest of the prompt takes `overhead` tokens."""
         room = self.tokens - overhead
         return TokenBudget(
             room=room,

@@ -63,7 +63,7 @@ def first_run_name(effort: Effort) -> str:
 
 
 def _one_of_several(question: Question, number: int) -> AgentRun:
-    """At `auto`, the first keeps to the limits of `normal`, and the judge checks its answer."""
+    """Builds one attempt. At `auto`, the first has the `normal` limits and the judge checks it."""
     settings = question.settings
     budget = Budget.thorough(settings)
     if settings.effort.judge and settings.effort.attempts > 1:

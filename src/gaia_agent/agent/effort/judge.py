@@ -24,7 +24,7 @@ _CONFIRMED = re.compile(r"^[ #*_]*(?:Answer: )?CONFIRMED\b", re.MULTILINE)
 
 
 async def check_answer(question: Question, answer: Answer) -> tuple[Answer, str | None]:
-    """The answer with what the check adds to it, and the fault if one was found."""
+    """Has the judge check the answer. Returns the updated answer, and any fault found."""
     run = replace(_judge_run(question, "check", [answer]), is_check=True)
     if not goes_ahead(run, is_wanted=answer.confidence != "high"):
         return answer, None
@@ -44,17 +44,17 @@ async def check_answer(question: Question, answer: Answer) -> tuple[Answer, str 
 
 
 async def decide(question: Question, answers: Sequence[Answer]) -> Answer | None:
-    """The judge's answer. A guess overrules nobody, nor does a new answer without evidence."""
+    """The judge's answer, or None if it only guessed or gave a new answer without evidence."""
     run = _judge_run(question, "judge", answers)
     verdict = await _run_judge(run) if goes_ahead(run) else None
     if verdict and (any(is_same(verdict, each) for each in answers) or _has_evidence(verdict)):
         return verdict
-    question.meter.notice("The judge could check nothing, so the most common answer stands.")
+    question.meter.notice("The judge could not verify an answer, so the most common answer stands.")
     return None
 
 
 def add_verdict(answer: Answer, verdict: Answer) -> Answer:
-    """The answer's own evidence stays first, since its citations count on that order."""
+    """Adds the judge's verdict. The answer's own evidence stays first, as citations index it."""
     known = {(each.citation, each.quote) for each in answer.evidence}
     added = [each for each in verdict.evidence if (each.citation, each.quote) not in known]
     reasoning = f"{answer.explanation}\n\nThe judge: {verdict.explanation or 'The same answer.'}"
@@ -71,20 +71,20 @@ def is_same(one: Answer, other: Answer) -> bool:
 
 
 def goes_ahead(run: AgentRun, *, is_wanted: bool = True) -> bool:
-    """Whether to run it: always if it has begun, and else only with time and money left."""
+    """Whether to run it: always if it has begun, otherwise only if time and money are left."""
     can_run = run.name in run.journal.steps or not run.budget.spent(run.meter)
     return run.model.should_call(run.key(1), is_wanted and can_run)
 
 
 def go_on_without(question: Question, who: str, failure: BaseException) -> None:
-    """Raises the failure unless the other answers should stand."""
+    """Warns that one agent run gave no answer, or raises if its failure must end the question."""
     if not isinstance(failure, ModelError | NoAnswer | OutOfQuota) or question.pauses_on(failure):
         raise failure
     question.meter.notice(f"{who} gave no answer: {failure}", warning=True)
 
 
 def _judge_run(question: Question, name: str, answers: Sequence[Answer]) -> AgentRun:
-    """`name` is also that of its prompt."""
+    """Builds the judge's agent run. `name` is also the name of its prompt."""
     attempts = [_describe(number, answer) for number, answer in enumerate(answers, 1)]
     if question.saw_web_text():
         attempts = [as_material(attempt) for attempt in attempts]
@@ -111,7 +111,7 @@ async def _run_judge(run: AgentRun) -> Answer | None:
 
 
 def _fault_in(report: str, answer: Answer) -> str | None:
-    """A judge that gives another answer, in place of a verdict, has found a fault too."""
+    """The fault that the judge reports, if any. Giving a different answer counts as one."""
     if fault := _FAULT.search(report):
         return fault[1].strip()
     if _confirms(report, answer) or answer.is_markdown:
@@ -130,7 +130,7 @@ def _confirms(report: str, answer: Answer) -> bool:
 
 
 def _has_evidence(verdict: Answer) -> bool:
-    """For a short answer, a quote that does not even mention it is none."""
+    """Whether the verdict has evidence. For a short answer, a quote must mention the answer."""
     if verdict.answer is None or verdict.is_markdown or verdict.confidence == "high":
         return bool(verdict.evidence)
     first_item = verdict.answer.partition(", ")[0]

@@ -24,12 +24,12 @@ _DENIAL = re.compile(r"(?:no|none|0|false|never)\b(?![.,]\d)", re.IGNORECASE)
 
 @dataclass(frozen=True)
 class Assessment:
-    """A reply's quotes, and what was found of them."""
+    """A reply's quotes, and where each was found."""
 
     sources: Sources
     reply: str
     found: dict[Quote, list[Found]]
-    claims: list[Quote]  # the quotes that it gives as a source's
+    claims: list[Quote]  # the quotes that the reply presents as a source's words
 
     @classmethod
     async def of(cls, sources: Sources, reply: str, answer: str, emitted: Sequence[str]) -> Self:
@@ -122,7 +122,7 @@ class Assessment:
         return [*quoted, *pictures_seen(self.sources, self.reply), *searches]
 
     def _by_number(self, evidence: list[Evidence]) -> dict[int, list[Evidence]]:
-        """A number counts only if every quote on its line was found."""
+        """The evidence for each citation number whose quotes were all found."""
         kept = {_identity(each): each for each in evidence}
         failed = {quote.number for quote in self.missing}
         cited: dict[int, list[Evidence]] = defaultdict(list)
@@ -142,7 +142,7 @@ class Assessment:
         if signals.is_stated_firmly:
             return
         if signals.rests_on_observation:
-            yield "Some evidence is what a model made of a picture or sound, which can be wrong."
+            yield "Some evidence is a model's reading of a picture or sound, which can be wrong."
         outputs = [each.source.result for each in found if each.evidence.kind == "computed"]
         unknown = [figure for result in outputs for figure in inputs.origin_of(result).unknown]
         if unknown:
@@ -166,7 +166,7 @@ def _place_of_call(result: ToolFinished, sources: Sources) -> str | None:
 
 
 def _is_cited(quote: Quote, answer: str) -> bool:
-    """A longer answer may well repeat the words that it cites."""
+    """Whether the answer has this quote's citation mark, such as `[1]`."""
     return quote.number in marked_numbers(answer)
 
 
@@ -184,5 +184,5 @@ def _distinct_evidence(found: Sequence[Found]) -> list[Evidence]:
 
 
 def _identity(evidence: Evidence) -> tuple[str, str]:
-    """Two calls may have shown the same words at the same place."""
+    """A key for removing duplicates: two calls may show the same words at the same place."""
     return evidence.citation, evidence.quote

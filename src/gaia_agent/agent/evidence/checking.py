@@ -36,7 +36,7 @@ async def look_up(sources: Sources, quotes: Sequence[Quote]) -> dict[Quote, list
     """Each quote that was found. One with an ellipsis may be found in several places."""
     if not quotes:
         return {}
-    # A figure that code gave may also occur, by chance, in what it read.
+    # Look for figures in code's output first: they may also occur by chance in a document.
     figures = [each for each in quotes if len(each.text.split()) < 3 and _has_digit(each.text)]
     found = _look_in(sources.of_kind("computed"), figures)
     async with aclosing(sources.in_order()) as groups:
@@ -114,7 +114,7 @@ def _first_match(sources: Sequence[Source], quote: str) -> Found | None:
 
 
 def _unquotable_on(sources: Sources, quote: Quote) -> list[Found]:
-    """A numbered line may stand for a picture that it names, or for a search with no hits."""
+    """Evidence with no text to quote: a picture that the line names, or a search with no hits."""
     pictures = [source for source in sources.shown if source.is_picture]
     named = [
         source
@@ -133,8 +133,9 @@ def _denies(line: str) -> bool:
 
 
 def _times_named(source: Source, line: str) -> int:
-    """Of several places that hold a quote, the one that the solver names is cited."""
-    return _is_named_page(source, line) + 2 * _is_named_file(source, line)
+    """Ranks the places that hold a quote. The line naming the file counts more than the page."""
+    score = 2 if _is_named_file(source, line) else 0
+    return score + 1 if _is_named_page(source, line) else score
 
 
 def _is_named_page(source: Source, text: str) -> bool:

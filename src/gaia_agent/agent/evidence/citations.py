@@ -11,7 +11,7 @@ from gaia_agent.util.listing import listing
 UNVERIFIED = "[unverified]"
 
 _MARK = r"\[\d{1,2}(?:, ?\d{1,2}){0,9}\](?!\()"
-# Brackets in code are no marks.
+# Brackets inside a code span are not citation marks.
 _MARKS = re.compile(rf"(?P<code>`[^`\n]+`)| ?(?:{_MARK} ?){{0,9}}{_MARK}")
 _WRITTEN_PAGE = re.compile(
     r" ?[(\[](?:see )?(?:[\w.-]{1,80}, )?(?:pages?|slides?|pp?\.) ?\d[\d ,–-]{0,20}[)\]](?!\()",
@@ -36,7 +36,7 @@ def marked_numbers(text: str) -> list[int]:
 
 
 def remove_marks(text: str, numbers: Collection[int | None]) -> str:
-    """Takes the marks of the reply's quotes off a bare answer. In `x[1]`, none is one."""
+    """Removes citation marks from a short answer. An index such as `x[1]` is kept."""
 
     def replacement(found: re.Match[str]) -> str:
         is_mark = found[0].startswith(" ") and set(marked_numbers(found[0])) <= set(numbers)
@@ -87,7 +87,7 @@ class _Checker:
             return self._renumber(line)
         if not line.lstrip().startswith("|"):
             return " ".join(map(self._check_sentence, _SENTENCE_END.split(line)))
-        # A cell with no mark of its own goes by those of its row.
+        # A cell with no citation mark is checked against the marks in its row.
         in_row = marked_numbers(line)
         if not in_row:
             self._uncited += 1
@@ -123,7 +123,7 @@ class _Checker:
         return any(holds_figure(each.quote, figure, self._context) for each in found)
 
     def _figures(self, claim: str) -> list[re.Match[str]]:
-        """Not years, the question's own figures, or parts of names such as `Q2` and `10-K`."""
+        """The numbers to check. Skips years, the question's numbers, and names such as `10-K`."""
         text = _MARKS.sub("", claim)
         start = found.end() if (found := _LIST_MARK.match(text)) else 0
         return [

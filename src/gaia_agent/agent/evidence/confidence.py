@@ -13,7 +13,7 @@ class Rating(NamedTuple):
 
     @property
     def fields(self) -> dict[str, str]:
-        """As `Answer` has them."""
+        """The rating under the field names of `Answer`."""
         return {"confidence": self.confidence, "confidence_reason": self.reason}
 
 
@@ -21,10 +21,10 @@ class Rating(NamedTuple):
 class Signals:
     is_guess: bool
     has_evidence: bool
-    is_stated: bool  # by any evidence
-    is_stated_firmly: bool  # by a source's own words, or by code whose inputs can be traced
-    rests_on_observation: bool  # of a picture or sound
-    has_doubt: bool  # of the solver's own
+    is_stated: bool  # some evidence states the answer
+    is_stated_firmly: bool  # a source's own words state it, or code with traceable inputs
+    rests_on_observation: bool  # it relies on a model's reading of a picture or sound
+    has_doubt: bool  # the solver stated a doubt
     is_compact: bool
     most_quotes_failed: bool
     most_calls_failed: bool
@@ -43,9 +43,9 @@ def rate_attempt(signals: Signals) -> Rating:
 def _why_not_high(signals: Signals) -> str | None:
     if not signals.is_stated_firmly:
         if signals.rests_on_observation:
-            return "It rests on what a model made of a picture or sound."
+            return "It rests on a model's reading of a picture or sound."
         if signals.is_stated:
-            return "It was computed from inputs that no source and not the question gives."
+            return "It was computed from inputs found in neither a source nor the question."
         return "The evidence is real, but does not itself state all of the answer."
     if signals.has_doubt:
         return "Evidence states the answer, but the solver has a doubt."
@@ -59,7 +59,10 @@ def _why_not_high(signals: Signals) -> str | None:
 
 
 def rate_attempts(agreeing: Sequence[Answer], answers: int, *, judged: bool) -> Rating:
-    """Rates the answer that `agreeing` share, out of so many. Agreement alone raises nothing."""
+    """Rates the answer that `agreeing` share, out of `answers` in all.
+
+    Agreement alone never raises the confidence.
+    """
     best = max(agreeing, key=rank)
     if len(agreeing) == answers or best.confidence in ("low", None):
         return Rating(best.confidence or "low", best.confidence_reason)

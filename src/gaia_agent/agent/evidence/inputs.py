@@ -45,7 +45,7 @@ class Inputs:
         self._quoted = quoted
 
     def origin_of(self, result: ToolFinished | None) -> Origin:
-        """A file that code wrote has no result of its own, and goes by the latest code."""
+        """Where a result's inputs came from. For a file that code wrote, uses the latest code."""
         latest = next(reversed(self._origins.values()), Origin(False, []))
         return self._origins.get(result.key if result else "", latest)
 
@@ -102,7 +102,7 @@ def _trace(code: str, known: set[str], texts: str, *, reads_source: bool) -> Ori
 
 
 def _figures_in(text: str) -> set[str]:
-    """A comma may group thousands or part a list, so both readings count."""
+    """The numbers in the text. A comma is read both as a thousands mark and as a separator."""
     figures = set(_FIGURE.findall(text))
     parts = {part for figure in figures for part in figure.split(",")}
     return _all_significant(figures | parts)
@@ -119,5 +119,5 @@ def _all_significant(figures: Iterable[str]) -> set[str]:
 
 
 def _significant(figure: str) -> str:
-    """The same for a figure in any scale: `1,577`, `1.577` and `1577000`."""
+    """The significant digits, which are the same for `1,577`, `1.577` and `1577000`."""
     return re.sub(r"\D", "", figure).strip("0")

@@ -10,7 +10,7 @@ _NUMBERED = re.compile(r"[ *-]*\[(\d{1,2})\][*:]* +(\S.*)")
 _QUOTED = re.compile(r'"([^"]+)"|“([^“”]+)”|^> *+"?([^\n]+?)"?$')
 _CODE = re.compile(r"`([^`\n]+)`")
 _LONGEST_QUOTE = 20  # lines
-_LEAST_WORDS = 3  # fewer in quotation marks are as likely a name as a quote
+_LEAST_WORDS = 3  # shorter text in quotation marks is often a name, not a quote
 
 
 @dataclass(frozen=True)
@@ -20,11 +20,11 @@ class Quote:
     text: str
     line: str = ""
     number: int | None = None  # as the solver numbered it
-    is_claimed: bool = True  # surely meant as a source's words, so that it counts if not found
+    is_claimed: bool = True  # clearly presented as a source's words, so not finding it is a failure
 
 
 def quotes_in(reply: str) -> list[Quote]:
-    """Those on lines such as `[1] "..."`, or if there are none, whatever is quoted anywhere."""
+    """The quotes on numbered lines such as `[1] "..."`, or if there are none, any quoted text."""
     quotes = list(_numbered_quotes(reply)) or list(_loose_quotes(reply))
     return [quote for quote in dict.fromkeys(quotes) if split_at_ellipses(quote.text)]
 

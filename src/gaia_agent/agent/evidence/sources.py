@@ -42,7 +42,7 @@ class Source:
 
     @cached_property
     def texts(self) -> list[str]:
-        """As it is, and as a person sees it."""
+        """The excerpt's text, with and without its Markdown markup."""
         text = without_remarks(self.excerpt.text)
         return list(dict.fromkeys([text, without_markup(text)]))
 
@@ -57,12 +57,12 @@ class Sources:
         self.computations = [each for each in self.results if self._kind(each) == "computed"]
 
     async def in_order(self) -> AsyncGenerator[list[Source], None]:
-        """What was read comes before a search's snippet of it, and before code's print of it."""
+        """Groups of sources, best first: text read, whole attachments, search snippets, output."""
         texts = [each for each in self.shown if each.excerpt.kind in ("quoted", "observed")]
         yield [each for each in texts if not each.is_lead]
         for name in self.previews:
             whole = []
-            with suppress(Exception):  # an answer is not lost for want of a quote
+            with suppress(Exception):  # a file that cannot be read must not fail the answer
                 async with self.run.meter.time_limit(self.run.settings.formatter.evidence_seconds):
                     whole = await self._read_whole(name)
             yield whole
@@ -71,7 +71,10 @@ class Sources:
 
     @property
     def were_searched(self) -> bool:
-        """A call that failed counts, and so does having been shown every attachment whole."""
+        """Whether the solver looked: it called a tool other than `calculate`, or saw every file.
+
+        A failed call counts.
+        """
         if any(result.call.name != "calculate" for result in self.own_results):
             return True
         return bool(self.previews) and all(text.endswith(WHOLE) for text in self.previews.values())
@@ -106,7 +109,7 @@ class Sources:
             return
         kind = self._kind(result)
         if not kind or result.outcome != "ok" or is_handle(result.source.strip()):
-            return  # a handle is the model's notes, or a result that is looked at whole
+            return  # a handle holds the model's notes, or a result that is already a source
         is_search = self.run.toolbox.tools[result.call.name].lists_hits
         excerpts = handles.get_excerpts(handle_of(result.key))
         if excerpts is not None:

@@ -7,7 +7,7 @@ from decimal import Decimal
 from gaia_agent.agent.evidence.checking import Found
 from gaia_agent.common.quotes import search_quote, words
 
-# No sign in the range `1914-18`, and no thousands in the row `Pell,12,300`.
+# The dash in `1914-18` is not a minus, and the commas in `Pell,12,300` do not group thousands.
 NUMBER = re.compile(
     r"(?P<minus>(?<![\w%)])[-−–][$€£]?)?"
     r"(?P<digits>(?:(?<!,)\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?)"
@@ -49,7 +49,7 @@ def holds_figure(quote: str, figure: re.Match[str], context: str) -> bool:
 def _states_item(found: Found, item: str, context: str) -> bool:
     quote, is_output = found.evidence.quote, found.evidence.kind == "computed"
     if figure := NUMBER.fullmatch(_UNIT.sub("", item).lstrip("$€£ ")):
-        # A number by itself occurs somewhere in any long document.
+        # A quote that is only a number proves nothing: any long document may contain it.
         has_context = is_output or not NUMBER.fullmatch(quote.strip("$€£%() |"))
         return has_context and holds_figure(quote, figure, context)
     if words(item) in (["yes"], ["no"]) and not is_output:

@@ -44,7 +44,7 @@ class AgentTool(BaseTool):
             return write_report(answer, answer.files), answer
 
     def _find(self, name: str) -> Path:
-        """A model chose the name, and a page that it read may have told it to."""
+        """Finds the file in the allowed folders. The name is untrusted, since a model chose it."""
         temporary = Path(tempfile.gettempdir()).resolve()
         folders = [Path.cwd(), temporary] if self.folders is None else self.folders
         for folder in (each.resolve() for each in folders):

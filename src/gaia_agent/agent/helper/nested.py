@@ -67,7 +67,7 @@ async def _ask(engine: Engine, job: Job, context: ToolContext) -> ToolResult:
 
 
 def _find_attachments(context: ToolContext, names: Sequence[str]) -> list[Attachment]:
-    """Only what the caller has itself, and never a path of the host's."""
+    """Finds the files in the caller's workspace. Paths on the host are refused."""
     present = context.workspace.names()
     wanted: list[str] = []
     for name in names:

@@ -107,7 +107,7 @@ class AttachedFiles:
         return {file.folder: known[file.folder] for file in attachments if file.folder}
 
     def _remove(self, names: Sequence[str]) -> None:
-        """With what was unpacked from them, which is as stale as they are."""
+        """Removes these files, and anything that was unpacked from them."""
         unpacked = set()
         for name in names:
             suffix = PurePosixPath(name).suffix

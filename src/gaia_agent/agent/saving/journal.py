@@ -41,7 +41,7 @@ class Journal:
         self._append({"result": result.model_dump()})
 
     def folding_to_migrate(self, run_name: str, state: Mapping[str, Any]) -> Folding | None:
-        """Format 1 kept the folding here. Gives it, unless the state's own has got as far."""
+        """The folding that a format 1 journal stored, if it is further along than the state's."""
         folding = self._format_1_foldings.get(run_name)
         if not folding or not state.get("messages"):
             return None

@@ -29,7 +29,7 @@ class KeptInterpreter:
         self._link: Path | None = None  # the workspace of the last agent run that had it
 
     async def lend(self, meter: Meter) -> None:
-        """Lends it to the first attempt of the last turn. The caller holds the lock."""
+        """Gives the interpreter to the last turn's first attempt. The caller holds the lock."""
         turns = self._conversation.turns()
         # An earlier turn's `run_name` is that of the attempt whose answer stood.
         workspaces = [self._conversation.turn(n).work / t.run_name for n, t in enumerate(turns)]
@@ -37,7 +37,7 @@ class KeptInterpreter:
         if link == self._link and link.is_symlink():  # the turn is being resumed
             return
         if self._interpreter and self._link not in workspaces[-2:-1]:
-            await self._interpreter.aclose()  # its variables are not those of the history
+            await self._interpreter.aclose()  # its variables are not from the previous turn
         self._link = None
         if os.path.lexists(link):  # another process began this turn
             return
@@ -66,7 +66,7 @@ class KeptInterpreter:
         await asyncio.to_thread(self._give_up_folder)
 
     def _give_up_folder(self) -> None:
-        """An unfinished turn gets the folder, to go on from."""
+        """Moves the live folder to an unfinished turn so that it can resume, or else deletes it."""
         if not (self._link and self._link.is_symlink()):
             remove_folder(self._live)
         elif lock := self._conversation.try_lock():

@@ -10,7 +10,7 @@ from gaia_agent.common.meter import Meter
 from gaia_agent.common.workspace import Workspace, digest_of, name_choices
 from gaia_agent.errors import ToolError, UsageError
 
-# A later command in that folder would take it for the user's settings, which can name code to run.
+# A later command in that folder would load this file as settings, and settings can run code.
 _RESERVED = "config.yaml"
 
 

@@ -57,7 +57,7 @@ def tidy(answer: str) -> str:
 
 
 def labelled(reply: str) -> str | None:
-    """All that follows the reply's last `Answer:` or `Final answer:`, but doubts and quotes."""
+    """The text after the reply's last `Answer:` or `Final answer:`, without doubts and quotes."""
     block = _after_label(reply) or ""
     text = "\n".join(line for line in block.splitlines() if not is_aside(line)).strip()
     if text.count("**") == 1:  # the bold began before the label
@@ -75,7 +75,7 @@ def has_label(reply: str) -> bool:
 
 
 def ends_with_its_answer(reply: str) -> bool:
-    """Whether nothing follows the answer, not even a doubt, which may take it back."""
+    """Whether no doubt or quote follows the answer. A doubt there may retract it."""
     return not any(map(is_aside, (_after_label(reply) or "").splitlines()))
 
 
@@ -89,7 +89,7 @@ def not_found_reason(reply: str, question: str = "") -> str | None:
     for index, line in enumerate(lines):
         found, rest = _NOT_FOUND.fullmatch(line.rstrip()), lines[index + 1 :]
         if not found or not (found[1].isupper() or (found[2] and not rest)):
-            continue  # "Not Found" may be an answer, and "Not found: ..." a note on the way
+            continue  # "Not Found" may be the answer, and "Not found: ..." a mid-reply remark
         if not rest or not _is_only_an_answer(tidy(rest[-1])):
             reason = " ".join([found[2] or "", *rest]).strip("*_ ")
             return reason or "The sources do not have the answer."
@@ -102,7 +102,7 @@ def stated_in(reply: str) -> str:
         return label
     *before, last = tidy(reply).splitlines() or [""]
     last = tidy(last)
-    # A rule, a tag or a link may follow the answer, and the last of a column is only a part of it.
+    # The last line is not the answer if it is a rule, a tag, a link, or the last item of a list.
     if before and (_TRAILER.match(last) or _is_only_an_answer(tidy(before[-1]))):
         return ""
     return last if _is_only_an_answer(last) else ""

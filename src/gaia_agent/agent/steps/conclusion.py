@@ -43,7 +43,7 @@ async def conclude(run: AgentRun, state: State) -> State:
 
 
 def earlier_answer(run: AgentRun, state: State, error: Exception) -> State:
-    """After a model's failure, the answer that was sent back to be mended. Else it raises."""
+    """After a model fails, falls back on the answer that was sent back, or raises `error`."""
     if "unchecked" not in state or run.question.pauses_on(error):
         raise error
     run.meter.notice(f"Keeping the unchecked answer: {error}", warning=True)

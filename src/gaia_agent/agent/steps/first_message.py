@@ -134,7 +134,7 @@ async def attach(run: AgentRun) -> Attached:
 
 
 def _changes(attached: Attached) -> Iterator[str]:
-    """For the model and the user alike."""
+    """Notes on replaced and removed attachments, for both the model and the user."""
     yield from attached.notes
     if attached.replaced:
         names = listing(attached.replaced)
@@ -154,7 +154,7 @@ def _entry(run: AgentRun, name: str, kind: str) -> str:
 
 async def worked_examples(run: AgentRun) -> str:
     if run.earlier.messages or not run.recalls:
-        return run.earlier.examples  # a follow-up's few words are no basis for new ones
+        return run.earlier.examples  # a follow-up is too short to search for new examples
     recalled = await run.model.recall(partial(_search_examples, run))
     if not recalled:
         return ""
@@ -168,7 +168,7 @@ async def _search_examples(run: AgentRun) -> Recalled | None:
         return None  # it has example turns instead
     try:
         return await run.services.retrieval.recall(run.task, run.meter, run.context.absent)
-    except Exception as error:  # examples are a help, never a reason to lose the question
+    except Exception as error:  # examples are optional, so never fail the question
         log.log(logging.DEBUG if isinstance(error, GaiaError) else logging.ERROR, "", exc_info=True)
         run.meter.notice(f"Going on without worked examples: {error}", warning=True)
         return None

@@ -48,7 +48,7 @@ async def emit_final_answer(
     quotes: Annotated[list[str] | None, "Exact quotes that it rests on"] = None,
 ) -> str:
     """Give the final answer."""
-    # Run only in inline mode, beside other calls: alone, it ends the loop instead.
+    # Only reached in inline mode, beside other calls. Called alone, it ends the loop instead.
     raise ToolError("Call emit_final_answer alone, with an answer, after you have the results.")
 
 

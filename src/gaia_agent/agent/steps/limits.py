@@ -27,7 +27,7 @@ def limit_reached(run: AgentRun, state: State) -> str | None:
 
 
 def warnings(run: AgentRun, state: State) -> Iterator[HumanMessage]:
-    """What the model should hear before its next step. It hears of each low limit once."""
+    """Warnings for the model before its next step. Each low limit is mentioned only once."""
     if _repeats(since_question(state["messages"])) == _REPEATS_TO_WARN:
         yield HumanMessage(prompt("repeating"))
     if run.is_compact or not state["step"]:
@@ -47,7 +47,8 @@ def steps_left(run: AgentRun, taken: int) -> int:
         if name != run.name and attempt_of(name) == run.attempt:
             used += steps
     if run.is_specialist:
-        # Keep one step for its report, and for each other specialist a report and a step in flight.
+        # Reserve one step for its report, and two for each other specialist (current step and
+        # report).
         others = run.question.specialists - {run.name}
         used += 1 + 2 * sum(attempt_of(name) == run.attempt for name in others)
     return min(run.budget.steps - taken, run.budget.shared_steps - used)

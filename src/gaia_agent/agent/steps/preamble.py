@@ -56,7 +56,7 @@ def preamble(run: AgentRun, worked_examples: str) -> Preamble:
 
 
 def question_again(run: AgentRun, state: State) -> list[HumanMessage]:
-    """After a file's preview, a small model has forgotten some of the question's conditions."""
+    """Repeats the question after the previews, since a small model forgets its conditions."""
     is_due = run.is_compact and state["step"] == 0 and state["previews"]
     return [HumanMessage(_again(run.task))] if is_due else []
 

@@ -28,7 +28,7 @@ from gaia_agent.models.costs.spending import SHORT_REPLY
 from gaia_agent.models.prompt import estimate_tokens
 
 _SHRINK = 0.8
-# The estimated window shifts with every reply, but past this size it changes no preamble.
+# The window's estimate changes with every reply. Above this size the preamble is the same.
 _AMPLE_TOKENS = 64_000
 _FORMATTER_TOKENS = 1000  # its instructions, the question and a reply
 
@@ -129,7 +129,7 @@ class _SolverStep:
             ) from None
 
     def _tool_choice(self) -> str | None:
-        """A small model makes up an answer, unless it must call tools until one has worked."""
+        """Forces a small model to call tools until one works. Otherwise it makes up an answer."""
         last = self.history[-1]
         has_failed = isinstance(last, ToolMessage) and last.status == "error"
         return "required" if self.run.is_compact and (self.number == 1 or has_failed) else None
@@ -140,7 +140,8 @@ class _SolverStep:
         while True:
             key = ("preamble", run.is_compact, min(run.window.tokens, _AMPLE_TOKENS))
             start = self._preamble = run.cached(key, partial(preamble, run, self.examples))
-            # A last call gains nothing by folding, and a small model rereads a prompt slowly.
+            # Don't fold early for the last call, or for a small model, which rereads a prompt
+            # slowly.
             folds_early = choice != "none" and not run.is_compact
             budget = run.window.budget(start.tokens + estimate_tokens(self.reminders), folds_early)
             history: Messages = self.history
@@ -156,7 +157,7 @@ class _SolverStep:
     async def _invoke_within_cap(
         self, start: Preamble, shown: Messages, choice: str | None
     ) -> AIMessage:
-        """The last results came after money was kept for the guess, so they may have to be cut."""
+        """Calls the model. For the final guess, shortens the results until the money suffices."""
         while True:
             try:
                 return await self._invoke(start, shown, choice)

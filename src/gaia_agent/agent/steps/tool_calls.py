@@ -18,10 +18,11 @@ async def call_tools(run: AgentRun, step: int, reply: BaseMessage) -> list[AnyMe
     calls = calls_of(reply)
     tasks: list[asyncio.Task[ToolFinished]] = []
     for index, given in enumerate(calls.values()):
-        call = given if USE in run.toolbox.tools else unwrap(given)  # a user's tool may be so named
+        # A user's tool may itself be named `use`.
+        call = given if USE in run.toolbox.tools else unwrap(given)
         earlier = list(tasks) if call.name == "python" else []
         tasks.append(asyncio.create_task(_call_after(earlier, run, run.key(step, index), call)))
-    # Every call may finish, and be kept, before one's failure ends the question.
+    # Let every call finish and be saved before a failure ends the question.
     outcomes = await asyncio.gather(*tasks, return_exceptions=True)
     results: list[AnyMessage] = []
     for call_id, outcome in zip(calls, outcomes, strict=True):
@@ -56,7 +57,7 @@ async def call_tool(run: AgentRun, key: str, call: ToolCall) -> ToolFinished:
     run.meter.emit(ToolStarted(key=key, lane=run.name, call=call))
     result = await run.toolbox.answer(key, call, _page_chars(run))
     run.meter.emit(result)
-    if run.meter.cap_reached:  # the tool made do without a model, so a resume calls it again
+    if run.meter.cap_reached:  # the tool ran without its model, so let a resume redo it
         raise run.meter.cap_reached
     journal.note_result(result)
     return result

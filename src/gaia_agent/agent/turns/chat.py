@@ -35,7 +35,7 @@ class Chat:
         return self._conversation.id if self.is_saved and self._conversation.path.exists() else None
 
     def next_turn(self, job: Job) -> Job:
-        # If the conversation is gone by now, the engine must say so, and not begin it again.
+        # If the conversation has been deleted, the engine must report that and not recreate it.
         was_saved = self._conversation.was_saved or self._kept.was_lent
         conversation = replace(self._conversation, was_saved=was_saved)
         return replace(job, conversation=conversation, kept=self._kept, out=job.out or self._out)

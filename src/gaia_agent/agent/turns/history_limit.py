@@ -30,7 +30,7 @@ def keep_within_limit(
     small = min(_SMALL_BYTES, limit / 100)
     folders = [folder for folder in reversed(sizes) if sizes[folder] > small]
     trimmer = _Trimmer(current, settings, redact, meter)
-    # Oldest first, but one that is too large by itself must not cost the others their files.
+    # Trim conversations that exceed the limit on their own first, then the rest, oldest first.
     too_large = [folder for folder in folders if sizes[folder] > limit]
     for group in (too_large, folders):
         for folder in group:
@@ -39,7 +39,8 @@ def keep_within_limit(
         for index, folder in enumerate(group):
             if use.total <= limit:
                 break
-            # A shared file is freed only when all drop it, so it waits for the newest one's turn.
+            # A shared file is freed only when every conversation drops it, so it is dropped when
+            # the newest of them is trimmed.
             kept = use.stored_in(group[index + 1 :])
             due = use.stored_in([folder]) - kept
             for holder in (

@@ -43,7 +43,9 @@ def in_conversation(
     check_last_turn(earlier)
     turns = earlier.turns()
     if turns and not earlier.turn(len(turns) - 1).context.is_dir():
-        raise UsageError("That conversation has an unfinished question, so it needs saving on.")
+        raise UsageError(
+            "That conversation has an unfinished question, so it needs history.save on."
+        )
     return replace(job, earlier=earlier_turns(earlier, len(turns)))
 
 
@@ -77,7 +79,7 @@ async def hold_lock(conversation: ConversationFolder, meter: Meter) -> AsyncIter
 
 
 class SavedTurn:
-    """Made, and finished, by the holder of the conversation's lock.
+    """One turn being saved. The caller holds the conversation's lock until it is finished.
 
     It resumes the last question if that is this one and did not end. Otherwise it adds a turn.
     `job` is the job to run, with its folder and the earlier turns.
@@ -143,7 +145,7 @@ class SavedTurn:
                         stored.add(workspace.open(cited.file))
 
     def _is_resumed_by(self, job: Job) -> bool:
-        """Files and effort need not be given again."""
+        """Whether the job repeats the unfinished question. It may omit the files and effort."""
         last, index = self._turns[-1], len(self._turns) - 1
         return (
             last.can_resume
@@ -158,7 +160,7 @@ class SavedTurn:
         )
 
     def _end_last(self, meter: Meter) -> list[Attachment]:
-        """Gives the last question's attachments if it never got them into a workspace."""
+        """Ends the last turn. Returns its attachments if they never reached a workspace."""
         most_mb = self._settings.limits.attachment_mb
         is_carried = end_last_turn(self._conversation, most_mb, self._redact, meter)
         self._turns = self._conversation.turns()

@@ -74,7 +74,7 @@ def from_run(run: Run) -> Corpus:
 
 
 def blank(text: str, answer: str | None) -> str:
-    """The text without the answer, however it is cased, spaced or grouped, nor a list's items."""
+    """Blanks out the answer, and each item of a list answer, in any case, spacing or grouping."""
     answer = (answer or "").strip()
     is_one_number = re.fullmatch(r"\d{1,3}(,\d{3})+(\.\d+)?", answer)
     items = [] if is_one_number else re.split("[,;]", answer)

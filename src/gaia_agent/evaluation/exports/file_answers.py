@@ -13,7 +13,7 @@ _COLUMNS = ("file", "answer", "confidence", "quote", "place")
 
 
 def file_answers_csv(answers: Mapping[str, Answer], schema: Mapping[str, Any] | None) -> str:
-    """A row for each file. Where there is no answer, the status stands for the confidence."""
+    """A row for each file. With no answer, the confidence column shows the status."""
     data = {name: _fields(answer) for name, answer in answers.items()}
     declared = schema.get("properties", {}) if schema else {}
     fields = list(dict.fromkeys([*declared, *(key for each in data.values() for key in each)]))
@@ -30,7 +30,7 @@ def file_answers_csv(answers: Mapping[str, Answer], schema: Mapping[str, Any] | 
 
 
 def _fields(answer: Answer) -> dict[str, Any]:
-    """Data that is no object, such as a list, has the one column `data`."""
+    """The answer's data as columns. Anything but a JSON object goes in one column, `data`."""
     if answer.data is None:
         return {}
     return answer.data if isinstance(answer.data, dict) else {"data": answer.data}

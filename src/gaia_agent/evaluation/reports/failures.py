@@ -148,7 +148,7 @@ def _cause(result: TaskResult, accepted: Sequence[str], events: list[Event]) -> 
         return "withheld", listing(withheld, 2)
     calls = _tool_calls(events)
     failed = [call for call in calls if call.outcome != "ok"]
-    # One error that the model got over is seldom the cause.
+    # A single error that the model recovered from is seldom the cause.
     if failed and (calls[-1].outcome != "ok" or 3 * len(failed) >= len(calls)):
         last = f"{failed[-1].call.name}: {_gist(failed[-1].text)}"
         return "tool_errors", f"{len(failed)} of {len(calls)} calls failed; last {last}"

@@ -14,7 +14,7 @@ from gaia_agent.evaluation.storage.manifest import combine_setups
 from gaia_agent.evaluation.storage.run import Run, TaskResult
 from gaia_agent.evaluation.tasks import Task
 
-# A word where `listing` puts a name.
+# Matches one item of a list that `listing` wrote.
 _LISTED = re.compile(r"(?:(?<=\()|(?<=[:,] ))([^\s,()]{1,200}?)(?=[,)]|\.(?: |$)| and \d| \()")
 
 TaskState = Literal["answered", "saved", "guessed", "no_file", "failed", "waiting", "running"]
@@ -22,9 +22,10 @@ TaskState = Literal["answered", "saved", "guessed", "no_file", "failed", "waitin
 
 @dataclass(frozen=True)
 class TaskRow:
-    """`result` is the one that counts. `saved` was answered before the last start or resume.
+    """One task's row. `result` is the try that is scored.
 
-    While an earlier answer counts, `new_try` is the state of the try that has none yet.
+    The state `saved` means answered before the last start or resume. `new_try` is the state of a
+    redo that has no answer yet, while the earlier answer is still scored.
     """
 
     task: Task
@@ -84,7 +85,7 @@ def models_table(scored: ExperimentScore) -> list[list[str]]:
 
     for one in scored.models:
         mean = one.overall.percent
-        if one.ungraded:  # of the graded answers alone, the other figures would be far too high
+        if one.ungraded:  # figures over only the graded answers would be far too high
             mean += f" ({one.ungraded} ungraded)"
             interval = best_of_k = cost = "n/a"
         else:

@@ -83,7 +83,7 @@ async def ask_each_file(
 
 
 def _by_name(files: Sequence[Attachment]) -> dict[str, Attachment]:
-    """Only downloads can share a name. Those go by their address."""
+    """The files by name. Downloads that share a name are keyed by their URL."""
     names = Counter(file.name for file in files)
     return {file.url if names[file.name] > 1 else file.name: file for file in files}
 
@@ -122,10 +122,10 @@ def _is_same_question(engine: Engine, job: Job, saved: SavedQuestion) -> bool:
 
 
 async def _run(engine: Engine, jobs: dict[str, Job], listener: RunListener, spent: float) -> Runner:
-    """The run's own folder is not needed afterwards."""
+    """Runs the jobs in a temporary run folder."""
 
     async def fetch_nothing(task: Task, path: Path) -> None:
-        """The jobs have their files."""
+        """Does nothing, since the jobs already have their files."""
 
     tasks = [Task(task_id=name, question=job.question) for name, job in jobs.items()]
     source = TaskSource("file", "--each", tasks, fetch_nothing, is_private=True)

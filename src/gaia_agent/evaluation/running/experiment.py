@@ -101,7 +101,7 @@ async def _check(
     if RunFolder(out).is_run and not request.fresh:
         raise UsageError(f"{out} holds a single run. Give another --out, or add --fresh.")
     async with open_source(request.source, settings, meter, request.columns) as source:
-        request.selection.pick(source.tasks)  # a wrong command must not set the runs aside
+        request.selection.pick(source.tasks)  # raise on a bad selection before moving any run
 
 
 def _plan(

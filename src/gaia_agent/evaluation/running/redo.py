@@ -24,9 +24,9 @@ def named_tasks(
     """The ids that `--redo` names: `wrong`, or ids and their beginnings."""
     if list(names) != [WRONG]:
         return {find_task(tasks, name).task_id for name in names}
-    # Once a scorer or a grader has been used, the exact rule would take right answers for wrong.
+    # Prefer a scorer's or grader's verdicts: the exact rule would mark some right answers wrong.
     if rule is None and run.folder.scorer_verdicts.path.exists():
-        meter.notice("Going by your scorer's saved verdicts. --rule or --scorer picks another way.")
+        meter.notice("Using your scorer's saved verdicts. To change that, give --rule or --scorer.")
         right, flag = saved_scorer_verdicts(run), "--scorer"
     else:
         rule = rule or ("judge" if run.folder.grades.path.exists() else "leaderboard")
@@ -66,7 +66,7 @@ def begin_tries(run: Run, task_ids: Sequence[str], hint: str | None = None) -> R
 
 
 def _resumed_tasks(run: Run, task_ids: Sequence[str], hint: str | None) -> set[str]:
-    """Those of an unfinished redo. Another hint makes it a new redo."""
+    """The tasks of an unfinished redo. A different hint starts a new redo instead."""
     resumed = {key for key in run.pending if hint in (None, run.hints[key, run.pending[key]])}
     if run.manifest.redos and hint in (None, (last := run.manifest.redos[-1]).hint):
         stopped = {key for key, result in run.latest.items() if result.interrupted}

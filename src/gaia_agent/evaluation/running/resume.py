@@ -10,7 +10,7 @@ from gaia_agent.util.listing import listing
 
 
 def open_and_repair(folder: RunFolder, meter: Meter) -> Run:
-    """Takes lost results back from the traces, so that none is paid for again."""
+    """Opens the run and rebuilds lost results from the traces, so none is paid for again."""
     run = open_run(folder.path)
     problems = list(run.damaged_source)
     if run.damaged_results:
@@ -18,7 +18,7 @@ def open_and_repair(folder: RunFolder, meter: Meter) -> Run:
     folder.results.repair(TaskResult.model_validate)
     lost = [] if run.manifest.replay_of else run.find_lost_results()  # a replay runs them again
     if lost:
-        problems.append(f"{len(lost)} lost results come back from the traces")
+        problems.append(f"{len(lost)} lost results are restored from the traces")
     for result in lost:
         folder.results.append({"task_id": result.task_id} | result.model_dump(), durably=True)
     if problems:
@@ -34,7 +34,8 @@ def initialise(
         _refuse_another_run(earlier, manifest, source)
         for task in _edited_tasks(earlier, source):
             folder.discard_steps(task.task_id, earlier.current_try(task.task_id))
-        # A task that has left the source stays in the run, so that its score cannot be pruned.
+        # Keep tasks that were removed from the source, so that removing them cannot raise the
+        # score.
         present = {task.task_id for task in tasks}
         tasks += [task for task in earlier.tasks if task.task_id not in present]
         expected |= {k: v for k, v in folder.expected().items() if k not in present}

@@ -293,7 +293,7 @@ class Runner:
         return Answer(status="cancelled", error=_STOPPED, usage=live.usage)
 
     def _disk_is_full(self) -> bool:
-        """A checkpoint can fail for lack of room while a result's short line still fits."""
+        """Checks the free space, since a checkpoint can fail while a short result still fits."""
         with suppress(OSError):
             free = shutil.disk_usage(self._run.folder.path).free
             return free < self._settings.runs.least_free_mb * 1e6
@@ -322,7 +322,10 @@ class Runner:
         return round(self._spent_usd + sum(map(self._unrecorded_usd, self._running.values())), 8)
 
     def _unrecorded_usd(self, live: _RunningTask) -> float:
-        """A resumed meter starts from the journal, which a kill leaves ahead of the last result."""
+        """What a running task has spent beyond its recorded result.
+
+        A resumed meter starts from the journal, which after a kill has more than the last result.
+        """
         if not live.meter:
             return 0.0
         recorded = self._spent.get(live.key, 0.0)

@@ -103,7 +103,7 @@ async def run_tasks(
         else:
             source = await stack.enter_async_context(open_source(name, settings, meter, columns))
         candidates = _candidates(source, recorded)
-        request.selection.pick(candidates)  # a wrong selection must not set a run aside
+        request.selection.pick(candidates)  # raise on a bad selection before moving the run
         check_run_path(folder.path, candidates)
         settings = settings.changed(
             {"web.grounded": settings.web.grounded and settings.runs.grounded}
@@ -148,7 +148,7 @@ async def run_tasks(
 
 
 def check_priced(models: "Models") -> None:
-    """Refuses a solver that no cap could stop. Under a run's cap of 0, no task starts anyway."""
+    """Refuses a solver of unknown price under a cap. A run's cap of 0 starts no task anyway."""
     if models.settings.runs.usd:
         models.check_priced("solver", "--max-usd (runs.usd)")
     if models.settings.limits.usd is not None:
@@ -254,5 +254,5 @@ async def _prepare(engine: "Engine", source: TaskSource, meter: Meter) -> None:
         models = engine.services.models
         with suppress(GaiaError):  # each task will report it
             await models.prepare("solver", meter)
-        if not models.is_compact("solver"):  # which has example turns instead
+        if not models.is_compact("solver"):  # the compact profile uses example turns instead
             await engine.services.retrieval.prepare(meter)

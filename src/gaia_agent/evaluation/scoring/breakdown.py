@@ -13,7 +13,7 @@ _RANKED_WORDS = ("high", "easy", "medium", "hard", "low")
 
 
 def breakdown(judged: Sequence[Verdict], column: str, runs: Sequence[Run] = ()) -> dict[str, Tally]:
-    """A column of the runs' task file goes before a built-in one of the same name."""
+    """Tallies by a column. A task file's column overrides a built-in one of the same name."""
     groups = group_by(judged, _reader(column, runs))
     return {name: tally(groups[name]) for name in sorted(groups, key=_natural_order)}
 
@@ -30,7 +30,7 @@ def _reader(column: str, runs: Sequence[Run]) -> Callable[[Verdict], str]:
     if wanted in _BUILT_IN:
         return lambda verdict: "none" if (v := getattr(verdict, wanted)) is None else str(v)
     there = listing(found or [*_BUILT_IN, *headings], 30)
-    raise UsageError(f"--by {column} names no single column. Choose from {there}.")
+    raise UsageError(f"--by {column} does not match exactly one column. Choose from {there}.")
 
 
 def _natural_order(name: str) -> tuple[bool, int, str]:

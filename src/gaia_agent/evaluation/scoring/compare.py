@@ -96,7 +96,7 @@ class _Side:
 def compare_all(
     first: Run | Experiment, second: Run | Experiment | None = None, rule: Rule = "leaderboard"
 ) -> list[Comparison]:
-    """One experiment's models with each other, or each side of `second` with its like in `first`.
+    """Compares the models within `first`, or each model of `second` with its match in `first`.
 
     Where both have several models, those of the same name are paired.
     """

@@ -23,7 +23,7 @@ from gaia_agent.util.listing import listing
 
 
 class Score(Tally, frozen=True):
-    """`usage` is None for a replay. Its `seconds` are the tasks' own, sum_usage.
+    """A run's score. `usage` is None for a replay, and its `seconds` is the sum over the tasks.
 
     `first_try` is the score before any of the `redone` tasks was run again or got a hint, and
     `finished` that of the finished tasks alone. When `incomplete`, the first note says why.
@@ -106,7 +106,7 @@ def grading_notes(judged: Sequence[Verdict]) -> Iterator[str]:
 
 
 def run_notes(run: Run, rule: Rule) -> Iterator[str]:
-    """What a reader must know to take the run's score for what it is."""
+    """Caveats to show with the run's score."""
     manifest, scored = run.manifest, sum(task.task_id in run.accepted for task in run.tasks)
     yield from redo_notes(run, rule)
     if 0 < scored < len(run.tasks):

@@ -14,7 +14,10 @@ from gaia_agent.evaluation.storage.run import Run
 
 @dataclass(eq=False)
 class RunCap(Cap):
-    """`refused` says which call did not fit. A task's status alone would not tell it from quota."""
+    """A run's cost cap. `refused` names the call that it refused.
+
+    A task's status is the same for the cap as for a spent quota, so it cannot tell them apart.
+    """
 
     is_shared: bool = True
     refused: str | None = None

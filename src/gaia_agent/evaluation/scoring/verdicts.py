@@ -87,7 +87,7 @@ class Tally(BaseModel, frozen=True):
     def __str__(self) -> str:
         if not self.total:
             return "no answer graded"
-        if self.ungraded:  # they are mostly wrong, so the accuracy of the rest would flatter
+        if self.ungraded:  # they are mostly wrong, so the accuracy of the rest is too high
             counts = f"{self.correct}/{self.total + self.ungraded} and {self.ungraded} ungraded"
             return f"{counts} = {self.percent}"
         low, high = self.interval

@@ -8,7 +8,7 @@ from typing import Self
 from gaia_agent.errors import UsageError
 from gaia_agent.util.listing import listing
 
-# Headings by their letters alone. The first that a row has counts, and every `file` column does.
+# The usual headings of each field, letters only. The first match is used; for `file`, all are.
 _HEADINGS = {
     "id": "taskid id questionid",
     "question": "question problem prompt task query input",
@@ -68,7 +68,10 @@ class ColumnMap:
         return assigned
 
     def is_header(self, cells: Sequence[str]) -> bool:
-        """A title line may hold a word such as `Task`, so most headings need a second one."""
+        """Whether the row is the header.
+
+        A title may hold a word such as `Task`, so it takes `Question` or two known headings.
+        """
         if "question" in self.named:
             return _fold(self.named["question"][0]) in map(_fold, cells)
         found = {name for name in _HEADINGS if name in self.named or _usual(name, cells)}

@@ -101,7 +101,7 @@ class Dataset:
                 raise AttachmentMissing(self._explain(failure)) from None
         except UsageError:
             pass
-        return {}  # files lie beside the table, so their names may do
+        return {}  # the files are beside the table, so their names may be enough
 
     def _file_path(self, task: Task, split: str, listed: str) -> str:
         if "/" in listed and stays_inside(listed):

@@ -36,7 +36,7 @@ def _decode(data: bytes, name: str) -> str:
     text, encoding, guessed = decode_exactly(data)
     if "\0" in text[:4096]:
         raise UsageError(f"{name} holds binary data. Save the tasks as JSON Lines, CSV or Parquet.")
-    # Excel on Windows saves Western text as cp1252. No score should rest on any other guess.
+    # Accept only cp1252 as a guess, as Excel on Windows writes. A wrong guess would alter scores.
     doubtful = re.search(r"[^\0-\x7f]{4}|\ufffd|[ÂÃ][^\0-\x7f]" if guessed else "\ufffd", text)
     is_other = guessed and text != data.decode("cp1252", "replace")
     if is_other or (doubtful and not encoding.startswith("utf-8")):

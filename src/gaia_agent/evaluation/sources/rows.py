@@ -103,7 +103,7 @@ def unused_attachment(place: str, heading: str) -> UsageError:
 
 
 def _items(heading: str, value: Any) -> list[Any]:
-    """Text that spells a list is one only under a plural heading: `[1, 2]` may be the answer."""
+    """A cell's items. Parses a list only under a plural heading: `[1, 2]` may be the answer."""
     value = parse_structure(value) if heading_key(heading).endswith("s") else value
     return value if isinstance(value, list) else [value]
 
@@ -127,7 +127,7 @@ def _files(place: str, cells: Mapping[str, Any], headings: list[str]) -> dict[st
 
 
 def _split_names(text: str) -> list[str]:
-    """A comma parts two names only after a suffix, since a name may hold one."""
+    """Splits file names. Names may contain commas, so only one after an extension separates."""
     parted = re.sub(r"(\.\w{1,7})\s*,", r"\1;", text)
     return [name.strip() for name in re.split("[;|\n]", parted)]
 

@@ -123,7 +123,10 @@ def _rows(records: Iterable[Record], name: str, columns: ColumnMap) -> Iterator[
 
 
 def _header_test(columns: ColumnMap) -> Callable[[list[str]], bool]:
-    """After the header, only its copy counts as one: a task's answer may be `question`."""
+    """Makes a test for header rows. After the first, only an exact repeat of it passes.
+
+    Otherwise a task whose answer is `question` would be taken for a header.
+    """
     header: list[str] = []
 
     def is_header(cells: list[str]) -> bool:

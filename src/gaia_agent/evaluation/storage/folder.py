@@ -34,7 +34,7 @@ _GRADES = "grades.jsonl"
 _SCORER_VERDICTS = "scorer-verdicts.jsonl"
 EXPERIMENT = "experiment.json"
 _LOCK = ".lock"
-# `in_use` takes the lock for a moment, which must not turn a starting run away.
+# A starting run waits this long for the lock, since `in_use` holds it briefly.
 _LOCK_SECONDS = 1.0
 _PROBE_SECONDS = 0.05
 # The manifest comes last, so that a folder half set aside is still recognised as a run.

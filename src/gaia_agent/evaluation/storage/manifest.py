@@ -19,8 +19,8 @@ FORMAT_VERSION = 1
 # The version, models, prompts, settings and source revision, by dotted key.
 Setup = dict[str, Any]
 
-# They set a run's pace, budget, grading or access, and change no answer. The dataset's own revision
-# is recorded apart.
+# Settings that cannot change an answer: speed, budget, grading and access. The dataset's revision
+# is recorded separately.
 _NEUTRAL_KEYS = tuple(
     f"settings.{key}"
     for key in (
@@ -34,7 +34,7 @@ _NEUTRAL_KEYS = tuple(
         "weights.token",
     )
 )
-# Defaults that runs recorded before they came from the public price list, or from Ollama itself.
+# Settings that older runs recorded, and that now come from the price list or from Ollama.
 _NOW_LOOKED_UP = re.compile(
     r"settings\.models\.(ollama\.window"
     r"|(openai|anthropic|groq|gemini)\.catalog\..*\.(window|price_changes|\w{1,20}_usd))"

@@ -95,7 +95,7 @@ def _groups(paths: Sequence[Path]) -> tuple[ExperimentIndex | None, dict[str, li
     index = read_index(paths[0])
     if other := [path for path in paths if set(read_index(path).runs) != set(index.runs)]:
         raise UsageError(
-            f"{other[0]} has other models or repeats than {paths[0]}. Merge like runs."
+            f"{other[0]} and {paths[0]} differ in models or repeats. Merge runs that match."
         )
     groups = {
         name: [open_run(path / name) for path in paths if RunFolder(path / name).is_run]

@@ -8,7 +8,7 @@ from gaia_agent.errors import UsageError
 from gaia_agent.util.atomic import write_atomically
 from gaia_agent.util.state_files import read_state, write_state
 
-# Enough to pass a format's fixed heading, and reach the run's name or its first task.
+# How many bytes to compare: enough to get past a fixed heading to the run's name or first task.
 _OPENING_BYTES = 300
 
 
@@ -43,5 +43,5 @@ def _is_replaceable(path: Path, data: bytes, noted: str | None) -> bool:
     if noted:
         return digest_of(path) in (noted, digest_of(data))
     with path.open("rb") as file:
-        # An earlier version or another machine left no hash, but its output starts as this does.
+        # With no saved hash (an older version, another machine), compare how the files start.
         return data.startswith(file.read(_OPENING_BYTES))

@@ -75,7 +75,7 @@ class Run:
 
     @cached_property
     def results(self) -> dict[str, TaskResult]:
-        """The result that counts for each task. An answer gives way only to another answer.
+        """The result that is scored for each task. A later failure does not replace an answer.
 
         A replay repeats the same try, so there a failure does replace an answer.
         """
@@ -118,7 +118,7 @@ class Run:
 
     @property
     def hinted(self) -> list[str]:
-        """The tasks whose result that counts was made with a hint."""
+        """The tasks whose scored result was made with a hint."""
         return [task_id for task_id, result in self.results.items() if result.hint]
 
     @cached_property
@@ -195,7 +195,7 @@ class Run:
 
     @cached_property
     def loss(self) -> str | None:
-        """How the results file lost results, which no score could then be trusted without."""
+        """Describes any loss from the results file, which would make the score wrong."""
         path = self.folder.results.path
         if self._in_use:  # a trace ends a moment before its result is written
             return None

@@ -25,7 +25,7 @@ def read(source: InputFile) -> Parsed:
         value, load = _lines(text), "[json.loads(line) for line in file if line.strip()]"
         if not value:
             return Parsed([Part("", text)], [*notes, f"Not valid JSON ({error}); shown as text."])
-    if "\n" not in text and len(text) > 1000:  # a line a record, so that a hit has a place
+    if "\n" not in text and len(text) > 1000:  # one record per line, so hits have line numbers
         text = _STRING_OR_BOUNDARY.sub(
             lambda found: f"{found[1]}\n" if found[1] else found[0], text
         )

@@ -17,7 +17,8 @@ _NAMED = {"amp": "&", "quot": '"', "apos": "'"}
 def read(source: InputFile) -> Parsed:
     decoded = text_of(source, markup=True)
     text, notes = decoded.text.strip(), decoded.notes
-    if len(text) > 500 * (text.count("\n") + 1):  # a line an element, so that a hit has a place
+    # One element per line, so that a hit has a line number.
+    if len(text) > 500 * (text.count("\n") + 1):
         text = re.sub(r"(</[^<>]+>|/>)(?=<[^/])", "\\1\n", text)
     if "<!ENTITY" in text:
         notes.append("Entities are shown as written, not expanded.")

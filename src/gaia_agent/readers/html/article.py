@@ -12,7 +12,7 @@ from functools import lru_cache
 from gaia_agent.readers.html.tree import BLOCKS, HEADINGS, NOT_TEXT, Element
 
 COMMENTS, RELATED, MENUS, HIDDEN = "comments", "related links", "menus", "hidden text"
-_OTHER = "other"  # no part of the main text, but with no name of its own
+_OTHER = "other"  # any other region outside the main text
 
 _WORDS = {
     COMMENTS: "comment comments commentlist disqus replies respond",
@@ -101,7 +101,7 @@ class _PageSplitter:
         return [*before, best, *outer]
 
     def _core(self) -> Element:
-        """The best element, or the article that the page marks where the best is far more."""
+        """The best-scoring element, or the marked article in it if that has under half its text."""
         best = max(self._scores, key=self._scores.__getitem__)
         titled = (e for e in best.iter("article") if e.find(".//h1") is not None)
         marked = list(titled) or best.findall(".//*[@itemprop='articleBody']")
@@ -110,7 +110,7 @@ class _PageSplitter:
         return best
 
     def _belongs(self, parent: Element, best: Element) -> bool:
-        """Whether an ancestor adds little, or is what the page itself marks as its content."""
+        """Whether to include this ancestor: it adds little text, or is marked as the content."""
         if parent.get("id") == "mw-content-text":
             return True
         marked = parent.tag in ("article", "main") or parent.get("role") == "main"
@@ -187,10 +187,10 @@ class _PageSplitter:
         return element in self._around_main or element.find(".//h1") is not None
 
     def _region(self, element: Element) -> str:
-        """Its name, unless it holds the article: a class such as `sidebar-left` may wrap it all."""
+        """Its region, or empty if it holds the article, as a `sidebar-left` wrapper may."""
         name, size = self._names.get(element, ""), self._sizes[element]
         if name == COMMENTS and not self._has_title(element):
-            # With no article before them, they are the page's text.
+            # Comments with no article before them are the main text.
             return name if self._prose_so_far > 4 * _PARAGRAPH or not size.prose else ""
         titled = size.prose > _ARTICLE and self._has_title(element)
         return "" if titled or size.prose * 2 > self._prose else name

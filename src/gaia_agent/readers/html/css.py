@@ -28,7 +28,8 @@ def apply_styles(root: Element) -> None:
         if element.tag in _HAVE_A_MARK or not _HINT.search(style):
             continue
         for tag, pattern in _STYLES.items():
-            # A strike reaches into blocks, and only inline text can be raised.
+            # Strike-through also applies to blocks. Superscript and subscript apply only to inline
+            # text.
             if pattern.search(style) and (tag == "s" or element.tag not in _CONTAINERS):
                 _wrap_text(element, tag, done)
 
@@ -75,7 +76,7 @@ def _wrap_text(element: Element, tag: str, done: set[tuple[Element, str]]) -> No
             _wrap_text(child, tag, done)
     elif next(element.iterancestors(tag), None) is None:
         wrapper = etree.Element(tag)
-        # Control characters are allowed in parsed HTML, but not in text that is set.
+        # lxml accepts control characters when it parses, but not when text is assigned.
         wrapper.text, element.text = NOT_XML.sub(" ", element.text or ""), None
         wrapper.extend(list(element))
         element.append(wrapper)

@@ -100,7 +100,7 @@ class Markdown:
             return ""
         if not text_of(element).strip():
             return ""
-        self._hidden, hidden = (), self._hidden  # once is enough
+        self._hidden, hidden = (), self._hidden  # don't mark hidden children again
         text = _tidy(marks.resolved(self._shown(element)))
         self._hidden = hidden
         if "\n" in text and not self._in_cell:
@@ -143,7 +143,7 @@ class Markdown:
         return f"\n\n{'#' * HEADINGS[element.tag]} {text}\n\n" if text else ""
 
     def _bold(self, element: Element) -> str:
-        # In a table, bold often is the datum: the winner, the record.
+        # Keep bold in a table, where it often carries meaning: the winner, the record.
         if self._in_cell and not self._plain:
             return self._marked(element, "**")
         return self._inside(element)

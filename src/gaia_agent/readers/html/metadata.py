@@ -5,7 +5,7 @@ from collections import defaultdict
 
 from gaia_agent.readers.html.tree import Element, text_of
 
-# By the end of a key in lower case, without its punctuation.
+# Each pattern matches the end of a metadata key, in lower case and without punctuation.
 _HEADLINE_KEYS = {
     "Author": r"author|creator|byl",
     "Published": r"published(time|date|at)?|pub(lish|lication)?date|^(dc|dcterms)?(date|issued)",

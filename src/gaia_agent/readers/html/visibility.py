@@ -27,7 +27,7 @@ def hidden_elements(root: Element) -> set[Element]:
     }
     found = set(cast(list[Element], root.xpath("//*[@hidden] | //template")))
     found.update(e for e in root.iterfind(".//*[@style]") if _HIDING.search(e.get("style", "")))
-    # A block that a class hides is as often shown again by another rule, so it counts as shown.
+    # Only inline elements: a block hidden by a class is often shown again by another rule.
     for element in root.iter("span", "font", "small", "i", "b"):
         names = element.get("class", "")
         if not classes.isdisjoint(names.split()) and not _SHOWN_WHEN_WIDE.search(names):

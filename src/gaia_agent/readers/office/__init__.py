@@ -1,1 +1,1 @@
-"""What the readers of zipped XML documents share."""
+"""Readers for Word, PowerPoint, OpenDocument and RTF files."""

@@ -238,7 +238,7 @@ def _letters(element: Element | None) -> str:
 
 
 def _own(parent: Element, tag: str) -> Iterator[Element]:
-    """The descendants of that name that lie in no other such."""
+    """The descendants with this tag, except those nested inside another with the same tag."""
     for child in parent:
         yield from [child] if child.tag == tag else _own(child, tag)
 

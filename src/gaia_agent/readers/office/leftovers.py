@@ -1,6 +1,6 @@
 """Finds whatever a zipped XML document holds that its reader did not show.
 
-A reader knows the usual parts of its format. This knows only what is no content, so that an
+A reader handles the usual parts of its format. This module lists only the parts to ignore, so an
 unusual part is shown and not lost.
 """
 

@@ -22,7 +22,7 @@ class Paragraph:
         self._readings: list[str] = []
 
     def add_equation(self, text: str, change: str = "") -> None:
-        """Keeps it apart from a number before it, as in 2 1/3."""
+        """Adds an equation, with a space if it would run into a number, as in 2 1/3."""
         after_digit = bool(self._runs) and self._runs[-1][2][-1][-1].isdigit()
         self.add(f" {text}" if after_digit and text[:1].isdigit() else text, (), change)
 

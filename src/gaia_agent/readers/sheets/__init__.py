@@ -1,1 +1,1 @@
-"""What the readers of sheets share: the grid, colours, and values with their formats."""
+"""Readers for Excel, OpenDocument and CSV spreadsheets."""

@@ -227,7 +227,7 @@ class Sheet:
         ]
 
     def _conditional_lines(self) -> list[str]:
-        """Says where the colours above may not be all."""
+        """Notes on where conditional formats may add colours that are not listed."""
         lines, unknown = [], [*self.scaled, *self.conditional]
         if drawn := self._drawn:
             lines.append(f"In {drawn}, the colours above include those of conditional formats.")
@@ -243,7 +243,7 @@ class Sheet:
 
 
 def _value(text: str) -> str:
-    """Without how a number is displayed. An error is no value."""
+    """The cell's value without its displayed form. Empty for an error such as #N/A."""
     if text.endswith(")"):
         return _DISPLAYED.sub(r"\1", text)
     return "" if text.startswith("#") and text in MISSING else text

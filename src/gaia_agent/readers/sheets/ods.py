@@ -157,7 +157,7 @@ def _text(cell: Element, script_of: Callable[[str], str]) -> str:
     text = "\n".join(_line(line, script_of) for line in cell.iterfind("p")).strip()
     if number := cell.get("value"):
         value = plain(float(number))
-        same = text.replace(",", ".") == value  # the writer's language, not a format
+        same = text.replace(",", ".") == value  # only the locale's decimal comma differs
         if not text.startswith(("#", "Err:")):
             text = value if same else displayed(value, text)
     elif day := cell.get("date-value"):

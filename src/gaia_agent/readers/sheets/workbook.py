@@ -31,7 +31,7 @@ def workbook(source: InputFile, sheets: Sequence[Sheet], extra: Sequence[Part] =
         if (lines := sheet.styles.lines(meaningful=False))
     ]
     if sum(len(part.text) for part in formats) <= _FEW_FORMATS_CHARS:
-        formats = []  # they are shorter than the line that would offer them
+        formats = []  # short enough to show inline
     rendered = [sheet.render(with_formats=not formats) for sheet in sheets]
     # A long hidden sheet is only listed in the first view.
     aside = [

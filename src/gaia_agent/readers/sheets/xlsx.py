@@ -160,7 +160,8 @@ class _XlsxWorkbook:
             root = self.package.xml(name)
             authors = {str(n): text_in(author) for n, author in enumerate(root.iter("author"))}
             for note in root.iter("comment"):
-                if (address := note.get("ref", "")) not in threaded:  # else a thread's copy
+                # Skip copies of threaded comments.
+                if (address := note.get("ref", "")) not in threaded:
                     text = _unescaped("".join(map(text_in, note.iter("t"))))
                     sheet.comment(address, authors.get(note.get("authorId", ""), ""), text)
 

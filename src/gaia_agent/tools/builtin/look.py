@@ -117,7 +117,10 @@ def _region_label(region: list[float] | None) -> str:
 
 
 async def _can_show(context: ToolContext, view: _View, url: str, name: str) -> bool:
-    """Code takes only text. A picture that could leak an answer must be screened as text first."""
+    """Whether the caller may get the picture itself, and not a description.
+
+    Code takes only text. A picture that could leak an answer is screened as text first.
+    """
     if not context.sees or context.page_chars is None:
         return False
     if not url or context.withholds is withhold_nothing:
@@ -141,7 +144,7 @@ def _store(context: ToolContext, image: "Image.Image", name: str) -> str:
 
 
 async def _describe(context: ToolContext, view: _View, question: str) -> tuple[str, str]:
-    """The vision model's answer, or else the picture's text; and our remarks about it."""
+    """The vision model's answer, or else the picture's OCR text, and our remarks about it."""
     media = context.services.media
     try:
         answer = await media.ask_vision([view.image], question, context.meter)

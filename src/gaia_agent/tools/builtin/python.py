@@ -16,7 +16,7 @@ from gaia_agent.tools.sources.files import origin
 from gaia_agent.tools.tool import Tool, ToolResult, as_material, tool
 from gaia_agent.util.listing import listing
 
-OUTPUT_HANDLE = "result-output-"  # and a random ending: what failed code printed
+OUTPUT_HANDLE = "result-output-"  # prefix of the handle that holds failed code's output
 _FENCED = re.compile(r"\s*```(?:py\w*)?[ \t]*\r?\n(.*)```\s*", re.DOTALL | re.IGNORECASE)
 _NAMES_SHOWN = 30
 _OPTIONAL_LIBRARIES = ("polars", "scipy")  # the analysis extra
@@ -75,7 +75,7 @@ async def python(
 
 
 async def _may_hold_web_text(context: ToolContext, interpreter: Interpreter, output: str) -> bool:
-    """Variables persist and downloads can be opened, so any words printed after either may."""
+    """Whether the output may hold web text, from an earlier variable or a downloaded file."""
     if not re.search(r"[^\W\d_]", output):
         return False
     if interpreter.holds_web_text:

@@ -23,7 +23,7 @@ from gaia_agent.tools.sources.passages import passages_about
 from gaia_agent.tools.sources.searched import Searched, of_document, open_for_search
 from gaia_agent.tools.tool import ToolResult, tool
 
-_RUN_ON_PAGES = 3  # the most that follow a page for its table's sake
+_RUN_ON_PAGES = 3  # the most extra pages shown to complete a table
 
 
 @tool()
@@ -125,7 +125,7 @@ async def _view(
 async def _own_pages(
     context: ToolContext, opened: OpenSource, numbered: Document, page: str
 ) -> View:
-    """The pages that were asked for. The model also gets those that a single page's table fills."""
+    """The requested pages. For a single PDF page, adds those on which its table continues."""
     numbers, remark = page_numbers(page, numbered), ""
     if page.isdecimal() and (others := pages_printed_as(numbered.parts, page)) not in ([], numbers):
         remark = f" The one printed as {page} is page={others[0]}."
@@ -143,7 +143,7 @@ async def _own_pages(
 
 
 async def _run_on_pages(opened: OpenSource, number: int, count: int) -> list[int]:
-    """The pages after this one that go on with its last table, and one more than are shown."""
+    """The later pages that continue this page's last table, up to one more than are shown."""
     pages = []
     for later in range(number + 1, min(number + _RUN_ON_PAGES + 1, count) + 1):
         if not await opened.continues_table(later, number):
@@ -153,7 +153,7 @@ async def _run_on_pages(opened: OpenSource, number: int, count: int) -> list[int
 
 
 def _chars(context: ToolContext, page: object) -> int | None:
-    """A caller that can take everything still gets one page when it asks for one."""
+    """The page size. A caller with no limit still gets a single page when it asks for one."""
     return context.page_chars or (context.settings.context.result_chars if page else None)
 
 

@@ -113,7 +113,7 @@ def _next_try(services: Services, scope: str) -> str:
 
 
 def _gemini(context: ToolContext, *, wait: bool) -> "Gemini | None":
-    """As one backend among others, it is not worth a wait for quota."""
+    """A Gemini client, if configured. Without `wait`, it does not wait for quota."""
     models = context.services.models
 
     async def generate(body: dict[str, Any]) -> dict[str, Any]:
@@ -123,7 +123,7 @@ def _gemini(context: ToolContext, *, wait: bool) -> "Gemini | None":
 
 
 def _screened(context: ToolContext, found: list[Results]) -> tuple[list[Results], int]:
-    """A page withheld for one query's snippet is withheld for all, with any answer built on it."""
+    """Removes hits that may leak the answer, from every query, and any answer built on them."""
     hits = [hit for each in found for hit in each.hits]
     barred = {identity(hit.url) for hit in hits if context.withholds(hit.url, str(hit))}
     kept, answers = [], 0

@@ -100,7 +100,7 @@ async def _from_frames(
 
 
 async def _speech(context: ToolContext, source: str, path: Path, span: TimeRange) -> Transcript:
-    """The frames are worth showing even when the words cannot be had."""
+    """What is said. If that cannot be transcribed, the frames are still shown."""
     media, seconds = context.services.media, time_budget(context, 0.3)
     try:
         if is_video_address(source):

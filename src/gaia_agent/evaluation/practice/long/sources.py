@@ -45,7 +45,7 @@ def mayor(country: Country, town: Entity) -> Link:
 
 
 def employer(country: Country, town: Entity) -> Link:
-    """A PDF's table, whose largest figure a footnote on a later page takes back."""
+    """A table in a PDF. A footnote on a later page disqualifies its largest figure."""
     firms, staff = country.some("firm", 20), sorted(country.world.numbers(20, 40, 990))
     rows: list[Sequence[object]] = list(zip(firms[:-1], staff, strict=False))
     rows.append((f"{firms[-1]} (a)", staff[-1]))
@@ -64,7 +64,7 @@ def employer(country: Country, town: Entity) -> Link:
 
 
 def chair(country: Country, firm: Entity) -> Link:
-    """A firm's own page, and stale copies whose titles suit a search better."""
+    """A firm's own page, and outdated copies that rank higher in search."""
     article, (deputy, *chairs) = country.article(firm), country.some("person", 4)
     places = [
         ("firms", f"About {firm}", 2025),

@@ -63,7 +63,7 @@ def busy_editor(world: World) -> Problem:
         user, date = world.rng.choice(editors), f"{year - 1 + month // 12}-{month % 12 + 1:02}-14"
         addition = " It was inspected again." * world.rng.randint(1, 9)
         text += addition
-        added[user] += len(addition) * date.startswith(str(year))
+        added[user] += len(addition) if date.startswith(str(year)) else 0
         world.edit(title, date, text, user=user, comment="expand")
     user, grown = added.most_common(1)[0]
     question = (
@@ -94,7 +94,7 @@ def preprint(world: World) -> Problem:
     for offset, (placed, lost) in enumerate(
         [(counts[0] + 60, counts[1]), (counts[2] + 60, counts[3])]
     ):
-        title = f"Bat echoes in {cave} Cave{', revisited' * offset}"
+        title = f"Bat echoes in {cave} Cave{', revisited' if offset else ''}"
         text = pdf(
             [title, "1. Aim", "We listened to the colony through one winter."],
             ["2. Method", f"We hung {placed} recorders along the main gallery."],

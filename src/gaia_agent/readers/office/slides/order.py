@@ -41,7 +41,7 @@ def _sections(shapes: list[Shape]) -> list[list[Shape]]:
 
 
 def _grid(shapes: list[Shape], columns: list[list[Shape]]) -> list[list[str]]:
-    """A full grid may be meant by row or by column, and a table keeps both readings."""
+    """The shapes as table rows if they fill a grid, which may be read by row or by column."""
     rows = _rows(shapes)
     is_full = all(len(column) == len(_rows(column)) == len(rows) for column in columns)
     if len(rows) < 3 or not is_full or any("\n" in shape.text for shape in shapes):
