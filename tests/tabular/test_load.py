@@ -48,9 +48,12 @@ def test_the_view_and_the_frame_agree(both, monkeypatch):
         assert shown[0] == list(frame) == names
         for seen, loaded, original in zip(shown[1:], rows_of(frame)[1:], written, strict=True):
             for cell, value, source in zip(seen, loaded, original, strict=True):
-                assert cell in (tables.escaped(source), source.replace(".", "").replace(",", "."))
+                assert cell in (
+                    tables.escape_cell(source),
+                    source.replace(".", "").replace(",", "."),
+                )
                 if isinstance(value, str):
-                    assert tables.escaped(value) == cell
+                    assert tables.escape_cell(value) == cell
                 elif value is None:
                     assert cell in ("", "NA")
                 else:

@@ -26,7 +26,7 @@ class OutputSchema:
             if isinstance(output, type) and issubclass(output, BaseModel):
                 return cls(output.model_json_schema(), output)
             if isinstance(output, Mapping):
-                return cls(_checked(json.loads(json.dumps(dict(output), allow_nan=False))))
+                return cls(_check_schema(json.loads(json.dumps(dict(output), allow_nan=False))))
         except Exception as error:
             cause = getattr(error, "message", None) or str(error)
             place = f" at {error.json_path}" if hasattr(error, "json_path") else ""
@@ -51,17 +51,17 @@ class OutputSchema:
         added = {"properties": properties, "required": [*parameters["required"], "data"]}
         return parameters | added | ({"$defs": shared} if shared else {})
 
-    def validated(self, value: object) -> str:
+    def validate_to_json(self, value: object) -> str:
         """The value as JSON text. Raises `ValueError` with what does not fit."""
         text = json.dumps(value, allow_nan=False)
         if not (problems := self._problems(text)):
             return text
         if isinstance(value, str):  # some models send an object as JSON text
             with suppress(json.JSONDecodeError):
-                return self.validated(json.loads(value))
+                return self.validate_to_json(json.loads(value))
         raise ValueError("; ".join(problem[:300] for problem in problems[:_PROBLEMS_SHOWN]))
 
-    def parsed(self, text: str) -> Any:
+    def parse(self, text: str) -> Any:
         return self.model.model_validate_json(text) if self.model else json.loads(text)
 
     def _problems(self, text: str) -> list[str]:
@@ -69,7 +69,7 @@ class OutputSchema:
             errors = _validator(self.schema).iter_errors(json.loads(text))
             return [f"data{error.json_path[1:]}: {error.message}" for error in errors]
         try:
-            self.parsed(text)
+            self.parse(text)
         except ValidationError as error:
             return [
                 f"{'.'.join(['data', *map(str, p['loc'])])}: {p['msg']}" for p in error.errors()
@@ -86,7 +86,7 @@ def _validator(schema: dict[str, Any]) -> Any:
     return kind(schema, registry=Registry(), format_checker=kind.FORMAT_CHECKER)
 
 
-def _checked(schema: dict[str, Any]) -> dict[str, Any]:
+def _check_schema(schema: dict[str, Any]) -> dict[str, Any]:
     from referencing import Registry
     from referencing.exceptions import Unresolvable
     from referencing.jsonschema import DRAFT202012
@@ -96,7 +96,7 @@ def _checked(schema: dict[str, Any]) -> dict[str, Any]:
         raise ValueError('it has no keyword such as "type" or "properties", so anything would fit.')
     resolver = Registry().resolver_with_root(DRAFT202012.create_resource(schema))
 
-    def resolved(part: dict[str, Any]) -> dict[str, Any]:
+    def check_reference(part: dict[str, Any]) -> dict[str, Any]:
         try:
             if isinstance(target := part.get("$ref"), str):
                 resolver.lookup(target)
@@ -104,11 +104,11 @@ def _checked(schema: dict[str, Any]) -> dict[str, Any]:
             raise ValueError(f"it refers to {target}, which it lacks. Copy that part in.") from None
         return part
 
-    return dict(json.loads(json.dumps(schema), object_hook=resolved))
+    return dict(json.loads(json.dumps(schema), object_hook=check_reference))
 
 
 def _with_moved_references(schema: dict[str, Any]) -> dict[str, Any]:
-    def moved(part: dict[str, Any]) -> dict[str, Any]:
+    def move_reference(part: dict[str, Any]) -> dict[str, Any]:
         if not isinstance(target := part.get("$ref"), str):
             return part
         match target.split("/", 2):
@@ -118,4 +118,4 @@ def _with_moved_references(schema: dict[str, Any]) -> dict[str, Any]:
                 return part | {"$ref": "/".join(["#/properties/data", *steps])}
         return part
 
-    return dict(json.loads(json.dumps(schema), object_hook=moved))
+    return dict(json.loads(json.dumps(schema), object_hook=move_reference))

@@ -109,7 +109,7 @@ class AgentRun:
         """Whether it ends with a report for another agent run, and not with an answer."""
         return self.is_specialist or self.is_check
 
-    def cached(self, key: Hashable, make: Callable[[], T]) -> T:
+    def get_or_make(self, key: Hashable, make: Callable[[], T]) -> T:
         """Calls `make` once for each key, so that it is not rebuilt at every step."""
         if key not in self._cache:
             self._cache[key] = make()
@@ -121,7 +121,7 @@ class AgentRun:
 
     def prompt(self, name: str) -> str:
         """A prompt without its clauses about tools that this run is not offered."""
-        return self.cached(name, lambda: without_advice(prompt(name), self.context.absent))
+        return self.get_or_make(name, lambda: without_advice(prompt(name), self.context.absent))
 
 
 def attempt_of(run_name: str) -> str:

@@ -8,7 +8,7 @@ from gaia_agent.readers.dispatch import parse
 from gaia_agent.readers.input_file import InputFile, Parsed, Unreadable
 from gaia_agent.readers.libreoffice import MODERN
 from gaia_agent.readers.tables import DocumentTables, FoundTable
-from gaia_agent.tabular.table import listed
+from gaia_agent.tabular.table import join_first
 
 if TYPE_CHECKING:
     from gaia_agent.tabular.load import DocumentTable
@@ -112,4 +112,4 @@ def _choice_notes(table: FoundTable, tables: list[FoundTable], wanted: object) -
 
 
 def _names(tables: list[FoundTable]) -> str:
-    return listed([repr(table.name) for table in tables], 20)
+    return join_first([repr(table.name) for table in tables], 20)

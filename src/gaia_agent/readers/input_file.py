@@ -129,9 +129,9 @@ class InputFile:
         said = f": {' '.join(description.split())}" if description.strip() else ""
         if not self.takes_pictures:
             return f"[picture, not saved (past readers.pictures){said}]"
-        return f"[picture {self.embedded(leaf, content)}{said}]"
+        return f"[picture {self.save_embedded(leaf, content)}{said}]"
 
-    def embedded(self, leaf: str, content: bytes) -> str:
+    def save_embedded(self, leaf: str, content: bytes) -> str:
         """Saves an embedded file, and returns its name in the workspace."""
         digest = hashlib.sha256(content).digest()
         if digest not in self._saved:
@@ -149,16 +149,16 @@ class InputFile:
 
     def embedded_document(self, leaf: str, content: bytes) -> str:
         """Saves a document that lies inside this one. Returns its name, and its text if short."""
-        name = self.embedded(leaf, content)
+        name = self.save_embedded(leaf, content)
         if len(content) < MB and (text := self._text_of(name, _SHORT_DOCUMENT)):
             return f"[embedded file {name}]\n{text}\n[end of {name}]"
         if name not in self.members:
             self.members.append(name)
         return f"[embedded file {name}; read it by that name]"
 
-    def included(self, leaf: str, content: bytes) -> str:
+    def read_included(self, leaf: str, content: bytes) -> str:
         """The text of a file that is shown as part of this one."""
-        text = self._text_of(self.embedded(leaf, content), self.settings.text_mb * MB)
+        text = self._text_of(self.save_embedded(leaf, content), self.settings.text_mb * MB)
         return text or self.embedded_document(leaf, content)
 
     def _text_of(self, name: str, limit: float) -> str:

@@ -149,7 +149,7 @@ class OpenFile:
     ) -> Document:
         """As many of these pages as fill `chars`. A file that is read at once comes whole."""
         if not (parsed := self.parsed).page_count:
-            return await self._unpaged(meter)
+            return await self._read_unpaged(meter)
         budget = self._budget(meter)
         parts = [Part("", "")] * parsed.page_count
         for index, number in enumerate(numbers):
@@ -203,7 +203,7 @@ class OpenFile:
             source = replace(self._source, complete=True)
             self._state.parsed = await self._run(_PARSE, source, self._workspace)
         if not self.parsed.page_count:
-            return await self._unpaged(meter)
+            return await self._read_unpaged(meter)
         numbers = range(1, self.parsed.page_count + 1)
         return self._document(await self.pages(numbers, budget), self.unread_notes(budget))
 
@@ -302,7 +302,7 @@ class OpenFile:
             note += " The time for OCR ran out. Repeat this call to go on from there."
         return [note]
 
-    async def _unpaged(self, meter: Meter | None) -> Document:
+    async def _read_unpaged(self, meter: Meter | None) -> Document:
         state, path = self._state, self._source.path
         if not self.is_media:
             return self._document(state.parsed.parts)

@@ -81,7 +81,7 @@ def blank_load_lines(text: str) -> str:
     return "\n".join("" if line.startswith(LOAD_LINE_START) else line for line in text.split("\n"))
 
 
-def escaped(text: str) -> str:
+def escape_cell(text: str) -> str:
     """A cell's text on one line."""
     if "\n" in text or "\r" in text:
         text = " <br> ".join(line.strip() for line in text.splitlines() if line.strip())
@@ -97,7 +97,7 @@ def rule(width: int) -> str:
 
 
 def table(rows: Iterable[Sequence[str]], *, has_header: bool = True) -> str:
-    kept = [[escaped(cell.strip()) for cell in row] for row in rows]
+    kept = [[escape_cell(cell.strip()) for cell in row] for row in rows]
     kept = [row for row in kept if any(row)]
     if not kept:
         return ""

@@ -23,13 +23,13 @@ def save_files(parsed: Parsed, workspace: Workspace, container: str) -> Parsed:
         return parsed
     pattern = re.compile(f"(?:{'|'.join(map(re.escape, moved))})(?=[\\]:]| \\(|$)", re.M)
 
-    def renamed(text: str) -> str:
+    def rename_in(text: str) -> str:
         return pattern.sub(lambda found: names[found[0]], text)
 
     return replace(
         parsed,
-        parts=[replace(part, text=renamed(part.text)) for part in parsed.parts],
-        overview=renamed(parsed.overview),
+        parts=[replace(part, text=rename_in(part.text)) for part in parsed.parts],
+        overview=rename_in(parsed.overview),
         members=[names[name] for name in parsed.members],
         files=files,
     )

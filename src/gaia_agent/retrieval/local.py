@@ -56,9 +56,9 @@ class _Encoder:
             for name, field in fields.items()
         }
         feed = {wanted.name: arrays[wanted.name] for wanted in self._session.get_inputs()}
-        return self._pooled(self._session.run(None, feed)[0], arrays["attention_mask"])
+        return self._pool(self._session.run(None, feed)[0], arrays["attention_mask"])
 
-    def _pooled(self, output: Vectors, mask: NDArray[np.int64]) -> Vectors:
+    def _pool(self, output: Vectors, mask: NDArray[np.int64]) -> Vectors:
         return output
 
 
@@ -78,7 +78,7 @@ class LocalEmbedder(_Encoder):
         self._cache = dict([*(self._cache | found).items()][-_CACHE_SIZE:])
         return np.array([found[text] for text in texts])
 
-    def _pooled(self, output: Vectors, mask: NDArray[np.int64]) -> Vectors:
+    def _pool(self, output: Vectors, mask: NDArray[np.int64]) -> Vectors:
         if output.ndim == 2:
             return output
         pooled: Vectors = (

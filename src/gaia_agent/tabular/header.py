@@ -58,7 +58,7 @@ def _is_merged_above(rows: Sequence[NumberedRow], start: int, merges: Sequence[A
     """Whether the row above the header reaches down into it, or names groups of its columns."""
     (above, cells), (number, names) = rows[start - 1 : start + 1]
     own = [m for m in merges if m.top == above and any(cells[m.left - 1 : m.left])]
-    first, last = _filled(names)[0] + 1, _filled(names)[-1] + 1
+    first, last = _filled_positions(names)[0] + 1, _filled_positions(names)[-1] + 1
     groups = any(first < merge.left < merge.right <= last for merge in own)
     reaches = any(merge.bottom >= number and merge.left == merge.right for merge in own)
     return above + 1 == number and (groups or reaches)
@@ -94,7 +94,7 @@ def _spread_merges(rows: Sequence[NumberedRow], merges: Sequence[Area]) -> list[
 
 
 def _header_by_content(rows: Sequence[NumberedRow]) -> Header:
-    left = min(_filled(cells)[0] for _, cells in rows)
+    left = min(_filled_positions(cells)[0] for _, cells in rows)
     width = max(len(cells) for _, cells in rows)
     grid = [[*cells, *[""] * (width - len(cells))][left:] for _, cells in rows]
     start = _first_table_row(grid)
@@ -122,13 +122,13 @@ def unique_names(names: Sequence[str]) -> list[str]:
     return list(found)
 
 
-def _filled(row: Sequence[str]) -> list[int]:
+def _filled_positions(row: Sequence[str]) -> list[int]:
     return [index for index, cell in enumerate(row) if cell]
 
 
 def _first_table_row(grid: list[list[str]]) -> int:
     """Titles, comments and export details fill fewer cells than the table's rows."""
-    filled = [_filled(row) for row in grid]
+    filled = [_filled_positions(row) for row in grid]
     later = filled[len(grid) // 3 :]
     usual = max(Counter(map(len, later)).items(), key=lambda pair: pair[::-1])[0]
     last = max(Counter(row[-1] for row in later).items(), key=lambda pair: pair[::-1])[0]
@@ -179,9 +179,9 @@ def _is_data(row: list[str], below: list[list[str]], numeric: list[int]) -> bool
 def _continues_header(above: list[str], row: list[str], below: list[list[str]]) -> bool:
     """Whether a row holds further names or units, and no data."""
     cells = [row[index] for index in _numeric_columns(below)]
-    named = [above[index] for index in _filled(above)]
+    named = [above[index] for index in _filled_positions(above)]
     grouped = len(set(named)) < len(named) or any(
-        row[n] and not above[n] for n in range(_filled(above)[0], len(row))
+        row[n] and not above[n] for n in range(_filled_positions(above)[0], len(row))
     )
     words = [cell for cell in cells if cell not in MISSING and re.search(r"[^-–—?.*x]", cell)]
     if not cells:  # no numeric column, so it must be under group names with an empty first cell
@@ -201,14 +201,16 @@ def _continues_header(above: list[str], row: list[str], below: list[list[str]]) 
 
 def _names_groups(row: list[str], names: list[str], *, first: bool) -> bool:
     """Whether a sparse row just above the header names groups of its columns, or is a title."""
-    filled, named = _filled(row), [name for name in names if name]
-    if filled[-1] > _filled(names)[-1] or any(":" in cell or cell[:1] == "#" for cell in row):
+    filled, named = _filled_positions(row), [name for name in names if name]
+    if filled[-1] > _filled_positions(names)[-1] or any(
+        ":" in cell or cell[:1] == "#" for cell in row
+    ):
         return False
     if len(filled) == 1:
         return not names[filled[0]] if filled == [0] else len(set(named)) < len(named)
     if filled == [0, 1] and names[0]:  # it may be a label and its value
         return first and not re.search(r"\d", row[1])
-    return filled[-1] < _filled(names)[-1] or len(set(named)) < len(named)
+    return filled[-1] < _filled_positions(names)[-1] or len(set(named)) < len(named)
 
 
 def _spread_groups(rows: list[list[str]]) -> list[list[str]]:

@@ -20,7 +20,7 @@ from .areas import letters, parse_area
 from .datasets import dataset_kind, read_dataset
 from .encoding import decode, is_text
 from .numbers import MISSING, Column
-from .table import Hints, Table, from_rows, listed, tables_in_rows, tables_in_text
+from .table import Hints, Table, from_rows, join_first, tables_in_rows, tables_in_text
 
 _JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 _DOCUMENT_SUFFIXES = (".html", ".htm", ".xhtml", ".mht", ".mhtml", ".eml", ".mbox", ".pdf")
@@ -92,7 +92,7 @@ def _load_document_table(found: DocumentTable, hints: Hints) -> Loaded:
         names = [name for name, n in zip(table.names, table.positions, strict=True) if n in changed]
         notes.append(
             "Currency signs are dropped, (5) beside them is -5, and a dash is missing in: "
-            f"{listed(names)}."
+            f"{join_first(names)}."
         )
     return _frame(table), [*notes, *_notes(table)]
 
@@ -150,7 +150,7 @@ def _choose_table(found: list[Table], wanted: Sheet, prefix: str = "") -> tuple[
     if wanted is not None:
         return found[names.index(workbooks.choose(names, wanted)[0])], []
     main = next(index for index, table in enumerate(found) if table.is_main)
-    others = listed([repr(name) for name in names if name != names[main]], 20)
+    others = join_first([repr(name) for name in names if name != names[main]], 20)
     note = f"This is {names[main]!r}, one of {len(found)} tables; sheet= loads another: {others}."
     return found[main], [f"{note} header_row= loads all rows as one table."]
 
@@ -167,7 +167,7 @@ def _notes(table: Table) -> list[str]:
     inner = itertools.pairwise(table.positions[1:])
     if gaps := [letters(left + 2) for left, right in inner if right > left + 1]:
         left_out.append(
-            f"Empty columns left out: {listed(gaps)}. If they separate tables, "
+            f"Empty columns left out: {join_first(gaps)}. If they separate tables, "
             'a range such as sheet="A1:D9" loads one.'
         )
     return [*left_out, *table.notes]

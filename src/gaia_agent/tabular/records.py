@@ -10,7 +10,7 @@ from typing import Any
 import pandas as pd
 import pyarrow as pa
 
-from .table import listed
+from .table import join_first
 from .workbooks import choose
 
 EXACT_IN_A_FLOAT = 2**53
@@ -82,4 +82,4 @@ def _json_records(text: str) -> tuple[list[Any], list[str]]:
     if len(lists) != 1:
         raise ValueError("This JSON is not one list of records; use json.load.")
     others = [k for k, v in value.items() if v is not lists[0]] if isinstance(value, dict) else []
-    return lists[0], [f"Left out beside the records: {listed(others)}."] if others else []
+    return lists[0], [f"Left out beside the records: {join_first(others)}."] if others else []

@@ -61,7 +61,7 @@ def _main_table(tables: list[list[_Row]]) -> int:
 def _split(rows: list[_Row], depth: int = 4) -> list[list[_Row]]:
     """Cuts between rows, or else at empty columns, and then cuts each piece again."""
     if depth:
-        for cut in (_stacked, _side_by_side):
+        for cut in (_split_stacked, _side_by_side):
             pieces = list(cut(rows))
             if len(pieces) > 1:
                 return [table for piece in pieces for table in _split(piece, depth - 1)]
@@ -103,7 +103,7 @@ def _are_separate(left: list[_Row], right: list[_Row]) -> bool:
     return bool(numbers and _number_columns(left[1:])) and first not in numbers
 
 
-def _stacked(rows: list[_Row]) -> Iterator[list[_Row]]:
+def _split_stacked(rows: list[_Row]) -> Iterator[list[_Row]]:
     start = 0  # of the current table, with its titles
     current: list[_Row] = []  # its rows of several cells
     last = right = 0  # the index of the last row in `current`, and the table's last column

@@ -280,14 +280,14 @@ def _column_notes(table: Table) -> list[str]:
             shared["Decimal commas are read as points in: {}."].append(name)
         if column.note:
             shared[column.note].append(name)
-    notes = [listed(names).join(note.rsplit("{}", 1)) for note, names in shared.items()]
+    notes = [join_first(names).join(note.rsplit("{}", 1)) for note, names in shared.items()]
     return notes if len(notes) <= 6 else [*notes[:5], "More columns have such notes; see dtypes."]
 
 
 def _rows(numbers: list[int]) -> str:
-    return f"{'rows' if len(numbers) > 1 else 'row'} {listed(list(map(str, numbers)))}"
+    return f"{'rows' if len(numbers) > 1 else 'row'} {join_first(list(map(str, numbers)))}"
 
 
-def listed(items: list[str], most: int = 8) -> str:
+def join_first(items: list[str], most: int = 8) -> str:
     more = f" and {len(items) - most:,} more" if len(items) > most else ""
     return ", ".join(items[:most]) + more

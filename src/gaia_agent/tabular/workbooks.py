@@ -13,7 +13,7 @@ from .areas import Area, parse_area
 from .delimited import NumberedRow
 from .header import SAMPLE_ROWS
 from .sheet_details import read_blocks, read_details
-from .table import Table, listed
+from .table import Table, join_first
 
 _NO_RESULT = re.compile(rb'<c (?![^<>]*t="str")[^<>]*><f[^<]*(?:</f>)?(?:</c>|<v ?/>|<v></v>)')
 _RESULT = re.compile(rb"(?:</f>|<f [^<>]*/>)<v>([^<]*)<")
@@ -81,7 +81,7 @@ def read_sheet(path: Path, wanted: str | int | None) -> SheetValues:
     for (row, column), text in raised.items():
         values[row - 1][column - 1] = text
     if errors:
-        notes.append(f"Error cells, such as #DIV/0!, load as missing: {listed(errors)}.")
+        notes.append(f"Error cells, such as #DIV/0!, load as missing: {join_first(errors)}.")
     elif errors is None and any("" in row for row in values):
         notes.append("Any error cell, such as #DIV/0!, loads as missing; read shows them.")
     return SheetValues(name, values, notes, merges, area)
@@ -109,7 +109,7 @@ def _is_ods_time(value: object) -> bool:
 def choose(names: Sequence[str], wanted: str | int | None) -> tuple[str, list[str]]:
     """A sheet by its name or position, and a note if it is merely the first of several."""
     if wanted is None and names:
-        others = listed(list(map(repr, names[1:])), 20)
+        others = join_first(list(map(repr, names[1:])), 20)
         notes = [f"This is {names[0]!r}; sheet= loads another: {others}."] if others else []
         return names[0], notes
     near = [name for name in names if name.strip().casefold() == str(wanted).strip().casefold()]

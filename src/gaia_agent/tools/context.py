@@ -81,7 +81,7 @@ class Services:
 
         return Retrieval(self.settings)
 
-    def shared(self, key: object, make: Callable[[], C]) -> C:
+    def get_or_make(self, key: object, make: Callable[[], C]) -> C:
         """A tool's own service, which is made on first use and closed with the others."""
         if key not in self._shared:
             self._shared[key] = self._closing(make())

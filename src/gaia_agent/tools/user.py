@@ -91,7 +91,7 @@ def _with_workspace_files(tool: Tool) -> Tool:
     async def run(context: ToolContext, arguments: dict[str, Any]) -> ToolResult:
         arguments = dict(arguments)
         for name in paths & arguments.keys():
-            arguments[name] = await asyncio.to_thread(_copied, context, arguments[name])
+            arguments[name] = await asyncio.to_thread(_copy_files, context, arguments[name])
         try:
             return await tool.run(context, arguments)
         except FileNotFoundError as error:
@@ -118,9 +118,9 @@ def _without_format(schema: dict[str, Any]) -> dict[str, Any]:
     return kept | {"items": _without_format(kept["items"])} if "items" in kept else kept
 
 
-def _copied(context: ToolContext, value: object) -> object:
+def _copy_files(context: ToolContext, value: object) -> object:
     if isinstance(value, list):
-        return [_copied(context, each) for each in value]
+        return [_copy_files(context, each) for each in value]
     with suppress(ToolError):
         return str(context.workspace.snapshot(str(value)))
     return value

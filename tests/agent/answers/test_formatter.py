@@ -3,7 +3,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gaia_agent.agent.prompts import prompt
-from gaia_agent.agent.steps.answer_text import is_bare, is_diagnostic, labelled, stated_in, tidy
+from gaia_agent.agent.steps.answer_text import (
+    is_bare,
+    is_diagnostic,
+    labelled_answer,
+    stated_in,
+    tidy,
+)
 from tests.support.scripted import call, offered, results, text_of
 from tests.support.server import Reply
 
@@ -46,7 +52,7 @@ def test_clean_up_only_ever_takes_from_the_ends_and_settles(text):
 
 @given(st.text(), st.sampled_from(UNTOUCHED[:8]))
 def test_the_last_label_wins_whatever_came_before(before, answer):
-    assert labelled(f"{before}\nFINAL ANSWER: {answer}") == answer
+    assert labelled_answer(f"{before}\nFINAL ANSWER: {answer}") == answer
 
 
 @pytest.mark.parametrize(

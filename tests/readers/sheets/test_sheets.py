@@ -16,7 +16,7 @@ from openpyxl.utils import get_column_letter, rows_from_range
 from openpyxl.utils.datetime import CALENDAR_MAC_1904, CALENDAR_WINDOWS_1900
 
 from gaia_agent.readers import tables
-from gaia_agent.readers.office.colours import described
+from gaia_agent.readers.office.colours import describe_colour
 from gaia_agent.readers.office.values import formatter
 from gaia_agent.readers.sheets import addresses
 from gaia_agent.tabular.load import load_table
@@ -89,7 +89,7 @@ def test_any_csv_keeps_its_cells(parser):
         file = io.StringIO()
         csv.writer(file, delimiter=separator).writerows([("one", "two", "three"), *rows])
         lines = parser.text("a.csv", file.getvalue()).splitlines()[-len(rows) :]
-        assert lines == [tables.line(map(tables.escaped, row)) for row in rows]
+        assert lines == [tables.line(map(tables.escape_cell, row)) for row in rows]
 
     check()
 
@@ -174,7 +174,7 @@ def test_theme_colours_with_tints_and_conditional_formats(parser):
     ],
 )
 def test_colour_names(expected):
-    assert described(expected[1:7]) == expected
+    assert describe_colour(expected[1:7]) == expected
 
 
 def test_a_sheet_of_fills_alone_is_drawn(parser):
@@ -212,14 +212,14 @@ def test_a_shared_formula_moves_as_in_openpyxl(down, across):
     formula = "SUM($A1:B$2,C:C)+LOG10(Z9)&\"A1\"+'Q1 A1'!$D$4"
     target = f"{get_column_letter(1 + across)}{1 + down}"
     expected = Translator(f"={formula}", "A1").translate_formula(target)
-    assert f"={addresses.shifted(formula, down, across)}" == expected
+    assert f"={addresses.shift_formula(formula, down, across)}" == expected
 
 
 @given(st.sets(st.tuples(st.integers(1, 12), st.integers(1, 12)), min_size=1), st.booleans())
 def test_listed_addresses_cover_exactly_their_cells(cells, inverted):
     if inverted:
         cells = {(y, x) for y in range(1, 14) for x in range(1, 13)} - cells
-    listed = addresses.listed((y, x, y, x) for y, x in cells).split(", ")
+    listed = addresses.list_cells((y, x, y, x) for y, x in cells).split(", ")
     covered = [cell for span in listed for row in rows_from_range(span) for cell in row]
     assert sorted(covered) == sorted(f"{get_column_letter(x)}{y}" for y, x in cells)
 

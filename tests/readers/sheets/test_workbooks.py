@@ -92,7 +92,7 @@ def test_only_copies_share_a_relative_form(down, across):
     formula = 'SUM($A1:B$2,C:C)+LOG10(Z9)&"A1"'
     original = addresses.relative(formula, 1, 1)
     there = (1 + down, 1 + across)
-    assert addresses.relative(addresses.shifted(formula, down, across), *there) == original
+    assert addresses.relative(addresses.shift_formula(formula, down, across), *there) == original
     assert (addresses.relative(formula, *there) == original) == (down == across == 0)
 
 

@@ -96,7 +96,7 @@ def _plan(history: Messages, folding: Folding, budget: TokenBudget) -> Folding:
     """How far the history should be folded. It does not write the notes."""
     recent = _turns(history)[-budget.keep_turns :] or [len(history)]
 
-    def saved(one: Folding, other: Folding) -> int:
+    def tokens_saved(one: Folding, other: Folding) -> int:
         return _size(history, one) - _size(history, other)
 
     def is_crowded(plan: Folding) -> bool:
@@ -107,14 +107,17 @@ def _plan(history: Messages, folding: Folding, budget: TokenBudget) -> Folding:
     plan = _stub_until(folding, recent[0])
     if (
         _size(history, plan) > budget.aim
-        and saved(plan, _leave_out_until(plan, recent[0])) > budget.batch
+        and tokens_saved(plan, _leave_out_until(plan, recent[0])) > budget.batch
     ):
         plan = _leave_out_until(plan, recent[0])
-    if _size(history, folding) <= budget.room and saved(folding, plan) < budget.batch:
+    if _size(history, folding) <= budget.room and tokens_saved(folding, plan) < budget.batch:
         return folding
     if is_crowded(plan):
         plan = plan | {"no_previews": True}
-        if is_crowded(plan) and saved(plan, _leave_out_until(plan, recent[-1])) > _NOTES_TOKENS:
+        if (
+            is_crowded(plan)
+            and tokens_saved(plan, _leave_out_until(plan, recent[-1])) > _NOTES_TOKENS
+        ):
             plan = _leave_out_until(plan, recent[-1])
     for start in recent[1:]:
         if _size(history, plan) > budget.room:

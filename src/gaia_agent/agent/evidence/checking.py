@@ -91,7 +91,7 @@ def without_evidence(text: str) -> str:
 def _look_in(sources: Sequence[Source], quotes: Sequence[Quote]) -> dict[Quote, list[Found]]:
     found = {}
     for quote in quotes:
-        ordered = sorted(sources, key=lambda source: -_times_named(source, quote.line))
+        ordered = sorted(sources, key=lambda source: -_naming_score(source, quote.line))
         pieces = split_at_ellipses(quote.text)
         if whole := _first_match(ordered, quote.text):
             found[quote] = [whole]
@@ -132,7 +132,7 @@ def _denies(line: str) -> bool:
     return bool(re.search(r"\b(?:0|no) (?:hits?|results?|match|mention)", line, re.IGNORECASE))
 
 
-def _times_named(source: Source, line: str) -> int:
+def _naming_score(source: Source, line: str) -> int:
     """Ranks the places that hold a quote. The line naming the file counts more than the page."""
     score = 2 if _is_named_file(source, line) else 0
     return score + 1 if _is_named_page(source, line) else score

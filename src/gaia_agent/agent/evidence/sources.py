@@ -176,7 +176,7 @@ class Sources:
         calls = [result]
         if result.call.name == "browse":
             calls = [each for each in self.results if each.call.name == "browse"]
-        return [words for each in calls for words in _entered(each)]
+        return [words for each in calls for words in _words_entered(each)]
 
 
 def arguments_of(result: ToolFinished) -> list[Any]:
@@ -189,7 +189,7 @@ def _argument(result: ToolFinished, name: str) -> Any:
     return arguments.get(name) if isinstance(arguments, dict) else None
 
 
-def _entered(result: ToolFinished) -> Iterator[Any]:
+def _words_entered(result: ToolFinished) -> Iterator[Any]:
     if _argument(result, "action") == "type":
         yield _argument(result, "text")
     yield _argument(result, "question") or ""  # a model's description of a picture may repeat it

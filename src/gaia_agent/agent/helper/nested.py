@@ -33,7 +33,7 @@ def make_helper_tool(
     ) -> ToolResult:
         # A run turns grounded search off, since its results cannot be screened for leaks.
         grounded = settings.web.grounded and context.settings.web.grounded
-        engine = context.services.shared(
+        engine = context.services.get_or_make(
             ask_helper.run, lambda: make_engine(settings.changed({"web.grounded": grounded}))
         )
         attachments = await asyncio.to_thread(_find_attachments, context, files or [])

@@ -35,7 +35,7 @@ class Checkpoints(SqliteSaver):
     """Writes on the event loop: with a write-ahead log, that is quicker than a hop to a thread."""
 
     def __init__(self, path: Path, on_failure: Callable[[Exception], None] | None = None) -> None:
-        """With `on_failure`, the first failed write is reported to it and later ones are skipped."""
+        """`on_failure` is told of the first failed write, and later writes are skipped."""
         self._on_failure = on_failure
         self._has_failed = False
         super().__init__(sqlite3.connect(path, check_same_thread=False), serde=_Serializer())

@@ -56,7 +56,7 @@ def tidy(answer: str) -> str:
         answer = text
 
 
-def labelled(reply: str) -> str | None:
+def labelled_answer(reply: str) -> str | None:
     """The text after the reply's last `Answer:` or `Final answer:`, without doubts and quotes."""
     block = _after_label(reply) or ""
     text = "\n".join(line for line in block.splitlines() if not is_aside(line)).strip()
@@ -98,7 +98,7 @@ def not_found_reason(reply: str, question: str = "") -> str | None:
 
 def stated_in(reply: str) -> str:
     """The labelled answer, or else the last line if that is nothing but an answer."""
-    if label := labelled(reply):
+    if label := labelled_answer(reply):
         return label
     *before, last = tidy(reply).splitlines() or [""]
     last = tidy(last)

@@ -63,7 +63,7 @@ class Extracted:
 def given_inline(run: AgentRun, reply: BaseMessage) -> bool:
     if emit_final_answer.name not in run.toolbox.tools or len(calls_of(reply)) != 1:
         return False
-    return _emitted(reply) is not None
+    return _emitted_answer(reply) is not None
 
 
 async def find_answer(run: AgentRun, step: int, reply: BaseMessage) -> Extracted:
@@ -98,7 +98,7 @@ def _without_marks(answer: str, reply: str) -> str:
 async def _extract(run: AgentRun, step: int, reply: BaseMessage) -> Extracted:
     if output := run.job.output:
         return await _ask_for_data(run, step, reply.text, output)
-    if emitted := _emitted(reply):
+    if emitted := _emitted_answer(reply):
         return emitted
     # Of several answers in one turn, the formatter chooses.
     text = "\n".join([reply.text, *(each.answer for each in _all_emitted(reply))]).strip()
@@ -135,7 +135,7 @@ async def _ask_formatter(run: AgentRun, step: int, reply: str) -> Extracted | No
     advice = ""
     for key in _TRIES:
         said = await _call(run, step, key, reply, advice, emit_final_answer)
-        if found := _emitted(said):
+        if found := _emitted_answer(said):
             return found
         if not _all_emitted(said) and (stated := stated_in(said.text)):
             return Extracted(stated, [])
@@ -155,13 +155,13 @@ async def _ask_for_data(run: AgentRun, step: int, reply: str, output: OutputSche
             said = await _call(run, step, key, reply, advice, offered)
         calls = [call.arguments for call in calls_of(said).values()]
         given = next((each for each in calls if isinstance(each, dict)), {})
-        found = _emitted(said) or Extracted("", [])
+        found = _emitted_answer(said) or Extracted("", [])
         if "answer" in given and not found.answer and given.get("data") is None:
             break  # the reply holds no answer
         try:
             if "data" not in given:
                 raise ValueError("no `data` was given")
-            data = output.validated(given["data"])
+            data = output.validate_to_json(given["data"])
         except ValueError as error:
             if key == _TRIES[-1]:
                 raise ModelError(f"The model's data does not fit the schema: {error}.") from None
@@ -202,7 +202,7 @@ async def _call(
     return said
 
 
-def _emitted(reply: BaseMessage) -> Extracted | None:
+def _emitted_answer(reply: BaseMessage) -> Extracted | None:
     """None also for several answers that differ, as each may be only a part of a list."""
     emitted = _all_emitted(reply)
     if len({each.answer for each in emitted}) != 1:

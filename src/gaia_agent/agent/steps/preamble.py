@@ -70,7 +70,7 @@ def _full(run: AgentRun, worked_examples: str) -> Preamble:
     if len(worked_examples) > run.window.tokens * CHARS_PER_TOKEN / _EXAMPLES_SHARE:
         worked_examples = ""
     messages = [SystemMessage(f"{playbook(run)}\n\n{worked_examples}".strip())]
-    wanted = run.cached("tools", partial(described_tools, run))
+    wanted = run.get_or_make("tools", partial(described_tools, run))
     tools = list(wanted)
     spare = [tool for tool in tools if tool.name in run.settings.compact.hidden_tools]
     while spare and Preamble(messages, tools).tokens + _LEAST_ROOM > run.window.tokens:

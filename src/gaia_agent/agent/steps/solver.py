@@ -139,7 +139,7 @@ class _SolverStep:
         run = self.run
         while True:
             key = ("preamble", run.is_compact, min(run.window.tokens, _AMPLE_TOKENS))
-            start = self._preamble = run.cached(key, partial(preamble, run, self.examples))
+            start = self._preamble = run.get_or_make(key, partial(preamble, run, self.examples))
             # Don't fold early for the last call, or for a small model, which rereads a prompt
             # slowly.
             folds_early = choice != "none" and not run.is_compact
@@ -187,7 +187,7 @@ class _SolverStep:
             self._keep_money_for_closing(size)
         try:
             key = ("model", choice, *(tool.name for tool in start.tools))
-            model = self.run.cached(key, partial(chat_model, self.run, start.tools, choice))
+            model = self.run.get_or_make(key, partial(chat_model, self.run, start.tools, choice))
             question, *rest = with_pictures(shown, self.run.workspace.private)
             return await model.ainvoke([*start.messages, _with_date(question), *rest])
         except PromptTooLong as error:

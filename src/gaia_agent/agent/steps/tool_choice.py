@@ -31,13 +31,13 @@ def described_tools(run: AgentRun) -> list[Tool]:
     """A user's own tools are always described, and so are a specialist's few."""
     if run.is_specialist or USE in run.toolbox.tools:
         return list(run.tools)
-    wanted = set(_wanted(run))
+    wanted = set(_wanted_tools(run))
     described = [tool for tool in run.tools if not tool.signature or tool.name in wanted]
     named = [tool for tool in run.tools if tool not in described]
     return [*described, use_tool(named)] if named else described
 
 
-def _wanted(run: AgentRun) -> Iterator[str]:
+def _wanted_tools(run: AgentRun) -> Iterator[str]:
     """A follow-up keeps the earlier turns' tools, so that the cached prompt seldom changes."""
     if "python" not in run.toolbox.tools:
         yield "calculate"

@@ -26,7 +26,7 @@ async def deliver(question: Question, turn: SavedTurn | None, answer: Answer) ->
         "usage": meter.usage,
         "reasoning": answer.reasoning or ("" if answer.answer else question.last_reply),
         # In the graph it is JSON text, which any checkpoint can hold.
-        "data": job.output.parsed(answer.data) if job.output and answer.data else None,
+        "data": job.output.parse(answer.data) if job.output and answer.data else None,
     }
     answer = answer.model_copy(update=added)
 

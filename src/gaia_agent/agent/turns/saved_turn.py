@@ -51,12 +51,12 @@ def in_conversation(
 
 def resumed_job(conversation: ConversationFolder) -> Job:
     """The job that goes on with the conversation's last question."""
-    last = _unfinished(conversation.turns())
+    last = _require_unfinished(conversation.turns())
     output = None if last.output_schema is None else OutputSchema(last.output_schema)
     return Job(last.question, output=output, only_resumes=True)
 
 
-def _unfinished(turns: Sequence[SavedQuestion]) -> SavedQuestion:
+def _require_unfinished(turns: Sequence[SavedQuestion]) -> SavedQuestion:
     if not turns or not turns[-1].can_resume:
         raise UsageError("The conversation's last question has ended. Give a new question.")
     return turns[-1]
@@ -94,7 +94,7 @@ class SavedTurn:
         self._turns = conversation.turns()
         self.has_ended = False  # set it when going on would only fail the same way
         if job.only_resumes:
-            _unfinished(self._turns)  # another process may have finished it meanwhile
+            _require_unfinished(self._turns)  # another process may have finished it meanwhile
         if not self._turns or not self._is_resumed_by(job):
             self._add(job, self._end_last(meter) if self._turns else [])
         self._save(answer=None)

@@ -42,18 +42,18 @@ def review(
     `running` adds the tasks that the caller knows to have begun, before their traces show it.
     """
 
-    def unanswered(key: str) -> TaskState:
+    def unanswered_state(key: str) -> TaskState:
         return "running" if key in running else _state_without_answer(run, key)
 
     def row(task: Task) -> TaskRow:
         key = task.task_id
         result = run.results.get(key)
         if not (result and result.has_answer):
-            return TaskRow(task, result, unanswered(key))
+            return TaskRow(task, result, unanswered_state(key))
         state: TaskState = "answered" if key in answered_now and key in run.kept else "saved"
         if result.status == "guessed":
             state = "guessed"
-        new_try = None if key in run.kept else unanswered(key)
+        new_try = None if key in run.kept else unanswered_state(key)
         return TaskRow(task, result, state, new_try)
 
     return [row(task) for task in run.listed]

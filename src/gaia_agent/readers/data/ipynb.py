@@ -27,7 +27,7 @@ def read(source: InputFile) -> Parsed:
     language = notebook.get("metadata", {}).get("language_info", {}).get("name", "")
     parts = []
     for number, cell in enumerate(cells, 1):
-        kind, text = cell.get("cell_type", "raw"), _joined(cell.get("source", ""))
+        kind, text = cell.get("cell_type", "raw"), _to_text(cell.get("source", ""))
         if kind == "code":
             run = cell.get("execution_count")
             kind = f"code, run {run}" if run else "code, not run"
@@ -43,7 +43,7 @@ def read(source: InputFile) -> Parsed:
     return Parsed(parts or [Part("", "(The notebook has no cells.)")])
 
 
-def _joined(value: Any) -> str:
+def _to_text(value: Any) -> str:
     """Text is stored whole or as a list of lines. Anything else is JSON."""
     if isinstance(value, list) and all(isinstance(line, str) for line in value):
         value = "".join(value)
@@ -54,21 +54,21 @@ def _joined(value: Any) -> str:
 def _output(source: InputFile, output: dict[str, Any], number: int) -> str:
     if output.get("output_type") == "error":
         error = f"{output.get('ename')}: {output.get('evalue')}"
-        return _joined("\n".join(dict.fromkeys([*output.get("traceback", []), error])))
+        return _to_text("\n".join(dict.fromkeys([*output.get("traceback", []), error])))
     if "data" in output:
         return "\n".join(_bundle(source, output["data"], number))
-    return _joined(output.get("text", ""))
+    return _to_text(output.get("text", ""))
 
 
 def _bundle(source: InputFile, bundle: dict[str, Any], number: int) -> Iterator[str]:
     """One output in several forms. Text is shown, and the other forms are saved as files."""
     for kind, value in sorted(bundle.items(), key=lambda item: item[0] != "text/plain"):
-        text = _joined(value)
+        text = _to_text(value)
         if kind in _PICTURES:
             yield source.picture(f"cell-{number}.{_PICTURES[kind]}", base64.b64decode(f"{text}=="))
         elif kind in ("text/plain", "text/markdown", "text/latex", "application/json"):
             yield text
         else:
             ending = _AS_FILES.get(kind, "json" if kind.endswith("json") else "txt")
-            saved = source.embedded(f"cell-{number}.{ending}", text.encode(errors="replace"))
+            saved = source.save_embedded(f"cell-{number}.{ending}", text.encode(errors="replace"))
             yield f"[as {kind}: embedded file {saved}]"

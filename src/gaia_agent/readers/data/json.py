@@ -30,7 +30,7 @@ def read(source: InputFile) -> Parsed:
             lambda found: f"{found[1]}\n" if found[1] else found[0], text
         )
     if "\\u" in text:
-        text = _ESCAPES.sub(_unescaped, text)
+        text = _ESCAPES.sub(_unescape, text)
     encoding = decoded.encoding
     lines = first_and_last(text.split("\n"), source.settings.edge_rows * 2, "line")
     overview = [
@@ -47,7 +47,7 @@ def _lines(text: str) -> list[object]:
     return []
 
 
-def _unescaped(escapes: re.Match[str]) -> str:
+def _unescape(escapes: re.Match[str]) -> str:
     if escapes[0] == "\\\\":
         return escapes[0]
     return str(json.loads(f'"{escapes[0]}"')).encode(errors="backslashreplace").decode()

@@ -22,14 +22,14 @@ def read(source: InputFile) -> Parsed:
         text = re.sub(r"(</[^<>]+>|/>)(?=<[^/])", "\\1\n", text)
     if "<!ENTITY" in text:
         notes.append("Entities are shown as written, not expanded.")
-    text = _CHARACTER.sub(_spelled, text)
+    text = _CHARACTER.sub(_decode_reference, text)
     tags = Counter(re.findall(r"<([^\W\d][\w:.-]*)", text))
     counts = ", ".join(f"{tag} ({count:,})" for tag, count in tags.items())
     overview = f"Elements: {clipped(counts, 2000, ' …')}\n{clipped(text, 8000)}"
     return Parsed([Part("", text)], notes, overview)
 
 
-def _spelled(reference: re.Match[str]) -> str:
+def _decode_reference(reference: re.Match[str]) -> str:
     decimal, hexadecimal, name = reference.groups()
     code = int(decimal) if decimal else int(hexadecimal or "0", 16)
     printable = 0 < code < 0x110000 and chr(code).isprintable() and chr(code) not in "<>"

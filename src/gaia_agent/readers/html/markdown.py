@@ -72,8 +72,8 @@ class Markdown:
             "input": self._input,
             "option": self._option,
             **dict.fromkeys(("math", "mml:math"), self._math),
-            "sup": self._raised,
-            "sub": lambda element: marks.lowered(self._inside(element)),
+            "sup": self._superscript,
+            "sub": lambda element: marks.mark_lowered(self._inside(element)),
             "rt": lambda element: marks.remark("reading", self._inside(element)),
             "time": self._time,
             "noscript": self._fallback,
@@ -81,14 +81,16 @@ class Markdown:
             "br": lambda element: "\n",
             **dict.fromkeys(("ul", "ol", "menu"), self._list),
             **dict.fromkeys(("b", "strong"), self._bold),
-            **dict.fromkeys(("s", "del", "strike"), lambda element: self._marked(element, "~~")),
+            **dict.fromkeys(
+                ("s", "del", "strike"), lambda element: self._wrap_in_mark(element, "~~")
+            ),
             **dict.fromkeys(_EMBEDS, self._embed),
-            **dict.fromkeys(("td", "th", "button", "label", "text"), self._spaced),
+            **dict.fromkeys(("td", "th", "button", "label", "text"), self._pad_with_spaces),
             **dict.fromkeys(HEADINGS, self._heading),
         }
 
     def of(self, *elements: Element) -> str:
-        text = _tidy(marks.resolved("\n\n".join(map(self._shown, elements))))
+        text = _tidy(marks.resolve("\n\n".join(map(self._shown, elements))))
         return text.replace(_KEPT_SPACE, " ").replace(_KEPT_LINE, "\n")
 
     def _element(self, element: Element) -> str:
@@ -101,7 +103,7 @@ class Markdown:
         if not text_of(element).strip():
             return ""
         self._hidden, hidden = (), self._hidden  # don't mark hidden children again
-        text = _tidy(marks.resolved(self._shown(element)))
+        text = _tidy(marks.resolve(self._shown(element)))
         self._hidden = hidden
         if "\n" in text and not self._in_cell:
             return f"\n\n[hidden:]\n{text}\n[end of hidden]\n\n"
@@ -115,7 +117,7 @@ class Markdown:
             if role == "noise":
                 return ""
             if tag == "span":
-                return self._spaced(element)
+                return self._pad_with_spaces(element)
         if special := self._special.get(tag):
             return special(element)
         return f"\n\n{self._inside(element)}\n\n" if tag in BLOCKS else self._inside(element)
@@ -126,17 +128,17 @@ class Markdown:
             return text
         return text + "".join([self._element(child) + _one_line(child.tail) for child in element])
 
-    def _spaced(self, element: Element) -> str:
+    def _pad_with_spaces(self, element: Element) -> str:
         return f" {self._inside(element)} "
 
     def _option(self, element: Element) -> str:
         mark = " [x]" if element.get("selected") is not None else ""
         return f" {self._inside(element)}{mark};"
 
-    def _raised(self, element: Element) -> str:
+    def _superscript(self, element: Element) -> str:
         text = self._inside(element)
         is_footnote = text.lstrip().startswith("[")
-        return "" if self._plain and is_footnote else marks.raised(text)
+        return "" if self._plain and is_footnote else marks.mark_raised(text)
 
     def _heading(self, element: Element) -> str:
         text = " ".join(self._inside(element).split())
@@ -145,10 +147,10 @@ class Markdown:
     def _bold(self, element: Element) -> str:
         # Keep bold in a table, where it often carries meaning: the winner, the record.
         if self._in_cell and not self._plain:
-            return self._marked(element, "**")
+            return self._wrap_in_mark(element, "**")
         return self._inside(element)
 
-    def _marked(self, element: Element, mark: str) -> str:
+    def _wrap_in_mark(self, element: Element, mark: str) -> str:
         text = self._inside(element)
         return text.replace(text.strip(), f"{mark}{text.strip()}{mark}") if text.strip() else text
 
@@ -228,7 +230,7 @@ class Markdown:
         return f" [{value}] " if value else ""
 
     def _code(self, element: Element) -> str:
-        code = marks.resolved(self._verbatim(element)).strip("\n")
+        code = marks.resolve(self._verbatim(element)).strip("\n")
         if self._in_cell:
             return f"\n{code}\n"
         return f"\n\n```\n{code.replace(' ', _KEPT_SPACE).replace(chr(10), _KEPT_LINE)}\n```\n\n"
@@ -281,7 +283,7 @@ class Markdown:
 
     def _cell(self, element: Element, rows_left: int) -> tables.Cell:
         self._in_cell += 1
-        text = _tidy(marks.resolved(self._inside(element)))
+        text = _tidy(marks.resolve(self._inside(element)))
         self._in_cell -= 1
         text = text or table_markup.icons(element)
         if self._plain:

@@ -11,21 +11,21 @@ _SCRIPT = re.compile(f"([{_SUP}{_SUB}])([^{_SUP}{_SUB}{_SCRIPT_END}]*){_SCRIPT_E
 _FRACTION = re.compile(rf"{_SUP}(\d+){_SCRIPT_END}[/⁄]{_SUB}(\d+){_SCRIPT_END}")
 
 
-def raised(text: str) -> str:
+def mark_raised(text: str) -> str:
     return f"{_SUP}{text}{_SCRIPT_END}"
 
 
-def lowered(text: str) -> str:
+def mark_lowered(text: str) -> str:
     return f"{_SUB}{text}{_SCRIPT_END}"
 
 
 def remark(kind: str, text: str) -> str:
     """Text that would garble its neighbours, and so is moved to the end of the line."""
-    text = " ".join(resolved(text).split())
+    text = " ".join(resolve(text).split())
     return f'{_REMARK}{kind}: "{text}"{_REMARK_END}' if text else ""
 
 
-def resolved(text: str) -> str:
+def resolve(text: str) -> str:
     """Marks raised and lowered text where it would be misread, and moves remarks."""
     if _REMARK in text:
         text = "\n".join(map(_remarks_last, text.split("\n")))

@@ -17,7 +17,7 @@ from gaia_agent.readers.html.visibility import hidden_elements
 from gaia_agent.readers.input_file import InputFile, Parsed, with_asides
 from gaia_agent.readers.tables import DocumentTables, FoundTable
 from gaia_agent.readers.text import text_of
-from gaia_agent.tabular.table import listed
+from gaia_agent.tabular.table import join_first
 
 _FEW_COMMENTS = 2500  # characters
 _DATA = re.compile(r"""(?:["']\s*:|=)\s*[\[{"'\d]""")
@@ -65,7 +65,7 @@ def _name_tables(tables: list[FoundTable]) -> str:
         for table in tables
         if len(table.rows) > 2
     ]
-    return f"[Outside the main text, where find reaches: {listed(named, 3)}.]" if named else ""
+    return f"[Outside the main text, where find reaches: {join_first(named, 3)}.]" if named else ""
 
 
 def _first_words(table: FoundTable) -> str:

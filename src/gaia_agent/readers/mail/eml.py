@@ -14,4 +14,4 @@ def read(source: InputFile) -> Parsed:
             mail.add(to_mime(ole))
     else:
         mail.add(parse_message(mail_bytes(source)))
-    return mail.parsed()
+    return mail.to_parsed()

@@ -17,4 +17,4 @@ def read(source: InputFile) -> Parsed:
         message = parse_message(re.sub(rb"(?m)^>(>*From )", rb"\1", data))
         mail.add(message, f"message {number}")
         rows.append([str(number), *(header(message, name) for name in _LISTED)])
-    return mail.parsed(f"{counted(len(rows) - 1, 'message')}\n{tables.table(rows)}")
+    return mail.to_parsed(f"{counted(len(rows) - 1, 'message')}\n{tables.table(rows)}")

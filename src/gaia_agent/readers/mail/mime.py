@@ -23,7 +23,7 @@ _CUT_OFF = "The mail ends in the middle of a part, so its end is missing."
 
 
 class _RawHeaders(policy.Compat32):
-    """Never raises on a malformed header, and keeps its bytes for `_decoded`."""
+    """Never raises on a malformed header, and keeps its bytes for `_decode_header_value`."""
 
     def header_fetch_parse(self, name: str, value: str) -> str:
         return value
@@ -43,7 +43,9 @@ def parse_message(data: bytes) -> Message:
 
 
 def header(message: Message, name: str) -> str:
-    return ", ".join(_decoded(value) for key, value in message.raw_items() if key.lower() == name)
+    return ", ".join(
+        _decode_header_value(value) for key, value in message.raw_items() if key.lower() == name
+    )
 
 
 class Mail:
@@ -58,7 +60,7 @@ class Mail:
     def add(self, message: Message, place: str = "") -> None:
         lines = [f"{name.title()}: {text}" for name in _HEADERS if (text := header(message, name))]
         other = [
-            f"{key}: {_decoded(value)}"
+            f"{key}: {_decode_header_value(value)}"
             for key, value in message.raw_items()
             if key.lower() not in _HEADERS and not _FOR_PROGRAMS.match(key.lower())
         ]
@@ -69,7 +71,7 @@ class Mail:
         for number, inner in enumerate(attached, 1):
             self.add(inner, f"{place}, attached message {number}".removeprefix(", "))
 
-    def parsed(self, overview: str = "") -> Parsed:
+    def to_parsed(self, overview: str = "") -> Parsed:
         asides = [Part(place, "\n\n".join(texts)) for place, texts in self._asides.items()]
         return Parsed(with_asides(self._parts, asides), list(set(self._notes)), overview)
 
@@ -83,9 +85,11 @@ class Mail:
             return self._leaf(part)
         inner = [item for item in part.get_payload() if isinstance(item, Message)]
         if part.get_content_type() == "message/delivery-status":
-            return "\n".join(f"{k}: {_decoded(v)}" for block in inner for k, v in block.raw_items())
+            return "\n".join(
+                f"{k}: {_decode_header_value(v)}" for block in inner for k, v in block.raw_items()
+            )
         if part.get_content_maintype() == "message":
-            attached += (_unwrapped(part, message) for message in inner)
+            attached += (_unwrap(part, message) for message in inner)
             return " ".join(filter(None, [f"[attached message {len(attached)}]", _name(part)]))
         texts = [self._body(item, place, attached) for item in inner]
         if part.get_content_subtype() == "alternative" and texts:
@@ -110,7 +114,7 @@ class Mail:
             return f"[attachment {name}, which is empty]" if name else ""
         kind, subtype = part.get_content_maintype(), part.get_content_subtype()
         if not name and subtype == "rtf":
-            return self._source.included("body.rtf", content)
+            return self._source.read_included("body.rtf", content)
         if not name and kind in ("text", "multipart") and subtype not in _FOR_BROWSERS:
             text = decode(content, part.get_content_charset()).text
             if subtype == "html":
@@ -119,13 +123,13 @@ class Mail:
         suffix = mimetypes.guess_extension(part.get_content_type()) or ".bin"
         if kind == "image" and not name:
             return self._source.picture(f"image{suffix}", content)
-        saved = self._source.embedded(name or f"attachment{suffix}", content)
+        saved = self._source.save_embedded(name or f"attachment{suffix}", content)
         if saved not in self._source.members and subtype not in _FOR_BROWSERS:
             self._source.members.append(saved)
         return f"[attachment {saved}]"
 
 
-def _unwrapped(part: Message, message: Message) -> Message:
+def _unwrap(part: Message, message: Message) -> Message:
     """Some programs encode an attached message, which the standard forbids."""
     if header(part, "content-transfer-encoding").lower() == "base64" and not message.keys():
         with suppress(ValueError):
@@ -134,7 +138,7 @@ def _unwrapped(part: Message, message: Message) -> Message:
 
 
 def _name(part: Message) -> str:
-    return _decoded(part.get_filename() or "")
+    return _decode_header_value(part.get_filename() or "")
 
 
 def _text(raw: str) -> str:
@@ -142,7 +146,7 @@ def _text(raw: str) -> str:
     return raw if raw.isascii() else decode(raw.encode("utf-8", "surrogateescape")).text
 
 
-def _decoded(value: object) -> str:
+def _decode_header_value(value: object) -> str:
     def word(found: re.Match[str]) -> str:
         with suppress(errors.HeaderParseError):
             return "".join(

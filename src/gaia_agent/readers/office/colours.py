@@ -22,7 +22,7 @@ def _hls(rgb: str) -> tuple[float, float, float]:
     return colorsys.rgb_to_hls(red, green, blue)
 
 
-def tinted(rgb: str, tint: float) -> str:
+def apply_tint(rgb: str, tint: float) -> str:
     """Office's lighter (above 0) or darker variant of a colour."""
     if not tint:
         return rgb
@@ -33,7 +33,7 @@ def tinted(rgb: str, tint: float) -> str:
 
 
 @lru_cache(maxsize=4096)
-def described(rgb: str) -> str:
+def describe_colour(rgb: str) -> str:
     """Such as `#FF0000 (red)`."""
     try:
         return f"#{rgb.upper()} ({_name(rgb)})"

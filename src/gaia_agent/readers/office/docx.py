@@ -17,7 +17,7 @@ from gaia_agent.readers.office.package import (
     plain_names,
     text_in,
 )
-from gaia_agent.readers.office.paragraph import Paragraph, coloured, filled
+from gaia_agent.readers.office.paragraph import Paragraph, add_fills, colour_note
 
 _CHANGES = {"ins": "inserted", "moveTo": "inserted", "del": "deleted", "moveFrom": "deleted"}
 _LOOKS = {
@@ -52,11 +52,13 @@ class _Word:
         # Most of a file's styles are never used, so they keep their namespaces until they are.
         self._styles = {
             next((value for key, value in style.items() if key[-7:] == "styleId"), ""): style
-            for name in package.linked(main, "styles")
+            for name in package.linked_parts(main, "styles")
             for style in parse_xml(package.read(name)).iterfind("{*}style")
         }
         self._inherited = cache(self._style_chain)
-        self._numbering = Numbering(next(map(package.xml, package.linked(main, "numbering")), None))
+        self._numbering = Numbering(
+            next(map(package.xml, package.linked_parts(main, "numbering")), None)
+        )
         self._numbers: dict[str, dict[str | None, int]] = {kind: {} for kind in _NOTES}
         self._commented: dict[str | None, list[str]] = {}
         self._open_comments: set[str | None] = set()
@@ -69,7 +71,7 @@ class _Word:
 
     def notes(self, main: str) -> Iterator[Part]:
         for kind in _NOTES:
-            for name in self._package.linked(main, f"{kind}s"):
+            for name in self._package.linked_parts(main, f"{kind}s"):
                 lines = []
                 for note in self._package.xml(name).iterfind(kind):
                     if note.get("type", "normal") == "normal":
@@ -102,15 +104,15 @@ class _Word:
             elif element.tag == "tbl":
                 yield self._tables.add(self._rows(element))
             elif element.tag == "altChunk":
-                yield self._included(self._package.target(self._part, element.get("r_id")))
+                yield self._read_included(self._package.target(self._part, element.get("r_id")))
             elif element.tag != "Fallback":
                 yield from self._blocks(element)
 
-    def _included(self, name: str) -> str:
+    def _read_included(self, name: str) -> str:
         """A file, often HTML, that Word shows as part of the document."""
         if name not in self._package:
-            return self._package.embedded(name)
-        return self._package.source.included(name, self._package.read(name))
+            return self._package.read_embedded(name)
+        return self._package.source.read_included(name, self._package.read(name))
 
     def _rows(self, table: Element) -> Iterator[list[str]]:
         above: list[str] = []
@@ -126,7 +128,7 @@ class _Word:
                 cells += [text, *["" if len(text) > 80 else text] * (across - 1)]
                 fills += [attribute(cell, "tcPr/shd", "fill")] * (len(cells) - len(fills))
             above = cells
-            yield cells if self._tables.plain else filled(cells, fills)
+            yield cells if self._tables.plain else add_fills(cells, fills)
 
     def _style_chain(self, name: str) -> list[Element]:
         chain: list[Element] = []
@@ -250,7 +252,7 @@ def _look(properties: Iterable[Element]) -> list[str]:
         if item.tag in _LOOKS and value not in ("0", "false", "none"):
             look.append(_LOOKS[str(item.tag)])
         elif item.tag == "color":
-            look += coloured(value)
+            look += colour_note(value)
         elif item.tag == "highlight" and value not in ("none", "white"):
             look.append(f"highlighted {value}")
         elif item.tag == "vertAlign" and value in symbols.SCRIPTS:

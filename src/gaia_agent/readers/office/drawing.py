@@ -15,7 +15,7 @@ _OFFICE_THEME = (
 def theme_colours(package: Package, part: str) -> dict[str, str]:
     """By name, in the order in which sheets number them."""
     colours = dict(zip(_THEME_ORDER.split(), _OFFICE_THEME.split(), strict=True))
-    for name in package.linked(part, "theme"):
+    for name in package.linked_parts(part, "theme"):
         for slot in package.xml(name).iterfind("themeElements/clrScheme/*"):
             rgb = attribute(slot, "srgbClr") or attribute(slot, "sysClr", "lastClr")
             if rgb and slot.tag in colours:
@@ -44,7 +44,7 @@ def graphics(package: Package, part: str, element: Element) -> list[str]:
         elif item.tag == "relIds" and name in package:
             found.append(f"[diagram: {'; '.join(paragraphs(package.xml(name)))}]")
         else:
-            found.append(package.embedded(name))
+            found.append(package.read_embedded(name))
     return list(dict.fromkeys(found))
 
 

@@ -47,12 +47,12 @@ def from_mathml(element: Element) -> str:
         return {
             "mfrac": _fraction(*inner, bar=bar),
             "mroot": f"root({inner[1]})({inner[0]})",
-            "mover": _accented(inner[0], inner[1], "^"),
-            "munder": _accented(inner[0], inner[1].replace("¯", "_"), "_"),
+            "mover": _add_accent(inner[0], inner[1], "^"),
+            "munder": _add_accent(inner[0], inner[1].replace("¯", "_"), "_"),
         }[tag]
     if tag == "mfenced":
         between = element.get("separators", ",")[:1]
-        return _fenced(
+        return _add_fences(
             element.get("open", "("), f"{between} ".join(inner), element.get("close", ")")
         )
     if joint := {"mtable": "; ", "mtr": ", ", "mmultiscripts": ", "}.get(tag):
@@ -84,10 +84,10 @@ def from_omml(element: Element | None) -> str:
         "t": lambda: element.text or "",
         "f": lambda: _fraction(slot("num"), slot("den"), bar=setting("type") != "noBar"),
         "bar": lambda: f"{'over' if setting('pos') == 'top' else 'under'}line({slot('e')})",
-        "acc": lambda: _accented(slot("e"), setting("chr", "^"), "^"),
-        "groupChr": lambda: _accented(slot("e"), setting("chr", "⏟"), "^"),
+        "acc": lambda: _add_accent(slot("e"), setting("chr", "^"), "^"),
+        "groupChr": lambda: _add_accent(slot("e"), setting("chr", "⏟"), "^"),
         "borderBox": lambda: f"{'cancel' if struck else 'box'}({slot('e')})",
-        "d": lambda: _fenced(
+        "d": lambda: _add_fences(
             setting("begChr", "("),
             setting("sepChr", "|").join(map(from_omml, element.iterfind("e"))),
             setting("endChr", ")"),
@@ -115,12 +115,12 @@ def _fraction(top: str, bottom: str, *, bar: bool = True) -> str:
     return f"{top}/{bottom}" if bar else f"{top} atop {bottom}"
 
 
-def _fenced(opening: str, inside: str, closing: str) -> str:
+def _add_fences(opening: str, inside: str, closing: str) -> str:
     binomial = opening == "(" and inside.count(" atop ") == 1
     return opening + (inside.replace(" atop ", " choose ") if binomial else inside) + closing
 
 
-def _accented(base: str, sign: str, script: str) -> str:
+def _add_accent(base: str, sign: str, script: str) -> str:
     name = next((name for name, signs in _ACCENTS.items() if sign in tuple(signs)), "")
     return f"{name}({base})" if name else f"{base}{script}({sign})"
 

@@ -51,7 +51,7 @@ def leftovers(source: InputFile, shown: str) -> list[Part]:
             if re.search(r"\.(x?html?|xml|vml|opf|ncx)$", name, re.I) and not source.has(content):
                 parts.append(Part(f"other text in {name}", "\n".join(unshown.lines(content, name))))
             elif content and not source.has(content):
-                files.append(source.embedded(name, content) if source.takes_pictures else name)
+                files.append(source.save_embedded(name, content) if source.takes_pictures else name)
         about = "; ".join(_properties(package))
     return [*parts, Part("other files inside", "\n".join(files)), Part("file properties", about)]
 

@@ -17,11 +17,11 @@ _SERIES = {
 
 class Numbering:
     def __init__(self, root: Element | None) -> None:
-        def keyed(tag: str, key: str) -> dict[str | None, Element]:
+        def index_by(tag: str, key: str) -> dict[str | None, Element]:
             return {} if root is None else {item.get(key): item for item in root.iterfind(tag)}
 
-        self._lists = keyed("num", "numId")
-        self._schemes = keyed("abstractNum", "abstractNumId")
+        self._lists = index_by("num", "numId")
+        self._schemes = index_by("abstractNum", "abstractNumId")
         self._counts: dict[Element | None, dict[int, int]] = defaultdict(dict)
         self._begun: set[tuple[str, int]] = set()
 

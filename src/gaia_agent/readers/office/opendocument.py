@@ -15,7 +15,7 @@ from gaia_agent.readers.input_file import InputFile, Unreadable
 from gaia_agent.readers.office import symbols
 from gaia_agent.readers.office.equations import from_mathml
 from gaia_agent.readers.office.package import Element, Package, attribute, plain_names, text_in
-from gaia_agent.readers.office.paragraph import Paragraph, coloured, filled, numeral
+from gaia_agent.readers.office.paragraph import Paragraph, add_fills, colour_note, numeral
 from gaia_agent.tabular.sheet_details import ods_script
 
 _LOOKS = {
@@ -70,7 +70,7 @@ class OpenDocument:
         self._counts: dict[str, list[int]] = {}
         self._outline: list[int] = []
 
-    def inherited(self, style: str | None, path: str, name: str) -> str:
+    def style_property(self, style: str | None, path: str, name: str) -> str:
         for _ in range(20):  # styles may form a loop
             if (element := self.styles.get(style or "")) is None:
                 break
@@ -80,18 +80,20 @@ class OpenDocument:
         return ""
 
     def look(self, style: str | None) -> list[str]:
-        own = {key: self.inherited(style, "text-properties", key) for key in _LOOKS}
+        own = {key: self.style_property(style, "text-properties", key) for key in _LOOKS}
         return [word for key, word in _LOOKS.items() if own[key] not in _OFF]
 
     def _text_look(self, styles: Sequence[str]) -> list[str]:
         """The formatting of text inside all of these, the innermost first."""
 
         def setting(name: str) -> str:
-            found = (self.inherited(style, "text-properties", name) for style in styles)
+            found = (self.style_property(style, "text-properties", name) for style in styles)
             return next(filter(None, found), "")
 
         look = [word for key, word in _LOOKS.items() if setting(key) not in _OFF]
-        look += coloured(setting("color")) + coloured(setting("background-color"), "highlighted")
+        look += colour_note(setting("color")) + colour_note(
+            setting("background-color"), "highlighted"
+        )
         if setting("display") == "none":
             look.append("hidden")
         if script := ods_script(setting("text-position")):
@@ -184,11 +186,11 @@ class OpenDocument:
                 cells += [tables.Cell("\n".join(self.blocks(cell)), across, down)] * times
                 style = cell.get("style-name")
                 fills += [
-                    self.inherited(style, "table-cell-properties", "background-color")
+                    self.style_property(style, "table-cell-properties", "background-color")
                 ] * times
             texts = [cell.text for cell in cells]
             if not self._source.tables.plain:
-                texts = filled(texts, fills)
+                texts = add_fills(texts, fills)
             yield [cell._replace(text=text) for cell, text in zip(cells, texts, strict=True)]
 
     def _inline(self, parent: Element, paragraph: Paragraph, styles: tuple[str, ...]) -> None:
@@ -203,7 +205,7 @@ class OpenDocument:
             elif tag in ("note", "annotation"):
                 paragraph.add_note_mark(self._note(element))
             elif tag in ("change", "change-start", "change-end"):
-                self._tracked(element, paragraph)
+                self._track_change(element, paragraph)
             elif tag == "ruby-text":
                 paragraph.add_reading(text_in(parent.find("ruby-base")), text_in(element))
             elif tag in _DRAWN:
@@ -227,7 +229,7 @@ class OpenDocument:
         self.notes[kind].append(f"{mark}{f' by {author}' if author else ''}: {text}")
         return mark
 
-    def _tracked(self, element: Element, paragraph: Paragraph) -> None:
+    def _track_change(self, element: Element, paragraph: Paragraph) -> None:
         region = self._changes.get(element.get("change-id"))
         self._change = ""
         for change in () if region is None or element.tag == "change-end" else region:
@@ -257,7 +259,7 @@ class OpenDocument:
                     ]
                 )
             elif child.tag != "image" and self._package and name in self._package:
-                yield self._package.embedded(name)
+                yield self._package.read_embedded(name)
             elif (formula := child.find("math")) is not None:
                 yield from_mathml(formula)
             elif child.tag == "image" and (inline := child.findtext("binary-data")):

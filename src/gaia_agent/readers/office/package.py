@@ -113,7 +113,7 @@ class Package:
         return plain_names(parse_xml(self.read(name)))
 
     def main_part(self, usual: str) -> str:
-        return next(self.linked("", "officeDocument"), usual)
+        return next(self.linked_parts("", "officeDocument"), usual)
 
     def links(self, part: str) -> dict[str, Relationship]:
         if part not in self._links:
@@ -137,7 +137,7 @@ class Package:
         link = self.links(part).get(identifier or "")
         return link.target if link else ""
 
-    def linked(self, part: str, kind: str) -> Iterator[str]:
+    def linked_parts(self, part: str, kind: str) -> Iterator[str]:
         """The names of the parts of one kind that a part refers to."""
         links = self.links(part).values()
         return (link.target for link in links if link.kind == kind and link.target in self)
@@ -147,7 +147,7 @@ class Package:
             return self.source.picture(name, self.read(name), description)
         return f"[picture, not in the file: {' '.join(filter(None, (name, description)))}]"
 
-    def embedded(self, name: str) -> str:
+    def read_embedded(self, name: str) -> str:
         if name in self:
             return embedded_object(self.source, name, self.read(name))
         return f"[linked object, not in the file: {name}]"

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from gaia_agent.readers.office import symbols
-from gaia_agent.readers.office.colours import described
+from gaia_agent.readers.office.colours import describe_colour
 from gaia_agent.readers.office.equations import from_field
 
 _ROMAN = {1000: "m", 900: "cm", 500: "d", 400: "cd", 100: "c", 90: "xc", 50: "l", 40: "xl"}
@@ -87,9 +87,9 @@ class Paragraph:
         return "\n".join(filter(None, [body and prefix + body, *self.after]))
 
 
-def coloured(rgb: str, what: str = "colour") -> list[str]:
+def colour_note(rgb: str, what: str = "colour") -> list[str]:
     """The formatting note for a colour; none for black, dark grey or white."""
-    name = described(rgb.lstrip("#"))
+    name = describe_colour(rgb.lstrip("#"))
     usual = not name.endswith(")") or name.endswith(("(black)", "(dark grey)", "(white)"))
     return [] if usual else [f"{what} {name}"]
 
@@ -107,9 +107,9 @@ def numeral(number: int, style: str) -> str:
     return str(number).zfill(len(style))
 
 
-def filled(cells: list[str], fills: list[str]) -> list[str]:
+def add_fills(cells: list[str], fills: list[str]) -> list[str]:
     """A table row with its cells' fills. A fill that they all share is said once."""
-    names = ["".join(coloured(fill, "fill")) for fill in fills]
+    names = ["".join(colour_note(fill, "fill")) for fill in fills]
     if len(set(names)) == 1 and names[0]:
         names = [*[""] * (len(names) - 1), f"row {names[0]}"]
     return [f"{text} {{{name}}}" if name else text for text, name in zip(cells, names, strict=True)]

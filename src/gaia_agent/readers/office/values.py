@@ -54,10 +54,10 @@ def _with_format(number: float, sections: list[str]) -> str:
         return value
     sign = "-" if number < 0 and not own else ""
     shown = sign + _shown(Decimal(value).copy_abs(), sections[own])
-    return displayed(value, shown)
+    return add_displayed_text(value, shown)
 
 
-def displayed(value: str, shown: str) -> str:
+def add_displayed_text(value: str, shown: str) -> str:
     """Adds the displayed text in brackets, unless it differs only in digit groups and zeros."""
     bare = re.sub(r"^\((.*)\)$", r"-\1", shown.replace(",", ""))
     same = (bare.rstrip("0").rstrip(".") if "." in bare else bare) == value
@@ -90,10 +90,10 @@ def _shown(number: Decimal, section: str) -> str:
 
 
 def _literal(text: str) -> str:
-    def unquoted(found: re.Match[str]) -> str:
+    def unquote(found: re.Match[str]) -> str:
         token = found[0]
         if token.startswith("[$"):
             return token[2:-1].partition("-")[0]
         return {'"': token[1:-1], "\\": token[1:]}.get(token[0], "")
 
-    return re.sub(_LITERAL, unquoted, text)
+    return re.sub(_LITERAL, unquote, text)

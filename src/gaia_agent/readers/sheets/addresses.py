@@ -55,7 +55,7 @@ def span(top: int, left: int, bottom: int, right: int) -> str:
     return first if first == last else f"{first}:{last}"
 
 
-def listed(blocks: Iterable[CellRange], *, one_by_one: bool = True) -> str:
+def list_cells(blocks: Iterable[CellRange], *, one_by_one: bool = True) -> str:
     """Lists the cells: a few by address, many as ranges."""
     joined: list[CellRange] = []
     for top, left, bottom, right in sorted(blocks, key=lambda b: (b[0], b[2], b[1])):
@@ -77,15 +77,17 @@ def runs(numbers: Iterable[int]) -> list[tuple[int, int]]:
 
 def relative(formula: str, row: int, column: int) -> str:
     """The formula with its relative references as distances, which is the same for its copies."""
-    return _rewritten(formula, lambda n: f"[{n - row}]", lambda n: f"[{n - column}]")
+    return _rewrite_references(formula, lambda n: f"[{n - row}]", lambda n: f"[{n - column}]")
 
 
-def shifted(formula: str, down: int, across: int) -> str:
+def shift_formula(formula: str, down: int, across: int) -> str:
     """Moves a formula's relative references, as copying it to another cell does."""
-    return _rewritten(formula, lambda n: str(n + down), lambda n: letters(n + across))
+    return _rewrite_references(formula, lambda n: str(n + down), lambda n: letters(n + across))
 
 
-def _rewritten(formula: str, row: Callable[[int], str], column: Callable[[int], str]) -> str:
+def _rewrite_references(
+    formula: str, row: Callable[[int], str], column: Callable[[int], str]
+) -> str:
     """Rewrites each row and column of a reference, by its number, unless `$` fixes it."""
 
     def across(fixed: str, name: str) -> str:

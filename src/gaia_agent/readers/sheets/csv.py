@@ -99,7 +99,7 @@ def _head(source: InputFile, table: Table, rows: str, numbered: bool) -> list[st
         f"{rows}, {counted(len(table.names), 'column')}",
         load_line(source.name, str(table.area) if table.area else None),
         *_outside(table.above, "above the header"),
-        tables.line(map(tables.escaped, names)),
+        tables.line(map(tables.escape_cell, names)),
         tables.rule(len(names)),
     ]
 
@@ -112,5 +112,7 @@ def _lines(table: Table, batch: int, numbered: bool) -> Iterator[str]:
     columns = [list(map(str, table.row_numbers[batch]))] if numbered else []
     for column in table.columns:
         cells, chunk = column.shown(batch), column.chunks[batch]
-        columns.append(list(map(tables.escaped, cells)) if "|" in chunk or "\n" in chunk else cells)
+        columns.append(
+            list(map(tables.escape_cell, cells)) if "|" in chunk or "\n" in chunk else cells
+        )
     return map(tables.line, zip(*columns, strict=True))

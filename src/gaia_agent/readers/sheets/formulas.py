@@ -35,5 +35,5 @@ class Formulas:
 
     def copies(self) -> Iterator[str]:
         for (row, column), cells in self._copies.items():
-            where = addresses.listed(cells.blocks(), one_by_one=False)
+            where = addresses.list_cells(cells.blocks(), one_by_one=False)
             yield f"Formula of {letters(column)}{row} copied to: {where}"

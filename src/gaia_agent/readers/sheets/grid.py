@@ -21,7 +21,7 @@ from gaia_agent.tabular.delimited import NumberedRow
 from gaia_agent.tabular.header import SAMPLE_ROWS, find_header, unique_names
 from gaia_agent.tabular.numbers import MISSING
 from gaia_agent.tabular.split import SEARCHED_ROWS, find_tables
-from gaia_agent.tabular.table import listed
+from gaia_agent.tabular.table import join_first
 
 _DISPLAYED = re.compile(r"^(-?\d[\d.e+-]*) \(.*\)$")
 _BLANK_COLUMNS_KEPT = 8
@@ -65,7 +65,7 @@ class Sheet:
                 if any(values):
                     self._sample.append((number, values))
             if "\n" in line or "\r" in line or line.count("|") >= width:
-                line = " | ".join(map(tables.escaped, texts))
+                line = " | ".join(map(tables.escape_cell, texts))
             self._rows.append((number, width, line))
             self._size += len(line)
             self._source.check_text_size(self._size)
@@ -80,7 +80,7 @@ class Sheet:
     def comment(self, address: str, author: str, text: str) -> None:
         by = f" by {author}" if author else ""
         self._comments.append(
-            (address, f"Comment on {address}{by}: {tables.escaped(text.strip())}")
+            (address, f"Comment on {address}{by}: {tables.escape_cell(text.strip())}")
         )
 
     @property
@@ -173,7 +173,7 @@ class Sheet:
             start = clipped(" ".join(", ".join(filter(None, cells)).split()), 50, " …")
             lines.append(f"{area} ({start}). {load_line(file, f'{self.name}!{area}')}")
         if later := areas[_TABLES_LISTED:]:
-            lines.append(f"Likewise: {listed(list(map(str, later)), 100)}")
+            lines.append(f"Likewise: {join_first(list(map(str, later)), 100)}")
         # A header that is repeated above later rows must hold for all of them.
         is_one_band = max(area.top for area in areas) <= sample[0][0] + 1
         return self._header()[0] if is_one_band else [], lines
@@ -193,7 +193,7 @@ class Sheet:
         """What follows a cell's value, by row and column: its formula and its comment's mark."""
         found: dict[int, dict[int, str]] = defaultdict(lambda: defaultdict(str))
         for (row, column), formula in self.formulas.originals.items():
-            found[row][column] = f" {{={tables.escaped(formula)}}}"
+            found[row][column] = f" {{={tables.escape_cell(formula)}}}"
         for address in dict(self._comments):
             if cell := re.match(r"([A-Z]+)(\d+)", address):
                 found[int(cell[2])][column_number(cell[1])] += " [comment]"
@@ -235,7 +235,7 @@ class Sheet:
             if not all(map(drawn.contains, self.conditional)):
                 lines[0] += " Empty cells outside it may be coloured too."
         if unknown:
-            areas = listed([addresses.span(*area) for area in dict.fromkeys(unknown)], 30)
+            areas = join_first([addresses.span(*area) for area in dict.fromkeys(unknown)], 30)
             lines.append(
                 f"Possibly coloured, by a conditional format that is not applied here: {areas}"
             )

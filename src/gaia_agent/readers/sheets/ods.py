@@ -9,7 +9,7 @@ from gaia_agent.common.document import Part
 from gaia_agent.readers.input_file import InputFile, Parsed, Unreadable
 from gaia_agent.readers.office.opendocument import OpenDocument, content_of
 from gaia_agent.readers.office.package import Element, ElementStream, plain_names
-from gaia_agent.readers.office.values import displayed, plain
+from gaia_agent.readers.office.values import add_displayed_text, plain
 from gaia_agent.readers.sheets.addresses import span
 from gaia_agent.readers.sheets.grid import Sheet
 from gaia_agent.readers.sheets.styles import Style
@@ -42,7 +42,7 @@ class _OdsWorkbook:
     def __init__(self, source: InputFile, document: OpenDocument) -> None:
         self._source = source
         self._document = document
-        self._style = cache(self._resolved)
+        self._style = cache(self._resolve_style)
         self.sheets: list[Sheet] = []
         self.names: list[str] = []
         self._table: Element | None = None
@@ -50,14 +50,14 @@ class _OdsWorkbook:
         self._filled: dict[int, list[str]] = {}  # the columns among them that have a fill
         self._next_row = 1
 
-    def _resolved(self, name: str | None) -> Style:
-        fill = self._document.inherited(name, "table-cell-properties", "background-color")
-        colour = self._document.inherited(name, "text-properties", "color")
+    def _resolve_style(self, name: str | None) -> Style:
+        fill = self._document.style_property(name, "table-cell-properties", "background-color")
+        colour = self._document.style_property(name, "text-properties", "color")
         marks = tuple(mark.capitalize() for mark in self._document.look(name))
         return Style(fill[1:].upper() if fill[:1] == "#" else "", colour[1:].upper(), "", marks)
 
     def _script(self, style: str) -> str:
-        return ods_script(self._document.inherited(style, "text-properties", "text-position"))
+        return ods_script(self._document.style_property(style, "text-properties", "text-position"))
 
     def take(self, element: Element) -> None:
         if "}named-" in element.tag:
@@ -91,7 +91,9 @@ class _OdsWorkbook:
 
     def _begin(self, table: Element) -> None:
         facts = {str(key).rpartition("}")[2]: str(value) for key, value in table.items()}
-        shown = self._document.inherited(facts.get("style-name"), "table-properties", "display")
+        shown = self._document.style_property(
+            facts.get("style-name"), "table-properties", "display"
+        )
         self.sheets.append(Sheet(self._source, facts.get("name", ""), hidden=shown == "false"))
         self._table, self._defaults, self._filled, self._next_row = table, {}, {}, 1
 
@@ -159,7 +161,7 @@ def _text(cell: Element, script_of: Callable[[str], str]) -> str:
         value = plain(float(number))
         same = text.replace(",", ".") == value  # only the locale's decimal comma differs
         if not text.startswith(("#", "Err:")):
-            text = value if same else displayed(value, text)
+            text = value if same else add_displayed_text(value, text)
     elif day := cell.get("date-value"):
         text = day.replace("T", " ").removesuffix(" 00:00:00")
     elif time := re.fullmatch(r"PT(\d+)H(\d+)M([\d.]+)S", cell.get("time-value", "")):

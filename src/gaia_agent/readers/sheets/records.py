@@ -28,7 +28,7 @@ def records(
         if size > source.settings.text_mb * MB / 2:  # a small file can hold a great many rows
             about += f"\nOnly the first {number:,} rows are read here; load it for the others."
             break
-    header = tables.line(["row", *map(tables.escaped, names)])
+    header = tables.line(["row", *map(tables.escape_cell, names)])
     head = [f"{counted(len(lines), 'row')}, {counted(len(names), 'column')}", about, header]
     head.append(tables.rule(len(names) + 1))
     summary = "\n".join(head + first_and_last(lines, source.settings.edge_rows))
@@ -38,4 +38,4 @@ def records(
 def _text(value: object) -> str:
     if isinstance(value, bytes) and len(value) > 100:
         return f"({counted(len(value), 'byte')})"
-    return "" if value is None else tables.escaped(str(value))
+    return "" if value is None else tables.escape_cell(str(value))

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
-from gaia_agent.readers.office.colours import described
+from gaia_agent.readers.office.colours import describe_colour
 from gaia_agent.readers.sheets import addresses
 from gaia_agent.readers.sheets.conditional import Colours, Position, is_same_colour
 from gaia_agent.tabular.areas import letters
@@ -28,7 +28,7 @@ class Style:
         """The style's labels for a cell with a value. An empty cell gets only `background`."""
         labels = list(self.background)
         if self.colour not in ("", "000000"):
-            labels.append(f"{_FONT} {described(self.colour)}")
+            labels.append(f"{_FONT} {describe_colour(self.colour)}")
         labels += self.marks
         if self.number_format.lower() not in ("", "general", "@"):
             labels.append(f"Format {self.number_format}")
@@ -36,7 +36,7 @@ class Style:
 
     @cached_property
     def background(self) -> list[str]:
-        return [f"{_FILL} {described(self.fill)}"] if self.fill else []
+        return [f"{_FILL} {describe_colour(self.fill)}"] if self.fill else []
 
 
 class StyledCells:
@@ -65,7 +65,7 @@ class StyledCells:
                 elif at in changed:
                     self._cells[label].remove(*at)
         for (row, column), rgb in sorted(changed.items()):
-            self._cells[f"{kind} {described(rgb)}"].add(row, column)
+            self._cells[f"{kind} {describe_colour(rgb)}"].add(row, column)
 
     def lines(self, *, meaningful: bool) -> list[str]:
         """The colours and strikes, or else the number formats and fonts."""
@@ -73,7 +73,7 @@ class StyledCells:
         for label, cells in sorted(self._cells.items()):
             if label.startswith(_MEANINGFUL) == meaningful and (blocks := cells.blocks()):
                 coloured = label.startswith((_FILL, _FONT))  # questions count and compare these
-                lines.append(f"{label}: {addresses.listed(blocks, one_by_one=coloured)}")
+                lines.append(f"{label}: {addresses.list_cells(blocks, one_by_one=coloured)}")
         return lines
 
     def fill_map(self, values: int, most_rows: int) -> list[str]:

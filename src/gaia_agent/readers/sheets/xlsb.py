@@ -88,7 +88,7 @@ def _scan(package: Package, part: str, sheet: Sheet) -> dict[int, dict[int, str]
 
 
 def _comments(package: Package, part: str, sheet: Sheet) -> None:
-    for name in package.linked(part, "comments"):
+    for name in package.linked_parts(part, "comments"):
         authors, author, address = [], 0, ""
         for kind, data in _records(package, name):
             if kind == _AUTHOR:

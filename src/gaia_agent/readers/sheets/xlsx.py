@@ -6,7 +6,7 @@ from collections.abc import Callable
 from gaia_agent.common.document import Part
 from gaia_agent.readers import tables
 from gaia_agent.readers.input_file import Computed, FormulaResults, InputFile, Parsed
-from gaia_agent.readers.office.colours import described
+from gaia_agent.readers.office.colours import describe_colour
 from gaia_agent.readers.office.package import (
     Element,
     ElementStream,
@@ -34,8 +34,10 @@ def read(source: InputFile) -> Parsed:
         book = _XlsxWorkbook(package)
         sheets = [book.sheet(entry) for entry in book.root.iterfind("sheets/sheet")]
         names = [f"{name.get('name')} = {name.text}" for name in book.root.iter("definedName")]
-        stores = package.linked(book.part, "richValueRel")
-        placed = [package.picture(name) for s in stores for name in package.linked(s, "image")]
+        stores = package.linked_parts(book.part, "richValueRel")
+        placed = [
+            package.picture(name) for s in stores for name in package.linked_parts(s, "image")
+        ]
         others = package.other_parts()
     own = "\n".join(name for name in names if not name.startswith("_xl"))
     in_cells = Part("pictures placed in cells, which show as #VALUE!", "\n".join(placed))
@@ -69,18 +71,18 @@ class _XlsxWorkbook:
         }
         self.strings = [
             self.string(item)
-            for name in package.linked(self.part, "sharedStrings")
+            for name in package.linked_parts(self.part, "sharedStrings")
             for item in ElementStream(package.open(name), "si")
         ]
         self.people = {
             person.get("id"): person.get("displayName", "")
-            for name in package.linked(self.part, "person")
+            for name in package.linked_parts(self.part, "person")
             for person in package.xml(name)
         }
 
     def string(self, item: Element) -> str:
         if len(item) == 1 and not len(item[0]):
-            return _unescaped(item[0].text or "")
+            return _unescape(item[0].text or "")
         runs = [(run.findtext("t", ""), run) for run in plain_names(item).iterfind("r")]
         scripts = [(words, SCRIPTS.get(attribute(run, "rPr/vertAlign"), "")) for words, run in runs]
         text = join_runs([(item.findtext("t", ""), ""), *scripts])
@@ -90,7 +92,7 @@ class _XlsxWorkbook:
             for words, look in looks
             if look and words.strip()
         ]
-        return _unescaped(text + (f" {{{'; '.join(noted)}}}" if noted else ""))
+        return _unescape(text + (f" {{{'; '.join(noted)}}}" if noted else ""))
 
     def sheet(self, entry: Element) -> Sheet:
         hidden = entry.get("state", "visible") != "visible"
@@ -106,7 +108,7 @@ class _XlsxWorkbook:
             cells.add(row, number)
         self._layout(sheet, part, plain_names(rows.rest))
         self._comments(sheet, part)
-        for table in map(self.package.xml, self.package.linked(part, "table")):
+        for table in map(self.package.xml, self.package.linked_parts(part, "table")):
             sheet.remarks.append(f"Table {table.get('displayName')}: {table.get('ref')}")
         sheet.remarks += xlsx_parts.drawings(self.package, part)
         return sheet
@@ -129,7 +131,7 @@ class _XlsxWorkbook:
                 sheet.remarks.append(f"Choices in {_area(rule)}: {text_in(rule.find('formula1'))}")
             if prompt := rule.get("prompt"):
                 sheet.remarks.append(
-                    f"Prompt in {_area(rule)}: {tables.escaped(_unescaped(prompt))}"
+                    f"Prompt in {_area(rule)}: {tables.escape_cell(_unescape(prompt))}"
                 )
         for margin in root.iterfind("headerFooter/*"):
             text = re.sub(r'&("[^"]*"|K\w{6}|\d+|\w)', " ", margin.text or "").strip()
@@ -143,7 +145,7 @@ class _XlsxWorkbook:
         condition = " ".join(filter(None, terms)) + (f" gives {', '.join(looks)}" if looks else "")
         if rule.get("type") == "colorScale":
             colours = (self.styles.colour(colour) for colour in rule.iter("color"))
-            condition += f" from low to high: {', '.join(map(described, colours))}"
+            condition += f" from low to high: {', '.join(map(describe_colour, colours))}"
             sheet.scaled += parse_areas(cells)
         elif looks or rule.find("dxf") is not None:
             sheet.conditional += parse_areas(cells)
@@ -151,18 +153,18 @@ class _XlsxWorkbook:
 
     def _comments(self, sheet: Sheet, part: str) -> None:
         threaded = set()
-        for name in self.package.linked(part, "threadedComment"):
+        for name in self.package.linked_parts(part, "threadedComment"):
             for comment in self.package.xml(name).iterfind("threadedComment"):
                 threaded.add(address := comment.get("ref", ""))
                 author = self.people.get(comment.get("personId"), "")
                 sheet.comment(address, author, comment.findtext("text", ""))
-        for name in self.package.linked(part, "comments"):
+        for name in self.package.linked_parts(part, "comments"):
             root = self.package.xml(name)
             authors = {str(n): text_in(author) for n, author in enumerate(root.iter("author"))}
             for note in root.iter("comment"):
                 # Skip copies of threaded comments.
                 if (address := note.get("ref", "")) not in threaded:
-                    text = _unescaped("".join(map(text_in, note.iter("t"))))
+                    text = _unescape("".join(map(text_in, note.iter("t"))))
                     sheet.comment(address, authors.get(note.get("authorId", ""), ""), text)
 
 
@@ -219,7 +221,7 @@ class _CellReader:
                 return self._book.strings[int(raw)]
         except (ValueError, IndexError):
             return raw if kind != "s" else "(missing text)"
-        return str(raw in _YES).upper() if kind == "b" else _unescaped(raw)
+        return str(raw in _YES).upper() if kind == "b" else _unescape(raw)
 
     def _formula(self, element: Element, row: int, column: int) -> str:
         if element.get("t") != "shared":
@@ -227,7 +229,7 @@ class _CellReader:
         if element.text:
             self._shared[element.get("si")] = (element.text, row, column)
         formula, top, left = self._shared.get(element.get("si"), ("", row, column))
-        return addresses.shifted(formula, row - top, column - left)
+        return addresses.shift_formula(formula, row - top, column - left)
 
 
 def _beyond_libreoffice(formula: str, result: str) -> bool:
@@ -240,7 +242,7 @@ def _area(rule: Element) -> str:
     return rule.get("sqref") or rule.findtext("sqref", "")
 
 
-def _unescaped(text: str) -> str:
+def _unescape(text: str) -> str:
     if "_x" in text:
         text = re.sub(r"_x(00[0-9A-Fa-f]{2})_", lambda found: chr(int(found[1], 16)), text)
     return text.strip()

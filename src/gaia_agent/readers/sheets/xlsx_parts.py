@@ -39,7 +39,7 @@ class WorkbookPackage(Package):
             if "/media/" in name:
                 saved.append(self.picture(name))
             elif "/embeddings/" in name:
-                saved.append(self.embedded(name))
+                saved.append(self.read_embedded(name))
             else:
                 named.append(name + "".join(f" ({v})" for k, v in _MEANINGS.items() if k in name))
         core = self.xml("docProps/core.xml") if "docProps/core.xml" in self else ()
@@ -52,7 +52,7 @@ class WorkbookPackage(Package):
 
 
 def drawings(package: Package, sheet_part: str) -> Iterator[str]:
-    for part in package.linked(sheet_part, "drawing"):
+    for part in package.linked_parts(sheet_part, "drawing"):
         for anchor in package.xml(part):
             column, row = (int(anchor.findtext(f".//from/{a}", "0")) + 1 for a in ("col", "row"))
             boxes = [
@@ -63,7 +63,7 @@ def drawings(package: Package, sheet_part: str) -> Iterator[str]:
             for item in dict.fromkeys(boxes + drawing.graphics(package, part, anchor)):
                 # Indented, so that a chart's rows are not taken for the sheet's.
                 yield f"At {letters(column)}{row}: {item}".replace("\n", "\n  ")
-    for part in package.linked(sheet_part, "vmlDrawing"):
+    for part in package.linked_parts(sheet_part, "vmlDrawing"):
         yield from _controls(package.read(part).decode(errors="replace"))
 
 

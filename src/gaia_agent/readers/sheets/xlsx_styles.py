@@ -1,6 +1,6 @@
 """The styles of an xlsx workbook, with RGB, theme and indexed colours resolved."""
 
-from gaia_agent.readers.office.colours import INDEXED, described, tinted
+from gaia_agent.readers.office.colours import INDEXED, apply_tint, describe_colour
 from gaia_agent.readers.office.drawing import theme_colours
 from gaia_agent.readers.office.package import Element, Package, attribute
 from gaia_agent.readers.sheets.styles import Style
@@ -27,7 +27,7 @@ class Styles:
         self.cells: list[Style] = []
         self.conditional: list[Style] = []
         self._palette = INDEXED
-        for name in package.linked(workbook, "styles"):
+        for name in package.linked_parts(workbook, "styles"):
             self._load(package.xml(name))
 
     def _load(self, root: Element) -> None:
@@ -68,12 +68,13 @@ class Styles:
         if fill is None:
             return ""
         if stops := [self.colour(colour) for colour in fill.iterfind("gradientFill/stop/color")]:
-            return "gradient " + " to ".join(map(described, stops))
+            return "gradient " + " to ".join(map(describe_colour, stops))
         pattern = attribute(fill, "patternFill", "patternType", "none")
         front, back = (self.colour(fill.find(f"patternFill/{s}Color")) for s in ("fg", "bg"))
         if pattern in ("none", "solid"):
             return front if pattern == "solid" else ""
-        return f"pattern {pattern}, {described(front or '000000')} on {described(back or 'FFFFFF')}"
+        ink, paper = describe_colour(front or "000000"), describe_colour(back or "FFFFFF")
+        return f"pattern {pattern}, {ink} on {paper}"
 
     def colour(self, colour: Element | None) -> str:
         if colour is None:
@@ -82,4 +83,4 @@ class Styles:
         for key, choices in (("theme", self._theme), ("indexed", self._palette)):
             if not rgb and (index := colour.get(key, "")).isdigit() and int(index) < len(choices):
                 rgb = choices[int(index)].upper()
-        return tinted(rgb, float(colour.get("tint", 0))) if len(rgb) == 6 else ""
+        return apply_tint(rgb, float(colour.get("tint", 0))) if len(rgb) == 6 else ""

@@ -60,11 +60,13 @@ async def python(
     output, files = outcome.output.rstrip("\n"), _listing(written)
     material = await _may_hold_web_text(context, interpreter, output)
     if outcome.error:
-        shown = _fitted(context, output)
-        raise ToolError(_joined(as_material(shown) if material else shown, files, outcome.error))
+        shown = _fit_output(context, output)
+        raise ToolError(
+            _join_lines(as_material(shown) if material else shown, files, outcome.error)
+        )
     # A long result is paged, and the names belong on its first page.
     is_long = len(output) > (context.page_chars or len(output))
-    text = _joined(files, output) if is_long else _joined(output, files)
+    text = _join_lines(files, output) if is_long else _join_lines(output, files)
     pictures = [name for name in written if name.lower().endswith(PICTURE_SUFFIXES)]
     return ToolResult(
         text or "The code ran and printed nothing.",
@@ -133,15 +135,15 @@ def _listing(names: list[str]) -> str:
     return f"[Files written: {listing(names, _NAMES_SHOWN)}]" if names else ""
 
 
-def _fitted(context: ToolContext, output: str) -> str:
+def _fit_output(context: ToolContext, output: str) -> str:
     """Leaves room on the page for the error that follows the output."""
     if context.page_chars is None or len(output) <= context.page_chars // 2:
         return output
     handle, end = f"{OUTPUT_HANDLE}{secrets.token_hex(3)}", context.page_chars // 4
     context.handles.put(handle, output)
     gap = f'[{len(output) - 2 * end:,} characters left out; read("{handle}") has them all]'
-    return _joined(output[:end], gap, output[-end:])
+    return _join_lines(output[:end], gap, output[-end:])
 
 
-def _joined(*parts: str) -> str:
+def _join_lines(*parts: str) -> str:
     return "\n".join(filter(None, parts))

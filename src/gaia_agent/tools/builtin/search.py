@@ -60,7 +60,7 @@ async def search(
     page: Annotated[int, "2 for the next results"] = 1,
 ) -> ToolResult:
     """Search for pages or papers. Snippets are only leads: read the source."""
-    queries = _checked(queries, page, context.settings.web.queries)
+    queries = _check_queries(queries, page, context.settings.web.queries)
     searcher = context.web.searcher
     gemini = _gemini(context, wait=scope == "grounded") if scope in ("web", "grounded") else None
 
@@ -82,7 +82,7 @@ async def search(
     notes += [f"No results for {query!r} {where}." for query in empty]
     if len(empty) == len(found) and page == 1:
         notes.append(_next_try(context.services, scope))
-    kept, withheld = await asyncio.to_thread(_screened, context, list(found.values()))
+    kept, withheld = await asyncio.to_thread(_screen_results, context, list(found.values()))
     # Not the snippets, which may be a model's words.
     hits = [hit for each in kept for hit in each.hits]
     context.note_given("\n".join(f"{hit.url} {' '.join(hit.details.values())}" for hit in hits))
@@ -91,7 +91,7 @@ async def search(
     return _shown(kept, notes, empty if page == 1 else [])
 
 
-def _checked(queries: list[str], page: int, most: int) -> list[str]:
+def _check_queries(queries: list[str], page: int, most: int) -> list[str]:
     tidy = (" ".join(query.encode(errors="replace").decode().split()) for query in queries)
     if not (queries := list(dict.fromkeys(filter(None, tidy)))):
         raise ToolError('Give at least one query, as in queries=["first words", "other words"].')
@@ -122,7 +122,7 @@ def _gemini(context: ToolContext, *, wait: bool) -> "Gemini | None":
     return generate if models.has("gemini") else None
 
 
-def _screened(context: ToolContext, found: list[Results]) -> tuple[list[Results], int]:
+def _screen_results(context: ToolContext, found: list[Results]) -> tuple[list[Results], int]:
     """Removes hits that may leak the answer, from every query, and any answer built on them."""
     hits = [hit for each in found for hit in each.hits]
     barred = {identity(hit.url) for hit in hits if context.withholds(hit.url, str(hit))}

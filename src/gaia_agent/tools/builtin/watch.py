@@ -46,7 +46,7 @@ async def watch(
         refuse_withheld(context, url)
     else:
         path, name, url = await locate_recording(context, source, "picture")
-        span = await _checked(context, path, span) if installed("av") else span
+        span = await _check_span(context, path, span) if installed("av") else span
     return screened(context, await _answer(context, source, path, question, span), url, name)
 
 
@@ -65,13 +65,13 @@ async def _answer(
             failure = f"{error}\n"
     try:
         path = path or (await locate_recording(context, source, "picture")).path
-        span = await _checked(context, path, span)
+        span = await _check_span(context, path, span)
         return failure + await _from_frames(context, source, path, question, span)
     except ToolError as error:
         raise ToolError(" ".join(f"{failure}{error}".split())) from None
 
 
-async def _checked(context: ToolContext, path: Path, span: TimeRange) -> TimeRange:
+async def _check_span(context: ToolContext, path: Path, span: TimeRange) -> TimeRange:
     recording = await context.services.media.probe(path)
     if not recording.has_picture:
         raise ToolError(f"{path.name} holds only sound; use `listen`.")

@@ -91,11 +91,11 @@ class Country:
     def some(self, kind: str, count: int) -> list[Entity]:
         return self.rng.sample(self._of_kind[kind], count)
 
-    def worded(self, wordings: list[str], *values: object) -> str:
+    def choose_wording(self, wordings: list[str], *values: object) -> str:
         return self.rng.choice(wordings).format(*values)
 
     def origin(self, entity: Entity) -> str:
-        return self.worded(_ORIGINS[entity.kind], entity, entity.year)
+        return self.choose_wording(_ORIGINS[entity.kind], entity, entity.year)
 
     def filler(self, subject: Entity) -> list[str]:
         """One paragraph's sentences."""

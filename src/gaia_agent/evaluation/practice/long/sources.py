@@ -32,7 +32,7 @@ def mayor(country: Country, town: Entity) -> Link:
     article, year = country.article(town), country.rng.randint(2014, 2020)
     *mayors, loser = country.some("person", 4)
     lost = f"{loser} once stood for mayor, and lost."
-    versions = [article.stating(country.worded(_MAYOR, each), lost) for each in mayors]
+    versions = [article.stating(country.choose_wording(_MAYOR, each), lost) for each in mayors]
     for when, version in zip((year - 3, year, year + 1), versions, strict=True):
         country.world.edit(town.name, f"{when}-04-01", *version, user="Gazetteer")
     copied = f"Copied from Wikipedia in {year - 3}."
@@ -72,7 +72,9 @@ def chair(country: Country, firm: Entity) -> Link:
         ("whoswho", f"{firm}, company profile", country.rng.randint(2011, 2017)),
     ]
     for (site, title, year), person in zip(places, chairs, strict=True):
-        text = article.stating(country.worded(_CHAIR, person), f"The deputy chair is {deputy}.")
+        text = article.stating(
+            country.choose_wording(_CHAIR, person), f"The deputy chair is {deputy}."
+        )
         country.world.publish(_path(site, firm), title, *text, f"Last updated in {year}.")
     return Link("chair", "the person who now chairs that firm", chairs[0])
 
@@ -83,7 +85,7 @@ def flagship(country: Country, firm: Entity) -> Link:
     ships, path = country.some("ship", 4), f"{_path('firms', firm)}/fleet"
     dates = (f"{year - 2}-05-01", f"{year}-03-01", f"{year}-11-01", "")
     for date, ship in zip(dates, ships, strict=True):
-        text = article.stating(country.worded(_FLAGSHIP, ship))
+        text = article.stating(country.choose_wording(_FLAGSHIP, ship))
         country.world.publish(path, f"The fleet of {firm}", *text, captured=date)
     wording = f"the ship that was flagship on that firm's fleet page on 1 September {year}"
     return Link("flagship", wording, ships[1])
@@ -92,7 +94,7 @@ def flagship(country: Country, firm: Entity) -> Link:
 def birthplace(country: Country, person: Entity) -> Link:
     """A profile with a correction at its end, and reprints without it."""
     printed, right, school = country.some("town", 3)
-    facts = country.worded(_BIRTHPLACE, printed), f"School meant a daily walk to {school}."
+    facts = country.choose_wording(_BIRTHPLACE, printed), f"School meant a daily walk to {school}."
     text, path = country.article(person).stating(*facts), _path("courier", person)
     correction = f"Correction: the birthplace is {right}, and not the town that is given above."
     country.world.publish(path, f"Profile: {person}", *text, correction)
@@ -105,7 +107,7 @@ def birthplace(country: Country, person: Entity) -> Link:
 def first_ship(country: Country, person: Entity) -> Link:
     """A dead link, whose page only the archive has."""
     first, second = country.some("ship", 2)
-    facts = country.worded(_FIRST_SHIP, first), f"Years later I joined the {second}."
+    facts = country.choose_wording(_FIRST_SHIP, first), f"Years later I joined the {second}."
     path, title = _path("homepages", person), f"The memoir of {person}"
     text = country.article(person).stating(*facts)
     country.world.publish(path, title, *text, captured=f"{country.rng.randint(2011, 2016)}-06-01")
@@ -119,7 +121,7 @@ def builder(country: Country, ship: Entity) -> Link:
     article, (first, later, repairer) = country.article(ship), country.some("firm", 3)
     namesake = Entity("ship", f"{ship} II", ship.year + country.rng.randint(8, 14))
     for each, firm in ((ship, first), (namesake, later)):
-        facts = country.worded(_BUILDER, firm), f"She was once repaired by {repairer}."
+        facts = country.choose_wording(_BUILDER, firm), f"She was once repaired by {repairer}."
         text = replace(article, origin=country.origin(each)).stating(*facts)
         country.world.publish(_path("ships", each), f"The ship {each}: her building", *text)
     return Link("builder", "the firm that built that ship", first)

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from gaia_agent.common.document import Part
 from gaia_agent.readers.input_file import InputFile, Parsed
 from gaia_agent.readers.office import symbols
-from gaia_agent.readers.office.paragraph import Paragraph, coloured
+from gaia_agent.readers.office.paragraph import Paragraph, colour_note
 from gaia_agent.readers.office.rtf import objects as rtf_objects
 from gaia_agent.readers.office.rtf import table as rtf_table
 from gaia_agent.readers.tables import DocumentTables
@@ -254,7 +254,7 @@ class _RtfParser:
         elif word in _ENDS:
             restyle(_ENDS[word])
         elif word in _COLOURS:
-            restyle(_COLOURS[word], *coloured(self._colours.get(number, ""), _COLOURS[word]))
+            restyle(_COLOURS[word], *colour_note(self._colours.get(number, ""), _COLOURS[word]))
         elif word == "plain":
             is_symbol = self._state.font in self._sign_fonts
             self._set(look=(), change="", font=None if is_symbol else self._state.font)

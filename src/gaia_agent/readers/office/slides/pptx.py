@@ -15,7 +15,7 @@ from gaia_agent.readers.office.package import (
     plain_names,
     text_in,
 )
-from gaia_agent.readers.office.paragraph import Paragraph, coloured, filled, numeral
+from gaia_agent.readers.office.paragraph import Paragraph, add_fills, colour_note, numeral
 from gaia_agent.readers.office.slides.order import Shape, in_reading_order
 
 _LOOKS = {"b": "bold", "i": "italic", "u": "underlined", "strike": "struck through"}
@@ -31,7 +31,7 @@ def read(source: InputFile) -> Parsed:
         authors = {
             author.get("id"): author.get("name", "")
             for kind in ("commentAuthors", "authors")
-            for name in package.linked(main, kind)
+            for name in package.linked_parts(main, kind)
             for author in package.xml(name)
         }
         entries = package.xml(main).iterfind("sldIdLst/sldId")
@@ -58,14 +58,14 @@ class _Slide:
         root = package.xml(self._name)
         self._tables.place = f"slide {number}"
         texts = [text for tree in root.iterfind("cSld/spTree") for text in self._shapes(tree)]
-        texts += self._inherited(root, templates)
+        texts += self._template_text(root, templates)
         for background in root.iterfind("cSld/bg"):
             texts += drawing.graphics(package, self._name, background)
-        for name in package.linked(self._name, "notesSlide"):
+        for name in package.linked_parts(self._name, "notesSlide"):
             shapes = (s for s in package.xml(name).iter("sp") if _role(s) in ("body", ""))
             if notes := "\n".join(line for shape in shapes for line in drawing.paragraphs(shape)):
                 texts.append(f"Speaker notes: {notes}")
-        for name in package.linked(self._name, "comments"):
+        for name in package.linked_parts(self._name, "comments"):
             for comment in package.xml(name).iter("cm", "reply"):
                 said = comment.findtext("text") or " ".join(
                     drawing.paragraphs(comment.find("txBody"))
@@ -78,11 +78,13 @@ class _Slide:
             f"slide {number}{hidden}", "\n".join(filter(None, texts)).strip() or "(No text.)"
         )
 
-    def _inherited(self, root: Element, templates: Templates) -> Iterator[str]:
+    def _template_text(self, root: Element, templates: Templates) -> Iterator[str]:
         """The text that the slide's layout and master put on it."""
         name, shown = self._name, _shows_template(root)
         for kind in ("Layout", "Master"):
-            if not shown or not (name := next(self._package.linked(name, f"slide{kind}"), "")):
+            if not shown or not (
+                name := next(self._package.linked_parts(name, f"slide{kind}"), "")
+            ):
                 return
             if name not in templates:
                 templates[name] = _Slide(self._package, name)._fixed_text()
@@ -122,15 +124,15 @@ class _Slide:
             text = self._text(shape.find("txBody"))
             yield f"# {text}" if text and _role(shape) in ("title", "ctrTitle") else text
             yield from drawing.graphics(self._package, self._name, shape)
-            yield from self._attached(shape)
+            yield from self._links_and_media(shape)
 
-    def _attached(self, shape: Element) -> Iterator[str]:
+    def _links_and_media(self, shape: Element) -> Iterator[str]:
         for item in shape.iter("hlinkClick", "videoFile", "audioFile"):
             link = self._package.links(self._name).get(item.get("r_id") or item.get("r_link", ""))
             if link and link.external:
                 yield f"Link: {link.target}"
             elif link and item.tag != "hlinkClick":
-                yield self._package.embedded(link.target)
+                yield self._package.read_embedded(link.target)
 
     def _table(self, table: Element) -> str:
         rows: list[list[str]] = []
@@ -146,8 +148,8 @@ class _Slide:
                 cells.append(text)
             fills = [attribute(cell, "tcPr/solidFill/srgbClr") for cell in row.iterfind("tc")]
             above = cells
-            rows.append(cells if self._tables.plain else filled(cells, fills))
-        return "\n".join([self._tables.add(rows), *self._attached(table)])
+            rows.append(cells if self._tables.plain else add_fills(cells, fills))
+        return "\n".join([self._tables.add(rows), *self._links_and_media(table)])
 
     def _text(self, body: Element | None) -> str:
         lines = []
@@ -208,4 +210,4 @@ def _look(properties: Element | None) -> list[str]:
         marks.append(symbols.LOWERED if rise.startswith("-") else symbols.RAISED)
     if (font := attribute(properties, "latin", "typeface")) in symbols.SIGN_FONTS:
         marks.append(font)
-    return marks + coloured(attribute(properties, "solidFill/srgbClr"))
+    return marks + colour_note(attribute(properties, "solidFill/srgbClr"))
