@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from gaia_agent.readers.input_file import counted
-from gaia_agent.readers.view.pages import clipped
+from gaia_agent.readers.view.pages import clip
 
 Columns = tuple[tuple[str, ...], ...]  # the column names of each table in a file
 
@@ -40,7 +40,7 @@ def describe_files(names: Sequence[str], columns: Mapping[str, Columns], chars: 
         text = "\n".join(_describe_set(*each, most_names, column_chars) for each in sets)
         if len(text) <= chars:
             break
-    return clipped(text, chars)
+    return clip(text, chars)
 
 
 def _merge_folders(names: Sequence[str], chars: int) -> list[list[str]]:
@@ -85,7 +85,7 @@ def _describe_columns(group: _Group, chars: int) -> str:
         return ""
     tables = " and ".join(f"[{' | '.join(names)}]" for names in dict.fromkeys(group.columns))
     sampled = f" (in {group.opened} opened)" if group.opened < len(group.names) else ""
-    return f" -> {clipped(tables, chars, ' …')}{sampled}"
+    return f" -> {clip(tables, chars, ' …')}{sampled}"
 
 
 def _shared_ends(names: list[str]) -> tuple[str, str]:

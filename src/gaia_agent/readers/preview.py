@@ -11,7 +11,7 @@ from gaia_agent.common.document import Document, Heading, Part, View
 from gaia_agent.errors import ToolError
 from gaia_agent.readers.input_file import counted
 from gaia_agent.readers.open_file import OpenFile
-from gaia_agent.readers.view.pages import clipped
+from gaia_agent.readers.view.pages import clip
 from gaia_agent.util.listing import listing
 
 WHOLE = "[This is the whole file.]"
@@ -132,7 +132,7 @@ def _list_longest(headings: Sequence[Heading], chars: int) -> str:
 def _list_headings(title: str, headings: Sequence[Heading]) -> str:
     entries = []
     for heading in headings:
-        words = clipped(heading.title, _LONGEST_HEADING, "…")
+        words = clip(heading.title, _LONGEST_HEADING, "…")
         entries.append(f"{words} p{heading.page}" if heading.page else words)
     return f"{title}: {'; '.join(entries)}"
 
@@ -155,13 +155,13 @@ def _keep_first_rows(part: Part, rows: int, chars: int) -> Part:
 
 def _fit(notes: Sequence[str], parts: Sequence[Part], ending: str, chars: int) -> View:
     room = max(chars - len(ending) - 1, 1)
-    notes = [clipped("\n".join(notes), max(room // 2, 1), " …")] if notes else []
+    notes = [clip("\n".join(notes), max(room // 2, 1), " …")] if notes else []
     room -= sum(len(note) + 1 for note in notes)
     shown = []
     for part in (part for part in parts if part.text):
         if (left := room - len(replace(part, text="").labelled)) <= 0:
             break
-        shown.append(replace(part, text=clipped(part.text, left, "")))
+        shown.append(replace(part, text=clip(part.text, left, "")))
         room = left - len(part.text) - 2
     return _join(notes, shown, ending)
 

@@ -32,8 +32,8 @@ class Transcriber:
         self._speech = settings.media.speech
         self._models = models
         self._cache = MediaCache(settings, "speech", enabled=settings.media.cache)
-        # Between them these use every core. The voice detector runs here too, because each thread
-        # that has run it keeps the memory it took.
+        # These threads together use every core. The voice detector also runs on them, since every
+        # thread that runs it keeps that memory.
         self._threads = ThreadPoolExecutor(settings.media.speech.pieces_at_once, "whisper")
         self._whisper: tuple[str, Whisper] | None = None
         self._locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()

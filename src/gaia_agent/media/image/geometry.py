@@ -27,7 +27,7 @@ def elongation(quad: Quad) -> float:
 
 
 def common_direction(lines: list[Quad]) -> float:
-    """Between a quarter turn either way. Long lines count most, and stray ones not at all."""
+    """The text's angle, from -π/2 to π/2. Long lines weigh most, and outliers are ignored."""
     sides = np.array([_sides(quad)[0] for quad in lines])
     # Squaring doubles the angle, which makes opposite directions the same.
     doubled = (sides / abs(sides)) ** 2

@@ -9,7 +9,7 @@ from gaia_agent.common.document import Part
 from gaia_agent.readers.input_file import InputFile, Parsed, counted
 from gaia_agent.readers.sheets.records import first_and_last
 from gaia_agent.readers.text import text_of
-from gaia_agent.readers.view.pages import clipped
+from gaia_agent.readers.view.pages import clip
 
 _ESCAPES = re.compile(r"\\\\|(?:\\u(?!00[01]|0022|005[cC])[0-9a-fA-F]{4})+")
 _STRING_OR_BOUNDARY = re.compile(r'"(?:[^"\\]|\\.)*+"?|([}\]],) ?')
@@ -34,9 +34,9 @@ def read(source: InputFile) -> Parsed:
     encoding = decoded.encoding
     lines = first_and_last(text.split("\n"), source.settings.edge_rows * 2, "line")
     overview = [
-        f"Structure: {clipped(_shape([value], 0), 3000, ' …')}",
+        f"Structure: {clip(_shape([value], 0), 3000, ' …')}",
         f"Load it with: import json; file = open({source.name!r}, {encoding=}); data = {load}",
-        *(clipped(line, 400, " …") for line in lines),
+        *(clip(line, 400, " …") for line in lines),
     ]
     return Parsed([Part("", text)], notes, "\n".join(overview))
 

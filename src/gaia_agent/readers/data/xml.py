@@ -6,7 +6,7 @@ from collections import Counter
 from gaia_agent.common.document import Part
 from gaia_agent.readers.input_file import InputFile, Parsed
 from gaia_agent.readers.text import text_of
-from gaia_agent.readers.view.pages import clipped
+from gaia_agent.readers.view.pages import clip
 
 _CHARACTER = re.compile(
     r"<!\[CDATA\[.*?(?:]]>|\Z)|&(?:#(\d{1,7})|#x([\da-fA-F]{1,6})|(amp|quot|apos));", re.S
@@ -25,7 +25,7 @@ def read(source: InputFile) -> Parsed:
     text = _CHARACTER.sub(_decode_reference, text)
     tags = Counter(re.findall(r"<([^\W\d][\w:.-]*)", text))
     counts = ", ".join(f"{tag} ({count:,})" for tag, count in tags.items())
-    overview = f"Elements: {clipped(counts, 2000, ' …')}\n{clipped(text, 8000)}"
+    overview = f"Elements: {clip(counts, 2000, ' …')}\n{clip(text, 8000)}"
     return Parsed([Part("", text)], notes, overview)
 
 

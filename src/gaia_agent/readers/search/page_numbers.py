@@ -35,7 +35,7 @@ class _Numbering(NamedTuple):
 
 
 def with_printed_numbers(parts: Sequence[Part]) -> list[Part]:
-    """A number counts as the page's if those of the pages around it run on from it."""
+    """Finds printed page numbers. One is accepted if nearby pages continue its sequence."""
     options = {page: set(_numberings(part.text, page)) for page, part in enumerate(parts, 1)}
     totals: defaultdict[_Numbering, int] = defaultdict(int)
     for numberings in options.values():
@@ -58,7 +58,7 @@ def with_printed_numbers(parts: Sequence[Part]) -> list[Part]:
 
 
 def pages_printed_as(parts: Sequence[Part], label: str) -> list[int]:
-    """The pages that bear this number. Failing those, the file's own page, if it bears no other."""
+    """The pages printed with this number, or else that page of the file if it is unnumbered."""
     wanted = label.casefold()
     pages = [p.page for p in parts if p.page and wanted in p.printed.casefold().split(" and ")]
     return pages or [p.page for p in parts if p.page and str(p.page) == label and not p.printed]
@@ -81,7 +81,7 @@ def describe_numbering(parts: Sequence[Part]) -> str:
 
 def _numberings(text: str, page: int) -> Iterator[_Numbering]:
     lines = [line.strip() for line in text.split("\n") if line.strip() and line[:6] != "Link: "]
-    # A number beside other words may be a running head's, unless those words are all there is.
+    # Accept a number inside a header or footer line, unless the page has very few lines.
     forms = (_ALONE, _STARTS_LINE, _ENDS_LINE) if len(lines) > 2 * _EDGE_LINES else (_ALONE,)
     for line in [*lines[:_EDGE_LINES], *lines[-_EDGE_LINES:]]:
         for form in forms:

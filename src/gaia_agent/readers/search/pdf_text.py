@@ -46,7 +46,10 @@ def read(source: InputFile) -> SearchText:
 
 
 def _read_pages(pdf: Any, source: InputFile) -> list[tuple[str, bool]]:
-    """A time limit costs a tenth of a page's time, so pages share one until it has been passed."""
+    """Reads the pages in batches under one time limit, as a limit per page adds 10%.
+
+    After a timeout, each page gets its own limit.
+    """
     pages = []
     for first in range(1, len(pdf) + 1, _PAGES_TIMED_TOGETHER):
         numbers = range(first, min(first + _PAGES_TIMED_TOGETHER, len(pdf) + 1))

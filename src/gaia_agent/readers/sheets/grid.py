@@ -15,7 +15,7 @@ from gaia_agent.readers.sheets.formulas import Formulas
 from gaia_agent.readers.sheets.records import first_and_last
 from gaia_agent.readers.sheets.styles import Style, StyledCells
 from gaia_agent.readers.tables import load_line
-from gaia_agent.readers.view.pages import clipped
+from gaia_agent.readers.view.pages import clip
 from gaia_agent.tabular.areas import Area, column_number, letters, parse_area
 from gaia_agent.tabular.delimited import NumberedRow
 from gaia_agent.tabular.header import SAMPLE_ROWS, find_header, unique_names
@@ -147,7 +147,7 @@ class Sheet:
             line for line, row in zip(lines[:-1], self._rows, strict=False) if row[0] in names
         ]
         edge = self._source.settings.edge_rows
-        brief = [clipped(line, 300, " …") for line in first_and_last(below, edge, "remark")]
+        brief = [clip(line, 300, " …") for line in first_and_last(below, edge, "remark")]
         big = len(lines) > self._source.settings.big_rows
         summary = "\n".join([*head, *first_and_last(lines, edge), *brief]) if big else ""
         header = "\n".join([header, *repeated])
@@ -170,7 +170,7 @@ class Sheet:
         lines = [f"It holds {len(areas)} tables."]
         for area in areas[:_TABLES_LISTED]:
             _, cells = next(area.crop(sample))
-            start = clipped(" ".join(", ".join(filter(None, cells)).split()), 50, " …")
+            start = clip(" ".join(", ".join(filter(None, cells)).split()), 50, " …")
             lines.append(f"{area} ({start}). {load_line(file, f'{self.name}!{area}')}")
         if later := areas[_TABLES_LISTED:]:
             lines.append(f"Likewise: {join_first(list(map(str, later)), 100)}")
@@ -186,7 +186,7 @@ class Sheet:
         if len(numbers) > 1:
             joined = ", ".join(itertools.compress(unique_names(names), names))
             said = f"Rows {numbers[0]}-{numbers[-1]} give its column names: {joined}"
-            return numbers, [clipped(said, 400, " …")]
+            return numbers, [clip(said, 400, " …")]
         return numbers, [f"Row {n} gives its column names." for n in numbers if start]
 
     def _suffixes(self) -> dict[int, dict[int, str]]:

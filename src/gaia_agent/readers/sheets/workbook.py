@@ -8,7 +8,7 @@ from gaia_agent.errors import ToolError
 from gaia_agent.readers.input_file import InputFile, Parsed, counted
 from gaia_agent.readers.sheets.conditional import drawn_sheets
 from gaia_agent.readers.sheets.grid import Sheet
-from gaia_agent.readers.view.pages import clipped
+from gaia_agent.readers.view.pages import clip
 from gaia_agent.tabular.workbooks import choose, computed_copy
 
 _SMALL_SHEET_CHARS = 3000
@@ -57,7 +57,7 @@ def workbook(source: InputFile, sheets: Sequence[Sheet], extra: Sequence[Part] =
             "[not computed]. A 0 there may be a placeholder: work them out yourself.",
         ]
     if any(part.summary for part in parts):
-        briefs = (Part(p.place, p.summary or clipped(p.text, _SMALL_SHEET_CHARS)) for p in parts)
+        briefs = (Part(p.place, p.summary or clip(p.text, _SMALL_SHEET_CHARS)) for p in parts)
         parsed.overview = "\n\n".join(brief.labelled for brief in briefs)
     return parsed
 

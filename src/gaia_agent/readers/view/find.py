@@ -19,8 +19,8 @@ from gaia_agent.readers.view.matches import (
 )
 from gaia_agent.readers.view.page_ranges import page_numbers, view_number
 from gaia_agent.readers.view.pages import (
+    clip,
     clip_notes,
-    clipped,
     format_pages,
     join_blocks,
 )
@@ -105,7 +105,7 @@ def _summarise(
     found: Sequence[FileMatches], files: Sequence[SearchedFile], text: str, where: str
 ) -> str:
     count, whole = sum(each.count for each in found), sum(each.whole for each in found)
-    summary = f'{counted(count, "hit")} for "{clipped(text, 100, "…")}" in {where}.'
+    summary = f'{counted(count, "hit")} for "{clip(text, 100, "…")}" in {where}.'
     if not count:
         summary += " Try one word, or another spelling."
         documents = (file.document for file in files)
@@ -115,7 +115,7 @@ def _summarise(
         words: Counter[str] = Counter()
         for each in (part for file in found for part in file.parts):
             words.update(each.longer_words)
-        longer = clipped(", ".join(word for word, _ in words.most_common(3)), 70, "…")
+        longer = clip(", ".join(word for word, _ in words.most_common(3)), 70, "…")
         summary += f" Inside a longer word ({longer}): "
         summary += f"{count - whole:,}, listed last." if whole else "all."
     return summary

@@ -17,7 +17,7 @@ from gaia_agent.readers.view.matches import (
 )
 from gaia_agent.readers.view.pages import (
     check_page,
-    clipped,
+    clip,
     format_pages,
     join_blocks,
     page_starts,
@@ -118,7 +118,7 @@ class HitLister:
         better: Document,
         starts: Sequence[Sequence[tuple[int, int]]] | None = None,
     ) -> list[Hit]:
-        """From the better text where that has them, which then also settles their count."""
+        """The hits, taken and counted from the laid-out text if it has them."""
         finder = HitFinder(file.phrase, self._around, self._with_rows)
         hits = []
         for each in wanted:
@@ -187,7 +187,7 @@ def _pages_left(file: FileMatches, shown: Sequence[Hit]) -> str:
     left = [each for each in file.parts if each.count > listed[each.part.page]]
     whole_left = [each for each in left if each.whole > listed[each.part.page]]
     pages = [each.index + 1 for each in whole_left or left]
-    where = clipped(format_pages([each.index + 1 for each in left]).replace(",", ", "), 90, " …")
+    where = clip(format_pages([each.index + 1 for each in left]).replace(",", ", "), 90, " …")
     onward = f"Next: page={pages[0]}-{left[-1].index + 1}."
     if pages[0] == shown[0].part.page:  # it has more hits than one reply holds
         onward = f"For all of page {pages[0]}, read it without find."

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from gaia_agent.common.document import Part
 from gaia_agent.common.tables import Span, Tables, cells, line_end, line_start
 from gaia_agent.readers.view.links import LINK_TARGET
-from gaia_agent.readers.view.pages import clipped
+from gaia_agent.readers.view.pages import clip
 from gaia_agent.readers.view.patterns import Phrase, is_whole_word
 
 _LONGEST_ROW, _LONGEST_HEADER = 3000, 600
@@ -29,11 +29,11 @@ class Hit:
     @property
     def header_lines(self) -> list[str]:
         lines = (self.part.text[start:end] for start, end in self.header)
-        return [clipped(line, _LONGEST_HEADER, " …") for line in lines]
+        return [clip(line, _LONGEST_HEADER, " …") for line in lines]
 
     def cut_to(self, chars: int) -> "Hit":
         """For a hit that is too long for a whole reply."""
-        text = clipped(self.text, chars, " …")
+        text = clip(self.text, chars, " …")
         end = max(self.stretch[0], self.stretch[1] - (len(self.text) - len(text)) - 2)
         return replace(self, text=text, stretch=(self.stretch[0], end), header=())
 
@@ -168,7 +168,7 @@ def _spot_in_table(
         header_line = part.text.count("\n", 0, header[0][0]) + 1
         return _cell(rows[0], row, line - header_line)
     names = dict.fromkeys(names[index] for names in rows if index < len(names))
-    column = clipped(re.sub(LINK_TARGET, "]", " ".join(names)).strip(), 60, "…")
+    column = clip(re.sub(LINK_TARGET, "]", " ".join(names)).strip(), 60, "…")
     return f"line {line}, column {column}" if column else f"line {line}"
 
 

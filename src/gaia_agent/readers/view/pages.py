@@ -26,7 +26,7 @@ class _Slice(NamedTuple):
 
     @property
     def shown(self) -> list[Part]:
-        """Its stretch of the part, after the header if that is given again."""
+        """The text that is shown of the part, preceded by any repeated header."""
         texts = [_repeated_header(self.part, self.start), self.part.text[self.start : self.end]]
         return [replace(self.part, text=text) for text in texts if text]
 
@@ -41,11 +41,11 @@ def show(document: Document, chars: int | None, page: int | None = None) -> View
     notes = clip_notes(document, chars)
     room = _room(document, chars)
     pages = list(_paginate(document.parts, room))
-    contents = clipped(_contents(pages), _contents_room(chars), " …]") if page is None else ""
+    contents = clip(_contents(pages), _contents_room(chars), " …]") if page is None else ""
     main = next((n for n, page in enumerate(pages) if page and page[0].part.aside), len(pages))
     if main > 1 and document.overview and page is None:
         rest = f"[A summary. The whole is {len(pages):,} pages: use find, or page=1 and on.]"
-        overview = clipped(document.overview, room)
+        overview = clip(document.overview, room)
         return View(
             join_blocks(notes, overview, contents, rest), _parts_in_overview(document, overview)
         )
@@ -154,7 +154,7 @@ def check_page(name: str, number: int, count: int, unit: str) -> None:
         raise ToolError(f"There is no {unit} {number}: {name} has {counted(count, unit)}.")
 
 
-def clipped(text: str, chars: int, ending: str = "\n[…]") -> str:
+def clip(text: str, chars: int, ending: str = "\n[…]") -> str:
     if len(text) <= chars:
         return text
     return (text[: _break_point(text, 0, max(chars - len(ending), 1))].rstrip() + ending)[:chars]
@@ -199,7 +199,7 @@ def _continuation_label(part: Part, start: int) -> str:
 
 def _repeated_header(part: Part, start: int) -> str:
     is_among_rows = start and part.text.startswith("| ", start)
-    return clipped(part.header, 600, " …") if is_among_rows else ""
+    return clip(part.header, 600, " …") if is_among_rows else ""
 
 
 def _contents(pages: list[list[_Slice]]) -> str:
@@ -220,7 +220,7 @@ def _index(document: Document, pages: list[list[_Slice]], chars: int) -> str:
         if page[0].part.aside and not page[0].start
     ]
     index = f"[End of the main text. Not shown: {'; '.join(asides)}. Find searches them all.]"
-    return clipped(index, _contents_room(chars) + _FOOTER_ROOM + len(document.name) - 4, " …]")
+    return clip(index, _contents_room(chars) + _FOOTER_ROOM + len(document.name) - 4, " …]")
 
 
 def _contents_room(chars: int) -> int:
@@ -228,13 +228,13 @@ def _contents_room(chars: int) -> int:
 
 
 def clip_notes(document: Document, chars: int) -> str:
-    return clipped("\n".join(document.notes), max(chars // 3, _LEAST_ROOM))
+    return clip("\n".join(document.notes), max(chars // 3, _LEAST_ROOM))
 
 
 def _footer(document: Document, number: int, count: int) -> str:
     if count == 1:
         return ""
-    # Whoever gets another tool's long result has not yet seen its handle.
+    # Name the handle, since the model has not seen it if another tool gave this result.
     how = f'read source="{document.name}", ' if document.kind == "result" else ""
     onward = f"Next: {how}page={number + 1}, or use find." if number < count else "This is the end."
     return f"[Shown: page {number} of {count}. {onward}]"

@@ -8,7 +8,7 @@ from gaia_agent.media.audio.questions import needs_sound
 from gaia_agent.media.times import TimeRange
 from gaia_agent.tools.advice import without_advice
 from gaia_agent.tools.context import ToolContext
-from gaia_agent.tools.sources.files import screened
+from gaia_agent.tools.sources.files import screen_text
 from gaia_agent.tools.sources.recordings import (
     is_video_address,
     locate_recording,
@@ -51,7 +51,7 @@ async def listen(
         except ToolError as error:
             cause = without_advice(str(error), context.absent)
             sections.insert(0, f"The sound itself was not judged, only its words. {cause}")
-    return screened(context, "\n\n".join(sections), url, name)
+    return screen_text(context, "\n\n".join(sections), url, name)
 
 
 async def _ask_about_sound(

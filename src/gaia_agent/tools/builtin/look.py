@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated
 from gaia_agent.common.excerpt import Excerpt
 from gaia_agent.errors import ToolError
 from gaia_agent.tools.context import ToolContext, withhold_nothing
-from gaia_agent.tools.sources.files import locate, origin, screened
+from gaia_agent.tools.sources.files import locate, origin, screen_text
 from gaia_agent.tools.tool import ToolResult, tool
 from gaia_agent.util.atomic import write_atomically
 
@@ -61,7 +61,9 @@ async def look(
         result = ToolResult(text, source=url or name, material=bool(url), shown_picture=file)
     else:
         seen, remarks = await _describe(context, view, question)
-        result = screened(context, "\n".join(filter(None, (view.label, remarks, seen))), url, name)
+        result = screen_text(
+            context, "\n".join(filter(None, (view.label, remarks, seen))), url, name
+        )
     excerpt = Excerpt(seen, name, url, kind="observed")
     excerpts = [replace(excerpt, place=place, page=number) for number, place in view.places.items()]
     if seen and len(excerpts) > 1:  # the words are about the whole sheet
@@ -129,7 +131,7 @@ async def _can_show(context: ToolContext, view: _View, url: str, name: str) -> b
     if not media.can_ocr:
         return False
     for image in view.originals:
-        screened(context, await media.ocr(image), url, name)
+        screen_text(context, await media.ocr(image), url, name)
     return True
 
 

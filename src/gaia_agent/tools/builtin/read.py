@@ -110,7 +110,7 @@ async def _view(
         document = await opened.view(only_page, 1)
         document = one_page(document, only_page) if document.unit else document
         return await _show(context, document, view_number(page, name))
-    if page and (numbered := await opened.numbered()):
+    if page and (numbered := await opened.read_numbered_pages()):
         return await _own_pages(context, opened, numbered, page)
     number = view_number(page, name)
     if (number and opened.has_more_than_view) or not (number or context.page_chars):

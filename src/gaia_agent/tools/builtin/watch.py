@@ -11,7 +11,7 @@ from gaia_agent.media.times import TimeRange, clock
 from gaia_agent.tools.advice import without_advice
 from gaia_agent.tools.context import ToolContext
 from gaia_agent.tools.sources.downloads import is_address, refuse_withheld
-from gaia_agent.tools.sources.files import screened
+from gaia_agent.tools.sources.files import screen_text
 from gaia_agent.tools.sources.recordings import (
     is_video_address,
     locate_recording,
@@ -47,7 +47,7 @@ async def watch(
     else:
         path, name, url = await locate_recording(context, source, "picture")
         span = await _check_span(context, path, span) if installed("av") else span
-    return screened(context, await _answer(context, source, path, question, span), url, name)
+    return screen_text(context, await _answer(context, source, path, question, span), url, name)
 
 
 async def _answer(

@@ -52,7 +52,7 @@ class OpenSource:
         viewed = await self.content.view_pages(numbers, chars, self.context.meter)
         return await self._screen(viewed)
 
-    async def numbered(self) -> Document | None:
+    async def read_numbered_pages(self) -> Document | None:
         """Its own pages with their printed numbers, a PDF's as plain text. None if it has none."""
         file, context = self.content, self.context
         if isinstance(file, Document) or not file.parsed.unit:

@@ -30,7 +30,7 @@ class SourceFile(NamedTuple):
     notes: Sequence[str] = ()
 
 
-def screened(context: ToolContext, text: str, url: str, name: str = "") -> ToolResult:
+def screen_text(context: ToolContext, text: str, url: str, name: str = "") -> ToolResult:
     """Checks the text made from a downloaded picture or recording for a leaked answer."""
     if url and context.withholds(url, text):
         if name:

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from gaia_agent.common.document import Document, View
-from gaia_agent.readers.view.pages import clipped, join_blocks, page_starts
+from gaia_agent.readers.view.pages import clip, join_blocks, page_starts
 from gaia_agent.tools.context import ToolContext
 from gaia_agent.tools.sources.links import with_short_links
 from gaia_agent.tools.sources.passages import nearest_passages
@@ -23,13 +23,13 @@ async def view_for_question(context: ToolContext, document: Document) -> View | 
     if sum(len(part.text) for part in document.parts if not part.aside) < _LONG * chars:
         return None
     shown = with_short_links(context, document)
-    start = replace(shown.parts[0], text=clipped(shown.parts[0].text, int(chars * _START_SHARE)))
-    outline = clipped(_outline(shown, chars), int(chars * _OUTLINE_SHARE), " …")
+    start = replace(shown.parts[0], text=clip(shown.parts[0].text, int(chars * _START_SHARE)))
+    outline = clip(_outline(shown, chars), int(chars * _OUTLINE_SHARE), " …")
     source = f'read source="{document.name}" with' if document.kind == "result" else "use"
     footer = (
         f"[Only the start and the passages nearest the question; {source} find, about or page.]"
     )
-    lead = join_blocks(clipped("\n".join(document.notes), chars // 4), start.text, outline)
+    lead = join_blocks(clip("\n".join(document.notes), chars // 4), start.text, outline)
     room = chars - len(lead) - len(footer) - 4
     passages = await nearest_passages(context, of_document(context, document), question, room)
     if not passages.text:

@@ -26,7 +26,10 @@ def is_folder_or_glob(context: ToolContext, source: str) -> bool:
 
 
 def select_files(context: ToolContext, source: str) -> Selection | None:
-    """None for any other source. What came out of a selected file is read as part of that."""
+    """The files of a folder or glob, or None for any other source.
+
+    Files unpacked from a selected file are read as part of it.
+    """
     if not is_folder_or_glob(context, source):
         return None
     root, everything = context.workspace.root, context.workspace.names()

@@ -11,7 +11,7 @@ from gaia_agent.common.tables import line_start
 from gaia_agent.readers.input_file import counted
 from gaia_agent.readers.tables import blank_load_lines
 from gaia_agent.readers.view.page_ranges import page_numbers, view_number
-from gaia_agent.readers.view.pages import check_page, clipped, join_blocks
+from gaia_agent.readers.view.pages import check_page, clip, join_blocks
 from gaia_agent.tools.context import ToolContext
 from gaia_agent.tools.sources.searched import Searched
 
@@ -41,7 +41,7 @@ async def passages_about(
     pages = set(page_numbers(page, first)) if page and has_pages else None
     number = (None if has_pages else view_number(page, "This search")) or 1
     most = context.settings.retrieval.passage_chars
-    notes = [clipped("\n".join(searched.notes), min(chars or most, most) // 3)]
+    notes = [clip("\n".join(searched.notes), min(chars or most, most) // 3)]
     is_too_long = (
         sum(len(p.text) for f in searched.files for p in f.document.parts) > _MOST_FOR_A_READER
     )
@@ -84,7 +84,7 @@ async def nearest_passages(
     if len(searched.files) > 1 and best:
         listed = ", ".join(f"{name} ({number})" for name, number in by_file.most_common())
         counts = f"Passages by file, of {len(searched.files):,} searched: {listed}."
-        counts = clipped(counts, chars // 4, " …")
+        counts = clip(counts, chars // 4, " …")
     elif len(best) < len(nearest.candidates) and searched.files[0].document.unit:
         numbers = dict.fromkeys(str(each.section.order + 1) for _, each in nearest.candidates)
         counts = f"Nearest pages, the best first: {', '.join(numbers)}."
@@ -119,7 +119,7 @@ async def _for_showing(
 
 
 def _same_stretch(section: "Piece", better: str) -> tuple[int, int]:
-    """A page is taken whole. Elsewhere the lines are as before, but for links and names."""
+    """The section's span in `better`: a whole page, or else the same lines."""
     text = section.part.text
     if section.part.page:
         return 0, len(better)

@@ -73,7 +73,7 @@ async def _ask(context: ToolContext, rule: AddressRule, action: str, cause: str)
 
 
 async def _as_given(context: ToolContext, rule: AddressRule, url: str) -> str | None:
-    """Without its fragment, unless that was given too."""
+    """The address as it was given, if it was. A fragment that was not given is dropped."""
 
     def look_up(addresses: Addresses) -> str | None:
         return addresses.get(address_key(url)) or addresses.get(address_key(url.partition("#")[0]))

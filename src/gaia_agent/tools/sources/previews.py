@@ -27,7 +27,7 @@ from gaia_agent.readers.preview import (
     show_whole,
 )
 from gaia_agent.readers.search.page_numbers import describe_numbering
-from gaia_agent.readers.view.pages import clipped
+from gaia_agent.readers.view.pages import clip
 from gaia_agent.retrieval.passages.splitting import find_sections
 from gaia_agent.tools.advice import without_advice
 from gaia_agent.tools.context import ToolContext
@@ -69,7 +69,7 @@ async def preview(context: ToolContext, name: str, question: str = "", share: fl
             file = await context.services.readers.open(context.workspace, name)
             kind = file.kind
             tell_what_is_left_out(context, file)
-            # Each is better and slower than the one before, which stands if time runs out.
+            # Each view is better and slower than the last. If time runs out, the latest is kept.
             async for better in _views(context, file, question, chars, whole_chars):
                 view = better
     except TimeoutError:
@@ -164,7 +164,7 @@ async def _views_of_long(
     document = searched.files[0].document
     lines = [
         f"{length} {describe_numbering(document.parts)}".strip(),
-        clipped("\n".join(dict.fromkeys([*start.notes, *searched.notes])), chars // 8, " …"),
+        clip("\n".join(dict.fromkeys([*start.notes, *searched.notes])), chars // 8, " …"),
         describe_outline(document.outline or _headings(start), chars // 6),
     ]
     head = "\n".join(filter(None, [*lines, _first_words(document, chars)]))
@@ -192,14 +192,14 @@ def _headings(document: Document) -> list[Heading]:
 
 
 def _first_words(document: Document, chars: int) -> str:
-    """They say what a PDF is, and how a log or data is laid out. Other kinds have headings."""
+    """The start of a PDF, a log or a data file. Other kinds are previewed by their headings."""
     text = next((part.text for part in document.parts if part.text.strip()), "")[:chars]
     if document.kind == "pdf":
         words = " ".join(line for line in text.splitlines() if line[:1].isalnum())
-        return f"It starts: {clipped(words, chars // 24, ' …')}" if words else ""
+        return f"It starts: {clip(words, chars // 24, ' …')}" if words else ""
     if document.kind in ("html", "docx", "pptx"):
         return ""
-    return f"It starts:\n{clipped(document.overview or text, chars // 5)}"
+    return f"It starts:\n{clip(document.overview or text, chars // 5)}"
 
 
 async def _read_columns(

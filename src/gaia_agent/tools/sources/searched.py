@@ -181,7 +181,7 @@ class _Opener:
 
 
 def _notes_of(texts: Sequence[SearchText], names_files: bool) -> list[str]:
-    """Of many files, only those that say what was not searched. Reading one gives the others."""
+    """The files' notes. If there are many, only those about what was not searched."""
     if not names_files:
         return [note for text in texts for note in text.document.notes]
     gaps = [text for text in texts if not text.is_complete or text.document.kind in ARCHIVES]
