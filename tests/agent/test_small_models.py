@@ -199,3 +199,14 @@ def test_a_turn_is_read_back_as_it_was_written(thought, text, calls):
     reply = unpack(Reply(constrain(prompt.then(turn)).turns[-1].text), prompt)
     assert reply.calls == list(turn.calls)
     assert reply.text == turn.text or not text
+
+
+@pytest.mark.parametrize(
+    ("question", "has_date"), [("What is 3 + 4?", False), ("What day is tomorrow?", True)]
+)
+def test_a_small_model_is_told_the_date_only_for_a_question_that_needs_it(
+    scripted, question, has_date
+):
+    agent, server = scripted(call("calculate", expression="7"), "7", settings=COMPACT)
+    agent.ask(question)
+    assert ("Today is" in json.dumps(server.bodies[0])) == has_date

@@ -128,3 +128,10 @@ def test_attempts_that_agree_on_an_unrelated_quote_are_not_high(scripted, note):
     agent, _ = scripted(always=lambda body: '[1] "The ferry is open"\nAnswer: Berlin')
     answer = agent.ask("Which capital?", [note], effort="thorough")
     assert (answer.candidates, answer.confidence) == (["Berlin"] * 3, "medium")
+
+
+def test_figures_in_an_attachments_name_are_not_from_memory(scripted, sales):
+    renamed = sales.rename(sales.with_name("sales-2047.csv"))
+    code = "load_table('sales-2047.csv').crates.sum().item()"
+    agent, _ = scripted(call("python", code=code), '[1] "42"\nAnswer: 42')
+    assert agent.ask("How many in all?", [renamed]).confidence == "high"

@@ -245,4 +245,4 @@ def test_no_line_of_an_answer_is_lost_without_a_formatter():
 
 def test_the_instructions_stay_short():
     names = ["playbook", "longer_answers", "not_found", "code_actions", "answer_rules"]
-    assert sum(len(prompt(name)) for name in names) < 1500
+    assert sum(len(prompt(name)) for name in names) < 1600

@@ -56,8 +56,9 @@ class Inputs:
         read = [source.excerpt.text for source in sources.of_kind("quoted")]
         texts = "\n".join([asked, *read, *self._quoted])
         spelled = [str(_NUMBER_WORDS.index(word)) for word in words(asked) if word in _NUMBER_WORDS]
-        known = _figures_in(" ".join([texts, *spelled]))
         files = set(run.workspace.names()) - run.workspace.ever_made()
+        # A path in the code may hold figures too, as `2024/sales.csv` does.
+        known = _figures_in(" ".join([texts, *spelled, *files]))
         origins = {}
         for result in sources.computations:
             code = _COMMENT.sub("", "\n".join(map(str, self._code_behind(result))))

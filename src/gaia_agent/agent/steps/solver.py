@@ -1,5 +1,6 @@
 """One step of the solver: the prompt that is sent, and what happens at a limit."""
 
+import re
 from contextlib import suppress
 from datetime import date
 from functools import partial
@@ -27,6 +28,11 @@ from gaia_agent.errors import ModelError, OverBudget, PromptTooLong
 from gaia_agent.models.costs.spending import SHORT_REPLY
 from gaia_agent.models.prompt import estimate_tokens
 
+_RELATIVE_TIME = re.compile(
+    r"\b(to(day|night|morrow)|yesterday|now|ago|current(ly)?|latest|how old|(this|next|last) "
+    r"(year|month|week|\w{3,6}day))\b",
+    re.IGNORECASE,
+)
 _SHRINK = 0.8
 # The window's estimate changes with every reply. Above this size the preamble is the same.
 _AMPLE_TOKENS = 64_000
@@ -93,7 +99,7 @@ class _SolverStep:
     def new_in_request(self) -> dict[str, Any]:
         """The fields of `Replied` for what the trace does not hold yet."""
         said: Messages = [*reversed(self._newest_first), *self.reminders]
-        said = [_with_date(each) if each is self.history[0] else each for each in said]
+        said = [_with_date(self.run, each) if each is self.history[0] else each for each in said]
         new: dict[str, Any] = {"user_messages": [m.text for m in said if m.type == "human"]}
         if start := self._preamble:
             sent = {"system": start.messages[0].text, "tools": [t.schema for t in start.tools]}
@@ -189,13 +195,18 @@ class _SolverStep:
             key = ("model", choice, *(tool.name for tool in start.tools))
             model = self.run.get_or_make(key, partial(chat_model, self.run, start.tools, choice))
             question, *rest = with_pictures(shown, self.run.workspace.private)
-            return await model.ainvoke([*start.messages, _with_date(question), *rest])
+            return await model.ainvoke([*start.messages, _with_date(self.run, question), *rest])
         except PromptTooLong as error:
             self.run.window.refusal = Refusal(size, error)
             self.run.window.lower(min(error.window or size, int(size * _SHRINK)))
             raise _WindowLowered from None
 
 
-def _with_date(question: BaseMessage) -> BaseMessage:
-    """The date follows the preamble, so that a cached preamble outlasts the day."""
+def _with_date(run: AgentRun, question: BaseMessage) -> BaseMessage:
+    """The date follows the preamble, so that a cached preamble outlasts the day.
+
+    A small model takes it for one of the question's conditions, so it gets it only if need be.
+    """
+    if run.is_compact and not _RELATIVE_TIME.search(run.task):
+        return question
     return with_more_text(question, f"Today is {date.today()}.")

@@ -32,7 +32,7 @@ def _new_session(context: ToolContext) -> "Session":
 
 
 @tool(
-    signature="browse(action=open, url) forms and clicks",
+    signature="browse(action=open|click|type|select, url, control, text, enter) for forms",
     stateful=True,
     offered=lambda services: not why_unavailable(services.settings.web),
 )

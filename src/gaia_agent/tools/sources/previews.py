@@ -173,6 +173,8 @@ async def _views_of_long(
         context, searched, question, room, _PASSAGES, by_words_only=True
     )
     if passages.text:
+        if passages.shown and document.parts[0].text.startswith(passages.shown[0].text):
+            head = "\n".join(filter(None, lines))  # the passages have its start
         yield View(f"{head}\n\n{passages.text}\n{_NEAREST}", passages.shown)
     else:
         first = show_start(file, replace(start, notes=()), room // 2)
