@@ -38,12 +38,17 @@ def test_a_space_holds_the_real_code_and_what_it_needs():
     assert {"stockfish", "chromium"} <= set((SPACE / "packages.txt").read_text().split())
     assert "gaia" not in (SPACE / "requirements.txt").read_text()
     assert "gaia-agent[" not in (SPACE / "pyproject.toml").read_text()
-    for name in (
-        "agent/engine.py",
-        "ui/ask/samples/harvest.csv",
-        "chessboard/weights/squares.onnx",
-    ):
-        assert (SPACE / "gaia_agent" / name).read_bytes() == (PACKAGE / name).read_bytes()
+
+
+def test_no_file_of_the_package_is_taken_for_the_users_and_left_out():
+    write_space(SPACE)
+    not_uploaded = {line.rstrip("/") for line in (SPACE / ".gitignore").read_text().splitlines()}
+    names = [path.relative_to(PACKAGE) for path in PACKAGE.rglob("[!.]*") if path.is_file()]
+    assert Path("ui/static/ask/main.js") in names
+    for name in names:
+        if "__pycache__" not in name.parts:
+            assert (SPACE / "gaia_agent" / name).read_bytes() == (PACKAGE / name).read_bytes()
+            assert not_uploaded.isdisjoint(name.parts)
 
 
 def test_a_static_space_only_shows_the_code():
@@ -124,6 +129,8 @@ def test_a_space_installs_into_a_new_environment_and_serves_the_web_ui(tmp_path)
                 with httpx.Client(base_url=url, timeout=240, trust_env=False) as http:
                     assert "gaia-agent" in http.get("/").text
                     assert "class Viewer" in http.get("/ask/static/viewer.js").text
+                    picks = None, "", "leaderboard", "all", "Level", ""
+                    assert "No runs yet" in Caller(http)("show_run", *picks)
                     minutes = "minutes.txt", http.get("/ask/samples/minutes.txt").content
                     assert ">Hugh Pennant<" in Caller(http).ask("Who?", minutes)
             finally:

@@ -161,9 +161,9 @@ class RunsTab(Component):
             except UsageError as error:
                 problems.append(str(error))
         if not traces:
-            return render("runs/problem", text=problems[0]) if problems else ""
+            return render("runs_tab/problem", text=problems[0]) if problems else ""
         picture = self.server.session(visitor).show_picture
-        return render("runs/traces", traces=traces, picture=picture, clicks=tab.clicks)
+        return render("runs_tab/traces", traces=traces, picture=picture, clicks=tab.clicks)
 
     async def _runs(self, visitor: Visitor) -> dict[str, Path]:
         """The browser picks by name among these, and so can reach no other folder."""
@@ -181,13 +181,15 @@ class RunsTab(Component):
         changes: Changes = {self.comparison: "", self.table: ""}
         changes[self.seen] = await asyncio.to_thread(_signature, runs, picks)
         if picks.run is None:
-            changes[self.summary] = render("runs/empty", folder=self.server.settings.ui.runs_folder)
+            changes[self.summary] = render(
+                "runs_tab/empty", folder=self.server.settings.ui.runs_folder
+            )
         else:
             rule, path = choose_rule(picks.rule), runs[picks.run]
             try:
                 overview = await self._overviews.get(path, self.server.settings, rule)
             except (UsageError, OSError) as error:  # the other runs must stay listed
-                changes[self.summary] = render("runs/problem", text=str(error))
+                changes[self.summary] = render("runs_tab/problem", text=str(error))
             else:
                 changes[self.summary], changes[self.table] = await asyncio.to_thread(
                     _draw_results, overview, picks
@@ -214,7 +216,7 @@ def _draw_results(overview: Overview, picks: _Picks) -> tuple[str, str]:
     if "experiment" in overview:
         return render("experiment", **overview, name=picks.run), ""
     rows = run_views.table_rows(overview, picks.shown, picks.order, picks.search or "")
-    table = render("runs/tasks", **overview, rows=rows[:_MOST_ROWS], found=len(rows))
+    table = render("runs_tab/tasks", **overview, rows=rows[:_MOST_ROWS], found=len(rows))
     return render("run", **overview), table
 
 
@@ -224,9 +226,9 @@ def _compare(runs: dict[str, Path], picks: _Picks, rule: Rule) -> str:
         first, second = (evaluation.open_results(runs[name]) for name in names)
         comparisons = evaluation.compare_all(first, second, rule)
     except (UsageError, OSError) as error:
-        return render("runs/problem", text=str(error))
+        return render("runs_tab/problem", text=str(error))
     sides = [
         (name, isinstance(one, evaluation.Run))
         for name, one in zip(names, (first, second), strict=True)
     ]
-    return render("runs/comparisons", comparisons=comparisons, sides=sides)
+    return render("runs_tab/comparisons", comparisons=comparisons, sides=sides)
