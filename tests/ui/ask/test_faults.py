@@ -12,7 +12,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.evaluation.helpers import DOLLAR_A_CALL, environ_for, question_in, settings_for
-from tests.support.scripted import Scripted, call, gaia
+from tests.support.scripted import Scripted, call, gaia, offered
 from tests.support.server import Reply
 from tests.ui.ask.helpers import (
     COOKIE,
@@ -115,6 +115,25 @@ def test_a_question_outlasts_a_server_that_is_down_and_a_click_on_an_example(sit
         expect(last_answer(page)).to_have_text("31")
         expect(question_box(page)).to_have_value("")
     assert "| plums | 31 |" in question_in(model.bodies[0])
+
+
+@in_chromium
+def test_a_follow_up_keeps_to_the_files_though_its_conversation_was_slow_to_open(site):
+    private = save(saved_turn("Which plum?").model_copy(update={"files_only": True}))
+    with Scripted("7") as model:
+        page = site(model).open()
+        expect(page.get_by_role("button", name="Close the list")).to_be_hidden()
+        page.route(f"**/conversations/{private.id}?*", lambda route: route.abort())
+        listed(page, "Which plum?").click()
+        expect(page.get_by_role("alert")).to_contain_text("cannot be reached")
+        question_box(page).fill("And how many?")
+        press(page, "Ask")
+        expect(page.get_by_role("alert")).to_contain_text("Not sent.")
+        page.unroute_all()
+        expect(page.get_by_label("Files only")).to_be_checked()
+        press(page, "Ask")
+        expect(last_answer(page)).to_have_text("7")
+    assert "search" not in offered(model.bodies[0])
 
 
 @in_chromium

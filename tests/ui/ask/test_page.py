@@ -132,7 +132,7 @@ def test_a_dropped_file_is_attached_and_files_only_outlasts_a_reload(site):
       const dataTransfer = new DataTransfer();
       dataTransfer.items.add(new File(["Pell picked 31."], "notes.txt"));
       const event = new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true });
-      document.querySelector(".welcome").dispatchEvent(event);
+      document.querySelector("#title").dispatchEvent(event);
     }"""
     with Scripted("31", "62") as model:
         page = site(model).open()

@@ -27,8 +27,10 @@ export class Composer {
         picker.value = "";
       });
     }
-    root.addEventListener("dragover", (event) => hasFiles(event) && event.preventDefault());
-    root.addEventListener("drop", (event) => this.attachDropped(event));
+    // Anywhere on the page, or the browser would open the file in its place.
+    const takes = (event) => root.offsetParent && event.dataTransfer.types.includes("Files");
+    document.addEventListener("dragover", (event) => takes(event) && event.preventDefault());
+    document.addEventListener("drop", (event) => takes(event) && this.attachDropped(event));
   }
 
   setOptions(options) {
@@ -133,7 +135,6 @@ export class Composer {
   }
 
   async attachDropped(event) {
-    if (!hasFiles(event)) return;
     event.preventDefault();
     const items = [...event.dataTransfer.items].filter((item) => item.kind === "file");
     const reading = items.map((item) => {
@@ -216,7 +217,6 @@ export class Composer {
 }
 
 const isTouch = () => matchMedia("(pointer: coarse)").matches;
-const hasFiles = (event) => event.dataTransfer.types.includes("Files");
 const named = (file, name = file.webkitRelativePath || file.name) => ({ file, name });
 const identityOf = ({ name, file }) => `${name}/${file.size}/${file.lastModified}`;
 

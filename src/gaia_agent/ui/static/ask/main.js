@@ -115,11 +115,18 @@ class AskTab {
   }
 
   async ask() {
+    const from = this.conversation.id;
+    // Only its turns say whether a follow-up must keep to the files.
+    if (from && !this.conversation.last) {
+      await this.conversation.refresh();
+      if (!this.conversation.last || this.conversation.id !== from) {
+        throw new Error(`Not sent. ${this.conversation.problem ?? "The conversation was still opening."}`);
+      }
+    }
     if (this.conversation.last?.running) {
       this.refusal = "The last question is still running. Wait for it, or stop it.";
       throw new Error(this.refusal);
     }
-    const from = this.conversation.id;
     this.note.clear();
     const reply = await this.composer.send();
     if (!reply) return;
