@@ -51,10 +51,17 @@ def search_quote(quote: str, text: str) -> Span | None:
     White space, a table's edges, the style of marks, a hyphen inside a word, the case of the first
     letter and a closing stop may differ.
     """
+    return next(quote_places(quote, text), None)
+
+
+def quote_places(quote: str, text: str) -> Iterator[Span]:
+    """Every place that `search_quote` could give. Those with its closing stop come first."""
+    starts = set()
     for form in dict.fromkeys([quote, quote.rstrip(".,;")]):
-        if span := _search_pieces(split_at_ellipses(form), text):
-            return span
-    return None
+        for start, end in _search_pieces(split_at_ellipses(form), text):
+            if start not in starts:
+                starts.add(start)
+                yield start, end
 
 
 def find_quote(quote: str, text: str) -> str | None:
@@ -63,9 +70,9 @@ def find_quote(quote: str, text: str) -> str | None:
     return text[span[0] : span[1]] if span else None
 
 
-def _search_pieces(pieces: list[str], text: str) -> Span | None:
+def _search_pieces(pieces: list[str], text: str) -> Iterator[Span]:
     if not pieces:
-        return None
+        return
     first, *others = map(_pattern, pieces)
     for start, end in _whole_matches(first, text, 0, len(text)):
         for pattern, piece in zip(others, pieces[1:], strict=True):
@@ -75,8 +82,7 @@ def _search_pieces(pieces: list[str], text: str) -> Span | None:
                 break
             end = following[1]
         else:
-            return start, end
-    return None
+            yield start, end
 
 
 def _pattern(quote: str) -> re.Pattern[str]:

@@ -23,19 +23,19 @@ async def get_picture_of_a_run(key: str, request: Request) -> Response:
     return await picture_response(path, server.settings)
 
 
-async def picture_response(path: Path, settings: Settings) -> Response:
+async def picture_response(path: Path, settings: Settings, page: int = 1) -> Response:
     """Its pixels alone, at full size, in a format that every browser shows."""
     try:
-        data, kind = await asyncio.to_thread(_encode, path, settings)
+        data, kind = await asyncio.to_thread(_encode, path, settings, page)
     except (GaiaError, OSError):
         raise HTTPException(404, "The picture is gone, or cannot be read.") from None
     return Response(data, media_type=f"image/{kind}")
 
 
-def _encode(path: Path, settings: Settings) -> tuple[bytes, str]:
+def _encode(path: Path, settings: Settings, page: int) -> tuple[bytes, str]:
     from gaia_agent.media.image.pictures import load_picture
 
-    picture, data = load_picture(path, settings), io.BytesIO()
+    picture, data = load_picture(path, settings, page), io.BytesIO()
     kind = "png" if picture.width * picture.height <= _MOST_PNG_PIXELS else "jpeg"
     picture.save(data, kind, compress_level=1, quality=90)
     return data.getvalue(), kind

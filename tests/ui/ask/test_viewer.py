@@ -150,6 +150,34 @@ def test_a_citation_opens_the_version_that_it_cited():
             assert "is gone" not in shown
 
 
+@pytest.mark.slow
+def test_of_words_that_stand_twice_those_that_were_read_are_marked():
+    filler = "Nothing to see here.\n" * 3000
+    fees = f"Rules.\n{filler}Adults: the fee is 40 pounds.\n{filler}Guests: the fee is 40 pounds."
+    steps = call("read", source="a.txt", find="Guests"), '[1] "the fee is 40 pounds"\nAnswer: 40'
+    with Scripted(*steps) as model, callers(settings_for(model)) as new:
+        ada = new()
+        ada.ask("What does a guest pay?", ("a.txt", fees.encode()))
+        shown = ada.html(f"/{ada.id}/1/citations/1")
+    assert "Guests: <mark>the fee is 40 pounds</mark>" in shown
+    assert "more than one place" in shown
+
+
+def test_a_tiff_opens_at_the_cited_page():
+    first, second = (Image.new("RGB", (9, 9), colour) for colour in ("red", "blue"))
+    scan = io.BytesIO()
+    first.save(scan, "TIFF", save_all=True, append_images=[second])
+    path = cite("a.tiff", scan.getvalue(), "31", page=2, kind="observed")
+    with callers(settings_for()) as new:
+        ada = new()
+        ada.http.cookies["gaia_browser"] = COOKIE
+        for query, colour in (({}, (0, 0, 255)), ({"page": 1}, (255, 0, 0))):
+            shown = html.fromstring(f"<div>{ada.html(path, **query)}</div>")
+            picture = ada.http.get(shown.xpath("//img/@src")[0]).content
+            assert Image.open(io.BytesIO(picture)).getpixel((0, 0)) == colour
+            assert shown.xpath("//input/@max") == ["2"]
+
+
 def workbook():
     book, content = openpyxl.Workbook(), io.BytesIO()
     for row in (["Town", "Crates"], ["Askham", 31], ["Pell", 31]):

@@ -40,8 +40,8 @@ async def view(
 
 
 @routes.get(f"{_SOURCE_PATH}/picture")
-async def get_picture(source: NamedSource, server: Server) -> Response:
-    return await picture_response(_path_of(source), server.settings)
+async def get_picture(source: NamedSource, server: Server, page: int = 1) -> Response:
+    return await picture_response(_path_of(source), server.settings, page)
 
 
 @routes.get(f"{_SOURCE_PATH}/download")

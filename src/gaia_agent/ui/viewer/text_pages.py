@@ -1,17 +1,20 @@
 """Lays out a reader's text in pages of paragraphs and tables, with the quote or cell marked."""
 
+import operator
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import groupby, pairwise
+from itertools import groupby, islice, pairwise, takewhile
 from typing import NamedTuple
 
 from gaia_agent.answer import Evidence
 from gaia_agent.common.document import Part
-from gaia_agent.common.quotes import Span, search_quote, without_markup
+from gaia_agent.common.quotes import Span, quote_places, search_quote, without_markup, words
 from gaia_agent.tabular.areas import column_number
 
 _PAGE_CHARS = 20_000
+_MOST_PLACES = 5000  # of one quote
+_CONTEXT_CHARS = 200
 _CELL_EDGE = re.compile(r"(?<!\\)\|")
 _CELLS = re.compile(r"([A-Z]{1,3})(\d{1,9})(?::([A-Z]{1,3})(\d{1,9}))?")
 _FOR_THE_MODEL = "Load it with: df = load_table("
@@ -44,15 +47,23 @@ class TextPage:
     page_count: int
     place: str
     blocks: list[Block]
-    found_quote: bool  # anywhere in the document
+    places: int  # how often the quote stands in the cited sheet or page, or else in the document
 
 
-def lay_out_page(parts: Sequence[Part], evidence: Evidence | None, number: int | None) -> TextPage:
-    """Without a `number`, the page that holds the quote."""
+class _Cited(NamedTuple):
+    part: int
+    marks: list[Span]
+    places: int
+
+
+def lay_out_page(
+    parts: Sequence[Part], evidence: Evidence | None, number: int | None, read: str = ""
+) -> TextPage:
+    """Without a `number`, the page that holds the quote. `read` is what the model read it in."""
     if any(part.place.startswith("sheet ") for part in parts):
         parts = [part for part in parts if part.place]  # without the workbook's index
     parts = [replace(part, text=_strip_links(part.text)) for part in parts] or [Part("", "")]
-    cited, marks = _find_marks(parts, evidence) if evidence else (0, [])
+    cited, marks, places = _find_marks(parts, evidence, read) if evidence else _Cited(0, [], 0)
     pages = [(index, span) for index, part in enumerate(parts) for span in _split(part.text)]
     if number is None:
         first = marks[0][0] if marks else 0
@@ -65,15 +76,14 @@ def lay_out_page(parts: Sequence[Part], evidence: Evidence | None, number: int |
     shift = len(header) - start
     shifted = [(left + shift, right + shift) for left, right in own_marks if right > start]
     blocks = _blocks(header + part.text[start:end], shifted)
-    return TextPage(number, len(pages), part.place, blocks, bool(marks))
+    return TextPage(number, len(pages), part.place, blocks, places)
 
 
 def _strip_links(text: str) -> str:
     return without_markup(_FOOTNOTE_LINK.sub(r"\1", text))
 
 
-def _find_marks(parts: Sequence[Part], evidence: Evidence) -> tuple[int, list[Span]]:
-    """The index of the cited part, and what to mark in it."""
+def _find_marks(parts: Sequence[Part], evidence: Evidence, read: str) -> _Cited:
     indexes: Sequence[int] = range(len(parts))
     if evidence.sheet is not None:
         places = (f"sheet {evidence.sheet}", f"sheet {evidence.sheet} (hidden)")
@@ -82,10 +92,33 @@ def _find_marks(parts: Sequence[Part], evidence: Evidence) -> tuple[int, list[Sp
         indexes = [evidence.page - 1]
     for index in indexes:
         if cells := _find_cells(parts[index], evidence.cells or ""):
-            return index, cells
-        if found := search_quote(_strip_links(evidence.quote), parts[index].text):
-            return index, [found]
-    return (indexes[0] if indexes else 0), []
+            return _Cited(index, cells, 1)
+    quote, read = _strip_links(evidence.quote), _strip_links(read)
+    found = ((index, span) for index in indexes for span in quote_places(quote, parts[index].text))
+    places = list(islice(found, _MOST_PLACES))
+    if not places:
+        return _Cited(indexes[0] if indexes else 0, [], 0)
+    as_read = search_quote(quote, read)
+    wanted = _words_around(read, as_read) if as_read else ([], [])
+
+    def likeness(place: tuple[int, Span]) -> tuple[bool, int]:
+        part, span = parts[place[0]], place[1]
+        sides = zip(_words_around(part.text, span), wanted, strict=True)
+        return part.place == evidence.place, sum(_count_shared_start(*side) for side in sides)
+
+    index, span = max(places, key=likeness)
+    return _Cited(index, [span], len(places))
+
+
+def _count_shared_start(first: list[str], second: list[str]) -> int:
+    return sum(takewhile(bool, map(operator.eq, first, second)))
+
+
+def _words_around(text: str, span: Span) -> tuple[list[str], list[str]]:
+    """Those before and those after, each with the nearest first."""
+    start, end = span
+    before = words(text[max(start - _CONTEXT_CHARS, 0) : start])
+    return before[::-1], words(text[end : end + _CONTEXT_CHARS])
 
 
 def _find_cells(sheet: Part, cells: str) -> list[Span]:

@@ -14,6 +14,7 @@ from gaia_agent.common.workspace import Workspace
 from gaia_agent.errors import ToolError
 from gaia_agent.readers.detect import HEAD_BYTES, media_kind
 from gaia_agent.readers.input_file import InputFile
+from gaia_agent.settings import Settings
 from gaia_agent.tools.context import Services
 from gaia_agent.ui.conversation.turns import ShownTurn
 from gaia_agent.ui.rendering import render
@@ -32,7 +33,7 @@ async def render_source(
     view: View = {"kind": "nothing"}
     try:
         if source.path:
-            view = await _view_file(source, source.path, services, page)
+            view = await _view_file(source, source.path, turn, services, page)
         elif source.evidence:
             view = await asyncio.to_thread(_view_step, turn, source.evidence, page)
     except ToolError as error:
@@ -41,24 +42,39 @@ async def render_source(
     return await asyncio.to_thread(render, "ask/source", source=source, link=link, **view)
 
 
-async def _view_file(source: Source, path: Path, services: Services, page: int | None) -> View:
+async def _view_file(
+    source: Source, path: Path, turn: ShownTurn, services: Services, page: int | None
+) -> View:
     with path.open("rb") as file:
         head = file.read(HEAD_BYTES)
-    if kind := media_kind(head, source.name):
+    kind, evidence = media_kind(head, source.name), source.evidence
+    number = page or (evidence and evidence.page) or 1
+    if kind == "picture":
+        return await asyncio.to_thread(_view_picture, path, services.settings, number)
+    if kind:
         return {"kind": kind}
     # Readers unpack what a file holds, so they get a workspace that is thrown away.
     with TemporaryDirectory(prefix="gaia-view-", ignore_cleanup_errors=True) as folder:
-        workspace, readers, evidence = Workspace(Path(folder)), services.readers, source.evidence
+        workspace, readers = Workspace(Path(folder)), services.readers
         if head.lstrip(b"\xef\xbb\xbf\r\n\t ").startswith(b"%PDF-"):
-            number = page or (evidence and evidence.page) or 1
             request = InputFile(path, source.name, readers.settings, Path(folder), pages=[number])
             drawn = await readers.run(DRAW_PAGE, request, workspace)
             return await asyncio.to_thread(_view_pdf_page, drawn, evidence)
         name = await asyncio.to_thread(workspace.save, source.download_name, path)
         opened = await readers.open(workspace, name, url=(evidence and evidence.url) or "")
         document = await opened.whole(None)  # without a meter, nothing is paid for
-    laid_out = await asyncio.to_thread(lay_out_page, document.parts, _quoted(evidence), page)
+    step = await asyncio.to_thread(find_cited_step, turn, evidence) if evidence else None
+    read = step.text if step else ""
+    laid_out = await asyncio.to_thread(lay_out_page, document.parts, _quoted(evidence), page, read)
     return {"kind": "text", "page": laid_out, "step": None, "notes": document.notes}
+
+
+def _view_picture(path: Path, settings: Settings, number: int) -> View:
+    """A scanned TIFF has pages, and an animation has frames."""
+    from gaia_agent.media.image.pictures import count_pages
+
+    count = count_pages(path, settings).total
+    return {"kind": "picture", "page": {"number": min(max(number, 1), count), "page_count": count}}
 
 
 def _view_pdf_page(page: DrawnPage, evidence: Evidence | None) -> View:
