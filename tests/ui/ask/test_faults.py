@@ -119,11 +119,15 @@ def test_a_question_outlasts_a_server_that_is_down_and_a_click_on_an_example(sit
 
 @in_chromium
 def test_a_follow_up_keeps_to_the_files_though_its_conversation_was_slow_to_open(site):
-    private = save(saved_turn("Which plum?").model_copy(update={"files_only": True}))
-    with Scripted("7") as model:
+    with Scripted("Victoria", "7") as model:
         page = site(model).open()
         expect(page.get_by_role("button", name="Close the list")).to_be_hidden()
-        page.route(f"**/conversations/{private.id}?*", lambda route: route.abort())
+        attach(page, "plums.txt", b"Victoria, 7")
+        page.get_by_label("Files only").check()
+        ask(page, "Which plum?")
+        expect(last_answer(page)).to_have_text("Victoria")
+        press(page, "New conversation")
+        page.route("**/conversations/*", lambda route: route.abort())
         listed(page, "Which plum?").click()
         expect(page.get_by_role("alert")).to_contain_text("cannot be reached")
         question_box(page).fill("And how many?")
@@ -133,7 +137,7 @@ def test_a_follow_up_keeps_to_the_files_though_its_conversation_was_slow_to_open
         expect(page.get_by_label("Files only")).to_be_checked()
         press(page, "Ask")
         expect(last_answer(page)).to_have_text("7")
-    assert "search" not in offered(model.bodies[0])
+    assert "search" not in offered(model.solver_bodies[1])
 
 
 @in_chromium
