@@ -44,6 +44,28 @@ def test_common_encodings(encoding, text):
     assert decode(text.encode(encoding)).text == text
 
 
+@pytest.mark.parametrize("rows", [3, 300])
+@pytest.mark.parametrize("cell", ["£{}.50", "{} €", "¥{}", "{} m²", "{}½", "Hélène {}"])
+def test_a_western_table_keeps_its_signs_and_accents(cell, rows):
+    items = ["Tea", "Rent", "Hotel", "Stamps", "Taxi"]
+    lines = [f"2031-01-{n % 28 + 1:02},{items[n % 5]},{cell.format(n)}" for n in range(rows)]
+    text = "\n".join(["date,item,value", *lines])
+    assert decode(text.encode("cp1252")).text == text
+
+
+@pytest.mark.parametrize(
+    ("encoding", "names"),
+    [
+        ("cp1250", ["Łukasz Wójcik", "Anna Nowak", "Paweł Zieliński"]),
+        ("cp1250", ["Jiří Novák", "Petr Svoboda", "Jana Černá"]),
+        ("cp1251", ["Иван Петров", "Анна Смирнова", "Олег Кузнецов"]),
+    ],
+)
+def test_a_table_of_other_names_is_not_taken_for_western(encoding, names):
+    text = "\n".join(f"2031-01-{n + 1:02},{names[n % 3]},{n * 37}.50" for n in range(20))
+    assert decode(text.encode(encoding)).text == text
+
+
 def test_one_bad_byte_does_not_spoil_declared_utf8():
     decoded = decode("ændre på første række ".encode() + b"\xff", "utf-8")
     assert decoded.text == "ændre på første række \ufffd"

@@ -14,6 +14,8 @@ COMMON = (
     *("cp932", "euc_jis_2004", "iso2022_jp_2", "gb18030", "big5hkscs", "cp949"),
 )
 DOS = ("ascii", "utf-8", "cp850", "cp852", "cp866", "cp932", "gb18030", "big5hkscs", "cp949")
+# Signs such as £ fit several encodings about equally, and Windows-1252 is by far the commonest.
+_HEAD_START: dict[str | None, float] = {"cp1252": 0.01, "cp850": 0.005, "mac-roman": 0.005}
 
 
 class Decoded(NamedTuple):
@@ -73,11 +75,13 @@ def is_text(head: bytes) -> bool:
 def _guess(data: bytes, among: Sequence[str]) -> str:
     import chardet
 
-    found = chardet.detect(
+    guesses = chardet.detect_all(
         data,
+        ignore_threshold=True,
         max_bytes=len(data) + 1,
         include_encodings=among,
         compat_names=False,
         no_match_encoding="utf-8",
-    )["encoding"]
-    return "utf-8" if found in (None, "ascii") else str(found)
+    )
+    best = max(guesses, key=lambda each: each["confidence"] + _HEAD_START.get(each["encoding"], 0))
+    return "utf-8" if best["encoding"] in (None, "ascii") else str(best["encoding"])
