@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 LOAD_LINE_START = "Load it with: df = load_table("
+_LONGEST_LOAD_LINE = 400
 
 
 class Cell(NamedTuple):
@@ -72,6 +73,11 @@ def load_line(name: str, sheet: str | None = None) -> str:
     """Code that works as it stands in the sandbox."""
     arguments = [json.dumps(text, ensure_ascii=False) for text in (name, sheet) if text is not None]
     return f"{LOAD_LINE_START}{', sheet='.join(arguments)})"
+
+
+def is_in_load_line(text: str, at: int) -> bool:
+    start = text.rfind(LOAD_LINE_START, max(0, at - _LONGEST_LOAD_LINE), at + len(LOAD_LINE_START))
+    return start >= 0 and "\n" not in text[start:at]
 
 
 def blank_load_lines(text: str) -> str:

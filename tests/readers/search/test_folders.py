@@ -201,3 +201,10 @@ async def test_an_mcp_client_searches_a_folder_as_it_is_now(tmp_path):
         assert (await find("logs/*.txt")).startswith('1 hit for "tern" in 1 of 2 files.')
         for source in (".", "door", "door/*", "../private", tmp_path / "*/*", "logs/.git"):
             assert "tern-secret" not in await find(source)
+
+
+@pytest.mark.parametrize("word", ["load", "table", "sales"])
+async def test_our_advice_on_loading_a_table_is_no_hit(asker, word):
+    files = {"logs/sales.csv": "bird,count\ntern,4\n", "logs/b.txt": "Load the sales table"}
+    result = await asker(files).result("logs", find=word)
+    assert result.text.startswith(f'1 hit for "{word}" in 1 of 2 files.')

@@ -5,7 +5,7 @@ import re
 from gaia_agent.readers.tables import LOAD_LINE_START
 
 _REMARK = re.compile(
-    rf"^{re.escape(LOAD_LINE_START)}.*"
+    rf"{re.escape(LOAD_LINE_START)}.*"
     r"|^\((?:This (?:page|table's|is an XFA)|Plain text only|OCR found|Unread|Not read:).*\)$"
     r"|\[(?:picture|vector drawing|icon |table continued from page )[^\[\]\n]{0,300}\]"
     r"|\{[^{}\n]{0,500}look page=\d+, region=[^{}\n]{0,60}\}",

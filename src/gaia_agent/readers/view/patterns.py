@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterator
 from functools import cache
 
+from gaia_agent.readers.tables import is_in_load_line
 from gaia_agent.readers.view.links import LINK_TARGET
 
 _ALIKE = ("'’‘ʼ", '"“”„', "-‐‑–—−")
@@ -34,6 +35,8 @@ class Phrase:
 
     def matches(self, text: str) -> Iterator[re.Match[str]]:
         for match in self._pattern.finditer(text):
+            if is_in_load_line(text, match.start()):  # our advice, which names the file
+                continue
             if self._in_links or not _is_in_link_target(text, match.start()):
                 yield match
 
