@@ -21,6 +21,8 @@ EvidenceKind = Literal["quoted", "computed", "observed", "absent"]
 
 # The playbook asks the solver for these lines.
 _RESERVATION = re.compile(r"[ *_-]*(Assumed|Doubt)s?[*_]*:[*_]* *(.+)", re.IGNORECASE)
+# One may also follow a sentence, or stand in a numbered list, a heading or a block quote.
+_BEFORE_RESERVATION = re.compile(r"(?<=[.!?;)#>]) (?=[*_]{0,2}(?:Assumed|Doubt)s?[*_]{0,2}:)")
 _NO_RESERVATION = re.compile(r"(?:none|nothing|no doubts?|n/a|no)?[\W_]*", re.IGNORECASE)
 _NUMBERED_QUOTE = re.compile(r"^[ *-]*\[\d{1,2}\][*:]* +\S", re.MULTILINE)
 _MARK = re.compile(r"(?: (?:\[\d{1,2}\]){1,9})(?!\()")
@@ -139,7 +141,9 @@ def is_aside(line: str) -> bool:
 
 def stated_doubts(reply: str) -> list[str]:
     """A reply's `Assumed:` and `Doubt:` lines. `Doubt: none` is not one."""
-    found = filter(None, map(_RESERVATION.match, reply.splitlines()))
+    lines = (line for line in reply.splitlines() if not _NUMBERED_QUOTE.match(line))
+    pieces = (piece for line in lines for piece in _BEFORE_RESERVATION.split(line))
+    found = filter(None, map(_RESERVATION.match, pieces))
     return [
         f"{line[1].capitalize()}: {line[2].strip()}"
         for line in found

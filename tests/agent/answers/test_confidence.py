@@ -27,6 +27,15 @@ def note(tmp_path):
         ("9", "Assets, in millions 8,738", "medium"),
         ("1918", "from 1914-1918", "high"),
         ("3", "3", "medium"),
+        ("Paris", "Paris", "medium"),
+        ("Gone With Pell", "Gone With Pell", "high"),
+        ("4.1", "Sales were 4.1 billion", "high"),
+        ("4.1", "Sales were 4,100 million", "high"),
+        ("4.1", "Sales were 4.1 million", "medium"),
+        ("4100", "Sales were 4,100 million", "medium"),
+        ("4.1 million", "Sales were 4.1 billion", "medium"),
+        ("4.1 million", "Sales were 4,100 million", "medium"),
+        ("$4100 million", "Sales were $4.1bn", "high"),
         (str(2**64 + 1), f"it is {2**64}", "medium"),
         ("open", "The bridge is not open", "medium"),
         ("open", "The bridge isn't yet open", "medium"),
@@ -42,6 +51,20 @@ def test_high_needs_a_quote_that_states_the_answer(scripted, tmp_path, answer, q
     rated = agent.ask("What is it, in billions?", [tmp_path / "log.txt"])
     assert (rated.answer, rated.confidence) == (answer, confidence)
     assert rated.confidence_reason
+
+
+@pytest.mark.parametrize("answer", ["4.1", "4100000000"])
+def test_a_question_that_names_no_scale_takes_the_quotes_or_none(scripted, tmp_path, answer):
+    (tmp_path / "log.txt").write_text("Sales were 4.1 billion")
+    agent, _ = scripted(f'[1] "Sales were 4.1 billion"\nAnswer: {answer}')
+    assert agent.ask("Sales, over 2 million?", [tmp_path / "log.txt"]).confidence == "high"
+
+
+@pytest.mark.parametrize("before", ["It says so. ", "1. ", "### ", "> ", "Assumed: crates. "])
+def test_a_doubt_counts_wherever_it_stands_in_a_line(scripted, note, before):
+    agent, _ = scripted(f'{before}Doubt: a guess\n[1] "Pell sold 7,315 crates"\nAnswer: 7315')
+    answer = agent.ask("How many did Pell sell?", [note])
+    assert (answer.doubts[-1], answer.confidence) == ("Doubt: a guess", "medium")
 
 
 def test_a_denial_just_before_the_quote_counts(scripted, note):

@@ -333,3 +333,22 @@ def test_an_answer_outlives_a_formatter_that_fails_after_its_sending_back(script
 def test_when_the_solver_is_not_sent_back(scripted, quote, settings):
     agent, _ = scripted(f'It says "{quote}".\nPell', settings=settings)
     assert agent.ask("Which town has the most crates?").steps == 1
+
+
+@pytest.mark.parametrize("as_folder", [False, True])
+def test_of_two_files_that_hold_a_quote_the_named_one_is_cited(scripted, tmp_path, as_folder):
+    files = [tmp_path / "reports" / year / "a.txt" for year in ("2030", "2031")]
+    for file in files:
+        file.parent.mkdir(parents=True)
+        file.write_text("filler line\n" * 2000 + CLAIM)
+    first, named = (f"{'reports/' if as_folder else ''}{year}/a.txt" for year in (2030, 2031))
+    steps = call("read", source=first, find="penalty"), f'[1] "{CLAIM}" ({named})\nAnswer: yes'
+    agent, _ = scripted(*steps)
+    answer = agent.ask("Was it?", [tmp_path / "reports"] if as_folder else files)
+    assert [(each.source, each.kind) for each in answer.evidence] == [(named, "quoted")]
+
+
+def test_the_page_that_was_read_is_cited_before_one_in_the_preview(scripted, report):
+    steps = call("read", source="report.pdf", page=4), '[1] "Pell has two quays"\nAnswer: two'
+    agent, _ = scripted(*steps)
+    assert [each.page for each in agent.ask("Q?", [report]).evidence] == [4]

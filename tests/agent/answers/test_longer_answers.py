@@ -36,6 +36,7 @@ def test_sentences_stay_whole_and_their_marks_count_the_evidence(ask):
         ("A laboratory was closed that year [1].", "that year [unverified].", "were not found"),
         ("A laboratory was closed that year [9].", "that year [unverified].", "were not found"),
         ("It rose by 41% in all [2].", "in all [1][unverified].", "cited for them: 41."),
+        ("The weather was also a cause [3].", "a cause [2].", "quotes they cite: 1."),
         ("The weather also played a part.", "played a part.", "no citation: 1."),
     ],
 )

@@ -91,3 +91,26 @@ def test_the_command_exits_with_4_and_prints_no_answer(sales):
     assert (plain.returncode, plain.stdout, whole.returncode) == (4, "", 4)
     assert "Not found. the file has no figure for Tesla." in plain.stderr
     assert json.loads(whole.stdout)["status"] == "not_found"
+
+
+@pytest.mark.parametrize(
+    ("question", "reply", "status"),
+    [
+        ("Tesla's revenue?", "Answer: Not found", "not_found"),
+        ("Tesla's revenue?", "Answer: Unanswerable", "not_found"),
+        ("Parcel 7?", '[1] "Parcel 7: not found"\nAnswer: not found', "answered"),
+        ("Tesla's revenue, or else not found?", "Answer: not found", "answered"),
+        ("What does status 404 say?", "Answer: Not Found", "answered"),
+    ],
+)
+def test_not_found_given_as_the_answer(scripted, tmp_path, question, reply, status):
+    (tmp_path / "log.txt").write_text("Parcel 7: not found")
+    agent, _ = scripted(reply)
+    assert agent.ask(question, [tmp_path / "log.txt"]).status == status
+
+
+def test_a_file_that_will_not_open_is_not_said_to_be_searched(scripted, sales, tmp_path):
+    (tmp_path / "broken.pdf").write_text("%PDF-1.4 broken")
+    agent, _ = scripted(LOOK, GIVE_UP)
+    answer = agent.ask("Tesla's revenue?", [sales, tmp_path / "broken.pdf"])
+    assert "Looked in: sales.csv. Not searched: broken.pdf" in answer.error

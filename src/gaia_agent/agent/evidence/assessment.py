@@ -87,17 +87,21 @@ class Assessment:
         changes = {"answer": text, "evidence": evidence, "doubts": doubts}
         return answer.model_copy(update=changes | rate_attempt(signals).fields)
 
-    def not_found(self, reason: str) -> Answer:
+    async def not_found(self, reason: str) -> Answer:
         """The outcome when the sources lack the answer, with where the solver looked."""
         quoted = [each for found in self.found.values() for each in found]
         searches = empty_searches(self.sources)
-        places = list(dict.fromkeys(self._places_looked_in()))
+        unreadable = await self.sources.unreadable()
+        places = [
+            name for name in dict.fromkeys(self._places_looked_in()) if name not in unreadable
+        ]
         doubts = stated_doubts(self.reply)
         if not self.sources.were_searched:
             doubts.append("The solver made no search of its own.")
         sentences = [reason if reason.endswith((".", "!", "?")) else f"{reason}."]
         if places:
             sentences.append(f"Looked in: {listing(places)}.")
+        sentences += (f"Not searched: {cause}" for cause in unreadable.values())
         if searches:
             searched = list(dict.fromkeys(f'"{each.evidence.quote}"' for each in searches))
             sentences.append(f"No hits for: {listing(searched)}.")

@@ -2,14 +2,14 @@
 
 import asyncio
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import AsyncGenerator, Iterable, Sequence
 from contextlib import aclosing
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from gaia_agent.agent.evidence.places import place_of
 from gaia_agent.agent.evidence.reply_quotes import Quote
-from gaia_agent.agent.evidence.sources import Source, Sources
+from gaia_agent.agent.evidence.sources import Source, Sources, is_named
 from gaia_agent.answer import Evidence
 from gaia_agent.common.quotes import is_supplied, occurs, search_quote, split_at_ellipses
 
@@ -39,12 +39,11 @@ async def look_up(sources: Sources, quotes: Sequence[Quote]) -> dict[Quote, list
     # Look for figures in code's output first: they may also occur by chance in a document.
     figures = [each for each in quotes if len(each.text.split()) < 3 and _has_digit(each.text)]
     found = _look_in(sources.of_kind("computed"), figures)
-    async with aclosing(sources.in_order()) as groups:
-        while missing := [quote for quote in quotes if quote not in found]:
-            group = await anext(groups, None)
-            if group is None:
-                break
-            found |= await asyncio.to_thread(_look_in, group, missing)
+    # Several files may hold the same words, as two years' reports do.
+    for quote in quotes:
+        if names := sources.files_named_in(quote.line):
+            await _look_in_turn(sources.in_files(names), [quote], found)
+    await _look_in_turn(sources.in_order(), quotes, found)
     for quote in quotes:
         if quote.number is not None and quote not in found:
             found[quote] = _unquotable_on(sources, quote)
@@ -86,6 +85,20 @@ def without_evidence(text: str) -> str:
     """The text without the lines of `describe_evidence`."""
     starts = tuple(_LINE_STARTS.values())
     return "\n".join(line for line in text.split("\n") if not line.startswith(starts))
+
+
+async def _look_in_turn(
+    groups: AsyncGenerator[list[Source], None],
+    quotes: Sequence[Quote],
+    found: dict[Quote, list[Found]],
+) -> None:
+    """Adds to `found`, and reads no further group once every quote is there."""
+    async with aclosing(groups):
+        while missing := [quote for quote in quotes if quote not in found]:
+            group = await anext(groups, None)
+            if group is None:
+                break
+            found |= await asyncio.to_thread(_look_in, group, missing)
 
 
 def _look_in(sources: Sequence[Source], quotes: Sequence[Quote]) -> dict[Quote, list[Found]]:
@@ -143,7 +156,7 @@ def _is_named_page(source: Source, text: str) -> bool:
 
 
 def _is_named_file(source: Source, text: str) -> bool:
-    return bool(source.excerpt.file) and PurePosixPath(source.excerpt.file).stem in text
+    return bool(source.excerpt.file) and is_named(PurePosixPath(source.excerpt.file).stem, text)
 
 
 def _has_digit(text: str) -> bool:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from gaia_agent.agent.evidence.support import NUMBER, holds_figure
 from gaia_agent.answer import Evidence
+from gaia_agent.common.quotes import words
 from gaia_agent.util.listing import listing
 
 UNVERIFIED = "[unverified]"
@@ -21,6 +22,10 @@ _SENTENCE_END = re.compile(r"(?<=[.!?\]])(?<!\b[A-Z]\.) (?=[A-Z])")
 _TABLE_RULE = re.compile(r"\|? ?:?-{3}[-:| ]*")
 _LIST_MARK = re.compile(r" *(?:\d{1,3}[.)]|[-*+]) ")
 _YEAR = re.compile(r"(?:19|20)\d\d")
+_COMMON_WORDS = {
+    *("the", "and", "for", "was", "were", "are", "has", "had", "have", "its", "that", "this"),
+    *("with", "from", "but", "which", "because"),
+}
 _LEAST_WORDS = 5  # a shorter sentence, such as "Yes, it did.", needs no citation of its own
 
 
@@ -66,6 +71,10 @@ def _is_rule(line: str) -> bool:
     return "|" in line and bool(_TABLE_RULE.fullmatch(line.strip()))
 
 
+def _stems(text: str) -> set[str]:
+    return {word[:5] for word in words(text) if len(word) > 2 and word not in _COMMON_WORDS}
+
+
 class _Checker:
     def __init__(
         self,
@@ -80,6 +89,7 @@ class _Checker:
         self._given_figures = {figure["digits"] for figure in NUMBER.finditer(question)}
         self._uncited = 0
         self._unfound = 0
+        self._unrelated = 0
         self._unheld: list[str] = []
 
     def check_line(self, line: str, *, is_header: bool) -> str:
@@ -100,13 +110,21 @@ class _Checker:
         if self._unheld:
             figures = listing(list(dict.fromkeys(self._unheld)))
             yield f"These figures are not in the quotes that are cited for them: {figures}."
+        if self._unrelated:
+            yield f"Sentences that share no word with the quotes they cite: {self._unrelated}."
         if self._uncited:
             yield f"Sentences or rows with no citation: {self._uncited}."
 
     def _check_sentence(self, sentence: str) -> str:
         numbers = marked_numbers(sentence)
-        if not numbers and (len(sentence.split()) >= _LEAST_WORDS or self._figures(sentence)):
+        is_long, figures = len(sentence.split()) >= _LEAST_WORDS, self._figures(sentence)
+        if not numbers and (is_long or figures):
             self._uncited += 1
+        found = [each for number in numbers for each in self._cited.get(number, ())]
+        if found and is_long and not figures and all(each.quote for each in found):
+            quoted = " ".join(each.quote for each in found)
+            if _stems(_MARKS.sub("", sentence)).isdisjoint(_stems(quoted)):
+                self._unrelated += 1
         return self._check_claim(sentence, numbers)
 
     def _check_claim(self, claim: str, numbers: list[int]) -> str:

@@ -1,9 +1,11 @@
 """The excerpts that an attempt may quote, in the order in which a quote is looked up."""
 
+import re
 from collections.abc import AsyncGenerator, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
+from pathlib import PurePosixPath
 from typing import Any
 from urllib.parse import parse_qsl
 
@@ -12,6 +14,7 @@ from gaia_agent.agent.run import AgentRun, attempt_of
 from gaia_agent.answer import EvidenceKind
 from gaia_agent.common.excerpt import Excerpt
 from gaia_agent.common.quotes import without_markup
+from gaia_agent.errors import ToolError
 from gaia_agent.events import ToolFinished
 from gaia_agent.readers.preview import WHOLE
 from gaia_agent.readers.unpacked import containers
@@ -51,6 +54,7 @@ class Sources:
     def __init__(self, run: AgentRun, previews: Mapping[str, str]) -> None:
         self.run = run
         self.previews = previews
+        self._read: dict[str, list[Source]] = {}
         results = run.journal.results.values()
         self.own_results = [each for each in results if attempt_of(each.lane) == run.attempt]
         self.results = [*run.earlier.results, *self.own_results]
@@ -58,16 +62,35 @@ class Sources:
 
     async def in_order(self) -> AsyncGenerator[list[Source], None]:
         """Groups of sources, best first: text read, whole attachments, search snippets, output."""
-        texts = [each for each in self.shown if each.excerpt.kind in ("quoted", "observed")]
-        yield [each for each in texts if not each.is_lead]
+        yield self._texts(are_leads=False)
         for name in self.previews:
-            whole = []
-            with suppress(Exception):  # a file that cannot be read must not fail the answer
-                async with self.run.meter.time_limit(self.run.settings.formatter.evidence_seconds):
-                    whole = await self._read_whole(name)
-            yield whole
-        yield [each for each in texts if each.is_lead]
+            yield await self._whole(name)
+        yield self._texts(are_leads=True)
         yield self.of_kind("computed")
+
+    async def in_files(self, names: Sequence[str]) -> AsyncGenerator[list[Source], None]:
+        """What was shown of these files, and then each of them whole."""
+        yield [each for each in self._texts(are_leads=False) if each.excerpt.file in names]
+        for name in names:
+            yield await self._whole(name)
+
+    def files_named_in(self, line: str) -> list[str]:
+        """Not downloads, which may repeat the model's query, nor files that code wrote."""
+        names = [name for name in sorted(self._files) if is_named(PurePosixPath(name).name, line)]
+        names = [name for name in names if is_named(name, line)] or names
+        own = (n for n in names if n in self.previews or not origin(self.run.context, n))
+        return [name for name in own if name not in self._made]
+
+    async def unreadable(self) -> dict[str, str]:
+        """The attachments that cannot be opened, each with the reason."""
+        context, reasons = self.run.context, {}
+        shown = {each.excerpt.file for each in self._texts(are_leads=False)}
+        for name in (name for name in self.previews if name not in shown):
+            try:
+                await context.services.readers.open(context.workspace, name, pages=())
+            except ToolError as error:
+                reasons[name] = str(error)
+        return reasons
 
     @property
     def were_searched(self) -> bool:
@@ -100,6 +123,20 @@ class Sources:
         """Variables persist, so earlier code may have supplied what later code prints."""
         end = self.computations.index(last) + 1 if last in self.computations else None
         return [value for result in self.computations[:end] for value in arguments_of(result)]
+
+    def _texts(self, *, are_leads: bool) -> list[Source]:
+        """What a call showed comes before a preview, since the solver asked for it."""
+        texts = [each for each in self.shown if each.excerpt.kind in ("quoted", "observed")]
+        wanted = [each for each in texts if each.is_lead == are_leads]
+        return sorted(wanted, key=lambda source: source.result is None)
+
+    async def _whole(self, name: str) -> list[Source]:
+        if name not in self._read:
+            self._read[name] = []
+            with suppress(Exception):  # a file that cannot be read must not fail the answer
+                async with self.run.meter.time_limit(self.run.settings.formatter.evidence_seconds):
+                    self._read[name] = await self._read_whole(name)
+        return self._read[name]
 
     def _of_result(self, result: ToolFinished) -> Iterator[Source]:
         handles = self.run.context.handles
@@ -177,6 +214,11 @@ class Sources:
         if result.call.name == "browse":
             calls = [each for each in self.results if each.call.name == "browse"]
         return [words for each in calls for words in _words_entered(each)]
+
+
+def is_named(name: str, text: str) -> bool:
+    """`report` is not named by `report-2.pdf`."""
+    return name in text and bool(re.search(rf"(?<![\w-]){re.escape(name)}(?![\w-])", text))
 
 
 def arguments_of(result: ToolFinished) -> list[Any]:

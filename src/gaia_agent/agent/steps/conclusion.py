@@ -18,6 +18,8 @@ from gaia_agent.agent.steps.answer_text import is_diagnostic, not_found_reason
 from gaia_agent.agent.steps.formatter import Extracted, NoAnswer, find_answer
 from gaia_agent.agent.steps.limits import limit_reached
 from gaia_agent.answer import Answer
+from gaia_agent.common.matching import means_not_found
+from gaia_agent.common.quotes import occurs
 
 
 async def conclude(run: AgentRun, state: State) -> State:
@@ -32,6 +34,8 @@ async def conclude(run: AgentRun, state: State) -> State:
     if await _is_apology(run, sources, extracted.answer):
         return _ask_for_answer(run, state, gave_up=True)
     assessment = await Assessment.of(sources, reply.text, extracted.answer, extracted.quotes)
+    if _says_not_found(run, extracted, assessment):
+        return await _conclude_not_found(run, state, sources, "The sources do not have the answer.")
     answer = assessment.complete(_plain_answer(state, extracted))
     if assessment.claims and not assessment.found and _may_mend_quotes(run, state):
         run.meter.notice("None of the answer's quotes was found; asking the model to check them.")
@@ -57,7 +61,7 @@ async def _conclude_not_found(run: AgentRun, state: State, sources: Sources, rea
         run.meter.notice("The model gave up before it had searched; asking it to look.")
         return {"messages": _send_back(state, prompt("search_first")), "told_to_search": True}
     assessment = await Assessment.of(sources, state["messages"][-1].text, "", [])
-    return await _finish(run, state, assessment.not_found(reason))
+    return await _finish(run, state, await assessment.not_found(reason))
 
 
 def _ask_for_answer(run: AgentRun, state: State, *, gave_up: bool = False) -> State:
@@ -112,6 +116,16 @@ async def _is_apology(run: AgentRun, sources: Sources, answer: str) -> bool:
         return False
     found = (await look_up(sources, [Quote(answer)])).get(Quote(answer), [])
     return not any(each.evidence.url or each.evidence.file in sources.previews for each in found)
+
+
+def _says_not_found(run: AgentRun, extracted: Extracted, assessment: Assessment) -> bool:
+    """Whether it is `Answer: Not found`, and neither a quote nor the question has those words."""
+    answer = extracted.answer
+    if run.reports or run.job.is_benchmark or extracted.data or not means_not_found(answer):
+        return False
+    quotes = [each.evidence.quote for found in assessment.found.values() for each in found]
+    is_title = answer == "Not Found"  # as HTTP's 404 has it
+    return not is_title and not any(occurs(answer, text) for text in [run.job.question, *quotes])
 
 
 def _may_mend_quotes(run: AgentRun, state: State) -> bool:
