@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
+from itertools import takewhile
 
 from gaia_agent.layout.blocks import Block
 from gaia_agent.layout.geometry import Box, Span
@@ -10,6 +11,7 @@ from gaia_agent.layout.text import NUMBER, YEAR, could_be_names, is_amount, is_w
 _CONTINUED = re.compile(r"contin|cont['’]?d|fortsetzung|suite", re.I)
 _MARGIN = 0.13  # of the page's height, at the top and the foot
 _LOW = 0.7  # of the page's height: a table that ends above it did not run out of room
+_LOW_WITHOUT_HEADER = 0.8  # with no header to compare, little else shows that a table runs on
 
 
 @dataclass(frozen=True)
@@ -45,31 +47,43 @@ def join_tables(
         elif not (table and between < 3 and _continue(block, table, page_break=False)):
             table = _open(block, number)
         last, between = block, 0
-    if not last or last.area.bottom < page.top + _LOW * page.height:
+    if not last or not table:
+        return None
+    # Only a ruled row is so tall that it leaves much of a page empty.
+    low = _LOW if table.header or not last.lines else _LOW_WITHOUT_HEADER
+    if last.area.bottom < page.top + low * page.height:
         return None
     after = blocks[blocks.index(last) + 1 :]
     in_body = [b for b in after if b.lines and b.area.y < page.bottom - _MARGIN * page.height]
-    if not table or sum(len(block.lines) for block in in_body) > 2:
+    if sum(len(block.lines) for block in in_body) > 2:
         return None
     at_top = (block for block in blocks if block.area.top < page.top + 2 * _MARGIN * page.height)
-    return replace(table, heads=frozenset(_last_line(block) for block in at_top))
+    return replace(table, heads=frozenset(line for block in at_top for line in _lines(block)))
 
 
 def _has_own_title(table: Block, blocks: list[Block], heads: frozenset[str]) -> bool:
-    """Whether a line stands right above it that the page before did not have at its top."""
+    """Whether a line stands close above it that the page before did not have at its top."""
     above = [block for block in blocks[: blocks.index(table)] if block.lines and not block.rows]
-    if not above or _CONTINUED.search(above[-1].text):
+    if any(_CONTINUED.search(block.text) for block in above):
         return False
-    title = above[-1]
-    is_close = table.area.top - title.area.bottom < 2 * title.lines[-1][0].height
-    is_row = len(title.lines[-1]) > 1 or _last_line(title)[:1].islower()
-    return (
-        is_close and not is_row and is_wordy(_last_line(title)) and _last_line(title) not in heads
-    )
+    first = next((block for block in above if is_wordy(block.text)), None)
+    top = table.area.top
+    for title in reversed(above):
+        # The page's first line is rather a running head, and may differ on facing pages.
+        is_first = title is first and len(title.lines) == 1
+        if top - title.area.bottom >= (2 if is_first else 4) * title.lines[-1][0].height:
+            return False
+        if len(title.lines[-1]) > 1:  # a row
+            return False
+        new = [line for line in _lines(title) if line not in heads]
+        if any(is_wordy(line) and not line[0].islower() for line in new):
+            return True
+        top = title.area.top
+    return False
 
 
-def _last_line(block: Block) -> str:
-    return re.sub(r"(?i)page \d+", "", block.text.rpartition("\n")[2])
+def _lines(block: Block) -> list[str]:
+    return re.sub(r"(?i)page \d+", "", block.text).splitlines()
 
 
 def leading_table(blocks: list[Block], page: Box) -> Block | None:
@@ -105,16 +119,16 @@ def _continue(block: Block, table: OpenTable, *, page_break: bool) -> bool:
         rows = own  # facing pages have different margins
     if rows is None:
         return False
-    repeated = [
-        row for row in rows[: len(table.header)] if _words(row) in map(_words, table.header)
-    ]
-    counted = [
-        cell for cell, number in zip(rows[0], table.numeric, strict=False) if cell and number
-    ]
+    known = set(map(_words, table.header))
+    repeated = list(takewhile(lambda row: _words(row) in known, rows[: len(table.header)]))
     if repeated and not page_break:
         return False
+    if repeated and _names_columns(rows[len(repeated) : block.header_rows], table):
+        return False
     if not repeated:
+        counted = _over_numbers(rows[0], table)
         is_header = counted and not any(re.search(r"\d", cell) for cell in counted)
+        is_header = is_header or _names_columns(rows[: block.header_rows], table)
         years = len(counted) > 1 and all(map(YEAR.fullmatch, counted))
         is_data = counted and all(map(NUMBER.fullmatch, counted))
         if is_header or years or not (is_data or (page_break and block.rows)):
@@ -124,6 +138,21 @@ def _continue(block: Block, table: OpenTable, *, page_break: bool) -> bool:
     block.rows, block.header_rows = [*table.header, *rows[len(repeated) :]], len(table.header)
     block.columns = columns if len(columns) == len(table.columns) else table.columns
     return True
+
+
+def _over_numbers(row: list[str], table: OpenTable) -> list[str]:
+    """Its filled cells in the table's columns of numbers."""
+    return [cell for cell, number in zip(row, table.numeric, strict=False) if cell and number]
+
+
+def _names_columns(header: list[list[str]], table: OpenTable) -> bool:
+    """Whether these rows have words or years where the table has numbers."""
+    names = [cell for row in header for cell in _over_numbers(row, table)]
+    # An amount may have a remark after it, as a day has its month. A lone 1800 is no year.
+    starts = (name.split()[0] for name in names)
+    if any(map(is_amount, names)) or any(is_amount(start) and len(start) > 2 for start in starts):
+        return False
+    return any(map(is_wordy, names)) or sum(bool(YEAR.fullmatch(name)) for name in names) > 1
 
 
 def _join_to_header(header: Block, body: Block) -> bool:

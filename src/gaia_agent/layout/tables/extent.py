@@ -1,5 +1,6 @@
 """Finds the first and the last line of a table that has few rules."""
 
+from itertools import takewhile
 from statistics import median
 
 from gaia_agent.layout.geometry import Box, Line, around, gap_between
@@ -112,6 +113,8 @@ def _starts_table(line: Line, earlier: list[Line]) -> bool:
     """Whether it has words or years where the rows before have amounts, as a new header has."""
     amounts = [(box.left, box.right) for row in earlier for box in row[1:] if is_amount(box.text)]
     over = [box.text for box in line if count_crossed(box, amounts)]
+    if amounts and not over and all(YEAR.fullmatch(box.text) for box in line):
+        return True  # they are centred in columns that are much wider than the amounts
     named = [text for text in over if YEAR.match(text) or sum(map(str.isalpha, text)) > 3]
     return len(named) * 2 > len(over) and not has_data(line)
 
@@ -137,6 +140,8 @@ def table_top(lines: list[Line], first: int, start: int, end: int, rules: Rules)
         widest = WIDE_GAP if is_underlined else 1.2
         if gap_between(line, lines[index + 1]) > widest or _is_title(line):
             break
+        if _is_centred_title(lines[first : index + 1], area):
+            break
         if body > start and rules.divide(line, lines[index + 1], span):
             break
         if text.left > labels_end and text.right < area.right + 2 * text.height:
@@ -150,6 +155,18 @@ def table_top(lines: list[Line], first: int, start: int, end: int, rules: Rules)
         elif body > start or text.right > min(cells[1].left for cells in labelled):
             break
     return top
+
+
+def _is_centred_title(lines: list[Line], table: Box) -> bool:
+    """Whether the last lines are centred on the whole table, and not over its columns of values."""
+    centred = list(
+        takewhile(
+            lambda line: len(line) == 1 and abs(line[0].x - table.x) < line[0].height / 2,
+            reversed(lines[-_MOST_HEADING_LINES:]),
+        )
+    )
+    is_stack = len(centred) > 1 and gap_between(centred[1], centred[0]) < 0.7
+    return is_stack and any(line[0].width > table.width / 4 for line in centred)
 
 
 def _is_first_line_of(line: Line, header: Line, earlier: list[Line]) -> bool:

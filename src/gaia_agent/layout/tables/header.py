@@ -46,9 +46,15 @@ class _TableTop:
         whole = [lines[n] for n in range(ruled[0]) if self._has_label(n) and len(lines[n]) > 1]
         if sum(not line[0].text.lstrip("(")[:1].islower() for line in whole) > 2:
             return None  # they are rows of words
-        # A rule may also part the headings from the names below them.
-        is_stacked = ruled[1:2] == [self._data] and not self._has_label(ruled[0])
-        depth = ruled[1] if is_stacked else ruled[0]
+        # Rules may also part headings from the names below them, which have no label.
+        depth = ruled[0]
+        for below in ruled[1:]:
+            is_stacked = below == ruled[1] == self._data and not self._has_label(depth)
+            is_labelled = any(map(self._has_label, range(depth, below)))
+            are_names = self._is_numeric and len(lines[below - 1]) > 1 and not is_labelled
+            if below > self._data or not (is_stacked or are_names):
+                break
+            depth = below
         while depth - 1 > self._first and self._is_section_label(depth - 1):
             depth -= 1
         return depth

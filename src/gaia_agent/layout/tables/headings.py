@@ -6,9 +6,7 @@ from itertools import pairwise
 from gaia_agent.layout.geometry import Box, Line, Span, cut
 from gaia_agent.layout.rules import Rules
 from gaia_agent.layout.tables.columns import nearest_column, split_at_columns
-from gaia_agent.layout.text import (
-    is_unfinished,
-)
+from gaia_agent.layout.text import HYPHEN, is_unfinished
 
 
 @dataclass(eq=False)
@@ -19,6 +17,10 @@ class _Heading:
 
 def header_rows(lines: list[Line], columns: list[Span], rules: Rules) -> list[list[str]]:
     """A name's lines are joined. A heading is repeated over its columns, and a name downwards."""
+    if _ends_in_shared_unit(lines, columns, rules):
+        *label, unit = lines[-1]
+        rows = header_rows([*lines[:-1], label] if label else lines[:-1], columns, rules)
+        return [*rows, [rows[-1][0], *[unit.text] * (len(columns) - 1)]]
     below: list[_Heading] = []  # from the bottom up
     extents = columns.copy()
     for line in reversed(lines):
@@ -28,6 +30,8 @@ def header_rows(lines: list[Line], columns: list[Span], rules: Rules) -> list[li
         headings = _place(pieces, extents)
         if below:
             _widen(headings, below, extents, rules)
+        else:
+            _widen_names(headings, extents, rules)
         for heading in headings:
             if len(heading.columns) == 1 and not any(
                 heading.columns[0] in h.columns for h in below
@@ -42,6 +46,21 @@ def header_rows(lines: list[Line], columns: list[Span], rules: Rules) -> list[li
     return [
         [stack[min(n, len(stack) - 1)] if stack else "" for stack in stacks] for n in range(depth)
     ]
+
+
+def _ends_in_shared_unit(lines: list[Line], columns: list[Span], rules: Rules) -> bool:
+    """Whether a note such as `(in millions)` is centred under the ruled names of all the values."""
+    if len(lines) < 2 or len(columns) < 3:
+        return False
+    *others, unit = lines[-1]
+    left, right = columns[1][0], columns[-1][1]
+    return (
+        unit.text.startswith("(")
+        and unit.text.endswith(")")
+        and all(nearest_column(box, columns) == 0 for box in others)
+        and abs(unit.x - (left + right) / 2) < (right - left) / 4
+        and bool(rules.between(lines[-2][0].y, unit.y))
+    )
 
 
 def _split_names(phrase: Box, columns: list[Span]) -> list[Box]:
@@ -101,10 +120,8 @@ def _widen(line: list[_Heading], below: list[_Heading], columns: list[Span], rul
         start = headings[index - 1].columns.stop if index else 1
         stop = headings[index + 1].columns.start if index + 1 < len(headings) else len(columns)
         under = next((h for h in reversed(below) if heading.columns[0] in h.columns), None)
-        marked = _marked_span(heading, line, under, (columns[0][0], columns[-1][1]), rules)
-        inside = [n for n, span in enumerate(columns) if marked[0] < sum(span) / 2 < marked[1]]
-        if set(inside) & set(heading.columns) and inside[-1] > 0:
-            heading.columns = range(max(inside[0], 1), inside[-1] + 1)
+        if marked := _marked_columns(heading, line, under, columns, rules):
+            heading.columns = marked
         elif (
             under and len(under.columns) > 1 and abs(under.box.x - heading.box.x) < under.box.height
         ):
@@ -113,8 +130,34 @@ def _widen(line: list[_Heading], below: list[_Heading], columns: list[Span], rul
             continue
         elif groups and _heads(heading, groups[index], columns):
             heading.columns = groups[index]
+        elif under and _tops_tall_name(heading, under, below, len(columns)):
+            continue
         elif under and not _is_part_of(heading, under, len(headings), columns):
             heading.columns = _centred_range(heading, range(start, stop), columns)
+
+
+def _widen_names(line: list[_Heading], columns: list[Span], rules: Rules) -> None:
+    """A name's rule may also run over a column with no name, as over a change and its share."""
+    for name in line:
+        marked = _marked_columns(name, line, None, columns, rules)
+        taken = {n for other in line if other is not name for n in other.columns}
+        if name.columns.start and set(marked) > set(name.columns) and taken.isdisjoint(marked):
+            name.columns = marked
+
+
+def _marked_columns(
+    heading: _Heading,
+    line: list[_Heading],
+    under: _Heading | None,
+    columns: list[Span],
+    rules: Rules,
+) -> range:
+    """The columns of values that rules give to this heading; empty if there are none."""
+    left, right = _marked_span(heading, line, under, (columns[0][0], columns[-1][1]), rules)
+    inside = [n for n, span in enumerate(columns) if left < sum(span) / 2 < right]
+    if set(inside).isdisjoint(heading.columns):
+        return range(0)
+    return range(max(inside[0], 1), inside[-1] + 1)
 
 
 def _marked_span(
@@ -160,6 +203,14 @@ def _heads(heading: _Heading, group: range, columns: list[Span]) -> bool:
     return is_centred or heading.columns[0] == group[0]
 
 
+def _tops_tall_name(heading: _Heading, under: _Heading, below: list[_Heading], count: int) -> bool:
+    """Whether it is the first line of a name that has more lines than most of the `count` do."""
+    box, name = heading.box, under.box
+    is_stacked = abs(box.x - name.x) < box.height / 2 and name.top - box.bottom < box.height / 4
+    beside = sum(len(other.columns) for other in below if other.box.level_with(name))
+    return len(heading.columns) == 1 and is_stacked and beside * 2 < count - 1
+
+
 def _is_part_of(heading: _Heading, under: _Heading, headings: int, columns: list[Span]) -> bool:
     """Whether it is the first line of the name below it."""
     if len(heading.columns) > 1:
@@ -195,6 +246,8 @@ def _stack(headings: list[_Heading]) -> list[str]:
     texts: list[str] = []
     for above, heading in zip([None, *headings], headings, strict=False):
         if above and above.columns == heading.columns:
+            if texts[-1].endswith("-") and texts[-1][-2:-1].isalpha():
+                texts[-1] = texts[-1][:-1] + HYPHEN
             texts[-1] += f" {heading.box.text}"
         else:
             texts.append(heading.box.text)

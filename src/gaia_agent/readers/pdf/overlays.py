@@ -96,7 +96,9 @@ def take_lines_on_text(rules: Sequence[Box], words: list[Box]) -> list[Box]:
             if rule.height < 2
             else []
         )
-        on = [w for w in near if rule.left < w.x < rule.right and w.top < rule.y < w.bottom + 1]
+        over = (word for word in near if rule.left < word.x < rule.right)
+        # A rule along the top of a word belongs to the line above.
+        on = [word for word in over if word.y - word.height / 4 < rule.y < word.bottom + 1]
         if not on or not _fits(rule, on := sorted(on, key=lambda word: word.left)):
             others.append(rule)
         elif all(-0.15 < (rule.y - word.y) / max(word.height, 1) < 0.17 for word in on):
