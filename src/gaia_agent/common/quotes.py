@@ -11,7 +11,8 @@ _LONGEST_GAP = 300  # characters that an ellipsis may stand for
 # Models straighten a page's typography when they quote it, and leave out a table's edges.
 _ALIKE = {mark: f"[{marks}]" for marks in ("'‘’", '"“”', "-‐‑–—−") for mark in marks}
 _BETWEEN_WORDS = r"(?:[\s|]|<br>)"
-_LINE_END_HYPHEN = r"(?:[-\xad]\n?)?"
+_LINE_END = r"(?:\n| <br> )?"
+_LINE_END_HYPHEN = rf"(?:[-\xad]{_LINE_END})?"
 _CURRENCY = "$€£¥"
 _LINK = re.compile(r"\[([^\[\]\n]*)\]\((?:[^()\s]|\([^()\s]*\))*+\)")
 _WORD = re.compile(r"\d+(?:\.\d+)?|[^\W\d_]+")
@@ -28,7 +29,7 @@ _NUMBER = rf"""
       |(?<![\w.)])(?=\.\d))
     (?:[.:/]\d+)*"""
 _TOKEN = re.compile(
-    rf"(?:{_LETTER}+(?:[-‐‑\xad]{_LETTER}+|['’]t\b)*|{_NUMBER})(?:{_LETTER}|\d)*", re.VERBOSE
+    rf"(?:{_LETTER}+(?:[-‐‑\xad]\n?{_LETTER}+|['’]t\b)*|{_NUMBER})(?:{_LETTER}|\d)*", re.VERBOSE
 )
 _ZEROS = re.compile(r"\.0+")
 _TOKEN_REACH = 60
@@ -92,6 +93,8 @@ def _pattern(quote: str) -> re.Pattern[str]:
     for before, character in zip(f" {joined}", joined, strict=False):
         if before.isalpha() and character.isalpha():
             spelled.append(_LINE_END_HYPHEN)
+        elif before == "-" and character.isalpha():
+            spelled.append(_LINE_END)
         if character == " ":
             spelled.append(f"{_BETWEEN_WORDS}++")
         elif character in _CURRENCY:  # a table may give the sign a cell of its own

@@ -5,8 +5,10 @@ from reportlab.lib.styles import getSampleStyleSheet
 from reportlab.lib.utils import ImageReader
 from reportlab.platypus import Paragraph, Table
 
+from gaia_agent.common.quotes import find_quote
 from gaia_agent.errors import ToolError
 from gaia_agent.readers.pdf.prose import clean_text
+from gaia_agent.readers.view.patterns import Phrase
 from tests.readers.samples import pdf, picture
 
 ROWS = [
@@ -106,10 +108,16 @@ def test_two_columns_are_read_one_after_the_other(parser, order):
 @pytest.mark.parametrize(
     ("head", "tail", "elsewhere", "shown"),
     [
-        ("re", "sign", "", "re-sign"),
+        ("re", "sign", "", "re-\nsign"),
+        ("re", "sign", "They re-sign.", "re-sign"),
+        ("re", "sign", "A sign of resignation.", "re-\nsign"),
+        ("twenty", "five", "", "twenty-\nfive"),
+        ("gen", "eration", "They generate light.", "generation"),
+        ("Light", "House", "At LightHouse.", "LightHouse"),
+        ("state", "of-the-art", "", "state-of-the-art"),
         ("brother-in", "law", "", "brother-in-law"),
         ("Baden", "Württemberg", "", "Baden-Württemberg"),
-        ("light", "house", "", "light-house"),
+        ("light", "house", "", "light-\nhouse"),
         ("light", "house", "lighthouses", "lighthouse"),
         ("light", "house", "lighthouse or light-house", "light-house"),
         ("naviga", "tion", "", "navigation"),
@@ -124,6 +132,26 @@ def test_a_hyphen_at_a_line_s_end_stays_unless_it_only_breaks_the_word(
         canvas.drawString(50, 686, f"{tail} near the border. {elsewhere}")
 
     assert f"the old {shown} near" in parser.text("a.pdf", pdf(draw))
+
+
+def test_pages_nearby_tell_how_a_hyphenated_page_spells_its_words(parser):
+    def draw(canvas):
+        lines = ["They walked out to the old light-", "house along the wet and windy break-"]
+        lines += ["water and came back by the ferry-", "boat on the last tide of the day."]
+        for y, line in zip(range(700, 0, -14), lines, strict=False):
+            canvas.drawString(50, y, line)
+
+    text = parser.text("a.pdf", pdf("The lighthouse.", draw, "A break-water."))
+    assert "old lighthouse along" in text
+    assert "windy break-water and" in text
+    assert "the ferry-\nboat on" in text
+
+
+@pytest.mark.parametrize("shown", ["they re-\nsign it", "| they re- <br> sign it |"])
+@pytest.mark.parametrize("asked", ["they re-sign it", "they resign it"])
+def test_a_word_that_stays_broken_is_found_and_quoted(shown, asked):
+    assert Phrase(asked, any_hyphens=True).occurs_in(shown)
+    assert find_quote(asked, shown) == shown.strip("| ")
 
 
 def test_a_double_spaced_sentence_is_not_split_into_paragraphs(parser):

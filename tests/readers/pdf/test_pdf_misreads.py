@@ -28,7 +28,7 @@ def read_sample(make_context, corpus):
             "side-boxes.pdf",
             "Does the owner live in the parish and pay the harbour rate every year?",
         ),
-        ("hyphen.pdf", "re-sign the lease"),
+        ("hyphen.pdf", "re- sign the lease"),
         ("hyphen.pdf", "their brother-in-law to say"),
         ("line-numbers.pdf", "September and counted every nest"),
         ("dot-leaders.pdf", "Moorings …12"),

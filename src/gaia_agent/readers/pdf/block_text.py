@@ -6,6 +6,7 @@ from gaia_agent.layout.blocks import Block
 from gaia_agent.layout.text import is_right_to_left
 from gaia_agent.readers.pdf.content import Content
 from gaia_agent.readers.pdf.graphics import Graphics
+from gaia_agent.readers.pdf.hyphens import Spellings
 from gaia_agent.readers.pdf.prose import clean_text
 from gaia_agent.readers.tables import DocumentTables
 
@@ -26,7 +27,8 @@ def block_text(block: Block, content: Content, tables: DocumentTables, page: int
     if _count_colours(block, content.graphics) >= _FEWEST_COLOURS:
         lines.append(_COLOURED)
     step = -1 if is_right_to_left("".join(block.rows[0])) else 1
-    rows = [[clean_text(cell, content.text) for cell in row[::step]] for row in block.rows]
+    spellings, line_end = Spellings([content.text]), "" if tables.plain else "\n"
+    rows = [[clean_text(cell, spellings, line_end) for cell in row[::step]] for row in block.rows]
     text = tables.add(
         rows, f"page {page}", header_rows=block.header_rows, continues=bool(block.continued_from)
     )

@@ -15,6 +15,7 @@ from gaia_agent.layout.text import HYPHEN, RIGHT_TO_LEFT
 from gaia_agent.readers.office.symbols import in_font
 from gaia_agent.readers.pdf import bidi
 from gaia_agent.readers.pdf.graphics import Graphics, colour
+from gaia_agent.readers.pdf.marked_content import find_layers, place_replaced_letters
 from gaia_agent.readers.pdf.rotation import turned, unturned
 from gaia_agent.readers.pdf.scripts import script_marks
 from gaia_agent.readers.pdf.visibility import Visibility
@@ -37,7 +38,7 @@ class TextStyle(NamedTuple):
 class Content:
     """`text` is what can be seen, and `hidden` the rest."""
 
-    def __init__(self, page: Any) -> None:
+    def __init__(self, page: Any, *, layered_forms: bool = False) -> None:
         self._page = page
         self._ends = raw.FS_RECTF(), raw.FS_RECTF()
         self.quarters = 0
@@ -48,6 +49,8 @@ class Content:
         self.page = self.box(*page.get_bbox())
         self.area = max(self.page.width * self.page.height, 1)
         self.graphics = Graphics(page, self.box)
+        self._layers = find_layers(self.graphics.texts, layered_forms=layered_forms)
+        self._placed = place_replaced_letters(self._text_page.raw, self.graphics.texts)
         visibility = self._examine()
         self.is_ocr_layer = visibility.is_ocr_layer
         self.hidden = self._take_hidden(visibility)
@@ -68,7 +71,7 @@ class Content:
 
     def _examine(self) -> Visibility:
         visibility = Visibility(self._page, self.page, self.graphics, self._pixels)
-        visibility.examine(self._text_page, self.text, self._letter)
+        visibility.examine(self._text_page, self.text, self._letter, self._layers)
         return visibility
 
     def _take_hidden(self, visibility: Visibility) -> str:
@@ -83,6 +86,7 @@ class Content:
             for text in visibility.emptied:
                 raw.FPDFPageObj_SetIsActive(text.handle, False)
             self._load_text()
+            self._placed = place_replaced_letters(self._text_page.raw, self.graphics.texts)
             boxes = [run.box for run in self._examine().hidden]
         letters = list(self.text)
         for box in boxes:
@@ -133,9 +137,16 @@ class Content:
         raw.FPDFText_GetFontInfo(self._text_page.raw, found.start(), name, len(name), None)
         return in_font(name.value.decode("latin1"), found[0])
 
+    def _measure(self, index: int, edges: Any) -> None:
+        """Fills `edges` with a letter's."""
+        if index in self._placed:
+            edges.left, edges.bottom, edges.right, edges.top = self._placed[index]
+        else:
+            raw.FPDFText_GetLooseCharBox(self._text_page.raw, index, edges)
+
     def _letter(self, index: int) -> Box:
         edge = self._ends[0]
-        raw.FPDFText_GetLooseCharBox(self._text_page.raw, index, edge)
+        self._measure(index, edge)
         box = turned(edge.left, edge.bottom, edge.right, edge.top, self.quarters)
         box.text, box.order = self.text[index], index
         return box
@@ -173,8 +184,8 @@ class Content:
 
     def _word(self, start: int, end: int) -> Box:
         first, last = self._ends
-        raw.FPDFText_GetLooseCharBox(self._text_page.raw, start, first)
-        raw.FPDFText_GetLooseCharBox(self._text_page.raw, end - 1, last)
+        self._measure(start, first)
+        self._measure(end - 1, last)
         word = turned(
             min(first.left, last.left),
             min(first.bottom, last.bottom),

@@ -52,6 +52,7 @@ class TextObject(NamedTuple):
     matrix: Any  # from its form's coordinates to the page's
     clip: Box | None
     order: int
+    forms: tuple[Any, ...]  # that it lies in, from the outermost
 
 
 class Graphics:
@@ -71,9 +72,7 @@ class Graphics:
         self.pictures: list[tuple[Box, Any]] = []
         self.texts: list[TextObject] = []
         self.segments = 0
-        self._collect(
-            page.raw, raw.FPDFPage_CountObjects, raw.FPDFPage_GetObject, pdfium.PdfMatrix(), None
-        )
+        self._collect((), pdfium.PdfMatrix(), None)
         self._drop_slivers()
 
     def bounds(self, text: TextObject) -> Box:
@@ -93,9 +92,12 @@ class Graphics:
                 slivers.add(rule)
         self.rules = [rule for rule in self.rules if rule not in slivers]
 
-    def _collect(
-        self, parent: Any, count: Any, get: Any, outer: Any, outer_clip: Box | None
-    ) -> None:
+    def _collect(self, forms: tuple[Any, ...], outer: Any, outer_clip: Box | None) -> None:
+        """The objects of the last of these forms, or else of the page."""
+        if forms:
+            parent, count, get = forms[-1], raw.FPDFFormObj_CountObjects, raw.FPDFFormObj_GetObject
+        else:
+            parent, count, get = self._page.raw, raw.FPDFPage_CountObjects, raw.FPDFPage_GetObject
         form = self._order
         for index in range(count(parent)):
             item = get(parent, index)
@@ -107,7 +109,7 @@ class Graphics:
             is_clipped = raw.FPDFClipPath_CountPaths(paths) > 0
             clip = self._clip(paths, outer, form, outer_clip) if is_clipped else outer_clip
             if kind == raw.FPDF_PAGEOBJ_TEXT:
-                self.texts.append(TextObject(item, outer, clip, self._order))
+                self.texts.append(TextObject(item, outer, clip, self._order, forms))
                 continue
             own = raw.FS_MATRIX()
             raw.FPDFPageObj_GetMatrix(item, own)
@@ -120,9 +122,7 @@ class Graphics:
                     image = pdfium.PdfObject(item, page=self._page, pdf=self._page.pdf)
                     self.pictures.append((box, image))
             elif kind == raw.FPDF_PAGEOBJ_FORM:
-                self._collect(
-                    item, raw.FPDFFormObj_CountObjects, raw.FPDFFormObj_GetObject, matrix, clip
-                )
+                self._collect((*forms, item), matrix, clip)
 
     def _clip(self, paths: Any, matrix: Any, form: int, clip: Box | None) -> Box | None:
         """The rectangle outside which nothing of the object is drawn."""

@@ -3,6 +3,7 @@
 import pickle
 import re
 import time
+from collections.abc import Iterator
 from contextlib import AbstractContextManager, closing, suppress
 from dataclasses import dataclass
 from typing import Any
@@ -23,6 +24,8 @@ from gaia_agent.readers.pdf.block_text import block_text
 from gaia_agent.readers.pdf.content import Content
 from gaia_agent.readers.pdf.drawings import Drawing, find_drawings
 from gaia_agent.readers.pdf.figures import Figures, icons
+from gaia_agent.readers.pdf.hyphens import Spellings, is_hyphenated
+from gaia_agent.readers.pdf.marked_content import may_have_layered_forms
 from gaia_agent.readers.pdf.overlays import (
     join_at_underscores,
     take_lines_on_text,
@@ -43,6 +46,7 @@ _UNREAD = "(This page is unread: even its plain text took too long, or crashed t
 _SLOW_PAGES = 3  # after so many, no time is spent on the layout of a document's other pages
 _PLAIN_TIME = 2  # as a multiple of the time for a page's layout
 _LOOK_BACK = 100  # pages, in search of a table's header
+_SPELLING_PAGES = 4  # on each side, in search of how a broken word is spelled
 _PROPERTIES = ("Title", "Author", "Subject", "Keywords")
 
 
@@ -56,13 +60,14 @@ class _PageEnd:
 
 def read(source: InputFile) -> Parsed:
     with closing(open_pdf(source)) as pdf:
-        pages, parts = _PageReader(pdf, source), []
+        pages, texts = _PageReader(pdf, source), []
         # A page that ends the worker takes this call's other pages with it, so calls are short.
         until = time.monotonic() + source.page_seconds / 2
         for number in source.pages:
-            parts.append(pages.part(number))
+            texts.append((number, pages.text(number)))
             if time.monotonic() > until:
                 break
+        parts = [pages.part(number, text) for number, text in texts]
         carried = pages.carry(source.pages[len(parts) - 1]) if parts else {}
         return Parsed(
             parts,
@@ -104,6 +109,8 @@ class _PageReader:
         self._ends = {0: _PageEnd()} | {n: pickle.loads(end) for n, end in source.carried.items()}
         self._began: dict[int, int] = {}  # for a page that goes on with a table, where that began
         self._layers: set[int] = set()  # scans whose own OCR is shown
+        self._plain: dict[int, str] = {}  # the pages' texts without layout, for their spellings
+        self._layered_forms = may_have_layered_forms(source.path)
         self.scans: list[int] = []
         self.poor_layers: dict[int, str] = {}
 
@@ -111,22 +118,33 @@ class _PageReader:
         """The last page's end, for the next call. It is bytes, so the parent loads no pdfium."""
         return {last: pickle.dumps(self._ends.get(last, _PageEnd()))}
 
-    def part(self, number: int) -> Part:
+    def part(self, number: int, text: str) -> Part:
+        """It comes after the call's other pages are read, so that their spellings cost nothing."""
         label = self._pdf.get_page_label(number - 1)
         printed = "" if label == str(number) else label
-        text = self._text(number)
         if number == 1:
             text = _join([text, *self._about()])
         return Part(
             f"page {number}",
-            text,
+            clean_text(text, Spellings(self._texts_near(number, text))),
             printed=printed,
             observed=number in self._layers,
             table_from=self._began.get(number),
         )
 
-    def _text(self, number: int) -> str:
-        """The page laid out, or else its plain text."""
+    def _texts_near(self, number: int, text: str) -> Iterator[str]:
+        yield text
+        if not is_hyphenated(text):
+            return
+        last = min(number + _SPELLING_PAGES, len(self._pdf))
+        for near in range(max(number - _SPELLING_PAGES, 1), last + 1):
+            if near not in self._plain and self._may_lay_out(near):
+                with suppress(pdfium.PdfiumError):  # that page says so when it is read
+                    self._plain[near] = self._read_plain(near)
+            yield self._plain.get(near, "")
+
+    def text(self, number: int) -> str:
+        """The page laid out, or else its plain text. Its broken words are not yet joined."""
         if self._failures(number) > 1:
             return _UNREAD
         if self._failures(number):
@@ -150,12 +168,7 @@ class _PageReader:
 
     def _plain_text(self, number: int, cause: str) -> str:
         try:
-            with (
-                watch_page(self._source, number, _PLAIN_TIME),
-                closing(self._pdf[number - 1]) as page,
-            ):
-                text = page.get_textpage().get_text_range().replace("\r\n", "\n")
-                text = _join([re.sub(f"[\x02{HYPHEN}]", f"{HYPHEN}\n", text)])
+            text = self._read_plain(number)
         except pdfium.PdfiumError:
             return "(This page is damaged and cannot be read.)"
         if not text.strip() or _count_garbled(text) * 3 > len(text):
@@ -163,8 +176,14 @@ class _PageReader:
             return ""
         return f"{_PLAIN.format(cause, number)}\n\n{text}"
 
+    def _read_plain(self, number: int) -> str:
+        with watch_page(self._source, number, _PLAIN_TIME), closing(self._pdf[number - 1]) as page:
+            text = page.get_textpage().get_text_range().replace("\r\n", "\n")
+        return re.sub(f"[\x02{HYPHEN}]", f"{HYPHEN}\n", text)
+
     def _texts(self, page: Any, number: int) -> list[str]:
-        content = Content(page)
+        content = Content(page, layered_forms=self._layered_forms)
+        self._plain[number] = content.text
         watermark, words = take_watermark(without_doubles(content.words()), content)
         after = [f"[watermark: {watermark}]" if watermark else ""]
         after.append(f"[not visible on the page: {content.hidden}]" if content.hidden else "")
@@ -220,7 +239,7 @@ class _PageReader:
                 watch_page(self._source, earlier),
                 closing(self._pdf[earlier - 1]) as page,
             ):
-                content = Content(page)
+                content = Content(page, layered_forms=self._layered_forms)
                 _, words = take_watermark(without_doubles(content.words()), content)
                 blocks = _blocks(page, content, words, [], find_drawings(content, words))
                 unread.append((earlier, blocks, content.page))
@@ -244,7 +263,7 @@ class _PageReader:
 
 
 def _join(texts: list[str]) -> str:
-    return clean_text("\n\n".join(filter(None, texts)))
+    return "\n\n".join(filter(None, texts))
 
 
 def _count_garbled(text: str) -> int:

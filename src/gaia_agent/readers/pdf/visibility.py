@@ -1,11 +1,11 @@
-"""Finds the text that nobody sees: clipped, off the page, covered, or in the paper's colour."""
+"""Finds the text that nobody sees: clipped, off the page, covered, white, or switched off."""
 
 import ctypes
 import itertools
 import math
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 import pypdfium2 as pdfium
@@ -17,6 +17,7 @@ from gaia_agent.readers.pdf.graphics import Graphics, TextObject, address
 _BAND = 20  # points; what may cover text is looked up by its height on the page
 _SIDE = 900  # pixels along the longer side of a page that is drawn for comparison
 _INVISIBLE = (raw.FPDF_TEXTRENDERMODE_INVISIBLE, raw.FPDF_TEXTRENDERMODE_CLIP)
+_SAMPLE = 5  # runs of a layer, which show whether it may be switched off
 _SCAN = 0.5  # the least share of the page that a scan's pictures take
 
 
@@ -48,7 +49,10 @@ class Visibility:
         self.emptied: list[TextObject] = []  # of which nothing is seen
         self.is_ocr_layer = False
 
-    def examine(self, text_page: Any, text: str, letter: Callable[[int], Box]) -> None:
+    def examine(
+        self, text_page: Any, text: str, letter: Callable[[int], Box], layers: Mapping[int, object]
+    ) -> None:
+        """`layers` has the optional layer of each text that is in one, by its `order`."""
         texts = self._graphics.texts
         unpainted = {own.order for own in texts if self._is_unpainted(own)}
         doubtful = {
@@ -56,15 +60,18 @@ class Visibility:
         }
         whole = text_page.get_text_bounded(*self._page.get_bbox())
         on_page = len("".join(whole.split())) >= len("".join(text.split()))
-        suspects = [
-            t for t in texts if t.clip or not on_page or t.order in unpainted or t.order in doubtful
-        ]
+        marked = unpainted | doubtful | layers.keys()
+        suspects = [own for own in texts if own.clip or not on_page or own.order in marked]
         if not suspects:
             return
         runs = list(_runs(text_page.raw, text, letter, suspects))
         outside = [run for run in runs if not self._is_inside(run)]
         inside = [run for run in runs if self._is_inside(run)]
         unseen = [run for run in inside if run.owner.order in unpainted]
+        painted = [run for run in inside if run.owner.order not in unpainted]
+        switched_off = self._switched_off(painted, layers)
+        doubtful -= {run.owner.order for run in switched_off}
+        unseen += switched_off
         unseen += self._without_effect([run for run in inside if run.owner.order in doubtful])
         layer = [run for run in unseen if any(picture.holds(run.box) for picture in self._pictures)]
         covered = sum(box.width * box.height for box in self._pictures)
@@ -117,6 +124,18 @@ class Visibility:
         if any(paint.order > text.order for paint in near):
             return True
         return bool(white) and all(paint in self._white_fills for paint in near)
+
+    def _switched_off(self, runs: list[Run], layers: Mapping[int, object]) -> list[Run]:
+        """Each layer is tried alone, since a translation may lie just where the shown text does."""
+        by_layer = defaultdict(list)
+        for run in runs:
+            if run.owner.order in layers:
+                by_layer[layers[run.owner.order]].append(run)
+        off = []
+        for own in by_layer.values():
+            if self._without_effect(own[:_SAMPLE]):
+                off += self._without_effect(own)
+        return off
 
     def _without_effect(self, runs: list[Run]) -> list[Run]:
         """Those whose place looks the same with and without them. Paint may well be transparent."""

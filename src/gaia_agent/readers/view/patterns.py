@@ -50,7 +50,7 @@ class Phrase:
         spelled = []
         for index, sign in enumerate(word):
             if index and self._any_hyphens and word[index - 1 : index + 1].isalpha():
-                spelled.append(r"(?:[-‐‑]\n?)?")
+                spelled.append(r"(?:[-‐‑](?:\n| <br> )?)?")
             if index and self._loose:
                 spelled.append(_LOOSE_JOINT)
             if sign.lower() in alike:

@@ -9,7 +9,7 @@ from gaia_agent.retrieval.lexical import STOP_WORDS
 
 # Letters and digits part, so that FY2019 has its year. Chinese and Japanese go by the character.
 _WORD = re.compile(r"\d+|[^\W\d_\u2e80-\u9fff]+|[\u2e80-\u9fff]")
-_HYPHENATED = re.compile(r"\b([^\W\d_]{1,30})-([^\W\d_]{1,30})\b")
+_HYPHENATED = re.compile(r"\b([^\W\d_]{1,30})-(?:\n| <br> )?([^\W\d_]{1,30})\b")
 _AMPERSAND = re.compile(r"(?<=\w)&(?=\w)")
 _LINK_TARGET = re.compile(r"\]\([^\s)]{1,2000}\)")
 _ACCENTS = re.compile("[\u0300-\u036f]")

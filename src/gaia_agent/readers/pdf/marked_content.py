@@ -1,0 +1,83 @@
+"""The marks that a file puts on what it draws: optional layers, and texts that replace glyphs."""
+
+import ctypes
+import mmap
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import pypdfium2.raw as raw
+
+from gaia_agent.readers.pdf.graphics import TextObject, address
+
+Rectangle = tuple[float, float, float, float]  # left, bottom, right and top, as PDF has them
+
+_LAYER_ENTRY = re.compile(rb"/OC[\s<]")
+_LAYER_MARK = "OC\0".encode("utf-16-le")
+
+
+def may_have_layered_forms(path: Path) -> bool:
+    """pdfium does not give a form's layer, but a form's entries are never compressed."""
+    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
+        return bool(_LAYER_ENTRY.search(data))
+
+
+def find_layers(texts: list[TextObject], *, layered_forms: bool) -> dict[int, tuple[object, ...]]:
+    """For the `order` of each text that may be switched off, a key that its layer's texts share."""
+    name, length = (ctypes.c_ushort * 64)(), ctypes.c_ulong()
+
+    def layers_of(item: Any) -> Iterator[object]:
+        for mark in _marks(item):
+            raw.FPDFPageObjMark_GetName(mark, name, ctypes.sizeof(name), length)
+            if length.value == len(_LAYER_MARK) and bytes(name).startswith(_LAYER_MARK):
+                is_named = raw.FPDFPageObjMark_GetParamStringValue(
+                    mark, b"Name", name, ctypes.sizeof(name), length
+                )
+                fits = is_named and length.value <= ctypes.sizeof(name)
+                yield bytes(name)[: length.value] if fits else address(mark)
+
+    layers = {}
+    for text in texts:
+        key = tuple(layer for item in (*text.forms, text.handle) for layer in layers_of(item))
+        if layered_forms:
+            key += tuple(map(address, text.forms))
+        if key:
+            layers[text.order] = key
+    return layers
+
+
+def place_replaced_letters(text_page: Any, texts: list[TextObject]) -> dict[int, Rectangle]:
+    """By index, where letters given as `ActualText` lie. pdfium ignores their form's matrix."""
+    replaced = {
+        address(text.handle): text
+        for text in texts
+        if text.forms and any(map(_has_actual_text, _marks(text.handle)))
+    }
+    if not replaced:
+        return {}
+    letters = defaultdict(list)
+    for index in range(raw.FPDFText_CountChars(text_page)):
+        owner = address(raw.FPDFText_GetTextObject(text_page, index))
+        if owner in replaced:
+            letters[owner].append(index)
+    places = {}
+    edges = [ctypes.c_float() for _ in range(4)]
+    for owner, indexes in letters.items():
+        text = replaced[owner]
+        raw.FPDFPageObj_GetBounds(text.handle, *edges)
+        left, bottom, right, top = (edge.value for edge in edges)
+        width = (right - left) / len(indexes)
+        for n, index in enumerate(indexes):
+            start = left + n * width
+            places[index] = text.matrix.on_rect(start, bottom, start + width, top)
+    return places
+
+
+def _has_actual_text(mark: Any) -> bool:
+    return bool(raw.FPDFPageObjMark_GetParamValueType(mark, b"ActualText"))
+
+
+def _marks(item: Any) -> list[Any]:
+    return [raw.FPDFPageObj_GetMark(item, n) for n in range(raw.FPDFPageObj_CountMarks(item))]
