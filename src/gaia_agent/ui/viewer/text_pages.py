@@ -86,8 +86,8 @@ def _strip_links(text: str) -> str:
 def _find_marks(parts: Sequence[Part], evidence: Evidence, read: str) -> _Cited:
     indexes: Sequence[int] = range(len(parts))
     if evidence.sheet is not None:
-        places = (f"sheet {evidence.sheet}", f"sheet {evidence.sheet} (hidden)")
-        indexes = [index for index in indexes if parts[index].place in places]
+        names = (f"sheet {evidence.sheet}", f"sheet {evidence.sheet} (hidden)")
+        indexes = [index for index in indexes if parts[index].place in names]
     elif evidence.page and evidence.page <= len(parts):
         indexes = [evidence.page - 1]
     for index in indexes:
