@@ -45,7 +45,7 @@ def _gutters(boxes: list[Box]) -> list[float]:
     step = max(min(box.height for box in wordy) / 4, 1)  # OCR's edges are not exact
     edges = Counter(box.left // step for box in boxes if box.left > first_end)
     shared = [edge for edge, count in edges.most_common(8) if count > 1]
-    # Centred lines share no edge, so each of a few may start a column.
+    # Centred lines share no left edge, so if there are few, try each one's edge.
     own = [box.left // step for box in wordy if box.left > first_end]
     starts = dict.fromkeys(shared + (own if len(own) < 12 else []))
     return [*(edge * step - step for edge in starts), *others]
@@ -120,7 +120,7 @@ def _are_columns(left: list[Box], right: list[Box]) -> bool:
         if min(map(len, prose)) > 1 or (not in_step and max(map(len, prose)) > 2):
             return True
         return all(map(_flows, sides))
-    # Drawn across the page: only sentences that run on down each side make it columns.
+    # The file draws row by row, so it is columns only if sentences continue down each side.
     return all(
         len(lines) > max(2, 0.7 * len(side))
         and sum(line.text[0].islower() for line in lines) > 0.55 * len(lines)

@@ -105,7 +105,7 @@ def phrases(words: Iterable[Box]) -> list[Box]:
         else:
             members = [word]
             found.append(Box(*word.edges, word.text, word.order, word.upright, members))
-        end = word.order + len(word.text) - word.text.count("^")  # the mark is not on the page
+        end = word.order + len(word.text) - word.text.count("^")  # we added the ^ marks
     return found
 
 
@@ -167,7 +167,7 @@ def _join_centred(above: Line, middle: Line, below: Line) -> Line | None:
 
 
 def _interleave(phrase: Box, other: Box) -> Box | None:
-    """One phrase of both; None if their words lie on one another, or are not on one line."""
+    """Merges two phrases. None if their words overlap or are not on one line."""
     if RIGHT_TO_LEFT.search(phrase.text + other.text) or not phrase.level_with(other):
         return None
     if other.left >= phrase.right - other.height / 5:

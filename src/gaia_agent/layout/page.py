@@ -84,7 +84,7 @@ class _Page:
         footer = page_number(pieces)
         pieces = [piece for piece in pieces if piece not in footer]
         for figure in self._figures:
-            if any(map(figure.holds, pieces)):  # as a background does, it would hide the columns
+            if any(map(figure.holds, pieces)):  # a background would hide the columns
                 self._aside.append(figure)
             else:
                 self._finished[Box(*figure.edges, order=-1)] = [Block(figure, figure.text)]

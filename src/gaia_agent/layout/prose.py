@@ -108,7 +108,7 @@ def _wraps(above: Box, line: Box, near: list[Box]) -> bool:
     needed = above.right + line.width / len(line.text) * (len(first_word) + 1)
     if line.text[0].islower():
         return needed > line.right
-    # A capital may also begin a heading or an entry, so more must agree.
+    # A capital letter may start a heading or an entry, so require more signs of wrapping.
     spacing = min(b.top - a.bottom for a, b in pairwise(near))
     is_even = line.top - above.bottom < max(spacing, 0) + line.height / 3
     is_full = needed + line.height > max(other.right for other in near)

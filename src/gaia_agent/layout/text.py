@@ -48,7 +48,7 @@ def is_wordy(text: str) -> bool:
 
 
 def is_unfinished(text: str) -> bool:
-    """Whether it ends as only a wrapped line does."""
+    """Whether its ending shows that the text continues on the next line."""
     return bool(_UNFINISHED.search(text[-9:]))
 
 
@@ -68,7 +68,7 @@ def could_be_names(cells: Sequence[str]) -> bool:
 
 
 def holds_data(cells: Sequence[str]) -> bool:
-    """Whether a row has amounts. Years, or numbers that count up, rather name columns."""
+    """Whether a row has amounts. Years and consecutive numbers are taken as column names."""
     if any(map(is_wordy, cells)):
         cells = [cell for cell in cells if not _NOTE_MARK.fullmatch(cell)]
     amounts = [cell.strip("()") for cell in cells if is_amount(cell)]

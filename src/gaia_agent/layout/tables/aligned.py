@@ -77,7 +77,7 @@ def aligned_table(lines: list[Line], rules: Rules) -> Block | None:
 
 
 def _has_several_numbers(cell: str) -> bool:
-    """As against one with spaces between its thousands, or with a second in brackets."""
+    """Whether the cell holds several numbers. `12 345` and `12 (3)` count as one."""
     words = cell.split()
     if len(words) < 2 or not all(is_amount(word) and word[0] not in "([" for word in words):
         return False

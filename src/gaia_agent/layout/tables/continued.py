@@ -105,7 +105,7 @@ def _open(block: Block, number: int) -> OpenTable:
     depth = block.header_rows
     columns = (list(filter(None, column)) for column in zip(*block.rows[depth:], strict=True))
     numeric = [sum(bool(NUMBER.fullmatch(c)) for c in own) > 0.7 * len(own) for own in columns]
-    # Over words alone, the first row may well be an entry, which other pages must not repeat.
+    # In a table of only words, the first row may be data, and must not be repeated as a header.
     is_header = any(numeric[1:]) or could_be_names(block.rows[0])
     return OpenTable(block.rows[:depth] if is_header else [], block.columns, numeric, number)
 

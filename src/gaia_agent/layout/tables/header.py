@@ -60,7 +60,7 @@ class _TableTop:
         return depth
 
     def count_if_data_comes_first(self) -> int | None:
-        """Amounts, such as ages, name the columns if they have no label, or a rule of their own."""
+        """Treats a row of numbers, such as ages, as the header if it is unlabelled or ruled off."""
         data, count = self._data, len(self._lines)
         is_ruled = self._ruled[:1] == [data + 1]
         if data > self._first and not (is_ruled and not self._cells(data - 1)):

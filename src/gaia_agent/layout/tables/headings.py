@@ -16,7 +16,7 @@ class _Heading:
 
 
 def header_rows(lines: list[Line], columns: list[Span], rules: Rules) -> list[list[str]]:
-    """A name's lines are joined. A heading is repeated over its columns, and a name downwards."""
+    """The header's rows. Wrapped names are joined, and a spanning cell's text is repeated."""
     if _ends_in_shared_unit(lines, columns, rules):
         *label, unit = lines[-1]
         rows = header_rows([*lines[:-1], label] if label else lines[:-1], columns, rules)

@@ -31,7 +31,7 @@ def take_tables(
     found: list[Block] = []
     if len(rules.horizontal) + len(rules.vertical) > _MOST_RULES:
         return found, words
-    for horizontal, vertical in _connected(rules):
+    for horizontal, vertical in _find_grids(rules):
         grid = _Grid(horizontal, vertical)
         inside = grid.without_captions([word for word in words if grid.area.holds(word)])
         in_chart = any(chart.holds(grid.area) for chart in charts)
@@ -60,7 +60,7 @@ def _reaches(rule: Box, at: float) -> bool:
     return rule.left - NEAR <= at <= rule.right + NEAR
 
 
-def _connected(rules: Rules) -> list[tuple[list[Box], list[Box]]]:
+def _find_grids(rules: Rules) -> list[tuple[list[Box], list[Box]]]:
     """The horizontal and vertical rules of each grid; an inner one comes before its frame."""
     groups: list[tuple[set[Box], list[Box]]] = []
     for edge in rules.vertical:

@@ -28,7 +28,7 @@ _LISTS = (raw.FPDF_FORMFIELD_COMBOBOX, raw.FPDF_FORMFIELD_LISTBOX)
 def annotations(page: Any, content: Content, words: list[Box], source: InputFile) -> list[str]:
     found: list[str] = []
     for annotation in _each(page):
-        found += _described(page.pdf, annotation, content, words)
+        found += _describe_annotation(page.pdf, annotation, content, words)
         if attached := raw.FPDFAnnot_GetFileAttachment(annotation):
             found += attachment(pdfium.PdfAttachment(attached, page.pdf), source)
     return list(dict.fromkeys(found))
@@ -66,10 +66,12 @@ def _area(annotation: Any, content: Content) -> Box:
     return content.box(edge.left, edge.bottom, edge.right, edge.top)
 
 
-def _described(pdf: Any, annotation: Any, content: Content, words: list[Box]) -> Iterator[str]:
+def _describe_annotation(
+    pdf: Any, annotation: Any, content: Content, words: list[Box]
+) -> Iterator[str]:
     area = _area(annotation, content)
 
-    def covered() -> str:
+    def covered_text() -> str:
         return " ".join(word.text for word in words if area.holds(word))
 
     kind = raw.FPDFAnnot_GetSubtype(annotation)
@@ -78,12 +80,12 @@ def _described(pdf: Any, annotation: Any, content: Content, words: list[Box]) ->
         if action and (
             address := _string(raw.FPDFAction_GetURIPath, pdf, action, encoding="utf-8")
         ):
-            yield f"Link: [{covered()}]({address})"
+            yield f"Link: [{covered_text()}]({address})"
     elif kind == raw.FPDF_ANNOT_WIDGET:
         yield from _field(pdf.formenv, annotation, area, words)
     elif kind != raw.FPDF_ANNOT_POPUP:
         if kind in _MARKINGS:
-            yield f"{_MARKINGS[kind]}: {covered()}"
+            yield f"{_MARKINGS[kind]}: {covered_text()}"
         if comment := _entry(annotation, b"Contents"):
             author = _entry(annotation, b"T")
             yield f"Comment{f' by {author}' if author else ''}: {comment}"
@@ -113,7 +115,7 @@ def _field(form: Any, annotation: Any, area: Box, words: list[Box]) -> Iterator[
 
 
 def _chosen(form: Any, annotation: Any) -> Iterator[str]:
-    """By the words that the list shows; its value may be a code, or only the first choice."""
+    """The labels of the selected options. The field's value may be a code, or only the first."""
     for index in range(raw.FPDFAnnot_GetOptionCount(form, annotation)):
         if raw.FPDFAnnot_IsOptionSelected(form, annotation, index):
             yield _string(raw.FPDFAnnot_GetOptionLabel, form, annotation, index)

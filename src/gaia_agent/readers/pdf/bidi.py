@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterator
 from gaia_agent.layout.geometry import Box, around, rows_of
 from gaia_agent.layout.text import RIGHT_TO_LEFT, is_right_to_left
 
-# Patterns over one letter a glyph: its direction, a digit, a sign in or after a number, or other.
+# Each glyph gets a class letter: R or L (direction), D (digit), s or t (sign in or after a number).
 _CLASSES = {"R": "R", "AL": "R", "L": "L", "EN": "D", "AN": "D", "CS": "s", "ES": "s", "ET": "t"}
 _LEFT_RUN = re.compile(r"D*L(?:[^R]*[LD])?|D+(?:sD+)*t?")
 _RIGHT_RUN = re.compile(r"R(?:[^L]*R)?")
@@ -43,7 +43,7 @@ def _glyphs(letters: list[Box]) -> Iterator[Box]:
         text = "".join(box.text for box in boxes)
         if reversed_by_pdfium and RIGHT_TO_LEFT.search(text):
             text = text[::-1]
-        # These can only be one way round, whatever pdfium did.
+        # These Arabic ligatures have only one valid order, so fix them if pdfium reversed them.
         text = re.sub("^([آأإا])ل$", r"ل\1", text).replace("هللا", "الله")
         yield around(boxes, "".join(sorted(text, key=lambda c: bool(unicodedata.combining(c)))))
 
@@ -58,7 +58,7 @@ def _with_marks(glyphs: list[Box]) -> list[Box]:
 
 
 def _phrases(glyphs: list[Box]) -> Iterator[list[Box]]:
-    """Stretches with no wide gap, in which one space box stands for each space."""
+    """Splits the glyphs at wide gaps. Each space inside a phrase becomes one space box."""
     phrase: list[Box] = []
     spaced = False
     for glyph in glyphs:
@@ -93,7 +93,7 @@ def _words(phrase: list[Box], page_direction: bool) -> Iterator[Box]:
         for run in _LEFT_RUN.finditer(classes, start, end):
             phrase[slice(*run.span())] = phrase[slice(*run.span())][::-1]
         phrase[start:end] = phrase[start:end][::-1]
-    # A file may name a bracket by its shape or by its meaning.
+    # Some files store right-to-left brackets mirrored. Flip them if a closing one comes first.
     if runs and _CLOSED_FIRST.match("".join(g.text for g in phrase)):
         for glyph in phrase:
             glyph.text = glyph.text.translate(_MIRRORED)

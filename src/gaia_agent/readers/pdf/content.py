@@ -16,7 +16,7 @@ from gaia_agent.readers.office.symbols import in_font
 from gaia_agent.readers.pdf import bidi
 from gaia_agent.readers.pdf.graphics import Graphics, colour
 from gaia_agent.readers.pdf.marked_content import find_layers, place_replaced_letters
-from gaia_agent.readers.pdf.rotation import turned, unturned
+from gaia_agent.readers.pdf.rotation import turn_box, unturn_point
 from gaia_agent.readers.pdf.scripts import script_marks
 from gaia_agent.readers.pdf.visibility import Visibility
 
@@ -95,7 +95,7 @@ class Content:
         return hidden
 
     def box(self, x0: float, y0: float, x1: float, y1: float) -> Box:
-        return turned(min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1), self.quarters)
+        return turn_box(min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1), self.quarters)
 
     def words(self) -> list[Box]:
         words = []
@@ -117,7 +117,7 @@ class Content:
         """Its edges on a square drawing of the page."""
         x, y, corners = ctypes.c_int(), ctypes.c_int(), []
         for corner in ((box.left, box.top), (box.right, box.bottom)):
-            point = unturned(*corner, self.quarters)
+            point = unturn_point(*corner, self.quarters)
             raw.FPDF_PageToDevice(self._page.raw, 0, 0, side, side, 0, *point, x, y)
             corners.append((x.value, y.value))
         xs, ys = zip(*corners, strict=True)
@@ -147,12 +147,12 @@ class Content:
     def _letter(self, index: int) -> Box:
         edge = self._ends[0]
         self._measure(index, edge)
-        box = turned(edge.left, edge.bottom, edge.right, edge.top, self.quarters)
+        box = turn_box(edge.left, edge.bottom, edge.right, edge.top, self.quarters)
         box.text, box.order = self.text[index], index
         return box
 
     def _letters(self, word: Box) -> list[Box]:
-        """With the space after them, unless pdfium made it up."""
+        """The word's letters, and the following space unless pdfium inserted it."""
         end = word.order
         for sign in word.text:  # some are marks that are not on the page
             end += self.text[end : end + 1] == sign
@@ -186,7 +186,7 @@ class Content:
         first, last = self._ends
         self._measure(start, first)
         self._measure(end - 1, last)
-        word = turned(
+        word = turn_box(
             min(first.left, last.left),
             min(first.bottom, last.bottom),
             max(first.right, last.right),
@@ -226,7 +226,7 @@ class Content:
         for letter in letters:
             raw.FPDFText_GetCharBox(self._text_page.raw, letter.order, *edges)
             left, right, bottom, top = (edge.value for edge in edges)
-            letter.right = turned(left, bottom, right, top, self.quarters).right
+            letter.right = turn_box(left, bottom, right, top, self.quarters).right
             if letter.text == "f":  # its hook hangs over the next letter
                 letter.right -= letter.height / 15
         space = _INK_SPACE * (self.style(letters[0]).size or letters[0].height)
@@ -240,7 +240,7 @@ class Content:
         return words
 
     def _characters(self) -> str:
-        """The text, such that its indexes are pdfium's."""
+        """The page's text, with one character for each of pdfium's indexes."""
         count = self._text_page.count_chars()
         text: str = self._text_page.get_text_range() if count > 0 else ""
         if len(text) != count:
@@ -258,7 +258,7 @@ class Content:
 
 
 def _blank_in_table(leader: re.Match[str]) -> str:
-    """Dots that lead to a row of numbers would join the first of them to the label."""
+    """Blanks leader dots before a row of numbers, or the first number would join the label."""
     return " " * len(leader[0]) if _TWO_VALUES.match(leader.string, leader.end()) else leader[0]
 
 

@@ -24,7 +24,7 @@ _LOGO = 0.15  # the largest share of the page
 
 
 class Figures:
-    """Of one file. A small figure that recurs in the same place is named only the first time."""
+    """Describes one file's figures. A small one that recurs in place is named only once."""
 
     def __init__(self, source: InputFile) -> None:
         self._source = source
@@ -48,7 +48,7 @@ class Figures:
                 continue
             digest = _digest(image) if image else ""
             caption, key = _caption(box, words), f"{digest} {[round(e / 4) for e in box.edges]}"
-            # Drawings have no digest, so only one too small for a chart can be a logo.
+            # Drawings have no digest to compare, so treat one as a logo only if it is very small.
             if not caption and box.width * box.height < content.area * (
                 _LOGO if image else _LOGO / 5
             ):
@@ -58,7 +58,7 @@ class Figures:
             name, written = self._picture(image, digest) if image else ("[vector drawing]", False)
             notes = [
                 f'"{caption}"' if caption else "",
-                "it seems to hold text" * written
+                ("it seems to hold text" if written else "")
                 if image
                 else "its labels are in the text, but not its data",
                 f"look page={number}, region={content.region(box)}",
@@ -108,7 +108,9 @@ def _caption(area: Box, words: list[Box]) -> str:
     if start.text.lower().startswith("table") and start.y > area.y:  # of the table that follows
         return ""
     rest = [line.text for line in lines if line.level_with(start) and line.left > start.left]
-    return " ".join([start.text, *rest[: len(start.text) < 14]])[:150]
+    if rest and len(start.text) < 14:  # only the label, such as `Figure 2.`
+        return f"{start.text} {rest[0]}"[:150]
+    return start.text[:150]
 
 
 def _encode(image: Any) -> tuple[str, bytes, Any]:

@@ -114,7 +114,7 @@ class Graphics:
             own = raw.FS_MATRIX()
             raw.FPDFPageObj_GetMatrix(item, own)
             matrix = pdfium.PdfMatrix.from_raw(own).multiply(outer)
-            visible = _shared(clip, self._area) if clip else self._area
+            visible = _intersection(clip, self._area) if clip else self._area
             if kind == raw.FPDF_PAGEOBJ_PATH:
                 self._add_path(item, matrix, visible)
             elif kind == raw.FPDF_PAGEOBJ_IMAGE:
@@ -134,12 +134,12 @@ class Graphics:
                 count = raw.FPDFClipPath_CountPathSegments(paths, path)
                 segments = (raw.FPDFClipPath_GetPathSegment(paths, path, n) for n in range(count))
                 self._clips[key] = self._around([_point(own, matrix) for own in segments])
-            clip = _shared(clip, self._clips[key]) if clip else self._clips[key]
+            clip = _intersection(clip, self._clips[key]) if clip else self._clips[key]
         return clip
 
     def _seen(self, box: Box, visible: Box) -> Box | None:
         """The part of it that is not clipped away."""
-        seen = _shared(box, visible)
+        seen = _intersection(box, visible)
         if seen.width < -1 or seen.height < -1:  # a rule on the edge still shows
             return None
         seen.right, seen.bottom = max(seen.left, seen.right), max(seen.top, seen.bottom)
@@ -207,7 +207,7 @@ def _is_diagonal(a: Point, b: Point) -> bool:
     return min(abs(a[0] - b[0]), abs(a[1] - b[1])) > 0.3
 
 
-def _shared(box: Box, other: Box) -> Box:
+def _intersection(box: Box, other: Box) -> Box:
     """Its width or height is negative if the two do not meet."""
     return Box(
         max(box.left, other.left),

@@ -16,7 +16,7 @@ _LARGE = 1.8  # times the usual height of a line
 
 
 def without_doubles(words: list[Box]) -> list[Box]:
-    """The copy that is drawn first stays."""
+    """Removes words that are printed twice in one place, keeping the first."""
     copies = set()
     near: list[Box] = []  # the same word, on the same line
     for word in sorted(words, key=attrgetter("text", "top")):
@@ -86,7 +86,7 @@ def join_at_underscores(words: list[Box], dashes: list[Box]) -> list[Box]:
 
 
 def take_lines_on_text(rules: Sequence[Box], words: list[Box]) -> list[Box]:
-    """The rules that are no underlines, which divide no cells. Struck words get `~~`."""
+    """Marks struck-through words with `~~`. Returns the rules that are not lines on text."""
     by_level = sorted((word for word in words if word.upright), key=lambda word: word.y)
     levels = [word.y for word in by_level]
     others, struck = [], []

@@ -61,7 +61,7 @@ class _PageEnd:
 def read(source: InputFile) -> Parsed:
     with closing(open_pdf(source)) as pdf:
         pages, texts = _PageReader(pdf, source), []
-        # A page that ends the worker takes this call's other pages with it, so calls are short.
+        # Keep calls short: a page that crashes the worker loses the call's other pages too.
         until = time.monotonic() + source.page_seconds / 2
         for number in source.pages:
             texts.append((number, pages.text(number)))
@@ -214,7 +214,9 @@ class _PageReader:
             after.append(f"(The file's font gives some letters wrongly, as in {min(misspelled)}.)")
         seen = set(self._ends.get(number - 1, _PageEnd()).figures)
         drawings = find_drawings(content, words)
-        if _covered(content) > 0.9:  # as by a scan that has had OCR; saving each would be slow
+        if (
+            _picture_share(content) > 0.9
+        ):  # as by a scan that has had OCR; saving each would be slow
             figures = []
             after.insert(0, f"[picture of the whole page; look at page {number}]")
         else:
@@ -235,7 +237,7 @@ class _PageReader:
             if earlier in self._ends or not self._may_lay_out(earlier):
                 break
             with (
-                suppress(Exception),  # that page says so when it is read
+                suppress(Exception),  # the error is reported when that page itself is read
                 watch_page(self._source, earlier),
                 closing(self._pdf[earlier - 1]) as page,
             ):
@@ -284,10 +286,10 @@ def _blocks(
 def _is_scan(content: Content, words: list[Box]) -> bool:
     if not words:
         # A logo alone is no scan, but letters may be drawn as shapes.
-        return _covered(content) > _LOGO_SHARE or content.graphics.segments > 20
-    return len(content.text) < _STAMP_CHARS and _covered(content) > 0.5
+        return _picture_share(content) > _LOGO_SHARE or content.graphics.segments > 20
+    return len(content.text) < _STAMP_CHARS and _picture_share(content) > 0.5
 
 
-def _covered(content: Content) -> float:
+def _picture_share(content: Content) -> float:
     """The share of the page that pictures take."""
     return sum(box.height * box.width for box, _ in content.graphics.pictures) / content.area

@@ -3,7 +3,7 @@
 from gaia_agent.layout.geometry import Box
 
 
-def turned(x0: float, y0: float, x1: float, y1: float, quarters: int) -> Box:
+def turn_box(x0: float, y0: float, x1: float, y1: float, quarters: int) -> Box:
     """From PDF coordinates (lower left, upper right), for text that is turned clockwise."""
     if quarters == 0:
         return Box(x0, -y1, x1, -y0)
@@ -12,6 +12,6 @@ def turned(x0: float, y0: float, x1: float, y1: float, quarters: int) -> Box:
     return Box(-x1, y0, -x0, y1) if quarters == 2 else Box(y0, x0, y1, x1)
 
 
-def unturned(x: float, y: float, quarters: int) -> tuple[float, float]:
+def unturn_point(x: float, y: float, quarters: int) -> tuple[float, float]:
     """A point of a box in PDF coordinates."""
     return [(x, -y), (-y, -x), (-x, y), (y, x)][quarters]

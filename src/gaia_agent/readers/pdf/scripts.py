@@ -10,7 +10,7 @@ from typing import Any
 import pypdfium2.raw as raw
 
 from gaia_agent.layout.geometry import Box
-from gaia_agent.readers.pdf.rotation import turned
+from gaia_agent.readers.pdf.rotation import turn_box
 
 # pdfium may put a space or a line's end before a raised letter.
 _CANDIDATE = re.compile(
@@ -25,7 +25,7 @@ def script_marks(page: Any, text: str, quarters: int) -> Iterator[tuple[int, str
 
     def origin(index: int) -> Box:
         raw.FPDFText_GetCharOrigin(page, index, x, y)
-        return turned(x.value, y.value, x.value, y.value, quarters)
+        return turn_box(x.value, y.value, x.value, y.value, quarters)
 
     def size(index: int) -> float:
         raw.FPDFText_GetMatrix(page, index, matrix)

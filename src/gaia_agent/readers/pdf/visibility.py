@@ -29,7 +29,7 @@ class Run(NamedTuple):
 
 
 class Visibility:
-    """`hidden` is the text that is not seen, but for a scan's text layer, which stands for it."""
+    """Finds invisible text, in `hidden`. A scan's OCR layer does not count as hidden."""
 
     def __init__(
         self, page: Any, area: Box, graphics: Graphics, region: Callable[[Box, int], list[int]]
@@ -97,7 +97,7 @@ class Visibility:
         return raw.FPDFTextObj_GetTextRenderMode(text.handle) in _INVISIBLE
 
     def _is_inside(self, run: Run) -> bool:
-        """A row that is a little too low for its text clips it, but leaves it legible."""
+        """Whether the run is on the page and not clipped away. Slight clipping is allowed."""
         clip = run.owner.clip
         if clip and (clip.height <= 0 or not clip.padded(0, run.box.height / 4).holds(run.box)):
             return False
@@ -138,7 +138,7 @@ class Visibility:
         return off
 
     def _without_effect(self, runs: list[Run]) -> list[Run]:
-        """Those whose place looks the same with and without them. Paint may well be transparent."""
+        """The runs whose area renders the same without them. Paint over text may be transparent."""
         if not runs:
             return []
         from PIL import ImageChops

@@ -90,7 +90,7 @@ class AccessMiddleware:
         if password := self._settings.password:
             given = _password(request)
             is_right = secrets.compare_digest(given, password.get_secret_value().encode())
-            # A browser's first request has no password, and is no guess.
+            # A browser's first request has no password, so it does not count as a wrong guess.
             if given and not await self._throttle.wait(visitor.key, is_right=is_right):
                 return _refuse(
                     429, "Too many wrong passwords. Try again soon.", {"Retry-After": "15"}

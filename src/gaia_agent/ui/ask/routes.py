@@ -142,7 +142,7 @@ def _describe(turn: ShownTurn) -> Reply:
 
 
 def _files_in(form: FormData) -> list[tuple[str, Any]]:
-    """The names come apart from the files, since browsers escape and cut those of a form."""
+    """The uploads with their names, which are sent separately as browsers alter file names."""
     files = [file.file for file in form.getlist("files") if isinstance(file, UploadFile)]
     try:
         return list(zip(map(str, json.loads(str(form.get("names", "[]")))), files, strict=True))

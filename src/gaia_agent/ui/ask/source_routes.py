@@ -46,7 +46,7 @@ async def get_picture(source: NamedSource, server: Server, page: int = 1) -> Res
 
 @routes.get(f"{_SOURCE_PATH}/download")
 async def download(source: NamedSource) -> Response:
-    """Never as a page: the model may have written HTML or SVG with a script in it."""
+    """Sends it as a download, never a page: model-written HTML or SVG may contain a script."""
     kind = mimetypes.guess_type(source.download_name)[0] or ""
     if not kind.startswith(("audio/", "video/")):
         kind = "application/octet-stream"

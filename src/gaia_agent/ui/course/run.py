@@ -33,7 +33,7 @@ class CourseRun(ServerTask):
 
     @property
     def notices(self) -> list[str]:
-        """Those that still hold. A task's own end with it, and stay in its trace."""
+        """The notices to show now. A task's notices go when it ends, but stay in its trace."""
         current = (
             notice.text
             for task_id, notice in list(self._notices)

@@ -27,7 +27,7 @@ from gaia_agent.settings.secrets import (
 
 CONFIG, README, REQUIREMENTS = "config.yaml", "README.md", "requirements.txt"
 
-# They describe this computer. An MCP server's arguments can also hold a key that has no name.
+# Not published: these are specific to this computer, and MCP arguments may hold an API key.
 _LOCAL_SETTINGS = ("mcp", "ui.host", "ui.port", "ui.runs_folder")
 
 

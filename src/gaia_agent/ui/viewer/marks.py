@@ -48,7 +48,7 @@ class _Words:
 
 
 def mark_quote(quote: str, text: str) -> Marks:
-    """Every place of the whole quote, or else its pieces, as those of a table's row."""
+    """Marks every occurrence of the quote, or else its pieces, such as the cells of a row."""
     page, words = _Words(text), _Words(quote.replace("<br>", " ")).words[:_MOST_WORDS]
     if not words:
         return Marks([], 0)

@@ -65,7 +65,9 @@ async def _view_file(
         document = await opened.whole(None)  # without a meter, nothing is paid for
     step = await asyncio.to_thread(find_cited_step, turn, evidence) if evidence else None
     read = step.text if step else ""
-    laid_out = await asyncio.to_thread(lay_out_page, document.parts, _quoted(evidence), page, read)
+    laid_out = await asyncio.to_thread(
+        lay_out_page, document.parts, _if_quotable(evidence), page, read
+    )
     return {"kind": "text", "page": laid_out, "step": None, "notes": document.notes}
 
 
@@ -78,7 +80,7 @@ def _view_picture(path: Path, settings: Settings, number: int) -> View:
 
 
 def _view_pdf_page(page: DrawnPage, evidence: Evidence | None) -> View:
-    quoted = _quoted(evidence)
+    quoted = _if_quotable(evidence)
     is_cited = bool(quoted and page.number == quoted.page)
     marks = mark_quote(without_markup(quoted.quote) if quoted and is_cited else "", page.text)
     return {
@@ -96,11 +98,11 @@ def _view_step(turn: ShownTurn, evidence: Evidence, page: int | None) -> View:
     if not (step := find_cited_step(turn, evidence)):
         return {"kind": "nothing"}
     anywhere = evidence.model_copy(update={"sheet": None, "page": None, "cells": None})
-    laid_out = lay_out_page([Part("", step.text)], _quoted(anywhere), page)
+    laid_out = lay_out_page([Part("", step.text)], _if_quotable(anywhere), page)
     return {"kind": "text", "page": laid_out, "step": step, "notes": []}
 
 
-def _quoted(evidence: Evidence | None) -> Evidence | None:
+def _if_quotable(evidence: Evidence | None) -> Evidence | None:
     """None unless it has words that the source holds."""
     return evidence if evidence and evidence.quote and evidence.kind != "absent" else None
 
