@@ -111,6 +111,7 @@ async def test_each_page_of_a_fax_is_read_and_a_limit_is_stated(make_context, tm
     context = make_context({"media.ocr.max_pages": 2})
     document = await context.services.media.read_picture(tmp_path / "fax.tif", context.meter)
     assert document.text == "[page 1]\nSheet 1\n\n[page 2]\nSheet 2"
+    assert [part.page for part in document.parts] == [1, 2]  # by which a citation opens
     assert "first 2 of 3 pages" in document.notes[1]
 
 

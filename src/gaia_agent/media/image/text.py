@@ -56,7 +56,7 @@ class PictureReader:
         for done, number in enumerate(numbers, 1):
             text = self._text(load_picture(path, self._settings, number), checkpoint)
             place = f"{'frame' if pages.animated else 'page'} {number}" if pages.total > 1 else ""
-            part = Part(place, text or "(no text found)")
+            part = Part(place, text or "(no text found)", page=number if place else None)
             if not (pages.animated and parts and parts[-1].text == part.text):
                 parts.append(part)
             if pages.total > 1:
