@@ -141,6 +141,19 @@ def test_a_follow_up_keeps_to_the_files_though_its_conversation_was_slow_to_open
 
 
 @in_chromium
+def test_the_box_takes_no_text_that_its_script_would_overwrite(site):
+    page, held = site().open(), []
+    page.route("**/ask/static/main.js", lambda route: held.append(route))
+    with page.expect_request("**/ask/static/main.js"):
+        page.reload(wait_until="commit")
+    box = page.locator(".composer textarea")
+    box.focus()
+    expect(box).not_to_be_focused()
+    held[0].continue_()
+    expect(box).to_be_focused()
+
+
+@in_chromium
 def test_a_draft_and_its_file_stay_with_their_conversation(site):
     plums, _ = save(saved_turn("Which plum?")), save(saved_turn("Which pear?"))
     with Scripted("7") as model:

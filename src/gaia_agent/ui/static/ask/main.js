@@ -71,7 +71,7 @@ class AskTab {
   }
 
   async load() {
-    this.root.dataset.ready = "";
+    this.root.inert = false;
     const [{ running }] = await Promise.all([this.loadOptions(), this.openFromAddress()]);
     const isUntouched = !this.conversation.id && !this.composer.draft.text;
     if (running && isUntouched) await this.goTo(running);
