@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import pytest
 
 from gaia_agent.common.document import Document, Heading, Part
-from gaia_agent.readers.file_groups import describe_files
+from gaia_agent.readers.folder_preview import describe_files
 from gaia_agent.readers.preview import describe_outline
 from gaia_agent.tools.sources.previews import preview, preview_many
 from tests.readers import samples

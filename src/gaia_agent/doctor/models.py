@@ -8,11 +8,11 @@ from itertools import groupby
 from gaia_agent.common.meter import Meter, OutOfTime
 from gaia_agent.doctor.check import Check
 from gaia_agent.errors import GaiaError, UsageError
+from gaia_agent.models.by_role import Models
 from gaia_agent.models.costs.allowances import rank_free_keys
 from gaia_agent.models.endpoint import EMBEDDED, Endpoint
 from gaia_agent.models.errors.failures import Failure, FailureKind
 from gaia_agent.models.failover.advice import fix_for
-from gaia_agent.models.registry import Models
 from gaia_agent.models.roles import SET_UP_BY, models_variable
 from gaia_agent.settings import Settings
 

@@ -31,7 +31,7 @@ async def run_models(
 
     `agent` holds the keyword arguments for `run_tasks`.
     """
-    from gaia_agent.models.registry import Models
+    from gaia_agent.models.by_role import Models
 
     out = request.out.expanduser()
     solvers = _solvers(settings, models, agent)
@@ -72,7 +72,7 @@ def _solvers(
     settings: Settings, models: Sequence[str], agent: dict[str, Any]
 ) -> dict[str, Settings]:
     """The settings for each model's runs. A wrong name is refused before anything is spent."""
-    from gaia_agent.models.registry import Models
+    from gaia_agent.models.by_role import Models
 
     if not models:
         return {Models(settings, agent.get("model")).names("solver")[0]: settings}

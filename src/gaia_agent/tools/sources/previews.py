@@ -12,7 +12,7 @@ from pathlib import PurePosixPath
 from gaia_agent.common.document import Document, Heading, View
 from gaia_agent.common.excerpt import Excerpt
 from gaia_agent.errors import ToolError
-from gaia_agent.readers.file_groups import Columns, by_folder_and_type, describe_files
+from gaia_agent.readers.folder_preview import Columns, by_folder_and_type, describe_files
 from gaia_agent.readers.input_file import MB, counted
 from gaia_agent.readers.open_file import OpenFile
 from gaia_agent.readers.preview import (
