@@ -177,3 +177,27 @@ def test_a_server_that_died_is_back_for_the_next_question():
         agent.ask("How high?")
     assert "4.2 m" in results(model.solver_bodies[-1])[0]
     assert "tides_read" not in offered(model.bodies[0])
+
+
+@pytest.mark.slow
+async def test_ask_takes_a_folder_without_its_secrets(tmp_path):
+    logs = tmp_path / "shared" / "logs"
+    (logs / ".old").mkdir(parents=True)
+    (logs / "a.txt").write_text("a tern flew by")
+    for private in (logs / ".env", logs / ".old" / "b.txt", tmp_path / "diary.txt"):
+        private.write_text("tern private words")
+    (logs / "link.txt").symlink_to(tmp_path / "diary.txt")
+
+    with Scripted(call("read", source="logs", find="tern"), "Answer: one") as model:
+        words = ["-m", "gaia_agent", "mcp", "--folder", str(logs.parent)]
+        environ = os.environ | model.environ
+        async with Client(
+            StdioServerParameters(command=sys.executable, args=words, env=environ)
+        ) as client:
+            for refused in ("..", "logs/.old", str(tmp_path), ""):
+                reply = await client.call_tool("ask", {"question": "Q?", "files": [refused]})
+                assert reply.is_error
+            reply = await client.call_tool("ask", {"question": "Q?", "files": ["logs"]})
+    assert reply.structured_content["answer"] == "one"
+    assert "a tern flew by" in results(model.bodies[-1])[0]
+    assert "private words" not in str(model.bodies)

@@ -49,6 +49,10 @@ class Folders:
                 continue
         return None
 
+    def get_file_or_folder(self, name: str) -> Path:
+        folder, pattern = self.find_several(name) or (None, "")
+        return folder if folder and name and not pattern else self.get(name)
+
     def get(self, name: str) -> Path:
         """The error for a file outside the folders does not reveal whether it exists."""
         if found := self.find(name):

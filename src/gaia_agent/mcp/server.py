@@ -12,7 +12,7 @@ from mcp import types
 from mcp.server import Server, ServerRequestContext
 from mcp.server.stdio import stdio_server
 
-from gaia_agent.agent.attachments import Attachment, distinct_names
+from gaia_agent.agent.attachments import Attachment, attachments_of
 from gaia_agent.agent.engine import Engine
 from gaia_agent.agent.job import Job
 from gaia_agent.common.meter import Meter
@@ -113,7 +113,7 @@ class _Handlers:
         async def ask(
             context: ToolContext,
             question: Annotated[str | None, "Leave it out to wait for a conversation"] = None,
-            files: Annotated[list[str] | None, "Paths of files to attach"] = None,
+            files: Annotated[list[str] | None, "Paths of files or folders to attach"] = None,
             effort: Effort | None = None,
             conversation: Annotated[str | None, "An earlier answer's, to follow up on it"] = None,
             files_only: Annotated[bool, "Use the files alone, and not the web"] = False,
@@ -121,8 +121,10 @@ class _Handlers:
             """Research a hard question, with any files, and give one exact answer with its
             evidence and its confidence: high, medium or low. If the status is `running`, call
             again with its conversation alone."""
-            paths = distinct_names([self._folders.get(name) for name in files or ()])
-            attachments = [Attachment.of(path, name) for path, name in paths.items()]
+            paths = [self._folders.get_file_or_folder(name) for name in files or ()]
+            attachments = await asyncio.to_thread(
+                attachments_of, paths, self._settings, context.meter.notice
+            )
             job = Job(question or "", attachments, effort, files_only=files_only)
             return as_result(await self.questions.ask(job, conversation, send))
 
