@@ -192,7 +192,7 @@ def test_previews_and_examples_give_way_in_a_small_window(scripted, tmp_path):
     for number, file in enumerate(files):
         file.write_text(chapter(number))
     steps, sent = [call("read", source="log5.txt", find="key of"), "done"], []
-    settings = {"models.custom.window": 4096, "examples.enabled": True}
+    settings = {"models.custom.window": 4096, "examples.enabled": True, "examples.least_bm25": 2}
     agent, _ = scripted(always=within(4096, lambda body: steps.pop(0), sent), settings=settings)
     question = "Which key? What did the Wikipedia article say of the album as of 2019?"
     *events, finished = agent.stream(question, files)

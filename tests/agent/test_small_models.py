@@ -142,7 +142,7 @@ def test_the_compact_profile_has_few_tools_example_turns_and_small_pages(scripte
     assert small.ask("When?", ["log.txt"]).answer == usual.ask("When?", ["log.txt"]).answer
 
     assert offered(compact.bodies[0]) == ["read", "search", "python", "calculate"]
-    assert "wikipedia" in offered(full.bodies[0])
+    assert "use" in offered(full.bodies[0])
     assert len(results(compact.bodies[0])) >= 3
     assert not results(full.bodies[0])
     assert len(results(compact.bodies[1])[-1]) <= 3000 < len(results(full.bodies[1])[-1])
