@@ -16,7 +16,8 @@ def regions(boxes: list[Box], rules: Rules) -> Iterator[list[Box]]:
     if not splits:
         yield boxes
         return
-    left, right = max(splits, key=lambda split: (sum(map(len, split)), -_switches(*split)))
+    best = max(splits, key=lambda split: (sum(map(len, split)), -_switches(*split)))
+    left, right = _with_headings(*best, boxes, rules)
     if is_right_to_left("".join(box.text for box in right)):
         left, right = right, left
     taken = {*left, *right}
@@ -25,6 +26,22 @@ def regions(boxes: list[Box], rules: Rules) -> Iterator[list[Box]]:
     below = [box for box in boxes if box not in taken and box.y >= top]
     for region in filter(None, (above, left, right, below)):
         yield from regions(region, rules)
+
+
+def _with_headings(
+    left: list[Box], right: list[Box], boxes: list[Box], rules: Rules
+) -> tuple[list[Box], list[Box]]:
+    """A heading may begin in the gutter, and so is whole only if the page is split further left."""
+    column, edge = around(right), max(box.right for box in left) + 1
+    over = column.top - 3 * right[0].height
+    if any(edge < box.left < column.left - 1 and over < box.y < column.top for box in boxes):
+        for wider_left, wider_right in _splits(boxes, edge, rules):
+            added = {*wider_left, *wider_right} - {*left, *right}
+            is_same = set(left) <= set(wider_left) and set(right) <= set(wider_right)
+            are_headings = all(box.y < column.top and count_words(box.text) < 5 for box in added)
+            if is_same and are_headings and len(added) <= 6:
+                return wider_left, wider_right
+    return left, right
 
 
 def is_prose(box: Box) -> bool:

@@ -60,3 +60,7 @@ def test_a_replaced_letter_moves_with_its_scaled_or_turned_page(parser, matrix):
     assert "The harbour office is shut" in parser.text(
         "a.pdf", raw_pdf(f"{matrix} cm /Form Do", form)
     )
+
+
+def test_a_ligature_without_a_name_does_not_split_its_word(parser):
+    assert "the o\ufffdce hours" in parser.text("a.pdf", raw_pdf(text_at(72, r"the o\037ce hours")))

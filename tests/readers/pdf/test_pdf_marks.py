@@ -166,3 +166,18 @@ def test_a_logo_that_repeats_is_named_once(parser):
         canvas.drawString(50, 700, "Harbour office")
 
     assert parser.text("a.pdf", pdf(draw, draw, draw)).count("[picture") == 1
+
+
+@pytest.mark.parametrize(
+    ("above", "below", "shown"), [("1", "6", "1/6"), ("a + b", "2", "(a + b)/2")]
+)
+def test_a_stacked_fraction_is_written_on_its_line(parser, above, below, shown):
+    def draw(canvas):
+        canvas.drawRightString(200, 700, "The share =")
+        width = canvas.stringWidth(above)
+        canvas.drawCentredString(204 + width / 2, 707, above)
+        canvas.line(204, 703.5, 204 + width, 703.5)
+        canvas.drawCentredString(204 + width / 2, 692, below)
+        canvas.drawString(208 + width, 700, "of the dues")
+
+    assert f"The share = {shown} of the dues" in parser.text("a.pdf", pdf(draw))

@@ -102,3 +102,18 @@ def test_a_chart_s_labels_are_no_table(parser):
     assert "|---" not in text
     assert text.splitlines()[1].startswith("[vector drawing]")
     assert "200 | 0.4" in text
+
+
+def test_a_heading_that_begins_in_the_gutter_stays_over_its_column(parser):
+    def draw(canvas):
+        left = [(60, 730, "Projects")]
+        right = [(295, 738, "Skills you will"), (340, 724, "learn")]
+        for x, name, heading in ((50, "keeper", left), (320, "pilot", right)):
+            for line in heading:
+                canvas.drawString(*line)
+            for n in range(4):
+                canvas.drawString(x, 700 - 14 * n, f"the {name} climbs the stairs at dusk")
+
+    text = " ".join(parser.text("a.pdf", pdf(draw)).split())
+    assert "Projects the keeper" in text
+    assert "dusk Skills you will learn the pilot" in text

@@ -21,6 +21,7 @@ from gaia_agent.readers.pdf.scripts import script_marks
 from gaia_agent.readers.pdf.visibility import Visibility
 
 _WORD = re.compile(rf"[^\s{HYPHEN}]+{HYPHEN}?")
+_UNNAMED = re.compile("[\x1c-\x1f]")  # a ligature's code, which Python would take for a space
 _LAST_ALPHABET = "\u2e7f"  # the scripts after it may be written downwards
 _INK_SPACE = 0.24  # of the font's size, from a letter's ink to the start of the next
 _LEADER = re.compile(r"\.(?: {0,2}\.){3,}")
@@ -246,7 +247,7 @@ class Content:
         if len(text) != count:
             codes = (raw.FPDFText_GetUnicode(self._text_page.raw, i) for i in range(count))
             text = "".join(chr(code) if 0 < code < 0x110000 else "\ufffd" for code in codes)
-        return text.replace("\x02", HYPHEN)
+        return _UNNAMED.sub("\ufffd", text.replace("\x02", HYPHEN))
 
     def _angle(self, index: int) -> float:
         return float(raw.FPDFText_GetCharAngle(self._text_page.raw, index)) / (math.pi / 2)

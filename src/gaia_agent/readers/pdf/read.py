@@ -13,6 +13,7 @@ import pypdfium2.raw as raw
 
 from gaia_agent.common.document import Part
 from gaia_agent.layout.blocks import Block
+from gaia_agent.layout.fractions import join_fractions
 from gaia_agent.layout.geometry import Box
 from gaia_agent.layout.page import Drawn, lay_out
 from gaia_agent.layout.tables.continued import OpenTable, join_tables, leading_table
@@ -275,7 +276,8 @@ def _count_garbled(text: str) -> int:
 def _blocks(
     page: Any, content: Content, words: list[Box], figures: list[Box], drawings: list[Drawing]
 ) -> list[Block]:
-    rules = take_lines_on_text(content.graphics.rules, words)
+    words, rules = join_fractions(words, content.graphics.rules)
+    rules = take_lines_on_text(rules, words)
     words = join_at_underscores(words, content.graphics.dashes)
     words = with_tick_boxes(words, content, tick_fields(page, content), figures)
     frames = [shape.box for shape in content.graphics.shapes if shape.is_visible_frame]
