@@ -32,8 +32,8 @@ def join_words(pieces: Iterable[str]) -> str:
 
 
 def is_amount(text: str) -> bool:
-    """Whether it is a number, but no year, nor a unit such as `($000)`."""
-    if not NUMBER.fullmatch(text) or YEAR.fullmatch(text):
+    """Whether it is a number, but no year, a date's `31,` or a unit such as `($000)`."""
+    if not NUMBER.fullmatch(text) or YEAR.fullmatch(text) or text.endswith(","):
         return False
     return text.strip("()$£€'’ ") != "000"
 

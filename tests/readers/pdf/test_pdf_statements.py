@@ -101,17 +101,18 @@ def test_a_name_spans_the_columns_over_which_its_rule_runs(parser):
     assert rows_in(parser.text("a.pdf", pdf(draw)))[0] == ["", "2031", "2030", "Change", "Change"]
 
 
-def test_years_centred_beside_their_amounts_begin_a_new_table(parser):
+@pytest.mark.parametrize("names", [YEARS, [*YEARS[:3], "Change"]])
+def test_years_centred_beside_their_amounts_begin_a_new_table(parser, names):
     def draw(canvas):
         canvas.setFontSize(9)
         for top in (720, 620):
-            for x, year in zip(XS, YEARS, strict=True):
-                canvas.drawRightString(x - 28, top, year)
+            for x, name in zip(XS, names, strict=True):
+                canvas.drawRightString(x - 28, top, name)
             body(canvas, top - 14)
         canvas.drawString(30, 640, "The taxes were:")
 
     rows = rows_in(parser.text("a.pdf", pdf(draw)))
-    assert rows[0] == rows[5] == ["", *YEARS]
+    assert rows[0] == rows[5] == ["", *names]
 
 
 def test_a_header_may_have_a_rule_under_each_of_its_lines(parser):
@@ -130,6 +131,17 @@ def test_a_header_may_have_a_rule_under_each_of_its_lines(parser):
     text = parser.text("a.pdf", pdf(draw))
     assert "Second quarter" in rows_in(text)[0][1]
     assert rows_in(text)[1][1:] == YEARS[:2] * 2
+
+
+def test_a_date_s_day_on_a_line_of_its_own_is_no_amount(parser):
+    def draw(canvas):
+        canvas.setFontSize(9)
+        for x, year in zip(XS, YEARS, strict=True):
+            for y, line in ((726, "Year to May"), (716, "31,"), (704, year)):
+                canvas.drawCentredString(x - 35, y, line)
+        body(canvas, 690)
+
+    assert rows_in(parser.text("a.pdf", pdf(draw)))[0][:2] == ["", "Year to May 31, 2031"]
 
 
 def test_a_unit_under_the_years_belongs_to_them_all(parser):

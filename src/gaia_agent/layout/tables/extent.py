@@ -113,8 +113,9 @@ def _starts_table(line: Line, earlier: list[Line]) -> bool:
     """Whether it has words or years where the rows before have amounts, as a new header has."""
     amounts = [(box.left, box.right) for row in earlier for box in row[1:] if is_amount(box.text)]
     over = [box.text for box in line if count_crossed(box, amounts)]
-    if amounts and not over and all(YEAR.fullmatch(box.text) for box in line):
-        return True  # they are centred in columns that are much wider than the amounts
+    if amounts and not over and line[0].left > earlier[-1][0].right:
+        # Names may be centred in columns that are much wider than the amounts.
+        return any(YEAR.fullmatch(box.text) for box in line) and not has_data(line)
     named = [text for text in over if YEAR.match(text) or sum(map(str.isalpha, text)) > 3]
     return len(named) * 2 > len(over) and not has_data(line)
 
