@@ -108,7 +108,8 @@ def select_on_disk(folder: Path, pattern: str, limits: Limits) -> Selection:
 def describe_left_out(selection: Selection) -> list[str]:
     if not selection.left_out:
         return []
-    return [f"Left out, as hidden, for secrets or a link out of it: {listing(selection.left_out)}."]
+    names = listing(selection.left_out)
+    return [f"Left out (hidden files, files of secrets, or links out of the folder): {names}."]
 
 
 def _check_limits(place: Path, count: int, size: int, limits: Limits) -> None:

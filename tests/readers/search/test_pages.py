@@ -12,6 +12,7 @@ from gaia_agent.readers.search.contents import outline_from_contents
 from gaia_agent.readers.search.page_numbers import describe_numbering, with_printed_numbers
 from gaia_agent.readers.view.page_ranges import page_numbers
 from gaia_agent.readers.view.pages import format_pages
+from gaia_agent.readers.view.patterns import Phrase
 from tests.readers import samples
 from tests.readers.pdf.test_pdf_tables import FEES, long_table
 from tests.readers.search.pdfs import FILLER, page, report
@@ -124,3 +125,8 @@ def test_a_table_of_contents_gives_the_outline_and_a_table_of_amounts_does_not()
     assert outline == [Heading(0, title, n) for n, title in enumerate(titles, 2)]
     amounts = listed.replace("…", "12")
     assert outline_from_contents(with_printed_numbers(parts(amounts, *pages))) == []
+
+
+def test_the_figures_of_our_own_advice_are_no_hits():
+    text = "[vector drawing] {look page=88, region=[0.0, 0.77, 1.0, 0.88]} Error 88"
+    assert [match.start() for match in Phrase("88").matches(text)] == [len(text) - 2]

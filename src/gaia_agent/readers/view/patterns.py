@@ -8,6 +8,7 @@ from functools import cache
 from gaia_agent.readers.tables import is_in_load_line
 from gaia_agent.readers.view.links import LINK_TARGET
 
+_LOOK_ADVICE_CHARS = 60
 _ALIKE = ("'’‘ʼ", '"“”„', "-‐‑–—−")
 # What may lie between two words of a phrase: a line's end, a cell's edge, a link's address.
 _BETWEEN = rf"(?:{LINK_TARGET}|<br>|[\s\[\]*|>])"
@@ -35,8 +36,8 @@ class Phrase:
 
     def matches(self, text: str) -> Iterator[re.Match[str]]:
         for match in self._pattern.finditer(text):
-            if is_in_load_line(text, match.start()):  # our advice, which names the file
-                continue
+            if is_in_load_line(text, match.start()) or _is_in_look_advice(text, match.start()):
+                continue  # our words and figures, not the document's
             if self._in_links or not _is_in_link_target(text, match.start()):
                 yield match
 
@@ -58,6 +59,12 @@ class Phrase:
             else:
                 spelled.append(r"\\?\|" if sign == "|" else re.escape(sign))  # as in a table's cell
         return "".join(spelled)
+
+
+def _is_in_look_advice(text: str, at: int) -> bool:
+    """Whether this is within the page number or the region that a figure's mark gives `look`."""
+    start = text.rfind("look page=", max(at - _LOOK_ADVICE_CHARS, 0), at)
+    return start >= 0 and "}" not in text[start:at] and ", region=[" in text[start : start + 30]
 
 
 def is_whole_word(match: re.Match[str]) -> bool:
