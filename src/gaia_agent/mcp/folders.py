@@ -23,11 +23,11 @@ class Folders:
         return ", ".join(map(str, self.roots)) or "none"
 
     def find(self, name: str) -> Path | None:
-        """The file, if it really lies in one of the folders once links are followed."""
+        """The file, if it lies in one of the folders once links are followed, and is no secret."""
         for root in self.roots:
             try:
                 path = (root / Path(name).expanduser()).resolve()
-                if path.is_file() and any(map(path.is_relative_to, self.roots)):
+                if path.is_file() and self._allows(path):
                     return path
             except (OSError, ValueError, RuntimeError):
                 continue
@@ -41,13 +41,15 @@ class Folders:
             try:
                 start, pattern = split_glob(root / Path(name).expanduser())
                 start = start.resolve()
-                holders = [each for each in self.roots if start.is_relative_to(each)]
-                inner = [start.relative_to(each).as_posix() for each in holders]
-                if start.is_dir() and not all(map(is_private_path, inner)):
+                if start.is_dir() and self._allows(start):
                     return start, pattern
             except (OSError, ValueError, RuntimeError):
                 continue
         return None
+
+    def _allows(self, path: Path) -> bool:
+        holders = [root for root in self.roots if path.is_relative_to(root)]
+        return not all(is_private_path(path.relative_to(root).as_posix()) for root in holders)
 
     def get_file_or_folder(self, name: str) -> Path:
         folder, pattern = self.find_several(name) or (None, "")
@@ -58,8 +60,8 @@ class Folders:
         if found := self.find(name):
             return found
         raise UsageError(
-            f"{name!r} is not a file in the folders that may be read ({self}). "
-            "The user can add one with `gaia mcp --folder DIR`."
+            f"{name!r} is not a file in the folders that may be read ({self}), or is hidden or "
+            "holds secrets. The user can add a folder with `gaia mcp --folder DIR`."
         )
 
 
