@@ -3,9 +3,11 @@
 import io
 
 import pytest
+from pypdfium2 import PdfDocument
 from reportlab.lib.utils import ImageReader
 
 from gaia_agent.readers.pdf.ocr_layer import is_poor
+from gaia_agent.readers.search.pdf_text import _read_page
 from gaia_agent.tools.builtin.read import read
 from tests.readers.samples import pdf, picture
 
@@ -74,3 +76,16 @@ async def test_our_ocr_replaces_a_poor_layer(make_context, corpus, arguments):
 )
 def test_misread_words_make_a_layer_poor(text, poor):
     assert is_poor(text) == poor
+
+
+@pytest.mark.parametrize(("kinds", "scans"), [(26, [1]), (1, [])], ids=["letters", "points"])
+def test_words_drawn_as_shapes_under_a_header_go_to_ocr(parser, kinds, scans):
+    def draw(canvas):
+        canvas.drawString(50, 750, "Harbour Board")
+        for n in range(120):
+            x, y = 50 + 12 * (n % 40), 700 - 20 * (n // 40)
+            canvas.ellipse(x, y, x + 4 + n % kinds % 5, y + 5 + n % kinds // 5, stroke=0, fill=1)
+
+    assert parser.parse("a.pdf", pdf(draw)).scans == scans
+    _, needs_layout = _read_page(PdfDocument(pdf(draw)), 1)  # so that a search waits for it too
+    assert needs_layout

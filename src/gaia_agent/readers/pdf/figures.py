@@ -56,11 +56,15 @@ class Figures:
                     continue
                 seen.add(key)
             name, written = self._picture(image, digest) if image else ("[vector drawing]", False)
+            if image:
+                about = "it seems to hold text" if written else ""
+            elif any(map(box.holds, words)):
+                about = "its labels are in the text, but not its data"
+            else:
+                about = "nothing of it is in the text"
             notes = [
                 f'"{caption}"' if caption else "",
-                ("it seems to hold text" if written else "")
-                if image
-                else "its labels are in the text, but not its data",
+                about,
                 f"look page={number}, region={content.region(box)}",
             ]
             found.append(Box(*box.edges, f"{name} {{{'; '.join(filter(None, notes))}}}", -1))

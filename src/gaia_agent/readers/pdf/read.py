@@ -37,6 +37,8 @@ from gaia_agent.readers.pdf.prose import clean_text
 from gaia_agent.readers.pdf.ticks import with_inline, with_tick_boxes
 
 _STAMP_CHARS = 200  # a scan may bear a stamp or a page number as real text
+_FEWEST_OUTLINES = 60  # letters drawn as shapes; fewer are rather a logo
+_LETTER_POINTS = 30
 _LOGO_SHARE = 0.01  # of a page
 _GARBLED = re.compile(r"[\x00-\x08\x0e-\x1f\ue000-\uf8ff\ufffd]")
 # Some programs store the ligature "ti" as any other sign: Introduc4ons, Mee*ng.
@@ -289,7 +291,20 @@ def _is_scan(content: Content, words: list[Box]) -> bool:
     if not words:
         # A logo alone is no scan, but letters may be drawn as shapes.
         return _picture_share(content) > _LOGO_SHARE or content.graphics.segments > 20
-    return len(content.text) < _STAMP_CHARS and _picture_share(content) > 0.5
+    if len(content.text) >= _STAMP_CHARS:
+        return False
+    return _picture_share(content) > 0.5 or _has_outlined_words(content)
+
+
+def _has_outlined_words(content: Content) -> bool:
+    """Whether many small filled shapes differ as letters do. A chart's points are all alike."""
+    letters = [
+        (round(2 * shape.box.width), round(2 * shape.box.height), shape.segments)
+        for shape in content.graphics.shapes
+        if shape.filled and shape.slanted and shape.segments > 6
+        if shape.box.width < _LETTER_POINTS and 2 < shape.box.height < _LETTER_POINTS
+    ]
+    return len(letters) > max(_FEWEST_OUTLINES, len(content.text)) and len(set(letters)) > 15
 
 
 def _picture_share(content: Content) -> float:

@@ -20,6 +20,7 @@ from gaia_agent.readers.search.page_numbers import with_printed_numbers
 from gaia_agent.readers.search.search_text import SearchText
 
 _STAMP_CHARS = 200  # a scan may bear a stamp or a page number as real text
+_OUTLINE_SEGMENTS = 400  # what a line of letters takes, if they are drawn as shapes
 _PAGES_TIMED_TOGETHER = 50
 _MOST_BOOKMARKS = 5000
 _PROPERTIES = ("Title", "Author", "Subject", "Keywords")
@@ -83,10 +84,17 @@ def _read_page(pdf: Any, number: int) -> tuple[str, bool]:
 
 
 def _has_graphics(page: Any, text: str) -> bool:
-    """A picture, or shapes on a page with no text, since letters may be drawn as shapes."""
+    """A picture, or so many shapes that they may be letters. With no text, any shape may be."""
     if not text.strip():
         return bool(raw.FPDFPage_CountObjects(page))
-    return any(page.get_objects(filter=[raw.FPDF_PAGEOBJ_IMAGE]))
+    segments = 0
+    for item in page.get_objects(filter=[raw.FPDF_PAGEOBJ_IMAGE, raw.FPDF_PAGEOBJ_PATH]):
+        if item.type == raw.FPDF_PAGEOBJ_IMAGE:
+            return True
+        segments += raw.FPDFPath_CountSegments(item)
+        if segments > _OUTLINE_SEGMENTS:
+            return True
+    return False
 
 
 def _may_have_ocr_layer(page: Any) -> bool:
