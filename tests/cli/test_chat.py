@@ -116,7 +116,9 @@ class Terminal:
     def __init__(self, model, *flags, **settings):
         self._own, theirs = os.openpty()
         start = (
-            "import os, runpy; os.login_tty(0); runpy.run_module('gaia_agent', None, '__main__')"
+            "import os, runpy, signal; os.login_tty(0); "
+            "signal.signal(signal.SIGHUP, signal.SIG_DFL); "  # which `nohup pytest` would ignore
+            "runpy.run_module('gaia_agent', None, '__main__')"
         )
         self.process = subprocess.Popen(
             [sys.executable, "-c", start, "chat", *flags],

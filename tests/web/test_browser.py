@@ -308,7 +308,7 @@ async def test_a_context_is_closed_even_when_its_action_was_cancelled(context, s
         await asyncio.sleep(0.05)
     opening.cancel()
     await asyncio.gather(opening, return_exceptions=True)
-    browser = await shared[0].web._chromium._running()
+    browser = await shared[0].web._chromium._ensure_browser()
     assert len(browser.contexts) == 1
     await context.resources.aclose()
     assert not browser.contexts
