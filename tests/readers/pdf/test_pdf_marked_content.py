@@ -64,3 +64,11 @@ def test_a_replaced_letter_moves_with_its_scaled_or_turned_page(parser, matrix):
 
 def test_a_ligature_without_a_name_does_not_split_its_word(parser):
     assert "the o\ufffdce hours" in parser.text("a.pdf", raw_pdf(text_at(72, r"the o\037ce hours")))
+
+
+def test_a_hyphen_that_is_drawn_but_named_soft_is_shown(parser):
+    content = (
+        "BT /F 12 Tf 72 700 Td (A well) Tj"
+        " /Span << /ActualText <FEFF00AD> >> BDC (-) Tj EMC (kept quay) Tj ET"
+    )
+    assert "A well-kept quay" in parser.text("a.pdf", raw_pdf(content))

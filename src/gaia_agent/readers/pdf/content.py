@@ -22,6 +22,7 @@ from gaia_agent.readers.pdf.visibility import Visibility
 
 _WORD = re.compile(rf"[^\s{HYPHEN}]+{HYPHEN}?")
 _UNNAMED = re.compile("[\x1c-\x1f]")  # a ligature's code, which Python would take for a space
+_SOFT_HYPHEN = "\xad"
 _LAST_ALPHABET = "\u2e7f"  # the scripts after it may be written downwards
 _INK_SPACE = 0.24  # of the font's size, from a letter's ink to the start of the next
 _LEADER = re.compile(r"\.(?: {0,2}\.){3,}")
@@ -66,6 +67,8 @@ class Content:
         else:
             self._text_page = self._page.get_textpage()
         self.text = _MAYBE_SYMBOL.sub(self._symbol, self._characters())
+        if _SOFT_HYPHEN in self.text:
+            self.text = re.sub(_SOFT_HYPHEN, self._hyphen, self.text)
 
     def _is_upside_down(self) -> bool:
         return self.quarters == 2 and not self._page.get_rotation()
@@ -132,6 +135,13 @@ class Content:
         pale = alpha < 180 or 150 < sum(rgb) / 3 < 250  # white text stands on a dark ground
         slanted = abs(math.atan2(matrix.b, matrix.a) / (math.pi / 2) % 1 - 0.5) < 0.4
         return TextStyle(round(abs(size) * math.hypot(matrix.c, matrix.d)), pale, slanted)
+
+    def _hyphen(self, found: re.Match[str]) -> str:
+        """A font may name its ordinary hyphen the soft one, which is not shown in a view."""
+        left, right, bottom, top = (ctypes.c_double() for _ in range(4))
+        raw.FPDFText_GetCharBox(self._text_page.raw, found.start(), left, right, bottom, top)
+        has_ink = right.value > left.value and top.value > bottom.value
+        return "-" if has_ink else found[0]
 
     def _symbol(self, found: re.Match[str]) -> str:
         name = ctypes.create_string_buffer(128)

@@ -40,6 +40,8 @@ def find_layers(texts: list[TextObject], *, layered_forms: bool) -> dict[int, tu
 
     layers = {}
     for text in texts:
+        if not text.forms and not raw.FPDFPageObj_CountMarks(text.handle):  # as is usual
+            continue
         key = tuple(layer for item in (*text.forms, text.handle) for layer in layers_of(item))
         if layered_forms:
             key += tuple(map(address, text.forms))
