@@ -7,7 +7,7 @@ from reportlab.platypus import Paragraph, Table
 
 from gaia_agent.common.quotes import find_quote
 from gaia_agent.errors import ToolError
-from gaia_agent.readers.pdf.prose import clean_text
+from gaia_agent.readers.pdf.text.prose import clean_text
 from gaia_agent.readers.view.patterns import Phrase
 from tests.readers.samples import pdf, picture
 

@@ -6,8 +6,8 @@ from gaia_agent.layout.blocks import Block
 from gaia_agent.layout.text import is_right_to_left
 from gaia_agent.readers.pdf.content import Content
 from gaia_agent.readers.pdf.graphics import Graphics
-from gaia_agent.readers.pdf.hyphens import Spellings
-from gaia_agent.readers.pdf.prose import clean_text
+from gaia_agent.readers.pdf.text.hyphens import Spellings
+from gaia_agent.readers.pdf.text.prose import clean_text
 from gaia_agent.readers.tables import DocumentTables
 
 _UNCLEAR = "(This table's layout is unclear, so a value may be in the wrong cell; use look.)"

@@ -13,11 +13,11 @@ import pypdfium2.raw as raw
 from gaia_agent.layout.geometry import Box
 from gaia_agent.layout.text import HYPHEN, RIGHT_TO_LEFT
 from gaia_agent.readers.office.symbols import in_font
-from gaia_agent.readers.pdf import bidi
 from gaia_agent.readers.pdf.graphics import Graphics, colour
 from gaia_agent.readers.pdf.marked_content import find_layers, place_replaced_letters
 from gaia_agent.readers.pdf.rotation import turn_box, unturn_point
-from gaia_agent.readers.pdf.scripts import script_marks
+from gaia_agent.readers.pdf.text import bidi
+from gaia_agent.readers.pdf.text.scripts import script_marks
 from gaia_agent.readers.pdf.visibility import Visibility
 
 _WORD = re.compile(rf"[^\s{HYPHEN}]+{HYPHEN}?")

@@ -25,7 +25,6 @@ from gaia_agent.readers.pdf.block_text import block_text
 from gaia_agent.readers.pdf.content import Content
 from gaia_agent.readers.pdf.drawings import Drawing, find_drawings
 from gaia_agent.readers.pdf.figures import Figures, icons
-from gaia_agent.readers.pdf.hyphens import Spellings, is_hyphenated
 from gaia_agent.readers.pdf.marked_content import may_have_layered_forms
 from gaia_agent.readers.pdf.overlays import (
     join_at_underscores,
@@ -33,7 +32,8 @@ from gaia_agent.readers.pdf.overlays import (
     take_watermark,
     without_doubles,
 )
-from gaia_agent.readers.pdf.prose import clean_text
+from gaia_agent.readers.pdf.text.hyphens import Spellings, is_hyphenated
+from gaia_agent.readers.pdf.text.prose import clean_text
 from gaia_agent.readers.pdf.ticks import with_inline, with_tick_boxes
 
 _STAMP_CHARS = 200  # a scan may bear a stamp or a page number as real text

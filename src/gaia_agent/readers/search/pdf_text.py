@@ -13,8 +13,8 @@ from gaia_agent.common.document import Document, Heading, Part
 from gaia_agent.layout.text import HYPHEN, RIGHT_TO_LEFT
 from gaia_agent.readers.input_file import InputFile, PageStep
 from gaia_agent.readers.pdf.ocr_layer import is_poor
-from gaia_agent.readers.pdf.prose import clean_text
 from gaia_agent.readers.pdf.read import _count_garbled, open_pdf, watch_page
+from gaia_agent.readers.pdf.text.prose import clean_text
 from gaia_agent.readers.search.contents import outline_from_contents
 from gaia_agent.readers.search.page_numbers import with_printed_numbers
 from gaia_agent.readers.search.search_text import SearchText

@@ -4,7 +4,7 @@ import re
 import unicodedata
 
 from gaia_agent.layout.text import HYPHEN
-from gaia_agent.readers.pdf.hyphens import Spellings, join_broken_words
+from gaia_agent.readers.pdf.text.hyphens import Spellings, join_broken_words
 
 _LIGATURES = {"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "\uf0b7": "•", "\u200b": ""}
 # Some Windows programs store Calibri's ligatures as these letters.

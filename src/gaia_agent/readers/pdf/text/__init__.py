@@ -1,0 +1,1 @@
+"""From a page's letters to its words: their order, raised marks, hyphens and ligatures."""
