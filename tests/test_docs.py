@@ -32,7 +32,7 @@ def test_a_python_example_runs(code, monkeypatch, capsys):
         for name, value in server.environ.items():
             monkeypatch.setenv(name, value)
         exec(code, {"__name__": "example"})
-    assert ("42" in capsys.readouterr().out) is ("Agent(" in code)
+    assert ("42" in capsys.readouterr().out) is ("print(" in code)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

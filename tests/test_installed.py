@@ -103,9 +103,11 @@ def test_a_student_follows_the_docs_from_init_to_a_submission(environment):
     uv("pip", "install", "--python", environment, "--reinstall-package", "gaia-agent", wheel())
     page = (PROJECT / "docs" / "own-agent.md").read_text(encoding="utf-8")
     script = ["set -e", "hf() { test -f $3/index.html; }"]  # nothing is uploaded
+    files = {"python": "tools.py", "text": "prompt.md", "markdown": "skills/fiscal-year/SKILL.md"}
     for kind, block in re.findall(r"```(\w+)\n(.*?)```", page, re.S):
-        file = {"python": "tools.py", "text": "prompt.md"}.get(kind)
-        script.append(f"cat >> {file} <<'END'\n{block}END" if file else block)
+        if file := files.get(kind):
+            block = f"mkdir -p {Path(file).parent}; cat >> {file} <<'END'\n{block}END"
+        script.append(block)
     words = {"TASK_ID": "task-b", "YOU": "ada", "gaia submit": "gaia submit --yes"}
     commands = re.sub("|".join(words), lambda found: words[found[0]], "\n".join(script))
     rows = [
@@ -128,6 +130,7 @@ def test_a_student_follows_the_docs_from_init_to_a_submission(environment):
         done = subprocess.run(["bash", "-c", commands], env=environ, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
     assert "\nhello\n" in done.stdout
+    assert "Our fiscal year ends" in done.stdout
     assert "Your tools: days_between, reverse_text." in done.stderr
     assert paid == {"hsa": 1, "hcrib": 2}
     assert "Score: 100% (2 of 2 right)" in done.stdout

@@ -246,7 +246,7 @@ async def test_a_missing_attachment_calls_no_model_until_it_is_there():
         assert score(outcome.run, settings_for()).correct == 0
         Path("note.txt").write_text("A tin kettle.")
         assert answers(await run(settings_for(model))) == {"a": "kettle"}
-    assert "A tin kettle." in asked(model)[0]
+    assert "A tin kettle." in question_in(model.bodies[0])
 
 
 async def test_random_tasks_never_repeat_while_others_wait():
