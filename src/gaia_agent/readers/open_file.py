@@ -107,11 +107,6 @@ class OpenFile:
         return bool(self.parsed.members) and not self.parsed.unit
 
     @property
-    def has_unread_pages(self) -> bool:
-        state, parsed = self._state, self.parsed
-        return bool(state.scans) or len(state.pages) < parsed.page_count or parsed.partial
-
-    @property
     def password(self) -> str | None:
         """The one that opened it."""
         return self._state.password
