@@ -118,3 +118,12 @@ def test_no_cell_is_a_formula():
     answers = {"=a.txt": Answer(status="answered", answer="=1+1", data={"@x": "+2", "n": -5})}
     header, row = csv.reader(io.StringIO(file_answers_csv(answers, None)))
     assert (header[5:], row[:2], row[5:]) == (["'@x", "n"], ["'=a.txt", "'=1+1"], ["'+2", "-5"])
+
+
+def test_an_edited_prompt_asks_again(command):
+    Path("prompt.md").write_text("Count crates.")
+    ask = partial(command, model, *ASK, project__prompt="prompt.md")
+    assert ask().bodies
+    assert not ask().bodies
+    Path("prompt.md").write_text("Count only full crates.")
+    assert len(ask().bodies) == 3

@@ -30,6 +30,7 @@ from gaia_agent.events import Notice
 from gaia_agent.history.folder import ConversationFolder
 from gaia_agent.history.record import SavedQuestion
 from gaia_agent.history.store import ConversationStore
+from gaia_agent.project.files import project_files
 
 _SETTLED = ("answered", "guessed", "not_found")
 _NOT_ASKED = Answer(status="cancelled", error="It was not asked.")
@@ -97,8 +98,12 @@ class _Asked:
 def _asked_before(engine: Engine, job: Job) -> dict[tuple[str, str], _Asked]:
     """The newest conversation that began with this question, by its one file's name and digest."""
     found = {}
+    question = engine.services.redact(job.question.strip())
+    # An answer from before the user's prompt or tools were edited is another agent's.
+    own_files = project_files(engine.settings.project)
+    edited = max((path.stat().st_mtime for path in own_files), default=0.0)
     for summary in reversed(ConversationStore.of(engine.settings).listing()[0]):
-        if summary.visitor or summary.question != engine.services.redact(job.question.strip()):
+        if summary.visitor or summary.question != question or summary.updated < edited:
             continue
         turns = summary.folder.turns()
         if turns and _is_same_question(engine, job, first := turns[0]):
