@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from gaia_agent.common.excerpt import Excerpt
+if TYPE_CHECKING:
+    from gaia_agent.common.excerpt import Excerpt
 
 
 @dataclass(frozen=True)
@@ -39,8 +40,10 @@ class Part:
     def labelled(self) -> str:
         return f"[{self.label}]\n{self.text}" if self.label else self.text
 
-    def excerpt(self, file: str, url: str = "") -> Excerpt:
+    def excerpt(self, file: str, url: str = "") -> "Excerpt":
         """Its text as evidence. `file` is used unless the part names its own."""
+        from gaia_agent.common.excerpt import Excerpt  # it needs pydantic, and workers do not
+
         return Excerpt(
             self.text,
             file=self.file or file,

@@ -73,6 +73,9 @@ def is_text(head: bytes) -> bool:
 
 
 def _guess(data: bytes, among: Sequence[str]) -> str:
+    # chardet's models take 35 MB. UTF-16 has zero bytes, and ISO-2022 has escapes.
+    if data.isascii() and b"\0" not in data and b"\x1b" not in data:
+        return "utf-8"
     import chardet
 
     guesses = chardet.detect_all(

@@ -1,6 +1,8 @@
 import csv
 import io
 import re
+import subprocess
+import sys
 from datetime import date, datetime, time, timedelta
 
 import pandas as pd
@@ -247,3 +249,13 @@ def test_a_picture_placed_in_a_cell_is_saved(parser):
     parts["xl/richData/_rels/rel.xml.rels"] = "<Relationships>" + link.format("image", "a.png")
     parts["xl/richData/a.png"] = picture()
     assert "[picture a_files/a.png]" in parser.text("a.xlsx", zipped(parts))
+
+
+def test_a_worker_reads_a_plain_csv_without_large_imports():
+    code = """
+import sys
+import gaia_agent.readers.workers.worker, gaia_agent.readers.dispatch, gaia_agent.readers.sheets.csv
+from gaia_agent.tabular.encoding import decode
+decode(b"port,fee")
+print(sorted({"chardet", "pandas", "pydantic"} & sys.modules.keys()))"""
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "[]"
