@@ -1,7 +1,11 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gaia_agent.media.image.reading_order import TextBox, arrange
+from gaia_agent.media.image.reading_order import TextBox, arrange, write_blocks
+
+
+def text_of(boxes):
+    return write_blocks(arrange(boxes))
 
 
 def at(x, line, text):
@@ -15,7 +19,7 @@ def grid(rows, width=300):
 
 def test_a_blank_cell_keeps_its_place():
     rows = [["Region", "2019", "2020"], ["North", "", "7"], ["South", "12", ""], ["", "3", "4"]]
-    assert arrange(grid(rows)) == "Region | 2019 | 2020\nNorth |  | 7\nSouth | 12 |\n| 3 | 4"
+    assert text_of(grid(rows)) == "Region | 2019 | 2020\nNorth |  | 7\nSouth | 12 |\n| 3 | 4"
 
 
 def test_a_table_of_names_and_titles_is_not_taken_for_columns():
@@ -25,7 +29,7 @@ def test_a_table_of_names_and_titles_is_not_taken_for_columns():
         ["Li Wei Chen", "Notes on Salt"],
         ["Omar al Rashid", "Maps of the Moon"],
     ]
-    assert arrange(grid(rows)).splitlines() == [" | ".join(row) for row in rows]
+    assert text_of(grid(rows)).splitlines() == [" | ".join(row) for row in rows]
 
 
 def test_columns_are_read_in_turn_between_a_heading_and_a_table():
@@ -33,7 +37,7 @@ def test_columns_are_read_in_turn_between_a_heading_and_a_table():
     heading = "A heading that is wide enough to reach over all three columns of the page"
     table = [at(0, 7, "A wide caption stands above the table and it reaches over the columns")]
     table += [at(0, 8, "Tin"), at(600, 8, "4"), at(0, 9, "Lead"), at(600, 9, "5")]
-    text = arrange([at(0, -2, heading), *grid(zip(*columns, strict=True)), *table])
+    text = text_of([at(0, -2, heading), *grid(zip(*columns, strict=True)), *table])
     lines = [line for line in text.splitlines() if line]
     assert lines[:13] == [heading, *columns[0], *columns[1], *columns[2]]
     assert lines[-2:] == ["Tin | 4", "Lead | 5"]
@@ -41,11 +45,11 @@ def test_columns_are_read_in_turn_between_a_heading_and_a_table():
 
 def test_a_cell_of_two_lines_stays_in_its_row():
     boxes = [at(0, 0, "Harbour"), at(0, 1, "dues"), at(200, 0.5, "41"), at(0, 3, "Tolls")]
-    assert arrange([*boxes, at(200, 3, "9")]) == "Harbour dues | 41\n\nTolls | 9"
+    assert text_of([*boxes, at(200, 3, "9")]) == "Harbour dues | 41\n\nTolls | 9"
 
 
 @given(st.lists(st.tuples(st.integers(0, 900), st.floats(0, 20), st.integers(1, 7)), max_size=40))
 def test_no_text_is_lost_or_repeated(places):
     boxes = [at(x, line, " ".join([f"w{i}"] * n)) for i, (x, line, n) in enumerate(places)]
     words = [word for box in boxes for word in box.text.split()]
-    assert sorted(arrange(boxes).replace("|", " ").split()) == sorted(words)
+    assert sorted(text_of(boxes).replace("|", " ").split()) == sorted(words)

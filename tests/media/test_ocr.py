@@ -9,6 +9,7 @@ from PIL import Image, ImageOps
 
 from gaia_agent.common.meter import Meter
 from gaia_agent.media.image.ocr import Ocr
+from gaia_agent.media.image.reading_order import write_blocks
 from gaia_agent.readers.input_file import InputFile
 from gaia_agent.readers.page_pictures import draw_for_ocr
 from gaia_agent.settings import Settings
@@ -24,7 +25,7 @@ TABLE = [["Vessel", "Crew", "Tons"], ["Marten", "1", "340"], ["Osprey", "", "75"
 @pytest.fixture(scope="module")
 def ocr():
     engine = Ocr(Settings.load(environ={}).media.ocr)
-    return lambda image: engine.read(image, lambda: None)
+    return lambda image: write_blocks(engine.read(image, lambda: None))
 
 
 def squeezed(text):
@@ -62,7 +63,7 @@ def test_columns_with_a_narrow_gutter_are_read_in_turn(ocr):
 def test_a_long_screenshot_keeps_every_line_once():
     engine = Ocr(Settings.load({"media.ocr.max_side": 400}).media.ocr)
     lines = [f"Entry {number}" for number in range(100, 130)]
-    assert engine.read(page(lines, (200, 1100)), lambda: None).splitlines() == lines
+    assert write_blocks(engine.read(page(lines, (200, 1100)), lambda: None)).splitlines() == lines
 
 
 def test_a_page_that_nobody_awaits_is_given_up_between_its_lines():
@@ -137,7 +138,7 @@ async def test_a_search_that_runs_out_of_time_goes_on_when_repeated(make_context
 
     def read_slowly(self, image, checkpoint):
         clock[0] += 50
-        return f"Berth {clock[0]}"
+        return [f"Berth {clock[0]}"]
 
     monkeypatch.setattr(Ocr, "read", read_slowly)
     monkeypatch.setattr(Meter, "worked", property(lambda self: clock[0]))

@@ -1,5 +1,10 @@
+import asyncio
 import io
 import re
+import shutil
+import subprocess
+import zipfile
+from email.message import EmailMessage
 
 import docx
 import pptx
@@ -7,6 +12,7 @@ import pytest
 from reportlab.platypus import PageBreak, SimpleDocTemplate, Table
 
 from gaia_agent.tools.builtin.read import read
+from tests.media.made import encoded, page
 from tests.readers.samples import saved
 
 FARES = [["Port", "Fare"], ["Ayr", "1,200"], ["Ely", "35"]]
@@ -37,6 +43,7 @@ def word_file():
     for row, texts in zip(table.rows, FARES, strict=True):
         for cell, text in zip(row.cells, texts, strict=True):
             cell.paragraphs[0].add_run(text).bold = True
+    document.add_paragraph()  # Word ends every document with one
     return saved(document)
 
 
@@ -57,16 +64,111 @@ def rich_text():
     return rf"{{\rtf1 {''.join(rows)}}}".encode()
 
 
+def markdown():
+    return b"""# Fares
+
+```
+| Not | Loaded |
+|---|---|
+```
+
+Port | Fare
+:--|--:
+[Ayr](https://example.org/ayr) | **1,200**
+Ely | `35`
+"""
+
+
+def mail():
+    message = EmailMessage()
+    message["Subject"] = "Fares"
+    message.set_content("See the table.")
+    message.add_alternative(web_page().decode(), subtype="html")
+    return bytes(message)
+
+
+def mailbox():
+    return b"From ann@example.org Mon Jan  4 09:00:00 2021\n" + mail()
+
+
+def zipped(members):
+    with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
+        for name, content in members.items():
+            archive.writestr(name, content)
+    return file.getvalue()
+
+
+def book():
+    container = '<container><rootfiles><rootfile full-path="book.opf"/></rootfiles></container>'
+    contents = """<package><manifest><item id="a" href="a.html" media-type="text/html"/>
+    <item id="b" href="b.html" media-type="text/html"/>
+    </manifest><spine><itemref idref="a"/><itemref idref="b"/></spine></package>"""
+    chapters = {"a.html": "<table><tr><td>Closed<td>never</table>", "b.html": web_page()}
+    return zipped({"META-INF/container.xml": container, "book.opf": contents, **chapters})
+
+
+async def check_load_line(session, name, content):
+    """The file's one table loads by default, and by the line that its view gives."""
+    session.context.workspace.save(name, content)
+    assert (await session.run(f"df = load_table({name!r}); {SHOW}")).endswith(LOADED)
+    view = (await read.run(session.context, {"source": name})).text
+    (line,) = re.findall("Load it with: (.*)", view)
+    printed = await session.run(f"{line}; {SHOW}")
+    assert printed.endswith(LOADED)
+    return view, printed
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not shutil.which("soffice"), reason="needs LibreOffice")
+@pytest.mark.parametrize(
+    ("make", "made", "kind"),
+    [
+        (word_file, "docx", "odt"),
+        (word_file, "docx", "doc"),
+        (slides, "pptx", "odp"),
+        (slides, "pptx", "ppt"),
+    ],
+)
+async def test_tables_load_from_what_libreoffice_saves(make_session, tmp_path, make, made, kind):
+    (tmp_path / f"a.{made}").write_bytes(make())
+    profile = f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}"
+    command = ["soffice", profile, "--headless", "--convert-to", kind, f"a.{made}"]
+    await asyncio.to_thread(subprocess.run, command, cwd=tmp_path, check=True)
+    content = (tmp_path / f"a.{kind}").read_bytes()
+    await check_load_line(make_session("process"), f"a.{kind}", content)
+
+
+@pytest.mark.slow
+async def test_a_scanned_table_loads_with_a_note(make_session):
+    pytest.importorskip("rapidocr")
+    session = make_session("process")
+    cells = [(30 + 190 * x, 30 + 36 * y, t) for y, r in enumerate(FARES) for x, t in enumerate(r)]
+    picture = page(cells, (400, 170))
+    for kind in ("png", "pdf"):
+        _, printed = await check_load_line(session, f"a.{kind}", encoded(picture, kind))
+        assert "read by OCR" in printed
+    assert "a.png has no 'table 2'" in await session.error('load_table("a.png", 2)')
+
+
+@pytest.mark.slow
+async def test_a_markdown_table_loads_and_the_text_stays_as_it_is(make_session):
+    session = make_session("process")
+    for name in ("a.md", "a.txt"):
+        view, _ = await check_load_line(session, name, markdown())
+        assert view.startswith("Lines 8-11 are a table.")
+        assert view.endswith(markdown().decode().strip())
+    session.context.workspace.save("b.md", b"|a|b|\n|-|-|\n|10<sup>6</sup>|~~4~~ 3<br>x \\| y|")
+    printed = await session.run(f"df = load_table('b.md'); {SHOW}")
+    assert printed.endswith("[['10^6', '~~4~~ 3\\nx | y']]")
+
+
 @pytest.mark.slow
 async def test_the_load_line_of_a_documents_table_works(make_session):
     session = make_session("process")
     files = {"a.html": web_page, "a.docx": word_file, "a.pptx": slides, "a.rtf": rich_text}
+    files |= {"a.eml": mail, "a.mbox": mailbox, "a.epub": book}
     for name, make in files.items():
-        session.context.workspace.save(name, make())
-        assert (await session.run(f"df = load_table({name!r}); {SHOW}")).endswith(LOADED)
-        view = (await read.run(session.context, {"source": name})).text
-        (line,) = re.findall("Load it with: (.*)", view)
-        assert (await session.run(f"{line}; {SHOW}")).endswith(LOADED)
+        await check_load_line(session, name, make())
     error = await session.error('load_table("a.html", "table 9")')
     assert "has no 'table 9'. Its tables: 'table 1', 'table 2'" in error
 

@@ -29,11 +29,11 @@ class StandInMedia:
         self.can_ocr = can_ocr
         self.seen = []
 
-    async def ocr(self, image):
+    async def ocr(self, image, write_table=None):
         self.seen.append(image.size)
         return "The key is in the boathouse"
 
-    async def read_picture(self, path, meter):
+    async def read_picture(self, path, meter, write_table):
         self.seen.append(path.name)
         return Document(path.name, "picture", [Part("", "A gull")])
 

@@ -21,7 +21,8 @@ if TYPE_CHECKING:
     from PIL import Image
 
     from gaia_agent.media.audio.transcriber import Transcriber
-    from gaia_agent.media.image.text import PictureReader
+    from gaia_agent.media.image.reading_order import WriteTable
+    from gaia_agent.media.image.text import PictureReader, WritePageTable
     from gaia_agent.media.probe import Recording
     from gaia_agent.media.video.questions import VideoAnalyser
 
@@ -47,13 +48,15 @@ class Media:
         if not self.can_see:
             raise ToolError("No vision model is configured; a free GEMINI_API_KEY gives one.")
 
-    async def read_picture(self, path: Path, meter: Meter) -> Document:
+    async def read_picture(
+        self, path: Path, meter: Meter, write_table: "WritePageTable | None" = None
+    ) -> Document:
         """The text of a picture file, marked as OCR."""
-        return await self._reader().document(path, meter)
+        return await self._reader().document(path, meter, write_table)
 
-    async def ocr(self, image: "Image.Image") -> str:
+    async def ocr(self, image: "Image.Image", write_table: "WriteTable | None" = None) -> str:
         """The bare text in reading order; empty when there is none."""
-        return await self._reader().text(image)
+        return await self._reader().text(image, write_table)
 
     async def ask_vision(
         self, images: "list[Image.Image]", question: str, meter: Meter, start: int = 0

@@ -1,4 +1,4 @@
-"""Finds the table of a PDF, web page or Office file that `load_table` asks for, in a worker."""
+"""Finds the table of a document or a scan that `load_table` asks for."""
 
 import re
 from dataclasses import replace
@@ -14,11 +14,12 @@ if TYPE_CHECKING:
     from gaia_agent.tabular.load import DocumentTable
 
 _PAGE = re.compile(r"page (\d{1,9})")
+_BY_OCR = "The cells were read by OCR and may have errors; check those that matter with look."
 
 
 def find_table(source: InputFile) -> "DocumentTable | Parsed":
     """The table named by `source.wanted_table`. A `Parsed` asks for an old file's conversion."""
-    wanted = str(source.wanted_table or "").strip().lower().removesuffix(", table 1")
+    wanted = _table_name(source.wanted_table)
     source.tables = DocumentTables(plain=True)
     parsed = parse(source)
     if parsed.kind in MODERN:
@@ -26,18 +27,41 @@ def find_table(source: InputFile) -> "DocumentTable | Parsed":
     if wanted.isdecimal():
         wanted = f"{parsed.unit or 'table'} {wanted}"
     if parsed.page_count:
-        return _table_of_pdf(_Pages(source, parsed.page_count), wanted)
+        return _table_of_pdf(_Pages(source, parsed), wanted)
     table = _choose(source.tables.found, wanted)
     notes = _choice_notes(table, source.tables.found, source.wanted_table)
     return {"rows": table.rows, "header_rows": table.header_rows, "notes": [*parsed.notes, *notes]}
 
 
+def table_of_scan(tables: list[FoundTable], sheet: str | int | None) -> "DocumentTable":
+    """One of the tables that OCR found. Those of several pages are not joined."""
+    wanted = _table_name(sheet)
+    if wanted.isdecimal():
+        wanted = f"{'page' if any(table.place for table in tables) else 'table'} {wanted}"
+    table = _choose(tables, wanted)
+    notes = [_BY_OCR, *_choice_notes(table, tables, sheet)]
+    if table.place:
+        notes.append("If the table goes on to another scanned page, load that page too.")
+    return {"rows": table.rows, "header_rows": table.header_rows, "notes": notes}
+
+
+def wanted_page(sheet: str | int | None) -> int:
+    """The page that `sheet` names, or else the first."""
+    named = re.match(r"(?:page )?(\d{1,9})", _table_name(sheet))
+    return int(named[1]) if named else 1
+
+
+def _table_name(sheet: str | int | None) -> str:
+    return str(sheet or "").strip().lower().removesuffix(", table 1")
+
+
 class _Pages:
     """The tables of a PDF's pages, each parsed once and only when needed."""
 
-    def __init__(self, source: InputFile, count: int) -> None:
+    def __init__(self, source: InputFile, first: Parsed) -> None:
         self.source = source
-        self.count = count
+        self.count = first.page_count
+        self.by_ocr = {source.pages[0]: first.parts[0].observed}  # a scan with a text layer
         self._tables = {source.pages[0]: source.tables.found}
         self._carried: dict[int, bytes] = {}
 
@@ -46,7 +70,8 @@ class _Pages:
             return []
         if number not in self._tables:
             source = replace(self.source, pages=[number], carried=self._carried)
-            self._carried = parse(source).carried
+            parsed = parse(source)
+            self._carried, self.by_ocr[number] = parsed.carried, parsed.parts[0].observed
             self._tables[number] = source.tables.found
         return self._tables[number]
 
@@ -80,6 +105,8 @@ def _table_of_pdf(pages: _Pages, wanted: str) -> "DocumentTable":
         rows += piece.rows[_repeated_header(piece, start) :]
     if first < last:
         notes.append(f"The table runs over pages {first}-{last}, and all of it is loaded.")
+    if any(pages.by_ocr[page] for page in range(first, last + 1)):
+        notes.append(_BY_OCR)
     return {"rows": rows, "header_rows": start.header_rows, "notes": notes}
 
 

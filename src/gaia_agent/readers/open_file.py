@@ -5,6 +5,7 @@ import math
 from collections import Counter
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -14,12 +15,14 @@ from gaia_agent.common.workspace import Workspace
 from gaia_agent.errors import ToolError, install_hint
 from gaia_agent.readers.input_file import MB, InputFile, PageFailed, Parsed, counted
 from gaia_agent.readers.search.search_text import SearchText
+from gaia_agent.readers.tables import DocumentTables, FoundTable
 from gaia_agent.readers.view.pages import check_page
 from gaia_agent.settings.sections.readers import ReadersSettings
 from gaia_agent.tabular.encoding import is_text
 
 if TYPE_CHECKING:
     from gaia_agent.media import Media
+    from gaia_agent.media.image.reading_order import OcrTable
 
 MEDIA_KINDS = ("picture", "audio", "video")
 _PARSE = "gaia_agent.readers.dispatch:parse"
@@ -41,6 +44,7 @@ class ParseState:
     pages: dict[int, Part] = field(default_factory=dict)
     scans: set[int] = field(default_factory=set)
     poor_layers: dict[int, str] = field(default_factory=dict)
+    ocr_tables: list[FoundTable] = field(default_factory=list)
     files: set[str] = field(default_factory=set)
     carried: dict[int, bytes] = field(default_factory=dict)
     failures: Counter[tuple[str, int]] = field(default_factory=Counter)
@@ -176,6 +180,15 @@ class OpenFile:
             for index in range(len(numbers))
         ]
 
+    async def ocr_tables(self, page: int, meter: Meter) -> list[FoundTable]:
+        """The tables that OCR finds in a picture, or on one scanned page of a PDF."""
+        if self.kind == "picture":
+            await self._read_unpaged(meter)
+            return self._state.ocr_tables
+        if 1 <= page <= self.parsed.page_count:
+            await self._page([page], self._budget(meter))
+        return [table for table in self._state.ocr_tables if table.place == f"page {page}"]
+
     async def plain_text(self) -> SearchText:
         """Of a PDF."""
         state = self._state
@@ -277,13 +290,16 @@ class OpenFile:
         if not media.can_ocr:
             return unread(f"OCR needs the media extra; {install_hint('media')}")
         source = replace(self._source, pages=[number], password=state.password)
+        tables = DocumentTables(self.name)
         try:
-            found = await media.ocr(await self._run(_DRAW, source, self._workspace))
+            image = await self._run(_DRAW, source, self._workspace)
+            found = await media.ocr(image, partial(_add_ocr_table, tables, f"page {number}"))
         except ToolError as error:
             return unread(f"OCR failed: {error}")
         texts = (found.strip() or "(OCR found no text.)", page.text)
         state.pages[number] = replace(page, text="\n".join(filter(None, texts)), observed=True)
         state.scans.discard(number)
+        state.ocr_tables += tables.found
         return state.pages[number]
 
     def unread_notes(self, budget: ReadBudget) -> list[str]:
@@ -310,7 +326,9 @@ class OpenFile:
             return self._document(found.parts, found.notes)
         async with state.lock:
             if not state.parsed.parts:
-                found = await media.read_picture(path, meter)
+                tables = DocumentTables(self.name)
+                found = await media.read_picture(path, meter, partial(_add_ocr_table, tables))
+                state.ocr_tables = tables.found
                 state.parsed = Parsed(found.parts, found.notes, kind=self.kind)
         return self._document(state.parsed.parts)
 
@@ -336,3 +354,8 @@ class OpenFile:
         member = await self._open(name, password=self.password)
         budget.size -= member._state.unpacked
         return member
+
+
+def _add_ocr_table(tables: DocumentTables, place: str, table: "OcrTable") -> str:
+    # OCR sees no bold type or rules, so a table may have a header that the layout missed.
+    return tables.add(table["rows"], place, header_rows=table["header_rows"] or None)

@@ -10,11 +10,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO
 from weakref import WeakKeyDictionary
 
+from gaia_agent.common.meter import Meter
 from gaia_agent.common.text_cache import TextCache
 from gaia_agent.common.workspace import Workspace
 from gaia_agent.errors import ToolError
 from gaia_agent.readers import libreoffice
 from gaia_agent.readers.detect import HEAD_BYTES, media_kind
+from gaia_agent.readers.document_table import table_of_scan, wanted_page
 from gaia_agent.readers.input_file import MB, PAGE_SECONDS, InputFile, Parsed, Unreadable
 from gaia_agent.readers.open_file import OpenFile, ParseState
 from gaia_agent.readers.unpacked import save_files
@@ -99,11 +101,19 @@ class Readers:
         parsed: Parsed = await self._pool.run(target, request)
         return parsed
 
-    async def table(self, workspace: Workspace, name: str, sheet: str | int | None) -> Any:
+    async def table(
+        self, workspace: Workspace, name: str, sheet: str | int | None, meter: Meter
+    ) -> Any:
         """A document's table for `load_table`, as a `DocumentTable`."""
-        password = (await self.open(workspace, name)).password
+        opened = await self.open(workspace, name)
+        scanned = await opened.ocr_tables(wanted_page(sheet), meter)
+        if scanned or opened.is_media:
+            try:
+                return table_of_scan(scanned, sheet)
+            except Unreadable as cause:
+                raise ToolError(f"{name} {cause}.") from None
         path = await asyncio.to_thread(workspace.snapshot, name)
-        source = InputFile(path, name, self.settings, workspace.private, password)
+        source = InputFile(path, name, self.settings, workspace.private, opened.password)
         return await self.run(_TABLE, replace(source, wanted_table=sheet), workspace)
 
     async def aclose(self) -> None:

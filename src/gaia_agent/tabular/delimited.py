@@ -10,7 +10,9 @@ from collections.abc import Iterator
 NumberedRow = tuple[int, list[str]]  # its number, as in a spreadsheet, and its cells
 
 SEPARATORS = "\t;|,"  # a tie goes to the earlier, which is rarer in prose
+MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdx", ".qmd", ".rmd", ".txt", "")
 _SAMPLE_ROWS, _SAMPLE_CHARS = 200, 100_000
+_MARKDOWN_RULE = re.compile(r"^[ >]*+\|? *+:?-++:? *+\|[-:| ]*+$", re.M)
 
 
 class Reader:
@@ -52,7 +54,8 @@ class Reader:
                 returned.extendleft(reversed(taken[used:]))
                 del taken[used:]
                 reader = self._strict(feed())
-            if any(cells := list(map(str.strip, cells))):
+            is_rule = self.separator == "|" and number == 2 and has_markdown_table(taken[0])
+            if any(cells := list(map(str.strip, cells))) and not is_rule:
                 yield number, cells
             self.line += len(taken)
             taken.clear()
@@ -102,8 +105,15 @@ def open_text(text: str) -> Reader:
     return Reader(text, separator, _fit(head, separator)[1], skip)
 
 
+def has_markdown_table(text: str) -> bool:
+    """Whether it has the line of dashes that follows such a table's header."""
+    return "|" in text and bool(_MARKDOWN_RULE.search(text))
+
+
 def looks_delimited(head: str) -> bool:
     """Whether text with another extension is surely a table."""
+    if has_markdown_table(head):
+        return False
     separator = _separator(head)
     rows = [cells for _, cells in itertools.islice(Reader(head, separator), _SAMPLE_ROWS)]
     cells = [cell for row in rows for cell in row]

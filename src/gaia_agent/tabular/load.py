@@ -18,12 +18,13 @@ from . import records, workbooks
 from .amounts import plain_amounts
 from .areas import letters, parse_area
 from .datasets import dataset_kind, read_dataset
+from .delimited import MARKDOWN_SUFFIXES, has_markdown_table
 from .encoding import decode, is_text
 from .numbers import MISSING, Column
 from .table import Hints, Table, from_rows, join_first, tables_in_rows, tables_in_text
 
 _JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
-_DOCUMENT_SUFFIXES = (".html", ".htm", ".xhtml", ".mht", ".mhtml", ".eml", ".mbox", ".pdf")
+_DOCUMENT_SUFFIXES = (".html", ".htm", ".xhtml", ".mht", ".mhtml", ".eml", ".mbox", ".pdf", ".md")
 _DOCUMENT_START = re.compile(
     r"(?i)\s*(%PDF-|\{\\rtf|<(!--|!doctype|\?xml|(html|head|body|table|div|meta|p|h\d|title)[\s>]))"
 )
@@ -118,6 +119,8 @@ def _load_table_file(path: Path, sheet: Sheet, hints: Hints) -> Loaded | None:
     ):
         return None
     decoded = decode(path.read_bytes())
+    if suffix in MARKDOWN_SUFFIXES and has_markdown_table(decoded.text):
+        return None
     if suffix in _JSON_SUFFIXES or re.match(r'\s*(\[\s*)?\{\s*"', decoded.text):
         frame, notes = records.read_json(decoded.text)
         return frame, [*decoded.notes, *notes]

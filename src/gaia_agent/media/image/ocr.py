@@ -20,7 +20,7 @@ from gaia_agent.media.image.geometry import (
     split_at_gutters,
 )
 from gaia_agent.media.image.pictures import flatten, rescale
-from gaia_agent.media.image.reading_order import TextBox, arrange
+from gaia_agent.media.image.reading_order import OcrBlock, TextBox, arrange
 from gaia_agent.models.local.cores import usable_cores
 from gaia_agent.settings.sections.media import OcrSettings
 from gaia_agent.util.threads import Checkpoint
@@ -42,12 +42,12 @@ class Ocr:
         # The lines that showed which way up the page lies are not read twice.
         self._readings: dict[tuple[tuple[int, ...], bytes], Reading] = {}
 
-    def read(self, image: Image.Image, checkpoint: Checkpoint) -> str:
+    def read(self, image: Image.Image, checkpoint: Checkpoint) -> list[OcrBlock]:
         self._readings.clear()
         image = flatten(image)
         quads = self._find_lines(image, checkpoint)
         if not quads:
-            return ""
+            return []
         pixels = _bgr(image)
         angle = self._find_angle(pixels, quads)
         if quarters := round(angle / (math.pi / 2)):  # on its side, lone digits are not found
@@ -68,8 +68,8 @@ class Ocr:
                 boxes.append(TextBox(text, *bounds(quad, angle)))
             else:
                 illegible += elongation(quad) > 3  # squarer marks are mostly not text
-        missed = f"[{illegible} more line(s) could not be made out]" if illegible else ""
-        return f"{arrange(boxes)}\n\n{missed}".strip()
+        missed = [f"[{illegible} more line(s) could not be made out]"] if illegible else []
+        return [*arrange(boxes), *missed]
 
     def _find_lines(self, image: Image.Image, checkpoint: Checkpoint) -> list[Quad]:
         """A long screenshot is searched in overlapping strips, so that its text keeps its size."""

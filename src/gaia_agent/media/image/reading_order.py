@@ -1,7 +1,7 @@
 """From the boxes of text that OCR finds to a page's text, by the layout that PDFs get too."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from typing import NamedTuple, TypedDict
 
 from gaia_agent.layout import page
 from gaia_agent.layout.blocks import Block
@@ -18,10 +18,29 @@ class TextBox(NamedTuple):
     bottom: float
 
 
-def arrange(boxes: Sequence[TextBox]) -> str:
-    """The text of an upright page. Cells are parted by ` | `, and blank ones keep their place."""
+class OcrTable(TypedDict):
+    rows: list[list[str]]
+    header_rows: int
+
+
+OcrBlock = str | OcrTable
+WriteTable = Callable[[OcrTable], str]
+
+
+def arrange(boxes: Sequence[TextBox]) -> list[OcrBlock]:
+    """The paragraphs and tables of an upright page."""
     pieces = [_without_margin(box) for box in boxes if box.text.strip()]
-    return "\n\n".join(map(_text, page.arrange(pieces, Rules(), {})))
+    return list(map(_content, page.arrange(pieces, Rules(), {})))
+
+
+def write_blocks(blocks: Sequence[OcrBlock], write_table: WriteTable | None = None) -> str:
+    """By default a table's cells are parted by ` | `, and blank ones keep their place."""
+    write_table = write_table or _write_rows
+    return "\n\n".join(block if isinstance(block, str) else write_table(block) for block in blocks)
+
+
+def _write_rows(table: OcrTable) -> str:
+    return "\n".join(" | ".join(row).strip() for row in table["rows"])
 
 
 def _without_margin(box: TextBox) -> Box:
@@ -32,7 +51,7 @@ def _without_margin(box: TextBox) -> Box:
     )
 
 
-def _text(block: Block) -> str:
+def _content(block: Block) -> OcrBlock:
     if block.rows:
-        return "\n".join(" | ".join(row).strip() for row in block.rows)
+        return {"rows": block.rows, "header_rows": block.header_rows}
     return "\n".join(map(line_text, block.lines))

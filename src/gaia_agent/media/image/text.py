@@ -1,6 +1,8 @@
 """Text from pictures, by local OCR."""
 
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,11 +14,14 @@ from gaia_agent.errors import ToolError, install_hint, installed
 from gaia_agent.events import Progress
 from gaia_agent.media.cache import MediaCache, digest
 from gaia_agent.media.image.pictures import Pages, count_pages, flatten, load_picture
+from gaia_agent.media.image.reading_order import OcrBlock, OcrTable, WriteTable, write_blocks
 from gaia_agent.settings import Settings
 from gaia_agent.util.threads import Checkpoint, in_thread
 
 if TYPE_CHECKING:
     from gaia_agent.media.image.ocr import Ocr
+
+WritePageTable = Callable[[str, OcrTable], str]  # takes the place, such as `page 2`, first
 
 
 def why_no_ocr(settings: Settings) -> str | None:
@@ -34,18 +39,23 @@ class PictureReader:
         self._thread = ThreadPoolExecutor(1, "ocr")  # the engine itself uses every core
         self._engine: Ocr | None = None
 
-    async def text(self, image: Image.Image) -> str:
-        return await in_thread(lambda checkpoint: self._text(image, checkpoint), self._thread)
+    async def text(self, image: Image.Image, write_table: WriteTable | None) -> str:
+        blocks = await in_thread(lambda checkpoint: self._blocks(image, checkpoint), self._thread)
+        return write_blocks(blocks, write_table)
 
-    async def document(self, path: Path, meter: Meter) -> Document:
+    async def document(
+        self, path: Path, meter: Meter, write_table: WritePageTable | None
+    ) -> Document:
         return await in_thread(
-            lambda checkpoint: self._document(path, meter, checkpoint), self._thread
+            lambda checkpoint: self._document(path, meter, write_table, checkpoint), self._thread
         )
 
     def close(self) -> None:
         self._thread.shutdown(wait=False, cancel_futures=True)
 
-    def _document(self, path: Path, meter: Meter, checkpoint: Checkpoint) -> Document:
+    def _document(
+        self, path: Path, meter: Meter, write_table: WritePageTable | None, checkpoint: Checkpoint
+    ) -> Document:
         width, height = load_picture(path, self._settings).size
         about = f"A picture of {width}x{height} pixels."
         if reason := why_no_ocr(self._settings):
@@ -54,8 +64,9 @@ class PictureReader:
         numbers, left_out = self._pages_to_read(pages)
         parts: list[Part] = []
         for done, number in enumerate(numbers, 1):
-            text = self._text(load_picture(path, self._settings, number), checkpoint)
+            blocks = self._blocks(load_picture(path, self._settings, number), checkpoint)
             place = f"{'frame' if pages.animated else 'page'} {number}" if pages.total > 1 else ""
+            text = write_blocks(blocks, partial(write_table, place) if write_table else None)
             part = Part(place, text or "(no text found)", page=number if place else None)
             if not (pages.animated and parts and parts[-1].text == part.text):
                 parts.append(part)
@@ -76,15 +87,16 @@ class PictureReader:
         note = f"Only the first {most} of {total} pages were read (media.ocr.max_pages)."
         return list(range(1, most + 1)), [note]
 
-    def _text(self, image: Image.Image, checkpoint: Checkpoint) -> str:
+    def _blocks(self, image: Image.Image, checkpoint: Checkpoint) -> list[OcrBlock]:
         if reason := why_no_ocr(self._settings):
             raise ToolError(f"{reason}.")
         image, ocr = flatten(image), self._settings.media.ocr
         key = digest(image.size, image.tobytes(), ocr.max_side, ocr.min_confidence)
-        if not isinstance(text := self._cache.get(key), str):
-            text = self._load_engine().read(image, checkpoint)
-            self._cache.put(key, text)
-        return text
+        blocks: list[OcrBlock] | None = self._cache.get(key)
+        if not isinstance(blocks, list):
+            blocks = self._load_engine().read(image, checkpoint)
+            self._cache.put(key, blocks)
+        return blocks
 
     def _load_engine(self) -> "Ocr":
         if self._engine is None:

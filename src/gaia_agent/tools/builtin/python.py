@@ -90,7 +90,7 @@ async def _answer_code(context: ToolContext, name: str, arguments: dict[str, Any
     """Answers a call from the code: to a tool, or from `load_table` for a document's table."""
     if name == DOCUMENT_TABLE:
         file, sheet = str(arguments.get("name")), arguments.get("sheet")
-        return await context.services.readers.table(context.workspace, file, sheet)
+        return await context.services.readers.table(context.workspace, file, sheet, context.meter)
     if not context.code_tools:
         raise ToolError(f"Code cannot call {name!r}: the run that offered it has ended.")
     return await context.code_tools.call(name, arguments)
