@@ -15,6 +15,7 @@ from gaia_agent.events import ignore
 from gaia_agent.mcp.folders import Folders
 from gaia_agent.mcp.server import _Handlers
 from gaia_agent.settings.secrets import redactor
+from tests.readers.samples import zipped
 from tests.support.needs import PROJECT
 from tests.support.scripted import Scripted, call, offered, results, settings_for
 
@@ -46,6 +47,11 @@ async def test_the_sdks_client_lists_and_calls_the_tools(tmp_path):
             assert "30" in (await use("read", source=str(shared / "crates.csv")))[1]
             await use("python", code="rows = open('crates.csv').read()", files=["crates.csv"])
             assert await use("python", code="len(rows)") == (False, "13")
+
+            (shared / "app.zip").write_bytes(zipped({".env": b"HUSH", "a.txt": b"open"}))
+            code = "import zipfile; zipfile.ZipFile('app.zip').namelist()"
+            listed = (await use("python", code=code, files=["app.zip"]))[1]
+            assert "['a.txt']\nLeft out of app.zip" in listed
 
             code = "from PIL import Image; Image.new('RGB', (4, 4)).save('plot.png')"
             drawn = await client.call_tool("python", {"code": code})

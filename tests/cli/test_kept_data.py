@@ -13,6 +13,7 @@ import tarfile
 import zipfile
 from pathlib import Path
 
+import py7zr
 import pytest
 
 from gaia_agent.agent.engine import Engine
@@ -73,6 +74,23 @@ print([p.read_text() for p in pathlib.Path().rglob("*") if p.is_file() and p.nam
     assert "HUSH" not in workspace().values()
     assert ("open" in told(done), "secret-garden" in told(done)) == (True, True)
     assert all(name in done.err for name in ("Left out", ".env", ".git", "id_rsa", "prod.env"))
+
+
+@pytest.mark.slow
+def test_an_encrypted_archive_opens_by_read_in_a_follow_up_but_never_by_code(command):
+    with py7zr.SevenZipFile("app.7z", "w", password="tern", header_encryption=True) as archive:
+        archive.writestr("HUSH", ".env")
+        archive.writestr("a novel", "a.txt")
+    unpack = "import py7zr; py7zr.SevenZipFile('app.7z', password='tern').extractall('mine')"
+    first = command([call("python", code=unpack), "7"], "ask", "Q?", "-f", "app.7z")
+    assert all("Code cannot open app.7z" in text for text in (told(first), first.err))
+    calls = [
+        call("read", source="app.7z", password="tern"),
+        call("python", code="open('app/a.txt').read().upper()"),
+    ]
+    second = command([*calls, "7"], "ask", "-c", "And?")
+    assert "A NOVEL" in str(second.bodies)
+    assert sorted(workspace()) == ["app.7z", "app/a.txt"]
 
 
 def test_a_secret_file_that_is_attached_by_its_name_is_sent(command):

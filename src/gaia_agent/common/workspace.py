@@ -23,6 +23,8 @@ _NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 _HIDDEN = re.compile(r"(^|/)(\.|__pycache__/)")
 _MADE, _MADE_EARLIER = "made.jsonl", "made-earlier.jsonl"
 _SAVED = "saved.jsonl"
+# The control characters keep it from being taken for a table or a text.
+_PLACEHOLDER = b"This file is withheld from code. Open it with the `read` tool." + b"\x01" * 16
 
 
 class Contents(NamedTuple):
@@ -87,12 +89,22 @@ class Workspace:
             raise _not_regular(name)
         return os.fdopen(descriptor, "rb")
 
+    def open_original(self, name: str) -> BinaryIO:
+        """Like `open`, but a withheld file gives its content. Never pass that on to code."""
+        file = self.open(name)
+        original = self._withheld_path(name)
+        if original.exists() and file.read(len(_PLACEHOLDER) + 1) == _PLACEHOLDER:
+            file.close()
+            return original.open("rb")
+        file.seek(0)
+        return file
+
     def snapshot(self, name: str) -> Path:
         """A private copy for libraries that take a path, which code cannot swap for a link.
 
         The path stays the same until the file changes, so it serves as a cache key.
         """
-        with self.open(name) as source:
+        with self.open_original(name) as source:
             facts = os.fstat(source.fileno())
             version = f"{name}|{facts.st_ino}|{facts.st_size}|{facts.st_mtime_ns}"
             folder = self.private / hashlib.sha256(os.fsencode(version)).hexdigest()[:16]
@@ -113,6 +125,25 @@ class Workspace:
         except OSError as error:
             raise ToolError(f"Cannot save {name!r} in the workspace: {error.strerror}.") from None
         return "/".join([*folders, free])
+
+    def save_withheld(self, name: str, content: bytes | Path) -> str:
+        """Adds a file for the readers alone. Code finds a placeholder under its name."""
+        saved = self.save(name, _PLACEHOLDER)
+        try:
+            with (
+                open_content(content) as source,
+                replacing(self._withheld_path(saved)) as draft,
+                draft.open("wb") as target,
+            ):
+                shutil.copyfileobj(source, target)
+        except OSError as error:
+            self.remove(saved)
+            raise ToolError(f"Cannot save {name!r} in the workspace: {error.strerror}.") from None
+        return saved
+
+    def _withheld_path(self, name: str) -> Path:
+        digest = hashlib.sha256(os.fsencode("/".join(self._steps(name)))).hexdigest()
+        return self.private / f"withheld-{digest[:32]}"
 
     def _create(self, parent: "_Folder", folders: list[str], leaf: str, source: BinaryIO) -> bool:
         name = "/".join([*folders, leaf])
@@ -169,6 +200,7 @@ class Workspace:
         if path.parent.resolve() == path.parent:  # never through a link
             with suppress(FileNotFoundError, IsADirectoryError, NotADirectoryError):
                 path.unlink()
+        self._withheld_path(name).unlink(missing_ok=True)
 
     def reset_to(self, other: "Workspace | None") -> None:
         """Makes it a copy of another workspace, or empty.

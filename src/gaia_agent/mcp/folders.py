@@ -9,7 +9,8 @@ from pathlib import Path
 from gaia_agent.common.globs import describe_left_out, is_private_path, select_on_disk, split_glob
 from gaia_agent.common.workspace import Workspace, name_choices
 from gaia_agent.errors import UsageError
-from gaia_agent.settings.sections.agent import LimitsSettings
+from gaia_agent.readers.archives.withholding import save_without_secrets
+from gaia_agent.settings import Settings
 
 
 class Folders:
@@ -68,9 +69,9 @@ class Folders:
 class FolderCopies:
     """Keeps the workspace's copy of each searched folder as the folder is now."""
 
-    def __init__(self, workspace: Workspace, limits: LimitsSettings) -> None:
+    def __init__(self, workspace: Workspace, settings: Settings) -> None:
         self._workspace = workspace
-        self._limits = limits
+        self._settings = settings
         self._lock = threading.Lock()
         self._names: dict[Path, str] = {}
         # By folder and file: the copy's name, and the file's size and time when it was copied.
@@ -78,7 +79,7 @@ class FolderCopies:
 
     def update(self, folder: Path, pattern: str) -> tuple[str, list[str]]:
         """The folder or glob as the workspace knows it, and notes on what was left out."""
-        selection = select_on_disk(folder, pattern, self._limits)
+        selection = select_on_disk(folder, pattern, self._settings.limits)
         if not selection.names:
             missing = f"There is no file to read in {folder / pattern}."
             raise UsageError(" ".join([missing, *describe_left_out(selection)]))
@@ -88,12 +89,17 @@ class FolderCopies:
                 if version != _version(folder / file):
                     self._workspace.remove(copy)
                     del copies[file]
+            notes = describe_left_out(selection)
             for file in selection.names:
                 if file not in copies:
                     version = _version(folder / file)
-                    copies[file] = self._workspace.save(f"{name}/{file}", folder / file), version
+                    saved = save_without_secrets(
+                        self._workspace, f"{name}/{file}", folder / file, self._settings.readers
+                    )
+                    copies[file] = saved.name, version
+                    notes += saved.notes
         source = f"{glob.escape(name)}/{pattern}" if pattern else name
-        return source, describe_left_out(selection)
+        return source, notes
 
     def _name(self, folder: Path) -> str:
         if folder not in self._names:

@@ -22,6 +22,7 @@ from gaia_agent.mcp.folders import FolderCopies, Folders
 from gaia_agent.mcp.pictures import picture_content
 from gaia_agent.mcp.progress import Send, StepReporter
 from gaia_agent.mcp.questions import OpenQuestions
+from gaia_agent.readers.archives.withholding import Saved, save_without_secrets
 from gaia_agent.settings import Settings
 from gaia_agent.settings.sections.agent import Effort
 from gaia_agent.tools.context import ToolContext
@@ -76,8 +77,8 @@ class _Handlers:
         self._settings = engine.settings
         self.questions = OpenQuestions(engine, emit)
         self._numbers = itertools.count(1)
-        self._folder_copies = FolderCopies(toolbox.context.workspace, engine.settings.limits)
-        self._copied: dict[tuple[Path, int], str] = {}
+        self._folder_copies = FolderCopies(toolbox.context.workspace, engine.settings)
+        self._copied: dict[tuple[Path, int], Saved] = {}
         toolbox.tools.pop("delegate", None)
         toolbox.tools.pop("emit_final_answer", None)
 
@@ -144,14 +145,16 @@ class _Handlers:
         if not isinstance(files, list):
             raise ToolError("files must be a list of paths.")
         copied = [await self._copy_in(self._folders.get(str(file))) for file in files]
-        left_out: list[str] = []
+        left_out = [note for saved in copied for note in saved.notes]
         for key in set(_NAMES_A_FILE) & set(arguments):
             given = str(arguments[key])
             if found := self._folders.find(given):
-                arguments[key] = await self._copy_in(found)
+                arguments[key], notes = await self._copy_in(found)
+                left_out += notes
             elif name == "read" and (several := self._folders.find_several(given)):
                 update = self._folder_copies.update
-                arguments[key], left_out = await asyncio.to_thread(update, *several)
+                arguments[key], notes = await asyncio.to_thread(update, *several)
+                left_out += notes
             elif Path(given).is_absolute():
                 self._folders.get(given)
         # A connection may last for days, so each call has a question's time and money to itself.
@@ -160,7 +163,8 @@ class _Handlers:
         call = ToolCall(name=name, arguments=arguments)
         page = self._settings.context.result_chars
         finished = await self._toolbox.attempt(f"main/{next(self._numbers)}", call, page)
-        note = f"[In the workspace: {', '.join(copied)}]\n" if copied else ""
+        names = ", ".join(saved.name for saved in copied)
+        note = f"[In the workspace: {names}]\n" if copied else ""
         reply = _reply(
             "\n".join([note + finished.text, *left_out]), is_error=finished.outcome != "ok"
         )
@@ -170,13 +174,15 @@ class _Handlers:
             )
         return reply
 
-    async def _copy_in(self, path: Path) -> str:
+    async def _copy_in(self, path: Path) -> Saved:
         """Tools work on a copy, so that code cannot change the user's file."""
         (file := Attachment.of(path)).check(self._settings)
         revision = path, path.stat().st_mtime_ns
         if revision not in self._copied:
             workspace = self._toolbox.context.workspace
-            self._copied[revision] = await asyncio.to_thread(workspace.save, file.name, path)
+            self._copied[revision] = await asyncio.to_thread(
+                save_without_secrets, workspace, file.name, path, self._settings.readers
+            )
         return self._copied[revision]
 
 

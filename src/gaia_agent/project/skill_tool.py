@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Annotated
 
-from gaia_agent.common.workspace import Workspace, digest_of
+from gaia_agent.common.workspace import digest_of
 from gaia_agent.errors import ToolError
 from gaia_agent.project.skills import SKILL_FILE, Skill
+from gaia_agent.readers.archives.withholding import save_without_secrets
 from gaia_agent.tools.context import ToolContext
 from gaia_agent.tools.tool import Tool, ToolResult, tool
 from gaia_agent.util.listing import listing
@@ -36,7 +37,8 @@ def make_skill_tool(skills: Sequence[Skill]) -> Tool:
         if name not in by_name:
             raise ToolError(f"There is no skill {name!r}. Skills: {', '.join(by_name)}.")
         chosen, folder = by_name[name], f"{_FOLDER}/{name}"
-        await asyncio.to_thread(_copy_files, chosen, context.workspace, folder)
+        for note in await asyncio.to_thread(_copy_files, chosen, context, folder):
+            context.meter.notice(note, warning=True)
         context.note_given(chosen.instructions)
         if context.addresses:  # like an attachment, a skill may hold what must not leak
             context.addresses.note_private(context.workspace)
@@ -46,15 +48,18 @@ def make_skill_tool(skills: Sequence[Skill]) -> Tool:
     return skill
 
 
-def _copy_files(skill: Skill, workspace: Workspace, folder: str) -> None:
+def _copy_files(skill: Skill, context: ToolContext, folder: str) -> list[str]:
     """A follow-up's workspace may hold them already, or an older version of them."""
+    workspace, notes = context.workspace, []
     for inside, path in skill.files.items():
         name = f"{folder}/{inside}"
         with suppress(ToolError):
-            if digest_of(workspace.open(name)) == digest_of(path):
+            if digest_of(workspace.open_original(name)) == digest_of(path):
                 continue
         workspace.remove(name)
-        workspace.save(name, path)
+        saved = save_without_secrets(workspace, name, path, context.services.settings.readers)
+        notes += saved.notes
+    return notes
 
 
 def _describe_files(skill: Skill, folder: str, context: ToolContext) -> str:

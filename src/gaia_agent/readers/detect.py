@@ -21,8 +21,9 @@ _MEDIA = {
     rb"|\x30\x26\xb2\x75|G.{187}G.{187}G.{187}G",
 }
 _AUDIO_SUFFIXES = {".m4a", ".m4b", ".mka", ".weba", ".wma", ".aac", ".opus", ".mp3"}
+COMPRESSED_SIGNATURE = rb"\x1f\x8b|BZh[1-9]1AY|\xfd7zXZ\0|\x28\xb5\x2f\xfd|P\*M\x18"
 _SIGNATURES = {
-    "gz": rb"\x1f\x8b|BZh[1-9]1AY|\xfd7zXZ\0",
+    "gz": COMPRESSED_SIGNATURE,
     "7z": rb"7z\xbc\xaf",
     "tar": rb".{257}ustar[\0 ]",
     "pdf": rb"(\xef\xbb\xbf)?\s*%PDF-",
@@ -30,7 +31,22 @@ _SIGNATURES = {
     "sqlite": rb"SQLite format 3\0",
     "rtf": rb"(\xef\xbb\xbf)?\s*\{\\rtf",
 }
-_UNSUPPORTED = {"RAR": rb"Rar!\x1a", "Zstandard": rb"\x28\xb5\x2f\xfd"}
+_UNSUPPORTED_ARCHIVES = {
+    "a RAR archive": rb"Rar!\x1a",
+    "an LZ4 archive": rb"\x04\x22\x4d\x18",
+    "an lzip archive": rb"LZIP\x01",
+    "an LZMA archive": rb"\x5d\0\0..\xff{8}",
+    "a .Z archive": rb"\x1f\x9d",
+    "a cpio archive": rb"07070[127][0-9A-Fa-f]{70}",
+    "an ar archive": rb"!<arch>\n",
+    "a CAB archive": rb"MSCF\0\0\0\0",
+    "a xar archive": rb"xar!\0",
+    "a Git bundle": rb"# v[23] git bundle\n",
+    "an Outlook data file": rb"!BDN....S[MO]",
+    "a winmail.dat archive": rb"\x78\x9f\x3e\x22",
+}
+OLE_SIGNATURE = b"\xd0\xcf\x11\xe0"
+_MAIL_KINDS = ("eml", "mbox")
 _ZIP_PARTS = {
     r"word/document\d*\.xml": "docx",
     r"xl/workbook\.xml": "xlsx",
@@ -80,20 +96,34 @@ def media_kind(head: bytes, name: str) -> str | None:
     return kind
 
 
+def unsupported_archive(head: bytes) -> str | None:
+    """Such as `a RAR archive`."""
+    return _first(_UNSUPPORTED_ARCHIVES, head)
+
+
+def looks_like_mail(head: bytes, name: str) -> bool:
+    """Whether it may be a MIME message or a mailbox, judged without decoding it."""
+    suffix, text = PurePosixPath(name).suffix.lower(), head.decode("latin-1")
+    return any(
+        suffix in _TEXT_SUFFIXES[kind].split() or re.match(_TEXT_HEADS[kind], text, re.S | re.M)
+        for kind in _MAIL_KINDS
+    )
+
+
 def detect(path: Path, name: str) -> str:
     with path.open("rb") as file:
         head = file.read(HEAD_BYTES)
     suffix = PurePosixPath(name).suffix.lower()
     if head.startswith((b"PK\x03\x04", b"PK\x05\x06", b"PK\x07\x08")):
         return _zip_kind(path)
-    if head.startswith(b"\xd0\xcf\x11\xe0"):
+    if head.startswith(OLE_SIGNATURE):
         return _ole_kind(path, suffix)
     if kind := _first(_SIGNATURES, head) or dataset_kind(head):
         return kind
     if suffix == ".pdf" and b"%PDF-" in head[:2048]:
         return "pdf"
-    if kind := _first(_UNSUPPORTED, head):
-        raise Unreadable(f"is a {kind} archive, which is not read; repack it as zip or tar")
+    if kind := unsupported_archive(head):
+        raise Unreadable(f"is {kind}, which is not read; repack it as zip or tar")
     if is_text(head):
         return _text_kind(decode(head).text, suffix)
     if suffix in (".xls", ".tar"):  # their oldest versions have no signature

@@ -55,6 +55,10 @@ def parse(source: InputFile) -> Parsed:
         parsed.parts = _with_leftovers(parsed, source)
     parsed.members = [*parsed.members, *source.members]
     source.check_text_size(sum(len(part.text) for part in parsed.parts))
+    if source.files and not source.depth:
+        from gaia_agent.readers.archives.private_members import find_files_to_withhold
+
+        parsed.withheld = find_files_to_withhold(source)
     size = sum(path.stat().st_size for path in source.files.values())
     return replace(parsed, kind=parsed.kind or kind, files=source.files, unpacked=size)
 

@@ -5,10 +5,11 @@ import tempfile
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field, replace
-from pathlib import Path, PurePosixPath
+from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import TYPE_CHECKING, NamedTuple
 
 from gaia_agent.common.document import Part
+from gaia_agent.common.private_files import is_private
 from gaia_agent.errors import ToolError
 from gaia_agent.readers.tables import DocumentTables
 
@@ -72,7 +73,8 @@ class Parsed:
     poor_layers: dict[int, str] = field(default_factory=dict)  # a scan's text until ours is read
     carried: dict[int, bytes] = field(default_factory=dict)  # by page, what the next one needs
     files: dict[str, Path] = field(default_factory=dict)  # set by the dispatcher
-    unpacked: int = 0  # their size in bytes, likewise
+    withheld: dict[str, str] = field(default_factory=dict)  # why code may not have some of them
+    unpacked: int = 0  # the size of the files in bytes
 
 
 @dataclass
@@ -149,6 +151,8 @@ class InputFile:
 
     def embedded_document(self, leaf: str, content: bytes) -> str:
         """Saves a document that lies inside this one. Returns its name, and its text if short."""
+        if is_private(PureWindowsPath(leaf).name):
+            return f"[embedded file {leaf}, which is left out as hidden or for secrets]"
         name = self.save_embedded(leaf, content)
         if len(content) < MB and (text := self._text_of(name, _SHORT_DOCUMENT)):
             return f"[embedded file {name}]\n{text}\n[end of {name}]"

@@ -63,7 +63,7 @@ class Readers:
 
     async def state(self, workspace: Workspace, name: str) -> ParseState:
         """What is known of the file as it is now. This parses nothing."""
-        with workspace.open(name) as file:
+        with workspace.open_original(name) as file:
             kind = check_file(file, name, self.settings)
         path = await asyncio.to_thread(workspace.snapshot, name)
         return self._known.setdefault(workspace, {}).setdefault(path, ParseState(path, kind))

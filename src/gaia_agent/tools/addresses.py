@@ -5,14 +5,15 @@ it was given whole, by the user, a search hit or a link, cannot.
 """
 
 import asyncio
+import os
 import re
 from collections.abc import Awaitable, Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 from urllib.parse import unquote
 
-from gaia_agent.common.workspace import Workspace, digest_of
+from gaia_agent.common.workspace import Workspace, digest_of, open_content
 from gaia_agent.util.json_lines import JsonLines
 
 # Asks the user a question, and gives True for a yes.
@@ -69,10 +70,13 @@ class AddressRule:
         if found := addresses_in(text):
             _note(workspace, {"addresses": list(found.values())})
 
-    def note_file(self, workspace: Workspace, name: str, content: bytes | Path, url: str) -> None:
-        size = len(content) if isinstance(content, bytes) else content.stat().st_size
-        if size <= _LARGEST_SEARCHED:
-            _note(workspace, {"file": name, "digest": digest_of(content), "url": url})
+    def note_file(
+        self, workspace: Workspace, name: str, content: bytes | BinaryIO, url: str
+    ) -> None:
+        with open_content(content) as file:
+            if file.seek(0, os.SEEK_END) <= _LARGEST_SEARCHED:
+                file.seek(0)
+                _note(workspace, {"file": name, "digest": digest_of(file), "url": url})
 
     def given(self) -> Addresses:
         """The addresses given so far, without those in files that have not been searched yet."""

@@ -231,7 +231,7 @@ class Toolbox:
 
     def _digest(self, name: str) -> str:
         """Empty for a folder, a glob, or a file that has gone."""
-        with suppress(ToolError, OSError), self.context.workspace.open(name) as file:
+        with suppress(ToolError, OSError), self.context.workspace.open_original(name) as file:
             facts = os.fstat(file.fileno())
             version = name, facts.st_size, facts.st_mtime_ns
             if version not in self._digests:

@@ -7,14 +7,12 @@ from pathlib import PurePosixPath
 
 from gaia_agent.agent.attachments import Attachment
 from gaia_agent.common.workspace import Workspace, name_choices
-from gaia_agent.readers.archives.private_members import without_private_members
-from gaia_agent.readers.input_file import Unreadable
+from gaia_agent.readers.archives.withholding import save_without_secrets
 from gaia_agent.settings.sections.readers import ReadersSettings
-from gaia_agent.util.listing import listing
 from gaia_agent.util.state_files import read_state, write_state
 
 _FILE = "attachments.json"
-_ARCHIVES = (".zip", ".7z", ".tar", ".tgz", ".gz", ".bz2", ".xz")
+_ARCHIVES = (".zip", ".7z", ".tar", ".tgz", ".gz", ".bz2", ".xz", ".zst")
 
 
 @dataclass(frozen=True)
@@ -35,7 +33,7 @@ class Attached:
     replaced: Sequence[str] = ()
     removed: Sequence[str] = ()  # they were in a folder that is attached again without them
     dropped: Sequence[str] = ()
-    notes: Sequence[str] = ()  # what was left out of archives
+    notes: Sequence[str] = ()  # what was left out of archives, or withheld from code
 
 
 class AttachedFiles:
@@ -73,17 +71,8 @@ class AttachedFiles:
         self._remove([*replaced, *removed])
         files, notes = {}, []
         for name, origin, file in wanted:
-            try:
-                with without_private_members(file.content, settings) as clean:
-                    saved = self._workspace.save(name, clean.path if clean else file.content)
-            except Unreadable as cause:
-                notes.append(
-                    f"{name} is not attached: it {cause}. Unpack it, and attach the folder."
-                )
-                continue
-            if clean:
-                names = listing(clean.left_out)
-                notes.append(f"Left out of {saved}, as hidden or for secrets: {names}.")
+            saved, said = save_without_secrets(self._workspace, name, file.content, settings)
+            notes += said
             files[saved], self._origins[saved] = file, origin
         self._save()
         dropped = [name for name, origin in self._origins.items() if origin.is_dropped]

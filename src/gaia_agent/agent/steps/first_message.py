@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import os
 import posixpath
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -122,7 +123,7 @@ async def attach(run: AgentRun) -> Attached:
                 note_origin(run.context, name, file.url)
                 run.context.note_given(f"{file.url} {file.source}")
             if rule := run.context.addresses:
-                rule.note_file(workspace, name, workspace.root / name, file.url)
+                rule.note_file(workspace, name, workspace.open_original(name), file.url)
         return attached
 
     if not attachments and not run.earlier.workspace:
@@ -147,7 +148,8 @@ def _changes(attached: Attached) -> Iterator[str]:
 
 
 def _entry(run: AgentRun, name: str, kind: str) -> str:
-    size = _size((run.workspace.root / name).lstat().st_size)
+    with run.workspace.open_original(name) as file:
+        size = _size(file.seek(0, os.SEEK_END))
     came_from = [f"from {url}"] if (url := origin(run.context, name)) else []
     return f"- {name} ({', '.join([kind, size, *came_from])})"
 

@@ -141,8 +141,8 @@ class SavedTurn:
         for cited in answer.evidence:
             if cited.file and cited.digest and not stored.find(cited.digest):
                 with suppress(ToolError, OSError):  # code has removed it, or the disk is full
-                    if digest_of(workspace.open(cited.file)) == cited.digest:
-                        stored.add(workspace.open(cited.file))
+                    if digest_of(workspace.open_original(cited.file)) == cited.digest:
+                        stored.add(workspace.open_original(cited.file))
 
     def _is_resumed_by(self, job: Job) -> bool:
         """Whether the job repeats the unfinished question. It may omit the files and effort."""

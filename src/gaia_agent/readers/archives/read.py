@@ -7,6 +7,7 @@ import os
 import re
 import stat
 import struct
+import sys
 import tarfile
 import zipfile
 import zlib
@@ -16,22 +17,30 @@ from pathlib import PurePosixPath, PureWindowsPath
 from typing import IO, Any
 
 from gaia_agent.common.document import Part
-from gaia_agent.common.private_files import is_private
+from gaia_agent.common.private_files import describe_left_out, is_private
 from gaia_agent.readers.archives import xz
 from gaia_agent.readers.input_file import InputFile, Parsed, Unreadable, counted
 from gaia_agent.tabular.encoding import DOS, decode, decode_exactly
-from gaia_agent.util.listing import listing
 
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
+# By a file's first two bytes.
 COMPRESSED: dict[bytes, Callable[..., Any]] = {
     b"\x1f\x8b": gzip.open,
     b"BZ": bz2.open,
     b"\xfd7": lzma.open,
+    b"\x28\xb5": zstd.open,
+    b"P*": zstd.open,  # as pzstd writes it
 }
 DAMAGE = (
     zipfile.BadZipFile,
     tarfile.TarError,
     zlib.error,
     lzma.LZMAError,
+    zstd.ZstdError,
     EOFError,
     gzip.BadGzipFile,
 )
@@ -50,8 +59,10 @@ def read(source: InputFile) -> Parsed:
             kind = extractor.zip()
         elif head == b"7z\xbc\xaf":
             kind = extractor.seven_zip()
-        elif start not in COMPRESSED or _holds_a_tar(source, COMPRESSED[start]):
-            kind = extractor.tar()
+        elif start not in COMPRESSED or source.head(262)[257:] == b"ustar":
+            kind = extractor.tar(open)
+        elif _holds_a_tar(source, COMPRESSED[start]):
+            kind = extractor.tar(COMPRESSED[start])
         else:
             kind = extractor.single(COMPRESSED[start])
     except DAMAGE as error:
@@ -59,8 +70,7 @@ def read(source: InputFile) -> Parsed:
     members = list(source.files)
     notes = []
     if extractor.left_out:
-        names = listing(list(extractor.left_out))
-        notes.append(f"Left out of {source.name}, as hidden or for secrets: {names}.")
+        notes.append(describe_left_out(source.name, list(extractor.left_out)))
     elif not extractor.lines:
         raise Unreadable("is empty: the archive holds no files")
     title = f"{counted(len(members), 'file')} unpacked into the workspace; read each by its name:"
@@ -142,8 +152,11 @@ class _Extractor:
             path.unlink()
         return "7z"
 
-    def tar(self) -> str:
-        with tarfile.open(self._source.path, errors="replace") as archive:
+    def tar(self, decompress: Callable[..., Any]) -> str:
+        with (
+            decompress(self._source.path, "rb") as file,
+            tarfile.open(fileobj=file, mode="r:", errors="replace") as archive,
+        ):
             size = 0
             for count, member in enumerate(archive, 1):
                 size += member.size
@@ -159,7 +172,7 @@ class _Extractor:
 
     def single(self, decompress: Callable[..., Any]) -> str:
         source = self._source
-        named = source.suffix in (".gz", ".bz2", ".xz")
+        named = source.suffix in (".gz", ".bz2", ".xz", ".zst")
         self._write(source.stem if named else f"{source.name}.unpacked", decompress(source.path))
         return "gz"
 

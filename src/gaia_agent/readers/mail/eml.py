@@ -13,5 +13,5 @@ def read(source: InputFile) -> Parsed:
         with olefile.OleFileIO(source.path) as ole:
             mail.add(to_mime(ole))
     else:
-        mail.add(parse_message(mail_bytes(source)))
+        mail.add(parse_message(mail_bytes(source.path)))
     return mail.to_parsed()

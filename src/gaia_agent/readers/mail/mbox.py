@@ -1,6 +1,8 @@
 """Mailboxes. A long one starts with a list of its messages."""
 
 import re
+from collections.abc import Iterator
+from email.message import Message
 
 from gaia_agent.readers import tables
 from gaia_agent.readers.input_file import InputFile, Parsed, counted
@@ -13,8 +15,12 @@ _LISTED = ("date", "from", "subject")
 
 def read(source: InputFile) -> Parsed:
     mail, rows = Mail(source), [["message", *_LISTED]]
-    for number, data in enumerate(filter(bytes.strip, _SEPARATOR.split(mail_bytes(source))), 1):
-        message = parse_message(re.sub(rb"(?m)^>(>*From )", rb"\1", data))
+    for number, message in enumerate(split_messages(mail_bytes(source.path)), 1):
         mail.add(message, f"message {number}")
         rows.append([str(number), *(header(message, name) for name in _LISTED)])
     return mail.to_parsed(f"{counted(len(rows) - 1, 'message')}\n{tables.table(rows)}")
+
+
+def split_messages(mailbox: bytes) -> Iterator[Message]:
+    for data in filter(bytes.strip, _SEPARATOR.split(mailbox)):
+        yield parse_message(re.sub(rb"(?m)^>(>*From )", rb"\1", data))

@@ -7,8 +7,10 @@ from contextlib import suppress
 from email import errors, message_from_bytes, policy
 from email.header import decode_header
 from email.message import Message
+from pathlib import Path, PureWindowsPath
 
 from gaia_agent.common.document import Part
+from gaia_agent.common.private_files import describe_left_out, is_private
 from gaia_agent.readers.html.markdown import html_to_markdown
 from gaia_agent.readers.input_file import InputFile, Parsed, with_asides
 from gaia_agent.tabular.encoding import decode
@@ -29,10 +31,9 @@ class _RawHeaders(policy.Compat32):
         return value
 
 
-def mail_bytes(source: InputFile) -> bytes:
+def mail_bytes(path: Path) -> bytes:
     """A file's bytes, even if an editor has saved it as UTF-16 or with old line ends."""
-    source.check_text_size(source.path.stat().st_size)
-    data = source.path.read_bytes()
+    data = path.read_bytes()
     if data.startswith((b"\xff\xfe", b"\xfe\xff")):
         data = data.decode("utf-16", "replace").encode()
     return data.removeprefix(b"\xef\xbb\xbf") if b"\n" in data else data.replace(b"\r", b"\n")
@@ -52,6 +53,7 @@ class Mail:
     """Gathers messages into one result. Their attachments become its members."""
 
     def __init__(self, source: InputFile) -> None:
+        source.check_text_size(source.path.stat().st_size)
         self._source = source
         self._parts: list[Part] = []
         self._asides: dict[str, list[str]] = {"other versions": [], "other headers": []}
@@ -73,7 +75,7 @@ class Mail:
 
     def to_parsed(self, overview: str = "") -> Parsed:
         asides = [Part(place, "\n\n".join(texts)) for place, texts in self._asides.items()]
-        return Parsed(with_asides(self._parts, asides), list(set(self._notes)), overview)
+        return Parsed(with_asides(self._parts, asides), list(dict.fromkeys(self._notes)), overview)
 
     def _set_aside(self, kind: str, place: str, text: str) -> None:
         self._asides[kind] += [f"Of {place}:\n{text}" if place else text] if text else []
@@ -89,8 +91,8 @@ class Mail:
                 f"{k}: {_decode_header_value(v)}" for block in inner for k, v in block.raw_items()
             )
         if part.get_content_maintype() == "message":
-            attached += (_unwrap(part, message) for message in inner)
-            return " ".join(filter(None, [f"[attached message {len(attached)}]", _name(part)]))
+            attached += (unwrap(part, message) for message in inner)
+            return " ".join(filter(None, [f"[attached message {len(attached)}]", file_name(part)]))
         texts = [self._body(item, place, attached) for item in inner]
         if part.get_content_subtype() == "alternative" and texts:
             texts = self._best_version(inner, texts, place)
@@ -109,9 +111,12 @@ class Mail:
         return [best, *(t for rank, t in zip(ranks, texts, strict=True) if not rank and t != best)]
 
     def _leaf(self, part: Message) -> str:
-        content, name = part.get_payload(decode=True), _name(part)
+        content, name = part.get_payload(decode=True), file_name(part)
         if not isinstance(content, bytes) or not content.strip():
             return f"[attachment {name}, which is empty]" if name else ""
+        if is_private(PureWindowsPath(name).name):
+            self._notes.append(describe_left_out(self._source.name, [name]))
+            return f"[attachment {name}, which is left out]"
         kind, subtype = part.get_content_maintype(), part.get_content_subtype()
         if not name and subtype == "rtf":
             return self._source.read_included("body.rtf", content)
@@ -129,7 +134,7 @@ class Mail:
         return f"[attachment {saved}]"
 
 
-def _unwrap(part: Message, message: Message) -> Message:
+def unwrap(part: Message, message: Message) -> Message:
     """Some programs encode an attached message, which the standard forbids."""
     if header(part, "content-transfer-encoding").lower() == "base64" and not message.keys():
         with suppress(ValueError):
@@ -137,7 +142,7 @@ def _unwrap(part: Message, message: Message) -> Message:
     return message
 
 
-def _name(part: Message) -> str:
+def file_name(part: Message) -> str:
     return _decode_header_value(part.get_filename() or "")
 
 

@@ -94,7 +94,8 @@ async def _links_of(context: ToolContext, file: GivenFile) -> Addresses:
     """It is read where code cannot change it, or what is unpacked from it."""
     with tempfile.TemporaryDirectory(dir=context.workspace.private) as folder, suppress(ToolError):
         private = Workspace(Path(folder))
-        name = await asyncio.to_thread(private.save, file.name, file.workspace.open(file.name))
+        content = file.workspace.open_original(file.name)
+        name = await asyncio.to_thread(private.save, file.name, content)
         if await asyncio.to_thread(digest_of, private.root / name) == file.digest:
             opened = await context.services.readers.open(private, name, url=file.url)
             document = await opened.whole(None)
