@@ -23,9 +23,9 @@ from gaia_agent.readers.input_file import InputFile, Parsed, Unreadable, counted
 from gaia_agent.tabular.encoding import DOS, decode, decode_exactly
 
 if sys.version_info >= (3, 14):
-    from compression import zstd
+    from compression import zstd as zstd
 else:
-    from backports import zstd
+    from backports import zstd as zstd
 
 # By a file's first two bytes.
 COMPRESSED: dict[bytes, Callable[..., Any]] = {
