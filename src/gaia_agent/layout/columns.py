@@ -2,30 +2,80 @@
 
 from bisect import bisect
 from collections import Counter, defaultdict
-from collections.abc import Iterator
-from itertools import pairwise
+from collections.abc import Container, Iterator
+from itertools import accumulate, pairwise
 
-from gaia_agent.layout.geometry import Box, around, rows_of
+from gaia_agent.layout.geometry import Box, Line, around, rows_of
+from gaia_agent.layout.loose import loose_splits
 from gaia_agent.layout.rules import Rules
+from gaia_agent.layout.stacks import runs_on, stacks_of
 from gaia_agent.layout.text import count_words, is_amount, is_right_to_left, is_wordy
 
 
-def regions(boxes: list[Box], rules: Rules) -> Iterator[list[Box]]:
-    """Splits the page at its longest gutter between columns, and each part again."""
-    splits = [split for x in _gutters(boxes) for split in _splits(boxes, x, rules)]
+def regions(boxes: list[Box], rules: Rules, margins: Container[Box] = ()) -> Iterator[list[Box]]:
+    """Splits the page at its longest gutter between columns, and each part again.
+
+    What stands in the `margins` above and below belongs to no column.
+    """
+    body = [box for box in boxes if box not in margins]
+    splits = [split for x in _gutters(body) for split in _splits(body, x, rules)]
+    splits += loose_splits(body)
     if not splits:
         yield boxes
         return
     best = max(splits, key=lambda split: (sum(map(len, split)), -_switches(*split)))
-    left, right = _with_headings(*best, boxes, rules)
+    left, right = _with_headings(*_largest_band(*best), body, rules)
     if is_right_to_left("".join(box.text for box in right)):
         left, right = right, left
+    top = min(box.y for box in left + right)
+    left, right = _with_whole_sentences(left, right, body)
     taken = {*left, *right}
-    top = min(box.y for box in taken)
     above = [box for box in boxes if box not in taken and box.y < top]
     below = [box for box in boxes if box not in taken and box.y >= top]
     for region in filter(None, (above, left, right, below)):
-        yield from regions(region, rules)
+        yield from regions(region, rules, margins)
+
+
+def _largest_band(left: list[Box], right: list[Box]) -> tuple[list[Box], list[Box]]:
+    """A gutter may run on by chance between things above the columns, such as a paper's authors.
+
+    The file draws those before either column, and a white band sets them off.
+    """
+    in_left = set(left)
+    drawn = sorted((box for box in left + right if box.order >= 0), key=lambda box: box.order)
+    tops = list(accumulate((box.top for box in reversed(drawn)), min))[::-1]
+    levels, bottom = [], -float("inf")
+    for (box, following), top in zip(pairwise(drawn), tops[1:], strict=True):
+        bottom = max(bottom, box.bottom)
+        if box not in in_left and following in in_left and top - bottom > box.height:
+            levels.append((top + bottom) / 2)
+    bands: dict[int, tuple[list[Box], list[Box]]] = defaultdict(lambda: ([], []))
+    for box in left + right:
+        bands[bisect(levels, box.y)][box not in in_left].append(box)
+    largest = max(bands.values(), key=lambda band: min(map(len, band)))
+    return largest if min(map(len, largest)) > 1 else (left, right)
+
+
+def _with_whole_sentences(
+    first: list[Box], second: list[Box], boxes: list[Box]
+) -> tuple[list[Box], list[Box]]:
+    """A paragraph may flow around a picture's caption, and is wider below it or above."""
+    in_first, in_second = set(first), set(second)
+    for stack in stacks_of(boxes):
+        lines = stack.lines
+        for index, (above, line) in enumerate(pairwise(lines), start=1):
+            if above[0] in in_first and line[0] not in in_first and runs_on(above, line):
+                first = first + _untaken(lines[index:], in_first | in_second)
+            elif line[0] in in_second and above[0] not in in_second and runs_on(above, line):
+                second = second + _untaken(lines[:index], in_first | in_second)
+            else:
+                continue
+            in_first, in_second = set(first), set(second)
+    return first, second
+
+
+def _untaken(lines: list[Line], taken: set[Box]) -> list[Box]:
+    return [box for line in lines for box in line if box not in taken]
 
 
 def _with_headings(

@@ -3,10 +3,12 @@
 from collections import defaultdict
 from itertools import pairwise
 
+from gaia_agent.layout.columns import is_prose
 from gaia_agent.layout.geometry import Box, phrases, rows_of
 from gaia_agent.layout.text import count_words
 
 _FEWEST_LINE_NUMBERS = 4
+_MARGIN = 0.12  # of the page's height
 
 
 def line_numbers(words: list[Box]) -> list[list[Box]]:
@@ -58,3 +60,23 @@ def page_number(pieces: list[Box]) -> list[Box]:
         return []
     above, last = sorted(pieces, key=lambda piece: piece.y)[-2:]
     return [last] if last.text.isdigit() and last.top > above.bottom + last.height else []
+
+
+def running_lines(pieces: list[Box], page: Box) -> set[Box]:
+    """The page's head and foot: what stands near its edge, with a white band before the rest."""
+    downwards = [(box.top - page.top, box.bottom - page.top, box) for box in pieces]
+    upwards = [(page.bottom - box.bottom, page.bottom - box.top, box) for box in pieces]
+    found: set[Box] = set()
+    for spans in (downwards, upwards):
+        outer: list[Box] = []
+        reach = 0.0
+        for start, end, box in sorted(spans, key=lambda span: span[0]):
+            if outer and start - reach > min(box.height, outer[-1].height):
+                is_paragraph = len(rows_of(outer)) > 1 and any(map(is_prose, outer))
+                found.update([] if is_paragraph else outer)
+                break
+            if end > _MARGIN * page.height:
+                break
+            outer.append(box)
+            reach = max(reach, end)
+    return found

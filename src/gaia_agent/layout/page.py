@@ -1,18 +1,21 @@
 """Lays out a page: its words become paragraphs and tables, in reading order."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 
-from gaia_agent.layout.blocks import Block
+from gaia_agent.layout.blocks import Block, with_asides
 from gaia_agent.layout.columns import regions
 from gaia_agent.layout.geometry import Box, around, lines_of, phrases, rows_of
-from gaia_agent.layout.margins import line_numbers, page_number
-from gaia_agent.layout.panels import picture_captions, text_boxes
-from gaia_agent.layout.prose import join_justified, line_text
+from gaia_agent.layout.loose import count_strays
+from gaia_agent.layout.margins import line_numbers, page_number, running_lines
+from gaia_agent.layout.panels import picture_captions, side_captions, text_boxes
+from gaia_agent.layout.prose import join_justified, paragraphs
 from gaia_agent.layout.rules import Rules, take_typed_rules
 from gaia_agent.layout.signs import join_signs
 from gaia_agent.layout.tables.aligned import blocks_of
 from gaia_agent.layout.tables.ruled import take_tables
+
+_MOST_STRAYS = 3
 
 # Parts of a page that are laid out already, by their areas. They take their place among its lines.
 Finished = dict[Box, list[Block]]
@@ -26,6 +29,7 @@ class Drawn:
     frames: Sequence[Box] = ()  # rectangles, shaded or outlined
     figures: Sequence[Box] = ()
     charts: Sequence[Box] = ()  # areas whose words are labels, and form no table
+    page: Box | None = None
 
 
 def lay_out(words: list[Box], drawn: Drawn) -> list[Block]:
@@ -65,7 +69,9 @@ class _Page:
         words, charts = self._words, self._drawn.charts
         pictures = [figure for figure in self._figures if not any(map(figure.holds, words))]
         frames = [f for f in self._drawn.frames if not any(_is_frame_of(f, c) for c in charts)]
-        for area in (*picture_captions(pictures, words), *text_boxes(frames, words)):
+        in_rows = list(picture_captions(pictures, words))
+        others = [picture for picture in pictures if not any(a.holds(picture) for a in in_rows)]
+        for area in (*in_rows, *side_captions(others, words), *text_boxes(frames, words)):
             inside = [word for word in self._words if area.holds(word)]
             blocks = arrange(phrases(inside), self._rules, self._take_finished(area))
             self._finish(area, inside, blocks)
@@ -75,7 +81,7 @@ class _Page:
             # A line that only reaches into a chart is not its label.
             level = phrases(word for word in self._words if area.top <= word.y <= area.bottom)
             labels = [p for p in level if p.overlap(area.left, area.right) > 0.8 * p.width]
-            blocks = [Block(area, "\n".join(map(line_text, lines_of(labels))))] if labels else []
+            blocks = [Block(area, _label_text(labels))] if labels else []
             blocks += arrange([], self._rules, self._take_finished(area))
             self._finish(area, [word for label in labels for word in label.words], blocks)
 
@@ -89,7 +95,9 @@ class _Page:
             else:
                 self._finished[Box(*figure.edges, order=-1)] = [Block(figure, figure.text)]
         aside = (Block(box, box.text) for box in self._aside + footer)
-        return [*arrange(pieces, self._rules, self._finished), *aside]
+        page = self._drawn.page
+        margins = running_lines([*pieces, *self._finished], page) if page else set()
+        return [*arrange(pieces, self._rules, self._finished, margins), *aside]
 
     def _remove(self, words: list[Box]) -> None:
         if taken := set(words):
@@ -109,6 +117,10 @@ class _Page:
         self._finished[around([*words, *(block.area for block in blocks)])] = blocks
 
 
+def _label_text(labels: list[Box]) -> str:
+    return "\n".join(block.text for block in paragraphs(lines_of(labels)))
+
+
 def _is_frame_of(frame: Box, chart: Box) -> bool:
     return frame.holds(chart) and frame.width * frame.height > chart.width * chart.height / 4
 
@@ -117,15 +129,16 @@ def _lies_in(figure: Box, area: Box) -> bool:
     return area.holds(figure) and figure.width < 1.5 * area.width
 
 
-def arrange(pieces: list[Box], rules: Rules, finished: Finished) -> list[Block]:
+def arrange(
+    pieces: list[Box], rules: Rules, finished: Finished, margins: Container[Box] = ()
+) -> list[Block]:
     """Phrases, and the finished parts among them, in reading order."""
     blocks: list[Block] = []
-    for region in regions([*pieces, *finished], rules):
+    for region in regions([*pieces, *finished], rules, margins):
         lines = join_justified(lines_of(box for box in region if box not in finished))
-        waiting = rows_of(box for box in region if box in finished)
-        for block in blocks_of(lines, rules):
-            while waiting and min(area.top for area in waiting[0]) < block.area.top:
-                blocks += (own for area in waiting.pop(0) for own in finished[area])
-            blocks.append(block)
-        blocks += (own for row in waiting for area in row for own in finished[area])
+        parts = (box for row in rows_of(box for box in region if box in finished) for box in row)
+        own = with_asides(list(blocks_of(lines, rules)), ((box, finished[box]) for box in parts))
+        if count_strays([box for line in lines for box in line]) > _MOST_STRAYS:
+            own[0].is_scattered = True
+        blocks += own
     return blocks

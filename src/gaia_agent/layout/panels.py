@@ -6,6 +6,7 @@ from itertools import combinations, pairwise
 
 from gaia_agent.layout.columns import is_prose
 from gaia_agent.layout.geometry import Box, Line, around, phrases, rows_of
+from gaia_agent.layout.stacks import Stack, are_drawn_as_row, side_by_side, stacks_of
 from gaia_agent.layout.text import is_wordy
 
 _APART = 4  # points; nearer frames are a table's cells
@@ -138,3 +139,37 @@ def _caption_end(lines: list[Line], bottom: float, edges: list[float]) -> float 
 def _close_words(line: Line) -> list[Box]:
     """Each word, and each pair that only a space divides."""
     return line + [around([a, b]) for a, b in pairwise(line) if b.left - a.right < 0.4 * a.height]
+
+
+def side_captions(pictures: list[Box], words: list[Box]) -> Iterator[Box]:
+    """The area of each picture that stands beside something else, with the caption below it."""
+    if not pictures:
+        return
+    stacks = stacks_of(phrases(words))
+    captions = {
+        stack: picture
+        for picture in sorted(pictures, key=lambda box: box.width * box.height)
+        for stack in stacks
+        if _is_caption(stack, picture)
+    }
+    for pair in side_by_side(stacks) if captions else ():
+        if are_drawn_as_row(*pair) and not all(stack in captions for stack in pair):
+            for cell in pair:  # of a table below the picture
+                captions.pop(cell, None)
+    for caption, picture in captions.items():
+        area = around([picture, caption.area])
+        others = [*(stack.area for stack in stacks if stack is not caption), *pictures]
+        is_beside = any(
+            box.top < area.bottom and area.top < box.bottom and not area.holds(box)
+            for box in others
+        )
+        if is_beside and sum(map(area.holds, words)) == sum(len(b.words) for b in caption.boxes):
+            yield area
+
+
+def _is_caption(stack: Stack, picture: Box) -> bool:
+    height, text = stack.lines[0][0].height, stack.area
+    if len(stack.lines) > _MOST_CAPTION_LINES or picture.height < 3 * height:
+        return False
+    is_under = -height / 2 < text.top - picture.bottom < 1.5 * height
+    return is_under and text.overlap(picture.left, picture.right) > 0.75 * text.width

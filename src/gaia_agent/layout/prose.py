@@ -4,34 +4,54 @@ import re
 from itertools import pairwise
 from statistics import median
 
-from gaia_agent.layout.blocks import Block
-from gaia_agent.layout.geometry import Box, Line, around
+from gaia_agent.layout.blocks import Block, with_asides
+from gaia_agent.layout.code import code_lines
+from gaia_agent.layout.geometry import Box, Line, around, lines_of, rows_of
+from gaia_agent.layout.loose import stacks_aside
 from gaia_agent.layout.text import (
     CAPTION,
     HYPHEN,
     LIST_MARKER,
     NOTE,
     is_right_to_left,
+    is_unfinished,
     is_wordy,
     join_words,
 )
 
-_ITEM = re.compile(r"[^\w\s]|\(?([a-z]|[ivx]+)[.)]|\[\w+]|\d\d?:\d\d")  # a marker, or a time
+_ITEM = re.compile(
+    r"[^\w\s]|\(?([a-z]|[ivx]+)[.)]|\[\w+]|\d\d?:\d\d|\d{1,2}[.)]"
+)  # a marker, or a time
 _APART = 1.5  # heights of a line; text beyond such a gap is something else
 
 
 def paragraphs(lines: list[Line]) -> list[Block]:
+    """A text that stands beside a paragraph comes before or after it, and not between its lines."""
+    aside = stacks_aside(lines)
+    if not aside:
+        return _join_lines(lines)
+    taken = {box for stack in aside for box in stack.boxes}
+    blocks = paragraphs(rows_of(box for line in lines for box in line if box not in taken))
+    return with_asides(blocks, [(s.area, _join_lines(lines_of(s.boxes))) for s in aside])
+
+
+def _join_lines(lines: list[Line]) -> list[Block]:
     found: list[Block] = []
-    texts = [around(pieces, line_text(pieces)) for pieces in lines]
+    code = code_lines(lines)
+    texts = [
+        around(line, typed or line_text(line)) for line, typed in zip(lines, code, strict=True)
+    ]
     for index, (line, pieces) in enumerate(zip(texts, lines, strict=True)):
         above = texts[index - 1]
-        wraps = index > 0 and _wraps(above, line, texts[max(index - 3, 0) : index + 3])
+        is_code = code[index - 1] and code[index]
+        near = texts[max(index - 4, 0) : index + 4]
+        wraps = index > 0 and not is_code and _wraps(above, line, near)
         # In double-spaced text a sentence runs on over a wide gap.
         apart = line.top - above.bottom > (1.8 if wraps else 0.7) * line.height
         if not index or (apart and not above.text.endswith(HYPHEN)):
             found.append(Block(line, line.text, [pieces]))
         else:
-            found[-1].text += (" " if wraps else "\n") + line.text
+            found[-1].text += f" {line.text.lstrip()}" if wraps else f"\n{line.text}"
             found[-1].lines.append(pieces)
             found[-1].area = around([found[-1].area, line])
     return found
@@ -103,14 +123,21 @@ def _wraps(above: Box, line: Box, near: list[Box]) -> bool:
     """Whether a line only ended because it was full. Verse and lists keep their lines."""
     words = above.text.count(" ") + 1
     first_word = line.text.split()[0]
-    if words < 5 or " | " in above.text or _ITEM.fullmatch(first_word):
+    if words < 4 or " | " in above.text + line.text or _ITEM.fullmatch(first_word):
         return False
-    needed = above.right + line.width / len(line.text) * (len(first_word) + 1)
+    needed = above.right + line.width / len(line.text) * (len(first_word) + 1) + line.height
+    longer = [other for other in near if other.right > needed]
+    # Any list has a longest line, but only a margin makes several end at about the same place.
+    full = [other for other in near if abs(other.right - above.right) < 0.12 * above.width]
+    is_open = is_unfinished(above.text)
+    if len(longer) >= len(full) or (len(full) < 2 and words < 9 and not is_open):
+        return False
+    if abs(line.height - above.height) > line.height / 4:
+        return False
     if line.text[0].islower():
         return needed > line.right
     # A capital letter may start a heading or an entry, so require more signs of wrapping.
     spacing = min(b.top - a.bottom for a, b in pairwise(near))
     is_even = line.top - above.bottom < max(spacing, 0) + line.height / 3
-    is_full = needed + line.height > max(other.right for other in near)
-    same_size = abs(line.height - above.height) < line.height / 4
-    return words > 8 and above.text[-1].islower() and is_even and is_full and same_size
+    is_open = is_open or (words > 8 and above.text[-1].islower() and len(full) > 1)
+    return is_open and is_even and not longer

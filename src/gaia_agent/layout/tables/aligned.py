@@ -6,6 +6,7 @@ from itertools import chain, pairwise
 from gaia_agent.layout.blocks import Block
 from gaia_agent.layout.columns import is_prose
 from gaia_agent.layout.geometry import Line, around, gap_between
+from gaia_agent.layout.loose import is_scattered
 from gaia_agent.layout.prose import paragraphs
 from gaia_agent.layout.rules import Rules
 from gaia_agent.layout.tables.columns import find_columns
@@ -59,7 +60,10 @@ def aligned_table(lines: list[Line], rules: Rules) -> Block | None:
     celled = [line for line in lines if len(line) > 1]
     if len(celled) < 2 or (len(lines) == 2 and gap_between(*lines) > WIDE_GAP):
         return None
-    area = around([box for line in lines for box in line])
+    boxes = [box for line in lines for box in line]
+    if is_scattered(boxes):
+        return None
+    area = around(boxes)
     depth = count_header_lines(lines, rules, (area.left, area.right))
     header, body = lines[:depth], lines[depth:]
     columns = find_columns(header, body, rules)

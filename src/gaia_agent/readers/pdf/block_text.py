@@ -11,14 +11,15 @@ from gaia_agent.readers.pdf.text.prose import clean_text
 from gaia_agent.readers.tables import DocumentTables
 
 _UNCLEAR = "(This table's layout is unclear, so a value may be in the wrong cell; use look.)"
+_SCATTERED = "(This page has scattered texts here, so their order may be wrong; use look.)"
 _COLOURED = "(This table's cells have colours, which may mean something; use look.)"
 _FEWEST_COLOURS = 3  # a header and stripes take two
 
 
 def block_text(block: Block, content: Content, tables: DocumentTables, page: int) -> str:
+    lines = [_SCATTERED] if block.is_scattered else []
     if not block.rows:
-        return block.text
-    lines = []
+        return "\n".join([*lines, block.text])
     if block.continued_from:
         header = "under its header" if block.header_rows else "which has no header"
         lines.append(f"[table continued from page {block.continued_from}, {header}]")

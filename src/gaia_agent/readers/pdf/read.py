@@ -22,6 +22,7 @@ from gaia_agent.readers.input_file import InputFile, PageStep, Parsed, Unreadabl
 from gaia_agent.readers.pdf import ocr_layer
 from gaia_agent.readers.pdf.annotations import annotations, attachment, tick_fields
 from gaia_agent.readers.pdf.block_text import block_text
+from gaia_agent.readers.pdf.bullets import drawn_bullets
 from gaia_agent.readers.pdf.content import Content
 from gaia_agent.readers.pdf.drawings import Drawing, find_drawings
 from gaia_agent.readers.pdf.figures import Figures, icons
@@ -284,7 +285,8 @@ def _blocks(
     words = with_tick_boxes(words, content, tick_fields(page, content), figures)
     frames = [shape.box for shape in content.graphics.shapes if shape.is_visible_frame]
     charts = [drawing.area for drawing in drawings if drawing.is_chart]
-    return lay_out(with_inline(words, icons(content)), Drawn(rules, frames, figures, charts))
+    marks = [*icons(content), *drawn_bullets(content.graphics.shapes, words, charts)]
+    return lay_out(with_inline(words, marks), Drawn(rules, frames, figures, charts, content.page))
 
 
 def _is_scan(content: Content, words: list[Box]) -> bool:

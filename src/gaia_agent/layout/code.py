@@ -1,0 +1,58 @@
+"""Program code and other typewritten text, whose lines and indents are kept."""
+
+from itertools import pairwise
+
+from gaia_agent.layout.geometry import Box, Line, gap_between
+
+_SLACK = 0.02  # of a letter's width
+_FEWEST_LETTERS = 6  # that differ; a few may be equally wide in any font
+_WIDEST_GAP = 3.5  # heights of a line, as two blank lines leave
+_MOST_SPACES = 4  # inside a line, where more would only line things up
+
+
+def code_lines(lines: list[Line]) -> list[str]:
+    """For each line, its text if it is in a typewriter font, and else nothing."""
+    texts = [""] * len(lines)
+    pitches = [_pitch(line) for line in lines]
+    start = 0
+    while start < len(lines):
+        pitch, end = pitches[start], start + 1
+        while end < len(lines) and abs(pitches[end] - pitch) < _SLACK * pitch:
+            if gap_between(lines[end - 1], lines[end]) > _WIDEST_GAP:
+                break
+            end += 1
+        run = lines[start:end]
+        if pitch and _has_many_letters(run):
+            left = min(line[0].left for line in run)
+            texts[start:end] = (_typed(line, left, pitch) for line in run)
+        start = end
+    return texts
+
+
+def _words(line: Line) -> list[Box]:
+    words = [word for phrase in line for word in phrase.words if word.text.isascii()]
+    is_numbered = len(words) > 1 and words[0].text.isdecimal()  # perhaps in another font
+    return words[1:] if is_numbered else words
+
+
+def _pitch(line: Line) -> float:
+    """The width of each of its letters; 0 if they differ."""
+    if not (words := _words(line)):
+        return 0
+    pitch = words[0].width / len(words[0].text)
+    is_even = all(abs(word.width / len(word.text) - pitch) < _SLACK * pitch for word in words)
+    return pitch if is_even else 0
+
+
+def _has_many_letters(lines: list[Line]) -> bool:
+    words = {word.text for line in lines for word in _words(line) if not word.text.isdecimal()}
+    return len(words) > 2 and len(set(filter(str.isalpha, "".join(words)))) >= _FEWEST_LETTERS
+
+
+def _typed(line: Line, left: float, pitch: float) -> str:
+    text = " " * round((line[0].left - left) / pitch) + line[0].text
+    for before, phrase in pairwise(line):
+        spaces = max(round((phrase.left - before.right) / pitch), 1)
+        is_indent = before is line[0] and before.text.isdecimal()
+        text += " " * (spaces if is_indent else min(spaces, _MOST_SPACES)) + phrase.text
+    return text
