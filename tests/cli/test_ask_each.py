@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import os
 from functools import partial
 from pathlib import Path
 
@@ -120,10 +121,23 @@ def test_no_cell_is_a_formula():
     assert (header[5:], row[:2], row[5:]) == (["'@x", "n"], ["'=a.txt", "'=1+1"], ["'+2", "-5"])
 
 
-def test_an_edited_prompt_asks_again(command):
+@pytest.mark.parametrize("edited", ["prompt.md", "skills/count/SKILL.md", "skills/count/rules.txt"])
+def test_a_repeat_goes_by_the_content_of_the_project(command, edited):
+    Path("skills/count").mkdir(parents=True)
+    Path("skills/count/SKILL.md").write_text("---\ndescription: For crates.\n---\nCount them.")
+    Path("skills/count/rules.txt").write_text("Count all.")
     Path("prompt.md").write_text("Count crates.")
-    ask = partial(command, model, *ASK, project__prompt="prompt.md")
-    assert ask().bodies
-    assert not ask().bodies
-    Path("prompt.md").write_text("Count only full crates.")
+    ask = partial(command, model, *ASK, project__prompt="prompt.md", project__skills="skills")
     assert len(ask().bodies) == 3
+    path = Path(edited)
+    path.write_text(path.read_text())
+    assert not ask().bodies
+    path.write_text(f"{path.read_text()} Only full ones.")
+    os.utime(path, (0, 0))
+    assert len(ask().bodies) == 3
+
+
+def test_an_answer_given_with_a_prompt_is_not_kept_without_it(command):
+    Path("prompt.md").write_text("Count only full crates.")
+    command(model, *ASK, project__prompt="prompt.md")
+    assert len(command(model, *ASK).bodies) == 3

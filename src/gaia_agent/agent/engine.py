@@ -186,7 +186,9 @@ class Engine:
         is_new = not os.path.exists(conversation.path)  # noqa: PTH110
         try:
             await stack.enter_async_context(hold_lock(conversation, meter))
-            turn = await run_to_end(partial(SavedTurn, job, conversation, self.services, meter))
+            turn = await run_to_end(
+                partial(SavedTurn, job, conversation, self.services, self.project, meter)
+            )
         except OSError as error:
             problem = f"Cannot save in {conversation.root}: {error.strerror}."
             if not is_new:

@@ -34,6 +34,7 @@ class Job:
     conversation: ConversationFolder | None = None
     earlier: EarlierTurns = field(default_factory=EarlierTurns)
     only_resumes: bool = False  # it is refused if the conversation's last question has ended
+    request_id: str = ""  # saved with the question, so that a repeated request can be recognised
     out: Path | None = None  # where the files that the model makes are copied to
     is_public: bool = False  # its files are not confidential, as in a public benchmark
     files_only: bool = False  # it may use its attachments alone

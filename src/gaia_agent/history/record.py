@@ -24,6 +24,8 @@ class SavedQuestion(BaseModel, frozen=True):
     effort: Effort
     output_schema: dict[str, Any] | None
     files_only: bool = False
+    project: str | None = None  # the digest of the prompts, tools and skills; None if not recorded
+    request_id: str = ""  # by which the web UI knows a request that is sent again
     run_name: str  # the agent run whose history and workspace a follow-up gets
     answer: Answer | None = None
     can_resume: bool = True

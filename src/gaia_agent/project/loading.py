@@ -6,6 +6,7 @@ import logging
 from collections.abc import Iterable, Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from gaia_agent.errors import UsageError
@@ -43,6 +44,11 @@ class Project:
         parts = {"prompt": self.instructions, "playbook": self.playbook, "tools": self.tools_hash}
         parts |= {f"skills.{skill.name}": skill.digest() for skill in self.skills}
         return {key: value for key, value in parts.items() if value}
+
+    @cached_property
+    def digest(self) -> str:
+        """Changes with the content of the prompts, the tools or a skill."""
+        return digest([], json.dumps(self.record))
 
     def skills_prompt(self, offered: Iterable[Tool]) -> str:
         """The list of skills, for an agent run that has the tool to open them."""

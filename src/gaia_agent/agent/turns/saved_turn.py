@@ -27,6 +27,7 @@ from gaia_agent.events import Event, Listener, ToolFinished
 from gaia_agent.history.folder import ConversationFolder
 from gaia_agent.history.record import SavedAttachment, SavedQuestion
 from gaia_agent.history.store import ConversationStore
+from gaia_agent.project.loading import Project
 from gaia_agent.tools.context import Services
 
 _POLL_SECONDS = 0.1
@@ -86,9 +87,15 @@ class SavedTurn:
     """
 
     def __init__(
-        self, job: Job, conversation: ConversationFolder, services: Services, meter: Meter
+        self,
+        job: Job,
+        conversation: ConversationFolder,
+        services: Services,
+        project: Project,
+        meter: Meter,
     ) -> None:
         self._conversation = conversation
+        self._project = project
         self._settings, self._redact = services.settings, services.redact
         check_last_turn(conversation)
         self._turns = conversation.turns()
@@ -191,6 +198,8 @@ class SavedTurn:
             effort=effort,
             files_only=job.files_only,
             output_schema=job.output.schema if job.output else None,
+            project=self._project.digest,
+            request_id=job.request_id,
             run_name=first_run_name(effort),
         )
         self._turns.append(asked)

@@ -30,7 +30,6 @@ from gaia_agent.events import Notice
 from gaia_agent.history.folder import ConversationFolder
 from gaia_agent.history.record import SavedQuestion
 from gaia_agent.history.store import ConversationStore
-from gaia_agent.project.files import project_files
 
 _SETTLED = ("answered", "guessed", "not_found")
 _NOT_ASKED = Answer(status="cancelled", error="It was not asked.")
@@ -99,11 +98,8 @@ def _asked_before(engine: Engine, job: Job) -> dict[tuple[str, str], _Asked]:
     """The newest conversation that began with this question, by its one file's name and digest."""
     found = {}
     question = engine.services.redact(job.question.strip())
-    # An answer from before the user's prompt or tools were edited is another agent's.
-    own_files = project_files(engine.settings.project)
-    edited = max((path.stat().st_mtime for path in own_files), default=0.0)
     for summary in reversed(ConversationStore.of(engine.settings).listing()[0]):
-        if summary.visitor or summary.question != question or summary.updated < edited:
+        if summary.visitor or summary.question != question:
             continue
         turns = summary.folder.turns()
         if turns and _is_same_question(engine, job, first := turns[0]):
@@ -114,13 +110,14 @@ def _asked_before(engine: Engine, job: Job) -> dict[tuple[str, str], _Asked]:
 
 
 def _is_same_question(engine: Engine, job: Job, saved: SavedQuestion) -> bool:
-    """Whether it had one file, the same options, and a model that is still a solver."""
+    """Whether it had one file, the same options and project, and a model that is still a solver."""
     used = saved.answer.models if saved.answer else []
     solvers = {name.partition(":")[2] for name in engine.services.models.names("solver")}
     return (
         len(saved.attachments) == 1
         and saved.effort == (job.effort or engine.settings.effort.default)
         and saved.output_schema == (job.output.schema if job.output else None)
+        and saved.project == engine.project.digest
         and saved.files_only == job.files_only
         and (not used or not solvers.isdisjoint(used))
     )
