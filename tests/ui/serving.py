@@ -75,9 +75,9 @@ class Caller:
         assert reply.status_code == 200, reply.text
         return "\n".join(value for value in reply.json()["data"] if isinstance(value, str))
 
-    def send(self, question, *files, conversation="", effort="normal"):
+    def send(self, question, *files, conversation="", effort="normal", key=""):
         """Each file is a name and its bytes."""
-        form = {"question": question, "conversation": conversation, "effort": effort}
+        form = {"question": question, "conversation": conversation, "effort": effort, "key": key}
         form["names"] = json.dumps([name for name, _ in files])
         uploads = [("files", ("file", content)) for _, content in files]
         return self.http.post("/ask/questions", data=form, files=uploads)

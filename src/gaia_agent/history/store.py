@@ -57,8 +57,8 @@ class ConversationStore:
     def of(cls, settings: Settings, visitor: str | None = None) -> Self:
         return cls(settings.home / "conversations", visitor)
 
-    def new(self) -> ConversationFolder:
-        return ConversationFolder(self.root, secrets.token_hex(6), self.visitor)
+    def new(self, id: str = "") -> ConversationFolder:
+        return ConversationFolder(self.root, id or secrets.token_hex(6), self.visitor)
 
     def open(self, id: str) -> ConversationFolder:
         folder = self._folder(id)

@@ -11,6 +11,7 @@ import httpx
 import pytest
 from playwright.sync_api import expect
 
+from gaia_agent.history.store import ConversationStore
 from tests.evaluation.helpers import DOLLAR_A_CALL, environ_for, question_in, settings_for
 from tests.support.scripted import Scripted, call, gaia, offered
 from tests.support.server import Reply
@@ -106,7 +107,7 @@ def test_a_question_outlasts_a_server_that_is_down_and_a_click_on_an_example(sit
 
         ui.stop()
         press(page, "Ask")
-        expect(page.get_by_role("alert")).to_contain_text("Not sent. The server cannot be reached")
+        expect(page.get_by_role("alert")).to_contain_text("The server cannot be reached")
         expect(question_box(page)).to_have_value("How many plums?")
         assert model.bodies == []
 
@@ -115,6 +116,34 @@ def test_a_question_outlasts_a_server_that_is_down_and_a_click_on_an_example(sit
         expect(last_answer(page)).to_have_text("31")
         expect(question_box(page)).to_have_value("")
     assert "| plums | 31 |" in question_in(model.bodies[0])
+
+
+@in_chromium
+def test_a_question_whose_reply_was_lost_is_not_paid_for_twice(site):
+    def lose_the_reply(route):
+        route.fetch()
+        route.abort()
+
+    with Scripted("31", "7", "7 again") as model:
+        ui = site(model)
+        page = ui.open()
+        for count, (question, answer) in enumerate([("Plums?", "31"), ("And pears?", "7")], 1):
+            page.route("**/ask/questions", lose_the_reply, times=1)
+            ask(page, question)
+            expect(page.get_by_role("alert")).to_contain_text("cannot be reached")
+            assert "Not sent" not in page.get_by_role("alert").inner_text()
+            saved = ConversationStore.of(ui.settings).listing
+            until(lambda: saved()[0][0].answer == answer)  # noqa: B023
+            ui.stop()
+            ui.start()
+            page.reload()
+            expect(question_box(page)).to_have_value(question)
+            press(page, "Ask")
+            expect(page.get_by_role("alert")).to_contain_text("not asked again")
+            expect(last_answer(page)).to_have_text(answer)
+            assert len(model.bodies) == count
+        ask(page, "And pears?")
+        expect(last_answer(page)).to_have_text("7 again")
 
 
 @in_chromium

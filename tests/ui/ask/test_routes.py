@@ -23,6 +23,25 @@ MAKE = (
 )
 
 
+@pytest.mark.parametrize("saves", [True, False])
+def test_a_repeated_request_is_asked_once_unless_it_has_changed(saves):
+    go_on = threading.Event()
+    with (
+        Scripted(lambda _: go_on.wait(60) and "1", "2", "3", "4") as model,
+        callers(settings_for(model, history__save=saves)) as new,
+    ):
+        ada, bob, file = new(), new(), ("a.txt", b"one")
+        replies = [ada.send("Q?", file, key="k").json() for _ in range(2)]
+        go_on.set()
+        assert replies[0]["conversation"] == replies[1]["conversation"]
+        ada.answered(replies[0]["conversation"])
+        ada.ask("Q?", ("a.txt", b"two"), key="k")
+        ada.ask("Other?", file, key="k")
+        bob.ask("Q?", file, key="k")
+        ada.ask("Q?", file, key="k")
+        assert (ada.id, len(model.bodies)) == (replies[0]["conversation"], 4)
+
+
 @pytest.mark.slow
 def test_one_visitor_never_reaches_the_conversations_or_files_of_another():
     steps = call("read", source="diary.txt"), call("python", code=MAKE)

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+from dataclasses import replace
 from typing import Any, cast
 from uuid import uuid4
 
@@ -29,6 +30,7 @@ from gaia_agent.util.listing import listing
 routes = APIRouter()
 Reply = dict[str, Any]
 
+_ALREADY_ASKED = "That question had already arrived, so it was not asked again."
 _LIST_ROWS = 100
 _TEXT_BYTES = 2_000_000  # of the question, and of the list of file names
 
@@ -77,11 +79,14 @@ async def delete_conversation(id: str, session: Session) -> None:
 
 @routes.post("/ask/questions", response_model=None)
 async def ask(request: Request, server: Server, session: Session) -> Reply | Response:
-    """Takes `question`, `effort`, `files_only`, `conversation`, `files` and their `names`."""
+    """Takes `question`, `effort`, `files_only`, `conversation`, `files` and their `names`.
+
+    A request that repeats an earlier one with its `key` gets that conversation, and asks nothing.
+    """
     limit = server.settings.ui.upload_mb * 1e6
     if refusal := refuse_length(request, limit, "Attach less at once, or raise ui.upload_mb."):
         return refusal
-    session.conversations.check_idle()
+    conversations = session.conversations
     engine = await server.current_engine()
     most_files, folder = engine.settings.limits.attachments, session.folder / uuid4().hex
     try:
@@ -94,7 +99,13 @@ async def ask(request: Request, server: Server, session: Session) -> Reply | Res
             files_only="files_only" in form,
         )
         id = str(form.get("conversation", ""))
-        conversation = await session.conversations.ask(engine, job, id, folder)
+        if key := str(form.get("key", "")):
+            request_id = await asyncio.to_thread(conversations.make_request_id, key, job, id)
+            if asked := await asyncio.to_thread(conversations.find_request, request_id, id):
+                await remove(folder)
+                return {"conversation": asked.id, "note": _ALREADY_ASKED}
+            job = replace(job, request_id=request_id)
+        conversation = await conversations.ask(engine, job, id, folder)
     except Exception:
         await remove(folder)
         raise

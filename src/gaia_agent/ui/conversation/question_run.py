@@ -43,6 +43,10 @@ class QuestionRun(ServerTask):
     def has_started(self) -> bool:
         return self._started.done()
 
+    @property
+    def is_only_in_memory(self) -> bool:
+        return self.has_started and self.turn_index is None
+
     async def wait_for_start(self) -> None:
         """Also returns if the question is refused, and so never starts."""
         await asyncio.wait([self._started, self._task], return_when=asyncio.FIRST_COMPLETED)

@@ -51,17 +51,17 @@ export class Composer {
   // A reload keeps the text. A browser does not let a page keep files, so those are named.
   restore(id) {
     const saved = JSON.parse(storage()?.getItem(`draft:${id}`) ?? "{}");
-    const { text = "", effort = "", filesOnly = null, names = [] } = saved;
+    const { text = "", effort = "", filesOnly = null, key = "", names = [] } = saved;
     if (names.length) this.note.show(`Attach again: ${names.join(", ")}.`, "warn");
-    return { id, text, effort, filesOnly, files: [], sent: null };
+    return { id, text, effort, filesOnly, key, files: [], sent: null };
   }
 
   edit(changes, draft = this.draft) {
     Object.assign(draft, changes);
     const names = [...groups(draft.files).keys()];
-    const { text, effort, filesOnly } = draft;
+    const { text, effort, filesOnly, key } = draft;
     try {
-      storage()?.setItem(`draft:${draft.id}`, JSON.stringify({ text, effort, filesOnly, names }));
+      storage()?.setItem(`draft:${draft.id}`, JSON.stringify({ text, effort, filesOnly, key, names }));
     } catch {
       // The storage is full. The draft lasts until a reload.
     }
@@ -170,11 +170,14 @@ export class Composer {
     this.focus();
   }
 
-  // The draft is dropped only once the server has started its question.
+  // The draft is dropped only once the server has started its question. Until then it keeps its key,
+  // by which the server knows a question that is sent again after its reply was lost.
   async send() {
     const draft = this.draft;
     if (draft.sent !== null) return null;
+    const key = draft.key || crypto.getRandomValues(new Uint32Array(4)).join("-");
     const form = new FormData();
+    form.set("key", key);
     form.set("question", draft.text);
     form.set("conversation", draft.id);
     if (this.effort.value) form.set("effort", this.effort.value);
@@ -182,10 +185,10 @@ export class Composer {
     form.set("names", JSON.stringify(draft.files.map(({ name }) => name)));
     for (const { file } of draft.files) form.append("files", file, "file");
     try {
-      this.edit({ sent: 1 }, draft);
+      this.edit({ sent: 1, key }, draft);
       await this.check(draft);
       const reply = await upload("ask/questions", form, (sent) => this.edit({ sent }, draft));
-      this.edit({ text: "", files: [] }, draft);
+      this.edit({ text: "", files: [], key: "" }, draft);
       if (!draft.id) {
         this.drafts.set(reply.conversation, this.restore(reply.conversation));
         this.edit({ effort: draft.effort }, this.drafts.get(reply.conversation));
@@ -193,6 +196,9 @@ export class Composer {
       }
       return reply;
     } catch (error) {
+      if (error.mayHaveArrived) {
+        throw new Error(`${error.message} Then press Ask: a question that did arrive is not asked twice.`);
+      }
       throw new Error(`Not sent. ${error.message}`);
     } finally {
       this.edit({ sent: null }, draft);

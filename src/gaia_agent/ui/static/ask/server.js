@@ -22,7 +22,8 @@ export function upload(path, form, onProgress) {
   return new Promise((resolve, reject) => {
     const sending = new XMLHttpRequest();
     sending.upload.onprogress = (event) => onProgress(event.loaded / event.total);
-    sending.onerror = sending.onabort = () => reject(new Error(UNREACHABLE));
+    sending.onerror = sending.onabort = () =>
+      reject(Object.assign(new Error(UNREACHABLE), { mayHaveArrived: true }));
     sending.onload = () => {
       if (sending.status === 200) resolve(JSON.parse(sending.responseText));
       else reject(refusal(sending.status, sending.responseText));
@@ -42,5 +43,5 @@ function refusal(status, body) {
   // A proxy in front of a stopped server answers with a page of its own.
   if (status >= 500) message = UNREACHABLE;
   if (typeof message !== "string") message = `The server refused that (HTTP ${status}).`;
-  return Object.assign(new Error(message), { status });
+  return Object.assign(new Error(message), { status, mayHaveArrived: status >= 500 });
 }
