@@ -95,7 +95,7 @@ def phrases(words: Iterable[Box]) -> list[Box]:
     end = 0
     for word in words:
         last = found[-1] if found else None
-        if last and last.upright == word.upright and (not word.upright or _follows(last, word)):
+        if last and last.upright == word.upright and _follows(last, word):
             # pdfium breaks the line around a raised or lowered letter.
             touches = abs(word.left - last.right) < 0.1 * word.height
             joined = touches and (word.order - end > 1 or word.text[0] == "^")
@@ -110,6 +110,11 @@ def phrases(words: Iterable[Box]) -> list[Box]:
 
 
 def _follows(last: Box, word: Box) -> bool:
+    if not word.upright:
+        before = last.words[-1]
+        across = -before.overlap(word.left, word.right)
+        down = max(word.top - before.bottom, before.top - word.bottom)
+        return max(across, down) < 0.75 * min(word.width, word.height) + 2
     if last.left < word.left and word.right < last.right - last.height:
         return False  # it was filled in afterwards, as a footnote's mark may be
     gap = max(word.left - last.right, last.left - word.right)

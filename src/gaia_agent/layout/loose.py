@@ -14,7 +14,6 @@ from gaia_agent.layout.stacks import (
     side_by_side,
     stacks_of,
 )
-from gaia_agent.layout.text import is_amount, is_wordy
 
 _MOST_GUTTERS = 12
 _FEWEST_LINES = 7  # of a column; fewer may be a table's header
@@ -69,11 +68,10 @@ def _are_unrelated(across: list[tuple[Stack, Stack]], part: set[Box]) -> bool:
     sides = [set(side) for side in zip(*facing, strict=True)]
     if max(map(_count_lines, sides)) < _FEWEST_LINES:
         return False
-    for side in sides:
-        texts = [box.text for stack in side for box in stack.boxes]
-        if sum(map(is_amount, texts)) * 2 > len(texts) or not any(map(is_wordy, texts)):
-            return False
-    return all(_count_lines(side & in_step) * 2 < _count_lines(side) for side in sides)
+    if any(sum(stack.has_words for stack in side) * 2 <= len(side) for side in sides):
+        return False  # times or amounts, which belong to the text beside them
+    smaller = min(sides, key=_count_lines)
+    return _count_lines(smaller & in_step) * 2 < _count_lines(smaller)
 
 
 def _count_lines(stacks: set[Stack]) -> int:

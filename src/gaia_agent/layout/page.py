@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from gaia_agent.layout.blocks import Block, with_asides
 from gaia_agent.layout.columns import regions
 from gaia_agent.layout.geometry import Box, around, lines_of, phrases, rows_of
+from gaia_agent.layout.initials import join_drop_capitals
 from gaia_agent.layout.loose import count_strays
 from gaia_agent.layout.margins import line_numbers, page_number, running_lines
 from gaia_agent.layout.panels import picture_captions, side_captions, text_boxes
@@ -15,7 +16,8 @@ from gaia_agent.layout.signs import join_signs
 from gaia_agent.layout.tables.aligned import blocks_of
 from gaia_agent.layout.tables.ruled import take_tables
 
-_MOST_STRAYS = 3
+_MOST_STRAYS = 1
+_AXIS_REACH = 20  # points from a chart to the name of its axis
 
 # Parts of a page that are laid out already, by their areas. They take their place among its lines.
 Finished = dict[Box, list[Block]]
@@ -35,7 +37,9 @@ class Drawn:
 def lay_out(words: list[Box], drawn: Drawn) -> list[Block]:
     """`words` are in the order in which the file draws them."""
     typed, words = take_typed_rules(words)
-    page = _Page(join_signs(words), Rules([*drawn.rules, *typed], drawn.frames), drawn)
+    page = _Page(
+        join_signs(join_drop_capitals(words)), Rules([*drawn.rules, *typed], drawn.frames), drawn
+    )
     page.take_ruled_tables()
     page.take_margins()
     page.take_panels()
@@ -50,6 +54,7 @@ class _Page:
         self._words, self._rules, self._drawn = words, rules, drawn
         self._figures = list(drawn.figures)
         self._finished: Finished = {}
+        self._turned: list[Box] = []
         self._aside: list[Box] = []  # shown after the rest
 
     def take_ruled_tables(self) -> None:
@@ -58,7 +63,7 @@ class _Page:
 
     def take_margins(self) -> None:
         turned = [word for word in self._words if not word.upright]
-        self._aside += phrases(turned)
+        self._turned = phrases(turned)
         self._remove(turned)
         for run in line_numbers(self._words):
             text = f"[line numbers {run[0].text} to {run[-1].text} in the margin]"
@@ -82,6 +87,9 @@ class _Page:
             level = phrases(word for word in self._words if area.top <= word.y <= area.bottom)
             labels = [p for p in level if p.overlap(area.left, area.right) > 0.8 * p.width]
             blocks = [Block(area, _label_text(labels))] if labels else []
+            turned = list(filter(area.padded(_AXIS_REACH, _AXIS_REACH).holds, self._turned))
+            self._turned = [label for label in self._turned if label not in turned]
+            blocks += _turned_text(turned)
             blocks += arrange([], self._rules, self._take_finished(area))
             self._finish(area, [word for label in labels for word in label.words], blocks)
 
@@ -97,7 +105,11 @@ class _Page:
         aside = (Block(box, box.text) for box in self._aside + footer)
         page = self._drawn.page
         margins = running_lines([*pieces, *self._finished], page) if page else set()
-        return [*arrange(pieces, self._rules, self._finished, margins), *aside]
+        return [
+            *arrange(pieces, self._rules, self._finished, margins),
+            *_turned_text(self._turned),
+            *aside,
+        ]
 
     def _remove(self, words: list[Box]) -> None:
         if taken := set(words):
@@ -117,6 +129,13 @@ class _Page:
         self._finished[around([*words, *(block.area for block in blocks)])] = blocks
 
 
+def _turned_text(pieces: list[Box]) -> list[Block]:
+    """It has no place in the order of the lines, so it is marked."""
+    if not pieces:
+        return []
+    return [Block(around(pieces), f"[turned text: {' | '.join(p.text for p in pieces)}]")]
+
+
 def _label_text(labels: list[Box]) -> str:
     return "\n".join(block.text for block in paragraphs(lines_of(labels)))
 
@@ -134,11 +153,14 @@ def arrange(
 ) -> list[Block]:
     """Phrases, and the finished parts among them, in reading order."""
     blocks: list[Block] = []
+    strays = 0
     for region in regions([*pieces, *finished], rules, margins):
         lines = join_justified(lines_of(box for box in region if box not in finished))
         parts = (box for row in rows_of(box for box in region if box in finished) for box in row)
-        own = with_asides(list(blocks_of(lines, rules)), ((box, finished[box]) for box in parts))
-        if count_strays([box for line in lines for box in line]) > _MOST_STRAYS:
-            own[0].is_scattered = True
-        blocks += own
+        blocks += with_asides(
+            list(blocks_of(lines, rules)), ((box, finished[box]) for box in parts)
+        )
+        strays += count_strays([box for line in lines for box in line])
+    if strays > _MOST_STRAYS:
+        blocks[0].is_scattered = True
     return blocks

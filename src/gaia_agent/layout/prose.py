@@ -13,6 +13,7 @@ from gaia_agent.layout.text import (
     HYPHEN,
     LIST_MARKER,
     NOTE,
+    count_words,
     is_right_to_left,
     is_unfinished,
     is_wordy,
@@ -20,7 +21,7 @@ from gaia_agent.layout.text import (
 )
 
 _ITEM = re.compile(
-    r"[^\w\s]|\(?([a-z]|[ivx]+)[.)]|\[\w+]|\d\d?:\d\d|\d{1,2}[.)]"
+    r"[^\w\s]|\(?([a-z]|[ivx]+)[.)]|\[\w+]|\[icon|\d\d?:\d\d|\d{1,2}[.)]"
 )  # a marker, or a time
 _APART = 1.5  # heights of a line; text beyond such a gap is something else
 
@@ -130,7 +131,11 @@ def _wraps(above: Box, line: Box, near: list[Box]) -> bool:
     # Any list has a longest line, but only a margin makes several end at about the same place.
     full = [other for other in near if abs(other.right - above.right) < 0.12 * above.width]
     is_open = is_unfinished(above.text)
+    if count_words(above.text) < 5 and not is_open:
+        return False
     if len(longer) >= len(full) or (len(full) < 2 and words < 9 and not is_open):
+        return False
+    if above.text[-1] in ";{}" and len(full) < 4:  # as a line of code or a list's item ends
         return False
     if abs(line.height - above.height) > line.height / 4:
         return False

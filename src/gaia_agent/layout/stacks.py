@@ -119,5 +119,7 @@ def are_in_step(left: Stack, right: Stack) -> bool:
     slack = 0.12 * max(left.lines[0][0].height, right.lines[0][0].height)
     shorter, longer = sorted((left.lines, right.lines), key=len)
     shared = sum(any(abs(a[0].y - b[0].y) < slack for b in longer) for a in shorter)
-    is_lined_up = shared > 0.7 * len(shorter) or abs(left.area.y - right.area.y) < slack
+    is_label = len(shorter) < 3 and abs(left.area.top - right.area.top) < 4 * slack
+    is_centred = abs(left.area.y - right.area.y) < slack
+    is_lined_up = shared > 0.7 * len(shorter) or is_centred or is_label
     return is_lined_up and not (left.is_text and right.is_text)

@@ -11,7 +11,7 @@ from gaia_agent.readers.pdf.text.prose import clean_text
 from gaia_agent.readers.tables import DocumentTables
 
 _UNCLEAR = "(This table's layout is unclear, so a value may be in the wrong cell; use look.)"
-_SCATTERED = "(This page has scattered texts here, so their order may be wrong; use look.)"
+_SCATTERED = "(This page has scattered texts, so their order may be wrong; use look.)"
 _COLOURED = "(This table's cells have colours, which may mean something; use look.)"
 _FEWEST_COLOURS = 3  # a header and stripes take two
 

@@ -59,7 +59,7 @@ class Figures:
             if image:
                 about = "it seems to hold text" if written else ""
             elif any(map(box.holds, words)):
-                about = "its labels are in the text, but not its data"
+                about = "its labels are in the text, but not their places or its data"
             else:
                 about = "nothing of it is in the text"
             notes = [

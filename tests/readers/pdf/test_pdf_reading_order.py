@@ -1,0 +1,168 @@
+"""Each text on a page is read whole, and a list or a program keeps its lines."""
+
+import pytest
+from PIL import Image
+from reportlab.lib.utils import ImageReader
+
+from tests.readers.samples import pdf
+
+STORY = [
+    "We walked the salt marsh on each spring tide and",
+    "counted every nest that lay near the path. In the",
+    "first season the wardens found 214 nests, of which",
+    "the foxes took about a third before any chick had",
+    "hatched. A fence was put up in the winter that came",
+    "after, and it kept the foxes out for six more years",
+    "until a storm in the autumn laid the whole length",
+    "of it flat on the sand.",
+]
+SEQUEL = [line.replace("the", "our").lower() for line in STORY]
+
+
+def write(canvas, x, y, lines, *, size=10, leading=12, font="Helvetica"):
+    canvas.setFont(font, size)
+    for index, line in enumerate(lines):
+        canvas.drawString(x, y - leading * index, line)
+
+
+def photo(canvas, x, y, width, height):
+    canvas.drawImage(
+        ImageReader(Image.new("RGB", (60, 80), (x % 255, y % 255, 0))), x, y, width, height
+    )
+
+
+@pytest.fixture
+def read(parser):
+    return lambda draw: parser.parse("a.pdf", pdf(draw)).parts[0].text
+
+
+def flat(*texts):
+    return " ".join(" ".join(texts).split())
+
+
+@pytest.mark.parametrize("sidebar_first", [True, False])
+def test_a_sidebar_of_short_lines_is_not_read_across_the_text(read, sidebar_first):
+    sidebar = ["Skills", "Sailing", "Welding", "Knots", "Charts", "Engines"]
+
+    def draw(canvas):
+        parts = [(60, 695, sidebar, 17), (200, 700, STORY, 12)]
+        for x, y, lines, leading in parts if sidebar_first else parts[::-1]:
+            write(canvas, x, y, lines, leading=leading)
+
+    assert flat(read(draw)) == flat(*sidebar, *STORY)
+
+
+def test_a_short_note_beside_a_paragraph_does_not_break_its_sentence(read):
+    def draw(canvas):
+        write(canvas, 60, 700, STORY[:4])
+        write(canvas, 400, 683, ["Filed", "Monday"])
+
+    assert flat(read(draw)) == flat(*STORY[:4], "Filed Monday")
+
+
+def test_a_date_that_is_drawn_later_stays_on_its_line(read):
+    def draw(canvas):
+        write(canvas, 60, 700, ["Work", "Harbour Pilot", "Tollhaven Port"])
+        write(canvas, 480, 688, ["2019 to 2024"])
+
+    assert read(draw) == "Work\nHarbour Pilot | 2019 to 2024\nTollhaven Port"
+
+
+def test_a_caption_stays_with_its_picture_beside_the_text(read):
+    def draw(canvas):
+        write(canvas, 60, 700, STORY)
+        photo(canvas, 340, 660, 100, 50)
+        write(canvas, 350, 648, ["The new fence"])
+
+    story, picture, caption = read(draw).split("\n\n")
+    assert (flat(story), picture[:8], caption) == (flat(*STORY), "[picture", "The new fence")
+
+
+def test_the_running_head_and_foot_stay_out_of_the_columns(read):
+    def draw(canvas):
+        write(canvas, 60, 770, ["Marsh Notes"])
+        write(canvas, 330, 770, ["Spring issue"])
+        write(canvas, 60, 730, STORY)
+        write(canvas, 330, 730, SEQUEL)
+        write(canvas, 60, 40, ["Printed in Tollhaven"])
+
+    expected = ["Marsh Notes | Spring issue", *STORY, *SEQUEL, "Printed in Tollhaven"]
+    assert flat(read(draw)) == flat(*expected)
+
+
+def test_the_authors_above_two_columns_come_before_both(read):
+    def draw(canvas):
+        write(canvas, 100, 700, ["Ida Bergman", "Tollhaven"])
+        write(canvas, 380, 700, ["Bo Eklunden", "Northpier"])
+        write(canvas, 60, 640, STORY)
+        write(canvas, 330, 640, SEQUEL)
+
+    text = flat(read(draw))
+    assert text.endswith(flat(*STORY, *SEQUEL))
+    assert "Bo Eklunden" in text
+
+
+def test_bullets_that_are_drawn_keep_the_items_apart(read):
+    items = [
+        "rope of any length up to the whole ninety metres",
+        "oars for a boat of up to five metres long",
+    ]
+
+    def draw(canvas):
+        write(canvas, 80, 700, items)
+        for y in (703, 691):
+            canvas.circle(72, y, 1.6, stroke=0, fill=1)
+
+    assert read(draw).splitlines() == [f"• {item}" for item in items]
+
+
+def test_the_longest_line_of_a_list_is_no_wrapped_line(read):
+    items = ["rope - any length", "oars - for small boats", "sail - the old one", "pump"]
+    assert read(lambda canvas: write(canvas, 80, 700, items)).splitlines() == items
+
+
+def test_code_keeps_its_lines_and_indents(read):
+    code = [
+        "for boat in boats if boats else list_of_default_boats:",
+        "    total = total + boat.length * rate + boat.extra_fee",
+        "    if total > limit:",
+        "        break",
+        "print(total)",
+    ]
+    assert read(lambda canvas: write(canvas, 60, 700, code, font="Courier")).splitlines() == code
+
+
+def test_a_drop_capital_opens_its_word(read):
+    def draw(canvas):
+        write(canvas, 60, 688, ["W"], size=28)
+        write(canvas, 88, 700, [STORY[0][1:], STORY[1]])
+        write(canvas, 60, 676, STORY[2:])
+
+    assert flat(read(draw)) == flat(*STORY)
+
+
+def test_turned_texts_are_marked_and_kept_apart(read):
+    def draw(canvas):
+        write(canvas, 60, 700, STORY)
+        canvas.rotate(90)
+        write(canvas, 600, -30, ["Draft copy"])
+        write(canvas, 200, -30, ["Room 4"])
+
+    assert read(draw).endswith("\n\n[turned text: Draft copy | Room 4]")
+
+
+def test_scattered_labels_get_a_note_and_columns_get_none(read):
+    def scattered(canvas):
+        write(canvas, 300, 693, ["North pier", "(closed)"])
+        write(canvas, 60, 600, ["Slipway", "(steep)"])
+        write(canvas, 60, 700, ["Fuel berth", "(diesel)"])
+        write(canvas, 300, 593, ["Boat yard", "(private)"])
+
+    def columns(canvas):
+        write(canvas, 60, 700, STORY)
+        write(canvas, 330, 695, SEQUEL)
+
+    text = read(scattered)
+    assert text.startswith("(This page has scattered texts")
+    assert "Fuel berth\n(diesel)" in text
+    assert "scattered" not in read(columns)
