@@ -86,6 +86,8 @@ def _shown(number: Decimal, section: str) -> str:
     rounded = number.scaleb(power).quantize(Decimal(1).scaleb(-places), ROUND_HALF_UP)
     left, _, right = format(rounded, ",f" if "," in whole else "f").partition(".")
     right = right.rstrip("0").ljust(fraction.count("0"), "0")
+    if not rounded and "0" not in pattern:  # as in `"-"??`, with which accounts show a zero
+        return f"{before}{after}".strip()
     return f"{before}{left.zfill(whole.count('0'))}{'.' if right else ''}{right}{after}".strip()
 
 

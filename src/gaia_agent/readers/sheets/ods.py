@@ -9,6 +9,7 @@ from gaia_agent.common.document import Part
 from gaia_agent.readers.input_file import InputFile, Parsed, Unreadable
 from gaia_agent.readers.office.opendocument import OpenDocument, content_of
 from gaia_agent.readers.office.package import Element, ElementStream, plain_names
+from gaia_agent.readers.office.symbols import SIGN_FONTS
 from gaia_agent.readers.office.values import add_displayed_text, plain
 from gaia_agent.readers.sheets.addresses import span
 from gaia_agent.readers.sheets.grid import Sheet
@@ -54,7 +55,9 @@ class _OdsWorkbook:
         fill = self._document.style_property(name, "table-cell-properties", "background-color")
         colour = self._document.style_property(name, "text-properties", "color")
         marks = tuple(mark.capitalize() for mark in self._document.look(name))
-        return Style(fill[1:].upper() if fill[:1] == "#" else "", colour[1:].upper(), "", marks)
+        font = self._document.style_property(name, "text-properties", "font-name")
+        fill = fill[1:].upper() if fill[:1] == "#" else ""
+        return Style(fill, colour[1:].upper(), "", marks, font if font in SIGN_FONTS else "")
 
     def _script(self, style: str) -> str:
         return ods_script(self._document.style_property(style, "text-properties", "text-position"))
@@ -114,6 +117,8 @@ class _OdsWorkbook:
             own = cell.get("style-name") or row.get("default-cell-style-name")
             for column in columns if text or len(columns) < _PADDING else columns[:0]:
                 style = self._style(own or self._defaults.get(column))
+                if text and style.sign_font:
+                    texts[column] = style.add_signs(text)
                 sheet.styles.mark(
                     style.labels if text else style.background, rows[0], column, rows[-1]
                 )

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from gaia_agent.readers.office.colours import describe_colour
+from gaia_agent.readers.office.symbols import from_sign_font
 from gaia_agent.readers.sheets import addresses
 from gaia_agent.readers.sheets.conditional import Colours, Position, is_same_colour
 from gaia_agent.tabular.areas import letters
@@ -22,6 +23,12 @@ class Style:
     colour: str = ""
     number_format: str = ""
     marks: tuple[str, ...] = ()
+    sign_font: str = ""  # such as Wingdings, which draws a tick for `ü`
+
+    def add_signs(self, text: str) -> str:
+        """The text, with what `sign_font` draws for it in brackets."""
+        drawn = from_sign_font(self.sign_font, text)
+        return text if drawn == text else f"{text} ({drawn})"
 
     @cached_property
     def labels(self) -> list[str]:

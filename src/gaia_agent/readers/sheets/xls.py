@@ -12,6 +12,7 @@ from xlrd.formula import FMLA_TYPE_CELL, FMLA_TYPE_SHARED, decompile_formula
 
 from gaia_agent.common.document import Part
 from gaia_agent.readers.input_file import InputFile, Parsed, Unreadable
+from gaia_agent.readers.office.symbols import SIGN_FONTS
 from gaia_agent.readers.office.values import formatter
 from gaia_agent.readers.sheets.addresses import span
 from gaia_agent.readers.sheets.grid import Sheet
@@ -89,7 +90,8 @@ def _style(book: Any, entry: Any) -> Style:
     marks = marks if font.weight < 700 or font.bold else ("Bold", *marks)
     code = getattr(book.format_map.get(entry.format_key), "format_str", None) or ""
     fill = colour(back.pattern_colour_index) if back.fill_pattern else ""
-    return Style(fill, colour(font.colour_index), code, marks)
+    sign_font = font.name if font.name in SIGN_FONTS else ""
+    return Style(fill, colour(font.colour_index), code, marks, sign_font)
 
 
 def _sheet(source: InputFile, book: Any, index: int, styles: list[Style]) -> Sheet:
@@ -112,7 +114,7 @@ def _sheet(source: InputFile, book: Any, index: int, styles: list[Style]) -> She
             if formula := formulas.get((row, column)):
                 text = sheet.formulas.add(row + 1, column + 1, formula, text, computed=computed)
             if text or formula:
-                texts[column + 1] = text
+                texts[column + 1] = style.add_signs(text) if style.sign_font else text
             sheet.styles.mark(style.labels if text else style.background, row + 1, column + 1)
         sheet.add_row(row + 1, texts)
     sheet.merges += (

@@ -110,6 +110,9 @@ class _XlsxWorkbook:
         self._comments(sheet, part)
         for table in map(self.package.xml, self.package.linked_parts(part, "table")):
             sheet.remarks.append(f"Table {table.get('displayName')}: {table.get('ref')}")
+        for pivot in map(self.package.xml, self.package.linked_parts(part, "pivotTable")):
+            area = attribute(pivot, "location", "ref")
+            sheet.remarks.append(f"Pivot table, whose rows may include subtotals: {area}")
         sheet.remarks += xlsx_parts.drawings(self.package, part)
         return sheet
 
@@ -187,7 +190,7 @@ class _CellReader:
             style, write = formats.get(cell.get("s", "0"), _UNSTYLED)
             text, has_formula = self._text(cell, write, number, column)
             if text or has_formula:
-                texts[column] = text
+                texts[column] = style.add_signs(text) if style.sign_font else text
             if labels := style.labels if text else style.background:
                 sheet.styles.mark(labels, number, column)
         sheet.add_row(number, texts)

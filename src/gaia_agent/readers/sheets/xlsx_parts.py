@@ -55,7 +55,13 @@ def drawings(package: Package, sheet_part: str) -> Iterator[str]:
     for part in package.linked_parts(sheet_part, "drawing"):
         for anchor in package.xml(part):
             column, row = (int(anchor.findtext(f".//from/{a}", "0")) + 1 for a in ("col", "row"))
-            boxes = [
+            # A fallback is what programs without a feature show in its place.
+            for fallback in anchor.findall(".//Fallback"):
+                for box in fallback.findall(".//txBody"):
+                    box.clear()
+            slicers = anchor.iter("slicer", "timeslicer")
+            boxes = [f"[slicer, which may filter the data: {s.get('name')}]" for s in slicers]
+            boxes += [
                 f"[text box: {' '.join(text)}]"
                 for box in anchor.iter("txBody")
                 if (text := drawing.paragraphs(box))

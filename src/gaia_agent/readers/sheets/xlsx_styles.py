@@ -3,6 +3,7 @@
 from gaia_agent.readers.office.colours import INDEXED, apply_tint, describe_colour
 from gaia_agent.readers.office.drawing import theme_colours
 from gaia_agent.readers.office.package import Element, Package, attribute
+from gaia_agent.readers.office.symbols import SIGN_FONTS
 from gaia_agent.readers.sheets.styles import Style
 
 _BUILT_IN = {
@@ -62,7 +63,10 @@ class Styles:
             and attribute(font, tag) not in ("0", "false", "none")
         ]
         colour = "" if font is None else self.colour(font.find("color"))
-        return Style(self._fill(fill), colour, code, tuple(marks))
+        name = attribute(font, "name")
+        return Style(
+            self._fill(fill), colour, code, tuple(marks), name if name in SIGN_FONTS else ""
+        )
 
     def _fill(self, fill: Element | None) -> str:
         if fill is None:
