@@ -3,7 +3,6 @@ import io
 import re
 import shutil
 import subprocess
-import zipfile
 from email.message import EmailMessage
 
 import docx
@@ -13,7 +12,7 @@ from reportlab.platypus import PageBreak, SimpleDocTemplate, Table
 
 from gaia_agent.tools.builtin.read import read
 from tests.media.made import encoded, page
-from tests.readers.samples import saved
+from tests.readers.samples import saved, zipped
 
 FARES = [["Port", "Fare"], ["Ayr", "1,200"], ["Ely", "35"]]
 SHOW = "print(list(df), df.values.tolist())"
@@ -89,13 +88,6 @@ def mail():
 
 def mailbox():
     return b"From ann@example.org Mon Jan  4 09:00:00 2021\n" + mail()
-
-
-def zipped(members):
-    with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
-        for name, content in members.items():
-            archive.writestr(name, content)
-    return file.getvalue()
 
 
 def book():

@@ -22,10 +22,15 @@ BREAD = [
 ]
 PEOPLE = [["Name", "Town", "Boat"], ["Ann", "Ayr", "Tern"], ["Bo", "Ely", "Skua"]]
 YEARS = [["Crop", "2020", "2021"], ["Oats", 12, 14], ["Rye", 3, 4]]
+SIZES = [["Size", "10", "20", "50", "90"], ["Heap", 9, 4, 7, 1], ["Tree", 3, 8, 2, 2]]
+FLAGS = [["Ayr", "Wind"], ["May", True], ["June", False]]
+LONG = [["Day", "Sales"], *([f"Day {n}", n * n] for n in range(9))]
+RANKS = [["Rank", "Town"], [1, "Ayr"], [2, "Ely"]]
 
 
 def as_csv(rows):
-    csv.writer(file := io.StringIO()).writerows(rows)
+    texts = ([str(c).upper() if isinstance(c, bool) else c for c in row] for row in rows)
+    csv.writer(file := io.StringIO()).writerows(texts)
     return file.getvalue()
 
 
@@ -51,6 +56,9 @@ def frames_of(request, view_and_frames):
         ([["May"], *JAM, ["June"], *JAM], [JAM, JAM]),
         ([*JAM, *BREAD], [JAM, BREAD]),
         ([*JAM, [], *PEOPLE, [], [], ["Harvest"], [], *YEARS], [JAM, PEOPLE, YEARS]),
+        ([*SIZES, [], *(row[:4] for row in SIZES)], [SIZES, [row[:4] for row in SIZES]]),
+        ([*FLAGS, [], ["Ely", "Tide"], *FLAGS[1:]], [FLAGS, [["Ely", "Tide"], *FLAGS[1:]]]),
+        (beside(LONG, RANKS), [LONG, RANKS]),
         (beside(JAM, BREAD), [JAM, BREAD]),
         (beside(JAM, YEARS), [JAM, YEARS]),
         ([*beside(JAM, YEARS), [], *beside(YEARS, JAM)], [JAM, YEARS, YEARS, JAM]),
@@ -70,10 +78,17 @@ def test_each_table_is_listed_and_loads_alone(frames_of, rows, wanted):
         [*PEOPLE, [], *PEOPLE[1:]],
         beside(JAM, [["Cole", "Dunn"], [1, 2], [3, 4]]),
         [JAM[0], [], *JAM[1:]],
+        [["List", "Key", "Label"], ["a", 1, "Yes"], ["a", 0, "No"], [], *[["b", "x", "x"]] * 2],
     ],
 )
 def test_gaps_inside_a_table_do_not_split_it(frames_of, rows):
     assert len(frames_of(rows)) == 1
+
+
+def test_a_line_of_titles_with_a_number_does_not_hide_the_next_header(frames_of):
+    wide = [["Port", "A", "B", "C", "D"], ["Ayr", 5, 1, 8, 2], ["Ely", 4, 4, 1, 9]]
+    frames = frames_of([["May", 31], *wide, [], ["June", 30], *wide])
+    assert frames == [wide, wide]
 
 
 def test_a_table_below_does_not_turn_a_spacer_column_into_a_border(frames_of):

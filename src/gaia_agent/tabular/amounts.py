@@ -1,36 +1,70 @@
-"""Reads the amounts of a printed table, such as `$1,237`, `(5.4)` and `—`, as numbers."""
+"""Reads columns of amounts, such as `$1,237`, `(5.4)` and `—`, as numbers."""
 
 import re
+from collections.abc import Sequence
 
-from .numbers import is_number
+from .numbers import CURRENCIES, GAP, MISSING, PLACEHOLDERS, Column, is_number
 
-_CURRENCY = re.compile("[$€£¥]")
+_CURRENCY = re.compile(f"[{CURRENCIES}]")
 _DASHES = ("-", "–", "—")
 
 
-def plain_amounts(rows: list[list[str]]) -> tuple[list[list[str]], list[int]]:
-    """The rows with bare numbers in each column of amounts, and the positions of those columns."""
-    # Without a currency, brackets are as likely to hold a standard error as a loss.
-    is_money = any(_CURRENCY.search(cell) for row in rows for cell in row)
-    plain, changed = [list(row) for row in rows], []
-    for position in range(max(map(len, rows), default=0)):
-        holders = [row for row in plain if position < len(row) and row[position]]
-        cells = [row[position] for row in holders]
-        numbers = [_bare(cell, is_money) for cell in cells]
-        currencies = set(_CURRENCY.findall("".join(cells)))
-        are_amounts = any(numbers) and all(map(is_number, filter(None, numbers)))
-        if are_amounts and len(currencies) < 2 and numbers != cells:
-            changed.append(position)
-            for row, number in zip(holders, numbers, strict=True):
-                row[position] = number
-    return plain, changed
+def make_amounts_bare(columns: Sequence[Column]) -> list[Column]:
+    """Puts bare numbers in each text column that holds only amounts. Returns those columns."""
+    texts = [column for column in columns if not column.numeric]
+    bare = {index: chunks for index, c in enumerate(texts) if (chunks := _bare_chunks(c))}
+    is_money = bool(bare) and any(_currencies(column.chunks) for column in texts)
+    changed = []
+    for index, chunks in bare.items():
+        column = texts[index]
+        # Without a currency, brackets are as likely to hold a standard error as a loss.
+        if is_money or not _holds(column.chunks, "("):
+            column.written, column.chunks = column.chunks, chunks
+            changed.append(column)
+    return changed
 
 
-def _bare(cell: str, is_money: bool) -> str:
+def amounts_note(column: Column) -> str:
+    """What `make_amounts_bare` did to the column. `{}` stands for its name."""
+    changes = [f"without the {sign}" for sign in _currencies(column.written)]
+    if _holds(column.written, "("):
+        changes.append("with (5) as -5")
+    cells = (cell for chunk in column.written for cell in chunk.split(GAP))
+    if blank := next((cell for cell in cells if cell and not _bare(cell)), ""):
+        changes.append(f"with {blank!r} as missing")
+    return f"Loaded as numbers, {' and '.join(changes) or 'with a dash as minus'}: {{}}."
+
+
+def _bare_chunks(column: Column) -> list[str]:
+    """Empty unless every cell is an amount in one currency, and some are not plain numbers."""
+    chunks, has_numbers = [], False
+    for chunk in column.chunks:
+        cells = chunk.split(GAP)
+        bare = {}
+        for cell in dict.fromkeys(cells):
+            bare[cell] = text = _bare(cell)
+            if is_number(text):
+                has_numbers = True
+            elif text and text not in MISSING:
+                return []
+        chunks.append(GAP.join(map(bare.__getitem__, cells)))
+    are_amounts = has_numbers and len(_currencies(column.chunks)) < 2
+    return chunks if are_amounts and chunks != column.chunks else []
+
+
+def _bare(cell: str) -> str:
     """The amount as a plain number, or empty for a dash. Other text stays non-numeric."""
     text = _CURRENCY.sub("", cell).strip()
-    if text in _DASHES:
+    if text in PLACEHOLDERS:
         return ""
-    if is_money and text.startswith("(") and text.endswith(")"):
+    if text.startswith("(") and text.endswith(")"):
         return f"-{text[1:-1].strip()}"
     return f"-{text[1:].strip()}" if text.startswith(_DASHES) else text or cell
+
+
+def _currencies(chunks: list[str]) -> list[str]:
+    return [sign for sign in CURRENCIES if _holds(chunks, sign)]
+
+
+def _holds(chunks: list[str], sign: str) -> bool:
+    return any(sign in chunk for chunk in chunks)

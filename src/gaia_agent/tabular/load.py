@@ -2,10 +2,11 @@
 
 import itertools
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import date, datetime, time, timedelta
+from numbers import Integral
 from os import PathLike
 from pathlib import Path
 from typing import Any, TypedDict
@@ -15,12 +16,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from . import records, workbooks
-from .amounts import plain_amounts
 from .areas import letters, parse_area
 from .datasets import dataset_kind, read_dataset
 from .delimited import MARKDOWN_SUFFIXES, has_markdown_table
 from .encoding import decode, is_text
-from .numbers import MISSING, Column
+from .numbers import MISSING, Column, shorten
 from .table import Hints, Table, from_rows, join_first, tables_in_rows, tables_in_text
 
 _JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
@@ -32,6 +32,7 @@ _DURATION = r"^-?\d{1,6}:[0-5]\d:[0-5]\d(\.\d+)?$"
 _TRUE, _FALSE = ["TRUE", "True", "true"], ["FALSE", "False", "false"]
 
 Sheet = str | int | None
+HeaderRows = int | Sequence[int] | None
 Loaded = tuple[pd.DataFrame, list[str]]  # with its notes
 
 
@@ -50,7 +51,7 @@ def load_table(
     path: str | PathLike[str],
     sheet: Sheet = None,
     *,
-    header_row: int | None = None,
+    header_row: HeaderRows = None,
     decimal: str | None = None,
 ) -> pd.DataFrame:
     """Loads a table file, and prints what was guessed or left out. See docs/tables.md."""
@@ -63,16 +64,14 @@ def load_table(
 def load_with_notes(
     path: Path,
     sheet: Sheet,
-    header_row: int | None,
+    header_row: HeaderRows,
     decimal: str | None,
     read_document: ReadDocument | None = None,
 ) -> Loaded:
     """`read_document` gives the tables that only the readers can find."""
     if decimal not in (None, ".", ","):
         raise ValueError('decimal must be "." or ",".')
-    hints = Hints(decimal=decimal)
-    if header_row is not None:
-        hints = Hints(range(header_row, header_row + 1) if header_row else range(0), decimal)
+    hints = Hints(_header_range(header_row), decimal)
     if loaded := _load_table_file(path, sheet, hints):
         return loaded
     if not read_document:
@@ -80,21 +79,20 @@ def load_with_notes(
     return _load_document_table(read_document(path, sheet), hints)
 
 
+def _header_range(header_row: HeaderRows) -> range | None:
+    if header_row is None:
+        return None
+    rows = header_row if isinstance(header_row, Sequence) else [header_row]
+    if not all(isinstance(row, Integral) and row >= 0 for row in rows):
+        raise ValueError("header_row must be a row's number, a list such as [1, 2], or 0 for none.")
+    return range(min(rows), max(rows) + 1) if any(rows) else range(0)
+
+
 def _load_document_table(found: DocumentTable, hints: Hints) -> Loaded:
     rows, notes = found["rows"], found["notes"]
     if hints.header_rows is None and found["header_rows"] is not None:
         hints = replace(hints, header_rows=range(1, found["header_rows"] + 1))
     table = from_rows(enumerate(rows, 1), hints)
-    header_end = max(table.header_rows, default=0)
-    body, changed = plain_amounts(rows[header_end:])
-    if changed:
-        filled = ((n, row) for n, row in enumerate([*rows[:header_end], *body], 1) if any(row))
-        table = from_rows(filled, hints)
-        names = [name for name, n in zip(table.names, table.positions, strict=True) if n in changed]
-        notes.append(
-            "Currency signs are dropped, (5) beside them is -5, and a dash is missing in: "
-            f"{join_first(names)}."
-        )
     return _frame(table), [*notes, *_notes(table)]
 
 
@@ -132,17 +130,23 @@ def _load_table_file(path: Path, sheet: Sheet, hints: Hints) -> Loaded | None:
 
 def _load_sheet(path: Path, wanted: Sheet, hints: Hints) -> Loaded:
     sheet = workbooks.read_sheet(path, wanted)
-    hints = replace(
-        hints, area=sheet.area, with_points=sheet.fraction_columns(), merges=sheet.merges
-    )
+    merges, sums = sheet.details.merges, sheet.details.sums
+    with_points = sheet.fraction_columns()
+    hints = replace(hints, area=sheet.area, with_points=with_points, merges=merges, sums=sums)
     table, notes = _choose_table(tables_in_rows(sheet.rows(), hints), None, f"{sheet.name}!")
     frame = _frame(table)
+    partly_dates = []
     for position, types in enumerate(sheet.column_types(table)):
         if types and types <= {date, datetime}:
             frame.isetitem(position, pd.to_datetime(frame.iloc[:, position], format="ISO8601"))
         elif timedelta in types and types <= {time, timedelta}:
             frame.isetitem(position, pd.to_timedelta(frame.iloc[:, position]))
-    return frame, [*sheet.notes, *notes, *_notes(table)]
+        elif types & {date, datetime} and not table.columns[position].note:
+            partly_dates.append(table.names[position])
+    notes = [*sheet.notes, *notes, *sheet.notes_on(table), *_notes(table)]
+    if partly_dates:
+        notes.append(f"Loaded as text, since not all are dates: {join_first(partly_dates)}.")
+    return frame, notes
 
 
 def _choose_table(found: list[Table], wanted: Sheet, prefix: str = "") -> tuple[Table, list[str]]:
@@ -163,17 +167,23 @@ def _notes(table: Table) -> list[str]:
     for side, rows in {"above": table.above, "below": table.below}.items():
         if rows:
             lines = (" ".join(" ".join(cells).split()) for _, cells in rows)
-            left_out.append(f"Left out {side} the table: {'; '.join(lines)[:200]}")
-    numbers = table.row_numbers
-    if numbers and (empty := numbers[-1][-1] - numbers[0][0] + 1 - len(table)):
-        left_out.append(f"Empty rows left out: {empty:,}")
+            left_out.append(f"Left out {side} the table: {shorten('; '.join(lines), 200)}")
+    if numbers := table.row_numbers:
+        first, last = numbers[0][0], numbers[-1][-1]
+        repeats = sum(first < number < last for number in table.repeated_headers)
+        if empty := last - first + 1 - len(table) - repeats:
+            left_out.append(f"Empty rows left out: {empty:,}")
     inner = itertools.pairwise(table.positions[1:])
-    if gaps := [letters(left + 2) for left, right in inner if right > left + 1]:
+    if gaps := [_column_span(left + 2, right) for left, right in inner if right > left + 1]:
         left_out.append(
             f"Empty columns left out: {join_first(gaps)}. If they separate tables, "
             'a range such as sheet="A1:D9" loads one.'
         )
     return [*left_out, *table.notes]
+
+
+def _column_span(first: int, last: int) -> str:
+    return f"{letters(first)}-{letters(last)}" if first < last else letters(first)
 
 
 def _frame(table: Table) -> pd.DataFrame:

@@ -9,6 +9,8 @@ from typing import Any
 GAP = "\0"  # between the cells of a chunk
 _ERRORS = ["#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"]
 MISSING = frozenset(["NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "None", "\\N", *_ERRORS])
+CURRENCIES = "$€£¥₹₩₽₺₪₫₱₦฿￥"
+PLACEHOLDERS = frozenset(["-", "–", "—", "--", ".", "..", "...", "…"])  # printed for "no value"
 
 _SPACES = " '’\xa0\u202f\u2009"
 _PLAIN = {"−": "-", **{chr(ord(sign) + 0xFEE0): sign for sign in "0123456789.,-+"}}  # full width
@@ -40,12 +42,25 @@ _CODE = re.compile(r"-?0\d+|\+\d[\d ]{7,}|\d{1,3}(\.\d{1,3}){3}|-?\d{19,}")
 _INTEGER = re.compile(r"[-+]?\d{1,18}")
 _LONG = re.compile(r"[-+]?(\d{16,308})(?:\.\d*)?")  # a float holds every integer of 15 digits
 _VERSION = re.compile(r"\d{1,9}\.\d{1,2}")
+_DATE_OR_AMOUNT = re.compile(rf"[(<>~{CURRENCIES} -]*\d[\d.,:/ T-]*[%{CURRENCIES})]*")
 _PAIR = re.compile(r"(?<![^\0])([1-9]\d?),([1-9]\d?)(?![^\0])")
 
 
 def is_number(cell: str) -> bool:
     shape = cell.translate(_SHAPE)
     return bool(_WITH_POINT.fullmatch(shape) or _WITH_COMMA.fullmatch(shape))
+
+
+def is_value(cell: str) -> bool:
+    """Whether it is a number, amount, date, time or truth value, and so unlikely to be a name."""
+    return is_number(cell) or bool(_DATE_OR_AMOUNT.fullmatch(cell)) or cell in ("TRUE", "FALSE")
+
+
+def shorten(text: str, length: int) -> str:
+    """The start of a text for a note, cut after a word if it has several."""
+    if len(text) <= length:
+        return text
+    return f"{text[: length + 1].rpartition(' ')[0] or text[:length]} …"
 
 
 def _is_sorted(values: list[Any]) -> bool:
@@ -62,6 +77,7 @@ class Column:
     numeric: bool = False  # whether every cell is a number or missing
     note: str = ""  # `{}` stands for the names of the columns that share it
     has_points: bool = False  # known from a workbook, which stores its numbers as numbers
+    written: list[str] = field(default_factory=list)  # the chunks before amounts were made bare
 
     @property
     def is_empty(self) -> bool:
@@ -72,10 +88,10 @@ class Column:
 
     def shown(self, batch: int) -> list[str]:
         """The cells as written, except that decimal commas become points."""
-        cells = self.chunks[batch].split(GAP)
+        cells = (self.written or self.chunks)[batch].split(GAP)
         if self.decimal != ",":
             return cells
-        if self.numeric:
+        if self.numeric and not self.written:
             return self.plain(batch)
         return [cell.translate(_TO_PLAIN[","]) if is_number(cell) else cell for cell in cells]
 
@@ -88,6 +104,7 @@ def decide_forms(columns: Sequence[Column], separator: str, decimal: str | None 
     """Sets each column's decimal sign from its cells, or else from `decimal` or other columns."""
     for column in columns:
         column.decimal, column.numeric = (".", True) if column.is_empty else ("", False)
+        column.note = ""
     profiles = [p for p in map(_Shapes, columns) if p.numbers]
     signs = [profile.own_decimal(separator) for profile in profiles]
     marked = {sign for sign, p in zip(signs, profiles, strict=True) if sign and p.marks}
@@ -160,7 +177,9 @@ class _Shapes:
         """Whether `1.10` is not `1.1`: by the column's name, its order, or having both."""
         if not all(re.fullmatch(r"\d+(\.(0|9\d?))?", shape) for shape in self.numbers):
             return False
-        if self._column.has_points or not any(shape.endswith(".90") for shape in self.numbers):
+        if self._column.has_points or self._column.written:
+            return False
+        if not any(shape.endswith(".90") for shape in self.numbers):
             return False
         if re.search(r"(?i)\b(version|release)s?\b", self._column.name.replace("_", " ")):
             return True
@@ -202,7 +221,7 @@ class _Shapes:
             )
         elif words:
             found = dict.fromkeys(c for c in column.cells() if c.translate(_SHAPE) in words)
-            examples = ", ".join(repr(cell[:30]) for cell in list(found)[:3])
+            examples = ", ".join(repr(shorten(cell, 30)) for cell in list(found)[:3])
             column.note = f"Loaded as text, since not all are numbers ({examples}): {{}}."
         elif self._would_be_rounded(sign):
             column.numeric = False

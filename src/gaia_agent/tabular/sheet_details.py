@@ -1,9 +1,9 @@
-"""What calamine leaves out of a sheet: errors, raised digits, and an ods file's merged cells."""
+"""What calamine leaves out of a sheet: errors, raised digits, sums, hidden rows, and ods merges."""
 
 import io
 import re
 import zipfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -16,12 +16,20 @@ from .scripts import LOWERED, RAISED, SCRIPTS, join_runs
 Position = tuple[int, int]  # row and column, from 1
 
 _ERROR_CELL = re.compile(rb'<(?:\w+:)?c (?=[^<>]*\bt="e")(?:[^<>]*\br="(\w+)")?')
+_HIDDEN_ROW = re.compile(rb'<row (?=[^<>]*\bhidden="[1t])[^<>]*?\br="(\d+)"')
+# A formula over a range in its own column. Copies that share it have no text, and are not needed.
+_COLUMN_SUM = re.compile(
+    rb'<c r="([A-Z]{1,3})(\d+)"[^<>]*><f[^<>]*>[^<(]{0,20}(?:SUM\(|AVERAGE\(|SUBTOTAL\(\d+,)'
+    rb"\$?\1\$?\d+[:,+]\$?\1\$?\d"
+)
 
 
 class SheetDetails(NamedTuple):
     merges: list[Area]
     errors: list[str] | None  # their addresses; None where the format does not give them
     raised: dict[Position, str]  # the marked text of the cells with raised or lowered parts
+    sums: Collection[Position] = ()  # xlsx only: the cells that sum others in their column
+    hidden_rows: Collection[int] = ()  # xlsx only
 
 
 def read_details(path: Path, sheet: str) -> SheetDetails:
@@ -56,12 +64,18 @@ def _xlsx(book: zipfile.ZipFile, sheet: str) -> SheetDetails:
         if (text := _xlsx_marked(item))
     }
     errors, has_raised = [], bool(shared)
+    sums: set[Position] = set()
+    hidden_rows: set[int] = set()
     for block in read_blocks(book, part):
+        if b"</f>" in block:
+            sums.update((int(y), column_number(x.decode())) for x, y in _COLUMN_SUM.findall(block))
+        if b' hidden="' in block:
+            hidden_rows.update(map(int, _HIDDEN_ROW.findall(block)))
         has_raised |= b"vertAlign" in block
         if b't="e"' in block:
             errors += [address.decode() or "(no address)" for address in _ERROR_CELL.findall(block)]
     raised = dict(_xlsx_raised(book, part, shared)) if has_raised else {}
-    return SheetDetails([], list(dict.fromkeys(errors)), raised)
+    return SheetDetails([], list(dict.fromkeys(errors)), raised, sums, hidden_rows)
 
 
 def _xlsx_raised(

@@ -1,23 +1,28 @@
 """A parsed table, from which both the view and the data frame are made."""
 
 import itertools
-import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from . import delimited
+from .amounts import amounts_note, make_amounts_bare
 from .areas import Area
 from .delimited import NumberedRow
-from .header import SAMPLE_ROWS, find_header, given_header, unique_names
 from .numbers import GAP, Column, decide_forms, is_number
-from .split import SEARCHED_ROWS, find_tables
+from .structure.header import (
+    SAMPLE_ROWS,
+    find_header,
+    given_header,
+    heads_values,
+    may_be_data,
+    may_continue,
+    unique_names,
+)
+from .structure.split import SEARCHED_ROWS, find_tables
+from .structure.totals import ends_with_sums, labelled_totals, rows_set_apart
 
 _BATCH_ROWS, _FOOTNOTE_ROWS = 10_000, 50
-_TOTAL = re.compile(
-    r"(?i)((grand|sub)[ -]?)?totals?|sum|average|mean"
-    r"|summe|gesamt|totale|totaal|итого|[合总總][计計]"
-)
 _NO_END = 10**9 - 1  # the last row of a file that has not been read to its end
 
 
@@ -29,6 +34,7 @@ class Table:
     row_numbers: list[Sequence[int]] = field(default_factory=list)  # for each batch
     header_rows: list[int] = field(default_factory=list)
     named: int = 0  # the number of cells in the header
+    repeated_headers: list[int] = field(default_factory=list)  # rows left out as such
     above: list[NumberedRow] = field(default_factory=list)  # titles
     below: list[NumberedRow] = field(default_factory=list)  # footnotes
     notes: list[str] = field(default_factory=list)
@@ -41,7 +47,7 @@ class Table:
     @property
     def last_row(self) -> int:
         """The number of the last row, footnotes included."""
-        ends = [batch[-1] for batch in self.row_numbers]
+        ends = [*(batch[-1] for batch in self.row_numbers), *self.repeated_headers]
         return max([*self.header_rows, *ends, *(number for number, _ in self.below)], default=0)
 
     def overlong_rows(self) -> list[int]:
@@ -75,6 +81,7 @@ class Hints:
     separator: str = ""  # of delimited text
     with_points: Collection[int] = ()  # the positions of the columns with stored fractions
     merges: Sequence[Area] = ()
+    sums: Collection[tuple[int, int]] = ()  # row and column of the formulas that sum their column
 
 
 def tables_in_text(text: str, hints: Hints | None = None) -> list[Table]:
@@ -124,7 +131,8 @@ def tables_in_rows(rows: Iterable[NumberedRow], hints: Hints) -> list[Table]:
 def _in_area(rows: Iterable[NumberedRow], area: Area, hints: Hints) -> Table:
     shift = area.left - 1
     with_points = {position - shift for position in hints.with_points}
-    own = replace(hints, with_points=with_points, merges=area.crop_merges(hints.merges))
+    sums = [(row, column) for row, column in hints.sums if area.left <= column <= area.right]
+    own = replace(hints, with_points=with_points, merges=area.crop_merges(hints.merges), sums=sums)
     table = from_rows(area.crop(rows), own)
     table.positions = [position + shift for position in table.positions]
     table.named += shift
@@ -150,21 +158,44 @@ def from_rows(rows: Iterable[NumberedRow], hints: Hints) -> Table:
         table.named += 1
     body: Iterable[NumberedRow] = itertools.chain(start[end:], rest)
     header_end = max(table.header_rows, default=0)
-    if tall := [merge for merge in hints.merges if header_end < merge.top < merge.bottom]:
+    tall = [merge for merge in hints.merges if header_end < merge.top < merge.bottom]
+    if tall:
         body = _repeat_merged(body, tall)
+    below = [cells for _, cells in start[end:]]
+    if end - top == 1 and sum(map(bool, names)) > 1 and heads_values(names, below):
+        body = _without_repeats(body, start[top][1], table.repeated_headers)
+        below = [cells for cells in below if cells != start[top][1]]
+    if last_rows := _fill(table, body):
+        table.notes += _total_notes(table, last_rows, {row for row, _ in hints.sums})
+    footnotes = {number for number, _ in table.below}
+    if tops := sorted({merge.top for merge in tall} - footnotes):
         table.notes.append(
-            f"Merged cells reach down from {_rows(sorted({m.top for m in tall}))}: "
+            f"Merged cells reach down from {_rows(tops)}: "
             "a label is repeated in each row, and an amount is loaded once."
         )
-    _fill(table, body)
+    if repeats := table.repeated_headers:
+        table.notes.append(f"The header comes again in {_rows(repeats)}, and is left out there.")
     _name_columns(table, names)
     for position, column, name in zip(table.positions, table.columns, table.names, strict=True):
         column.name, column.has_points = name, position in hints.with_points
     decide_forms(table.columns, hints.separator or ",", hints.decimal)
+    if make_amounts_bare(table.columns):
+        decide_forms(table.columns, hints.separator or ",", hints.decimal)
     if given is None:
-        table.notes += _header_notes(table)
+        table.notes += _header_notes(table, names, below)
     table.notes += _column_notes(table)
     return table
+
+
+def _without_repeats(
+    rows: Iterable[NumberedRow], header: list[str], found: list[int]
+) -> Iterator[NumberedRow]:
+    """Leaves out the header where it comes again, as in joined files, and adds to `found`."""
+    for row in rows:
+        if row[1] == header:
+            found.append(row[0])
+        else:
+            yield row
 
 
 def _repeat_merged(rows: Iterable[NumberedRow], merges: list[Area]) -> Iterator[NumberedRow]:
@@ -202,7 +233,8 @@ def _lacks_first_name(names: list[str], body: list[NumberedRow]) -> bool:
     return full and len(names) > 1 and len(labels) == len(body) > 1
 
 
-def _fill(table: Table, rows: Iterable[NumberedRow]) -> None:
+def _fill(table: Table, rows: Iterable[NumberedRow]) -> list[NumberedRow]:
+    """Adds the rows and the footnotes below them. Returns the last batch of rows."""
     rest = iter(rows)
     batch = list(itertools.islice(rest, _BATCH_ROWS))
     while more := list(itertools.islice(rest, _BATCH_ROWS)):
@@ -212,25 +244,24 @@ def _fill(table: Table, rows: Iterable[NumberedRow]) -> None:
     table.below = batch[end:]
     if end:
         table.add(batch[:end])
-    table.notes += _total_notes(batch[:end])
+    return batch[:end]
 
 
-def _total_notes(rows: list[NumberedRow]) -> list[str]:
-    """Points out the rows that may sum up the others, by their label or by standing apart."""
-    totals = []
-    for index, (number, cells) in enumerate(rows[1:], 1):
-        label = next(filter(None, cells)).rstrip(":")
-        is_last = index >= len(rows) - 3  # further up, "Total Recall" is more often a name
-        if _TOTAL.fullmatch(label) or (is_last and _TOTAL.fullmatch(label.partition(" ")[0])):
-            totals.append(number)
+def _total_notes(table: Table, rows: list[NumberedRow], by_formula: Collection[int]) -> list[str]:
+    """Points out the rows that may sum up others. `rows` are the table's last, or all."""
+    totals = set(labelled_totals(rows))
+    if by_formula:
+        totals.update(n for batch in table.row_numbers for n in batch if n in by_formula)
+    if len(rows) == len(table) and ends_with_sums(rows):
+        totals.add(rows[-1][0])
     if len(totals) == 1:
-        return [f"Row {totals[0]} looks like a total; leave it out of sums."]
+        return [f"Row {totals.pop()} looks like a total; leave it out of sums."]
     if totals:
-        return [f"{_rows(totals).capitalize()} look like totals; leave them out of sums."]
-    gaps = [n for n in range(1, len(rows)) if rows[n][0] > rows[n - 1][0] + 1]
-    if len(gaps) == 1 and len(rows) - gaps[0] <= min(5, gaps[0] // 2):
-        apart = _rows([number for number, _ in rows[gaps[0] :]])
-        return [f"An empty row sets apart {apart}, which may hold totals and not data."]
+        listed = join_first(list(map(str, sorted(totals))), 40)
+        return [f"Rows {listed} look like totals; leave them out of sums."]
+    apart = rows_set_apart(rows)
+    if apart and not table.repeated_headers:
+        return [f"An empty row sets apart {_rows(apart)}, which may hold totals and not data."]
     return []
 
 
@@ -248,7 +279,8 @@ def _end_of_data(rows: list[NumberedRow]) -> int:
     return len(rows)
 
 
-def _header_notes(table: Table) -> list[str]:
+def _header_notes(table: Table, names: list[str], below: list[list[str]]) -> list[str]:
+    """Says where the header is, unless that is plain. `below` are the first rows of data."""
     rows = table.header_rows
     if not rows:
         first = table.row_numbers[0][0]
@@ -257,20 +289,12 @@ def _header_notes(table: Table) -> list[str]:
         return [f"The header is rows {rows[0]}-{rows[-1]}, joined; header_row={rows[0]} takes one."]
     if sum(map(is_number, table.names)) >= max(len(table.names) - 1, 1):
         return ["The header holds numbers. If it is data, pass header_row=0."]
-    if len(table) and not any(map(_differs_from_its_name, table.columns)):
+    if may_continue(names, below):
+        both = [rows[0], table.row_numbers[0][0]]
+        return [f"Some columns have no name. If row {both[1]} has names, pass header_row={both}."]
+    if may_be_data(names, below):
         return [f"Row {rows[0]} is taken as the header. If it is data, pass header_row=0."]
     return []
-
-
-def _differs_from_its_name(column: Column) -> bool:
-    """Whether the name looks like a heading: the cells below are numbers, dates or repeats."""
-    cells = list(itertools.islice(filter(None, column.cells()), 30))
-    if not cells or column.name in cells:
-        return False
-    with_digits = sum(bool(re.search(r"\d", cell)) for cell in cells)
-    if column.numeric or (with_digits * 2 > len(cells) and not re.search(r"\d", column.name)):
-        return not is_number(column.name)
-    return len(set(cells)) * 3 <= len(cells)
 
 
 def _column_notes(table: Table) -> list[str]:
@@ -278,6 +302,8 @@ def _column_notes(table: Table) -> list[str]:
     for name, column in zip(table.names, table.columns, strict=True):
         if column.decimal == ",":
             shared["Decimal commas are read as points in: {}."].append(name)
+        if column.written and column.numeric:
+            shared[amounts_note(column)].append(name)
         if column.note:
             shared[column.note].append(name)
     notes = [join_first(names).join(note.rsplit("{}", 1)) for note, names in shared.items()]

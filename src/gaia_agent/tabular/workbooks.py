@@ -9,10 +9,10 @@ from datetime import date, datetime, time, timedelta
 from pathlib import Path
 from typing import Any
 
-from .areas import Area, parse_area
+from .areas import Area, parse_area, parse_areas
 from .delimited import NumberedRow
-from .header import SAMPLE_ROWS
-from .sheet_details import read_blocks, read_details
+from .sheet_details import SheetDetails, read_blocks, read_details
+from .structure.header import SAMPLE_ROWS
 from .table import Table, join_first
 
 _NO_RESULT = re.compile(rb'<c (?![^<>]*t="str")[^<>]*><f[^<]*(?:</f>)?(?:</c>|<v ?/>|<v></v>)')
@@ -26,7 +26,7 @@ class SheetValues:
     name: str
     values: list[list[Any]]
     notes: list[str]
-    merges: list[Area]
+    details: SheetDetails
     area: Area | None  # the cells that were asked for
 
     def rows(self) -> Iterator[NumberedRow]:
@@ -41,6 +41,23 @@ class SheetValues:
     def column_types(self, table: Table) -> list[set[type]]:
         rows = [self.values[number - 1] for batch in table.row_numbers for number in batch]
         return [{type(row[n]) for row in rows if row[n] != ""} for n in table.positions]
+
+    def notes_on(self, table: Table) -> list[str]:
+        """Notes on the table's error cells, and on what the sheet hides of it."""
+        details, notes = self.details, []
+        rows = {number for batch in table.row_numbers for number in batch}
+        area = table.area or self.area
+        errors = [
+            e for e in details.errors or () if not area or all(map(area.contains, parse_areas(e)))
+        ]
+        if errors:
+            notes.append(f"Error cells, such as #DIV/0!, load as missing: {join_first(errors)}.")
+        elif details.errors is None and any("" in row for row in self.values):
+            notes.append("Any error cell, such as #DIV/0!, loads as missing; read shows them.")
+        if hidden := sorted(rows.intersection(details.hidden_rows)):
+            listed = join_first(list(map(str, hidden)))
+            notes.append(f"Rows that are hidden or filtered out are loaded too: {listed}.")
+        return notes
 
 
 class NotAWorkbook(ValueError):
@@ -75,16 +92,12 @@ def read_sheet(path: Path, wanted: str | int | None) -> SheetValues:
     sheet = book.get_sheet_by_name(name)
     values = sheet.to_python(skip_empty_area=False)
     _mend_long_times(values)
-    merges, errors, raised = read_details(path, name)
+    details = read_details(path, name)
     for (top, left), (bottom, right) in sheet.merged_cell_ranges or ():
-        merges.append(Area(top + 1, left + 1, bottom + 1, right + 1))
-    for (row, column), text in raised.items():
+        details.merges.append(Area(top + 1, left + 1, bottom + 1, right + 1))
+    for (row, column), text in details.raised.items():
         values[row - 1][column - 1] = text
-    if errors:
-        notes.append(f"Error cells, such as #DIV/0!, load as missing: {join_first(errors)}.")
-    elif errors is None and any("" in row for row in values):
-        notes.append("Any error cell, such as #DIV/0!, loads as missing; read shows them.")
-    return SheetValues(name, values, notes, merges, area)
+    return SheetValues(name, values, notes, details, area)
 
 
 def _mend_long_times(values: list[list[Any]]) -> None:

@@ -9,6 +9,7 @@ import xlsxwriter
 from hypothesis import given
 from hypothesis import strategies as st
 from openpyxl.comments import Comment
+from openpyxl.styles import Font
 
 from gaia_agent.errors import ToolError
 from gaia_agent.readers.libreoffice import find_program
@@ -208,3 +209,42 @@ async def test_a_big_csv_is_parsed_in_full_only_when_that_is_asked_for(make_cont
     hits = (await read.run(context, {"source": name, "find": "k12000x"})).text
     assert hits.startswith("1 hit")
     assert "are all that is shown or searched (readers.text_mb)" in hits
+
+
+def test_a_zero_in_an_accounting_format_is_a_dash(parser):
+    book = sheet_of([[0, 1200]])
+    for cell in book.active[1]:
+        cell.number_format = '_("$"* #,##0.00_);_("$"* \\(#,##0.00\\);_("$"* "-"??_);_(@_)'
+    assert "| 0 ($-) | 1200 ($1,200.00) |" in parser.text("a.xlsx", saved(book))
+
+
+def test_a_tick_in_wingdings_is_shown(parser):
+    book = sheet_of([["ü", "ü"]])
+    book.active["B1"].font = Font(name="Wingdings")
+    assert "| ü | ü (✓) |" in parser.text("a.xlsx", saved(book))
+
+
+def test_a_slicer_is_named_without_its_text_for_old_programs(parser):
+    parts = unzipped(written(lambda sheet: sheet.insert_textbox("B2", "Update Excel")))
+    drawing = parts["xl/drawings/drawing1.xml"]
+    choice = b'<AlternateContent><Choice><slicer name="Port"/></Choice><Fallback><xdr:sp '
+    drawing = drawing.replace(b"<xdr:sp ", choice)
+    drawing = drawing.replace(b"</xdr:sp>", b"</xdr:sp></Fallback></AlternateContent>")
+    text = parser.text("a.xlsx", zipped(parts | {"xl/drawings/drawing1.xml": drawing}))
+    assert "At B2: [slicer, which may filter the data: Port]" in text
+    assert "Update Excel" not in text
+
+
+def test_a_frame_names_its_subtotals_and_hidden_rows(capsys):
+    def budget(sheet):
+        for number, row in enumerate([["item", "cost"], ["Crew"], ["Mate", 4], ["Cook", 3]]):
+            sheet.write_row(number, 0, row)
+        sheet.write_formula("B2", "=SUM(B3:B4)", None, 7)
+        sheet.write_formula("C4", "=SUM(B3:B4)", None, 7)  # a running total is data
+        sheet.set_row(2, options={"hidden": True})
+
+    Path("a.xlsx").write_bytes(written(budget))
+    assert list(load_table("a.xlsx").cost) == [7, 4, 3]
+    printed = capsys.readouterr().out
+    assert "Row 2 looks like a total" in printed
+    assert "hidden or filtered out are loaded too: 3." in printed

@@ -28,7 +28,7 @@ def read(source: InputFile) -> Parsed:
     parts = [_render(source, table, is_cut=size > limit) for table in found]
     if len(found) == 1:
         return Parsed(parts, [*notes, *found[0].notes], parts[0].summary)
-    notes.append(f"This file holds {len(found)} tables.")
+    notes.append(f"This file seems to hold {len(found)} tables.")
     notes += (f"In {table.area}: {note}" for table in found for note in table.notes)
     briefs = (Part(part.place, part.summary or part.text).labelled for part in parts)
     return Parsed(parts, notes, "\n\n".join(briefs) if any(p.summary for p in parts) else "")

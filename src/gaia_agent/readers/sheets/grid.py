@@ -18,9 +18,9 @@ from gaia_agent.readers.tables import load_line
 from gaia_agent.readers.view.pages import clip
 from gaia_agent.tabular.areas import Area, column_number, letters, parse_area
 from gaia_agent.tabular.delimited import NumberedRow
-from gaia_agent.tabular.header import SAMPLE_ROWS, find_header, unique_names
 from gaia_agent.tabular.numbers import MISSING
-from gaia_agent.tabular.split import SEARCHED_ROWS, find_tables
+from gaia_agent.tabular.structure.header import SAMPLE_ROWS, find_header, unique_names
+from gaia_agent.tabular.structure.split import SEARCHED_ROWS, find_tables
 from gaia_agent.tabular.table import join_first
 
 _DISPLAYED = re.compile(r"^(-?\d[\d.e+-]*) \(.*\)$")
@@ -167,7 +167,7 @@ class Sheet:
         if not areas:
             numbers, about_header = self._header()
             return numbers, [load_line(file, self.name), *about_header]
-        lines = [f"It holds {len(areas)} tables."]
+        lines = [f"It seems to hold {len(areas)} tables; any other range loads too."]
         for area in areas[:_TABLES_LISTED]:
             _, cells = next(area.crop(sample))
             start = clip(" ".join(", ".join(filter(None, cells)).split()), 50, " …")

@@ -6,9 +6,9 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from .areas import Area
-from .delimited import NumberedRow
-from .numbers import MISSING, is_number
+from ..areas import Area
+from ..delimited import NumberedRow
+from ..numbers import MISSING, PLACEHOLDERS, is_number, is_value
 
 SAMPLE_ROWS = 200
 _MAX_HEADER_ROWS = 4
@@ -113,6 +113,81 @@ def _header_by_content(rows: Sequence[NumberedRow]) -> Header:
     return Header(start, end, [""] * left + _join(_spread_groups(grid[start:end])))
 
 
+def may_be_data(names: list[str], below: list[list[str]]) -> bool:
+    """Whether a header could as well be a row of data.
+
+    It is surely a header only if some name is unlike the cells below it, and none is like them.
+    """
+    if not below:
+        return any(map(is_value, names))
+    pairs = _with_columns(names, below)
+    if any(_has_form_of(name, cells) for name, cells in pairs if not YEAR.fullmatch(name)):
+        return True
+    return not any(_is_unlike(name, cells) for name, cells in pairs)
+
+
+def heads_values(row: list[str], below: list[list[str]]) -> bool:
+    """Whether the row has a word above a column of numbers, amounts or dates."""
+    return any(_is_word(cell) and _are_values(cells) for cell, cells in _with_columns(row, below))
+
+
+def may_continue(names: list[str], below: list[list[str]]) -> bool:
+    """Whether the next row could be the header's second: it has words where the names have gaps."""
+    if len(below) < 2 or any(map(is_value, below[0])):
+        return False
+    return bool(_gaps_filled(names, below[0], below[1:]))
+
+
+def _with_columns(row: list[str], below: list[list[str]]) -> list[tuple[str, list[str]]]:
+    """Each of the row's cells with the filled cells below it, where there are both."""
+    columns = (list(filter(None, cells)) for cells in itertools.zip_longest(*below, fillvalue=""))
+    return [(cell, cells) for cell, cells in zip(row, columns, strict=False) if cell and cells]
+
+
+def _is_word(cell: str) -> bool:
+    return cell not in MISSING and not is_value(cell) and bool(re.search(r"[^\W_]|[#%$€£]", cell))
+
+
+def _are_values(cells: list[str]) -> bool:
+    first = cells[:30]
+    return sum(map(is_value, first)) * 2 > len(first)
+
+
+def _is_unlike(name: str, cells: list[str]) -> bool:
+    """Whether it is a word over numbers, dates or codes, or new to a column of a few labels."""
+    if name in cells or not (_is_word(name) or YEAR.fullmatch(name)):
+        return False
+    if _are_values(cells):
+        return _is_word(name) or not any(map(YEAR.fullmatch, cells))
+    first = cells[:30]
+    if sum(map(_has_digit, first)) * 2 > len(first):
+        return not _has_digit(name)
+    # The share of labels that occur only once estimates the chance that another is new.
+    once = sum(count == 1 for count in Counter(cells).values())
+    return (once + 1) * 30 <= len(cells)
+
+
+def _has_form_of(cell: str, cells: list[str]) -> bool:
+    """Whether it has digits, and differs from most of the cells only in those."""
+    first = cells[:30]
+    return _has_digit(cell) and list(map(_form, first)).count(_form(cell)) * 2 > len(first)
+
+
+def _form(cell: str) -> str:
+    return re.sub(r"\d[\d.,]*", "9", cell[:100])
+
+
+def _has_digit(cell: str) -> bool:
+    return bool(re.search(r"\d", cell))
+
+
+def _gaps_filled(names: list[str], row: list[str], below: list[list[str]]) -> list[int]:
+    """The well-filled columns, right of the first name, that have a cell in `row` but no name."""
+    first = _filled_positions(names)[0]
+    gaps = (n for n in _filled_positions(row) if n > first and not any(names[n : n + 1]))
+    return [n for n in gaps if sum(any(cells[n : n + 1]) for cells in below) * 2 > len(below)]
+
+
 def unique_names(names: Sequence[str]) -> list[str]:
     found: dict[str, None] = {}
     for position, name in enumerate(names, 1):
@@ -160,20 +235,40 @@ def _numeric_columns(rows: list[list[str]]) -> list[int]:
 
 def _is_data(row: list[str], below: list[list[str]], numeric: list[int]) -> bool:
     """Whether the row is data. `town,2020` (years) and `size,1,2,3` (rising) are headers."""
-    numeric = [index for index in numeric if row[index] and row[index] not in MISSING]
+    if not below:
+        return sum(map(is_number, row)) * 2 > len(_filled_positions(row)) and not _are_years(row)
+    numeric = [n for n in numeric if row[n] and row[n] not in MISSING | PLACEHOLDERS]
     cells = [row[index] for index in numeric]
-    if not cells or not all(map(is_number, cells)):
+    if not cells:
+        return _has_values_of_columns(row, below)
+    if not all(map(is_number, cells)) or heads_values(row, below):
         return False
     if all(YEAR.fullmatch(row[n]) for n in numeric):
         return all(YEAR.fullmatch(below[0][n]) for n in numeric)
-    if len(cells) > 1 and all(map(str.isdecimal, cells)):
-        steps = {int(b) - int(a) for a, b in itertools.pairwise(cells)}
-        if steps == {1} and (cells[0] == "0" or len(cells) > 2):
-            return False
+    if _counts_up(cells) and (cells[0] == "0" or len(cells) > 2):
+        return False
     labelled = bool(row[0]) and not re.search(r"\d", row[0]) and len(cells) > 2
     plain = [float(cell) for cell in cells if re.fullmatch(r"\d+(\.\d+)?", cell)]
     rising = len(plain) == len(cells) and all(a < b for a, b in itertools.pairwise(plain))
     return bool(row[0] or not any(other[0] for other in below)) and not (labelled and rising)
+
+
+def _has_values_of_columns(row: list[str], below: list[list[str]]) -> bool:
+    """Whether it has cells over dates or amounts, and each has the form of those."""
+    pairs = [pair for pair in _with_columns(row, below) if pair[0] not in MISSING | PLACEHOLDERS]
+    fits = [_has_form_of(cell, cells) for cell, cells in pairs if _are_values(cells)]
+    return bool(fits and row[0]) and all(fits)
+
+
+def _are_years(row: list[str]) -> bool:
+    return all(YEAR.fullmatch(cell) for cell in row if is_number(cell))
+
+
+def _counts_up(cells: list[str]) -> bool:
+    """Whether there are several, and they are like `1, 2, 3`."""
+    if not all(cell.isdecimal() and len(cell) < 10 for cell in cells):
+        return False
+    return {int(b) - int(a) for a, b in itertools.pairwise(cells)} == {1}
 
 
 def _continues_header(above: list[str], row: list[str], below: list[list[str]]) -> bool:
@@ -184,15 +279,20 @@ def _continues_header(above: list[str], row: list[str], below: list[list[str]]) 
         row[n] and not above[n] for n in range(_filled_positions(above)[0], len(row))
     )
     words = [cell for cell in cells if cell not in MISSING and re.search(r"[^-–—?.*x]", cell)]
-    if not cells:  # no numeric column, so it must be under group names with an empty first cell
-        return grouped and not row[0] and all(other[0] for other in below)
-    if any(map(is_number, row)):
-        years = all(YEAR.fullmatch(cell) for cell in row if is_number(cell))
-        return grouped and years and not any(map(YEAR.fullmatch, below[0]))
+    # As under a heading that was merged down. A last row of totals may lack its label too.
+    lacks_label = not row[0] and all(other[0] for other in below[:-1] or below)
+    if numbers := list(filter(is_number, row)):
+        if _counts_up(numbers) and (lacks_label or len(numbers) > 4):  # such as weeks under months
+            return grouped and not _counts_up(list(filter(is_number, below[0])))
+        return grouped and _are_years(row) and not any(map(YEAR.fullmatch, below[0]))
+    if not any(cells):  # nothing in a numeric column tells it from data
+        return grouped and lacks_label and (not cells or bool(_gaps_filled(above, row, below)))
     if not words or any(word in other for word in words for other in below):
         return False
+    if _gaps_filled(above, row, below) and not any(map(is_value, row)):
+        return True
     if not row[0]:
-        return all(other[0] for other in below)
+        return lacks_label
     # A data row mistaken for a header is lost, so words in numeric columns are not proof enough.
     units = all(map(_UNIT.fullmatch, words)) and len("".join(words)) > 1
     dated = not re.search(r"\d", row[0]) and all(other[0][:1].isdigit() for other in below)

@@ -5,14 +5,13 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from .areas import Area
-from .delimited import NumberedRow
+from ..areas import Area
+from ..delimited import NumberedRow
+from ..numbers import MISSING, is_number, is_value
 from .header import YEAR
-from .numbers import MISSING, is_number
 
 SEARCHED_ROWS = 3000  # a table that reaches the last of these runs to the end
 _COMPARED_ROWS = 20
-_DATE_OR_AMOUNT = re.compile(r"[(<>~$€£¥ -]*\d[\d.,:/ T-]*[%$€£)]*")
 
 
 class _Row(NamedTuple):
@@ -95,7 +94,9 @@ def _are_separate(left: list[_Row], right: list[_Row]) -> bool:
         return True
     left_rows, right_rows = ({row.number for row in rows} for rows in (left, right))
     if first in numbers and left[0].number == right[0].number and right_rows <= left_rows:
-        return False  # it needs the labels on its left
+        has_labels = not _columns(right[1:]) <= numbers
+        ends_early = right[-1].number <= left[len(right) - 1].number and len(right) * 2 < len(left)
+        return has_labels and ends_early  # otherwise it needs the labels on its left
     if len(left_rows & right_rows) < 0.7 * max(len(left), len(right)):
         return True
     if left[0].number != right[0].number and left[-1].number != right[-1].number:
@@ -114,7 +115,10 @@ def _split_stacked(rows: list[_Row]) -> Iterator[list[_Row]]:
             is_apart = row.number > current[-1].number + 1
             is_wider = max(row.cells) > right and len(row.cells) > len(current[-1].cells)
             if is_apart:
-                starts = _starts_table(row, _block_below(rows, index), current)
+                headers = _possible_headers(rows, index)
+                starts = any(
+                    _starts_table(rows[n], _block_below(rows, n), current) for n in headers
+                )
             else:
                 starts = is_wider and _follows_table(row, _block_below(rows, index), current)
             if starts:
@@ -124,6 +128,14 @@ def _split_stacked(rows: list[_Row]) -> Iterator[list[_Row]]:
         current.append(row)
         last, right = index, max(right, *row.cells)
     yield rows[start:]
+
+
+def _possible_headers(rows: list[_Row], index: int) -> Iterator[int]:
+    """The row's index, and the next if this one is only a sparse line of titles above it."""
+    yield index
+    for row, below in itertools.pairwise(rows[index : index + 2]):
+        if below.number == row.number + 1 and len(below.cells) > 2 * len(row.cells):
+            yield index + 1
 
 
 def _block_below(rows: list[_Row], index: int) -> list[_Row]:
@@ -136,17 +148,31 @@ def _starts_table(row: _Row, below: list[_Row], current: list[_Row]) -> bool:
     """Whether a row after a gap or a title is the header of another table."""
     if not _wide(below):
         return False
-    if row.cells == current[0].cells:
+    if _repeats(row, current[0]):
         return True
+    if len(current[1].cells) > 2 * len(current[0].cells) and _repeats(row, current[1]):
+        return True  # the header, below a line of titles
     body = current[max(1, len(current) - _COMPARED_ROWS) :]
-    if _names_values(row, below, body) or _names_values(row, body, below):
+    if _names_values(row, below, body):
         return True
-    if any(map(_is_value, row.cells.values())) or not _columns(below) <= row.cells.keys():
+    if not _columns(below) <= row.cells.keys():
+        return False
+    are_distinct = len(set(row.cells.values())) == len(row.cells)
+    if are_distinct and _names_values(row, body, below):  # words follow a table of numbers
+        return True
+    if any(map(is_value, row.cells.values())):
         return False
     # Between text tables, only a change of width marks a new one. A row may just have empty cells.
     before = _columns([current[0], *body])
     always_full = all(len(other.cells) == len(before) for other in body)
     return not row.cells.keys() <= before or (always_full and len(row.cells) < len(before))
+
+
+def _repeats(row: _Row, header: _Row) -> bool:
+    """Whether a row is the header again, perhaps with fewer or more columns."""
+    shared = row.cells.keys() & header.cells.keys()
+    is_same = all(row.cells[column] == header.cells[column] for column in shared)
+    return row.cells == header.cells or (is_same and len(shared) > 3)
 
 
 def _follows_table(row: _Row, below: list[_Row], current: list[_Row]) -> bool:
@@ -156,13 +182,13 @@ def _follows_table(row: _Row, below: list[_Row], current: list[_Row]) -> bool:
 
 def _names_values(row: _Row, rows: list[_Row], others: Sequence[_Row] = ()) -> bool:
     """Whether a row has no values, but names or years in the columns where `rows` have values."""
-    own = list(filter(_is_value, row.cells.values()))
+    own = list(filter(is_value, row.cells.values()))
     if len(own) == 1 or not all(map(YEAR.fullmatch, own)):  # one 1900 is more likely an amount
         return False
     names = False
     for column, cell in row.cells.items():
         cells = [other.cells[column] for other in rows if column in other.cells]
-        values = [value for value in cells if _is_value(value)]
+        values = [value for value in cells if is_value(value)]
         if len(values) * 2 <= len(cells):
             continue
         if YEAR.fullmatch(cell) and any(map(YEAR.fullmatch, values)):
@@ -177,10 +203,6 @@ def _first_title(rows: list[_Row], last: int, header: int) -> int:
     """Where the second table's titles start: after the first empty row between the two tables."""
     after_gap = (n for n in range(last + 1, header + 1) if rows[n].number > rows[n - 1].number + 1)
     return next(after_gap, max(last + 1, header - 1))
-
-
-def _is_value(cell: str) -> bool:
-    return is_number(cell) or bool(_DATE_OR_AMOUNT.fullmatch(cell))
 
 
 def _number_columns(rows: list[_Row]) -> set[int]:

@@ -1,0 +1,1 @@
+"""Works out what the rows of a sheet are: separate tables, headers, titles and totals."""

@@ -1,0 +1,99 @@
+import itertools
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from gaia_agent.tabular.load import load_table
+from gaia_agent.tabular.table import tables_in_text
+from tests.tabular.frames import rows_of
+
+NUMBERS = "Ayr,1,2\nEly,4,3\nRye,7,6\n"
+KINDS = [
+    st.integers(0, 3000).map(str),
+    st.integers(0, 9999).map(lambda cents: f"${cents / 100:.2f}"),
+    st.dates().map(str),
+    st.integers(0, 99).map(lambda n: f"C{n:03}"),
+    st.sampled_from(["red", "green", "blue"]),
+    st.text("aeiou", min_size=1, max_size=6),
+]
+
+
+@given(st.data())
+def test_a_row_of_data_never_becomes_the_header_without_a_note(data):
+    kinds = data.draw(st.lists(st.sampled_from(KINDS), min_size=2, max_size=4))
+    rows = data.draw(st.lists(st.tuples(*kinds), min_size=2, max_size=12))
+    if any(cell.isdecimal() and 1500 <= int(cell) < 2200 for cell in rows[0]):
+        return  # a year may well be a name
+    gap = data.draw(st.sampled_from([[], ["NA"], ["-"], [""]]))
+    rows[0] = [*rows[0][: len(kinds) - len(gap)], *gap]
+    (table,) = tables_in_text("\n".join(map(",".join, rows)))
+    assert not table.header_rows or any("header_row=" in note for note in table.notes)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Ayr,$12.50\nEly,$3\nRye,$1203.50",
+        "2024-01-01,fog\n2024-01-02,rain\n2024-01-03,sun",
+        "001,Ann\n002,Bo\n003,Cy",
+        "Ayr,-,5\nEly,3,4\nRye,4,1",
+    ],
+)
+def test_a_first_row_of_amounts_dates_or_codes_is_data(both, text):
+    view, frame = both(text)
+    assert len(frame) == 3
+    assert "There seems to be no header" in view
+
+
+def test_a_rare_label_in_the_first_row_is_not_proof_of_a_header(both):
+    assert "Row 1 is taken as the header" in both("Zoe,red\n" + "Al,blue\nBo,green\n" * 6)[0]
+    assert "header_row" not in both("name,colour\n" + "Al,blue\nBo,green\n" * 40)[0]
+
+
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        ("Id,Home,\n,Street,Town\n1,High,Ayr\n2,Low,Ely", ["Id", "Home Street", "Home Town"]),
+        ("Id,Home,\nNo,Street,Town\n1,High,Ayr\n2,Low,Ely", ["Id No", "Home Street", "Home Town"]),
+        (f"Port,Fee,\n,Q1,Q2\n{NUMBERS},12,11", ["Port", "Fee Q1", "Fee Q2"]),
+        ("Port,Week,\n,1,2\nAyr,9.5,2.5\nEly,4.5,3.1", ["Port", "Week 1", "Week 2"]),
+        ("Day,1,5\n2024-01-01,7,3\n2024-01-02,4,2", ["Day", "1", "5"]),
+    ],
+)
+def test_headers_name_every_column(both, text, names):
+    assert list(both(text)[1]) == names
+
+
+def test_a_second_row_of_names_over_text_is_offered(both):
+    view, frame = both("Code,Name,\nKey,First,Last\nA,Al,Bo\nB,Cy,Di")
+    assert len(frame) == 3
+    assert "pass header_row=[1, 2]" in view
+    assert rows_of(load_table("a.csv", header_row=[1, 2]))[:2] == [
+        ["Code Key", "Name First", "Last"],
+        ["A", "Al", "Bo"],
+    ]
+    with pytest.raises(ValueError, match="header_row must be"):
+        load_table("a.csv", header_row="first")
+
+
+def test_the_headers_of_joined_files_are_left_out(both, capsys):
+    view, frame = both(f"port,a,b\n{NUMBERS}" * 3)
+    assert frame.a.sum() == 36
+    assert "The header comes again in rows 5, 9" in view
+    assert "mpty row" not in capsys.readouterr().out
+
+
+def test_rows_that_equal_a_doubtful_header_are_kept(both):
+    rows = itertools.islice(itertools.cycle(["cat,yes", "dog,no"]), 100)
+    assert len(both("\n".join(rows))[1]) == 99
+
+
+def test_a_long_title_is_cut_after_a_word(both, capsys):
+    both(f"{'harbourmaster ' * 30}\n\nport,a,b\n{NUMBERS}")
+    assert "harbourmaster …]" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(("last", "is_total"), [(",12,0", 1), ("Alle,12,11", 1), ("Wye,12,0", 0)])
+def test_a_last_row_of_sums_is_a_total_whatever_its_label(both, last, is_total):
+    assert both(f"port,a,b\n{NUMBERS}{last}")[0].count("Row 5 looks like a total") == is_total
