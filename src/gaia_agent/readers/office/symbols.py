@@ -19,11 +19,18 @@ _SYMBOLS = dict(
         strict=True,
     )
 )
-_SYMBOLS |= {sign: sign for sign in "0123456789 !#%&()+,./:;<=>?[]°"}
+_SYMBOLS |= zip(
+    "\"$'*@\\^~¤¦«\xad¯²µ¶º¼ÀÄÅÆÇÈÉÊËÌÍÎÏÐÑÒÓÔÕ×ØÙÚÛÜÝÞßàáñåòæçèéêëìíîïö÷øùúûüýþ",
+    "∀∃∋∗≅∴⊥∼⁄ƒ↔↑↓″∝∂≡…ℵ⊗⊕∅∩∪⊃⊇⊄⊂⊆∈∉∠∇®©™∏⋅¬∧∨⇔⇐⇑⇒⇓◊⟨⟩∑∫⎛⎜⎝⎡⎢⎣⎧⎨⎩⎪⎞⎟⎠⎤⎥⎦⎫⎬⎭",
+    strict=True,
+)
+_SYMBOLS |= {sign: sign for sign in "0123456789 !#%&()+,./:;<=>?[]°{|}_"}
 # By a word in the font's name.
 _DINGBATS = {
     "wingdings2": dict(zip("OPQRST£", "✗✓☒☑☒☒☐", strict=True)),
-    "wingdings": dict(zip("üûþýx¨oqn", "✓✗☑☒☒☐☐☐■", strict=True)),
+    "wingdings3": dict(zip("pqtu}rsvwfghi", "▲▼◀▶▶△▽◁▷←→↑↓", strict=True)),
+    "wingdings": dict(zip("üûþýx¨oqn", "✓✗☑☒☒☐☐☐■", strict=True))
+    | dict(zip("l\x9f¡m§uvwØ«ßàáâçèéêïðñòFJL(*", "●•○○▪◆❖◆➢★←→↑↓←→↑↓⇦⇨⇧⇩☞☺☹☎✉", strict=True)),
     "dingbats": dict(zip("345678oqn", "✓✔✕✖✗✘☐☐■", strict=True)),
 }
 

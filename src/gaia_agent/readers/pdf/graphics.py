@@ -80,6 +80,17 @@ class Graphics:
         raw.FPDFPageObj_GetBounds(text.handle, *edges)
         return self._box(*text.matrix.on_rect(*(edge.value for edge in edges)))
 
+    def baseline_changes(self) -> Iterator[Point]:
+        """Where each text starts that is not on the baseline of the text before it."""
+        own, level = raw.FS_MATRIX(), math.inf
+        for text in self.texts:
+            raw.FPDFPageObj_GetMatrix(text.handle, own)
+            before, level = level, own.e if own.b else own.f
+            if abs(level - before) > 0.01:
+                x, y = text.matrix.on_point(own.e, own.f)
+                start = self._box(x, y, x, y)
+                yield start.left, start.top
+
     def _drop_slivers(self) -> None:
         """A narrow cell of a shaded row is no rule, though it is as thin as one."""
         if not self._upright_fills:

@@ -1,4 +1,4 @@
-"""What lies on text: watermarks, words printed twice for a bold look, and lines drawn on words."""
+"""What lies on text: watermarks, and lines drawn on words."""
 
 import itertools
 import re
@@ -13,23 +13,6 @@ from gaia_agent.readers.pdf.content import Content
 
 _BODY_HEIGHT = 10  # points; a map's many tiny labels must not make ordinary text large
 _LARGE = 1.8  # times the usual height of a line
-
-
-def without_doubles(words: list[Box]) -> list[Box]:
-    """Removes words that are printed twice in one place, keeping the first."""
-    copies = set()
-    near: list[Box] = []  # the same word, on the same line
-    for word in sorted(words, key=attrgetter("text", "top")):
-        if near and near[-1].text == word.text:
-            reach = min(word.height, word.width) / 4
-            near = [other for other in near if word.top - other.top < reach]
-            for other in near:
-                if abs(other.left - word.left) < reach:
-                    copies.add(max(word, other, key=attrgetter("order")))
-            near.append(word)
-        else:
-            near = [word]
-    return [word for word in words if word not in copies]
 
 
 def take_watermark(words: list[Box], content: Content) -> tuple[str, list[Box]]:

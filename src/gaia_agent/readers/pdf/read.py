@@ -13,7 +13,6 @@ import pypdfium2.raw as raw
 
 from gaia_agent.common.document import Part
 from gaia_agent.layout.blocks import Block
-from gaia_agent.layout.fractions import join_fractions
 from gaia_agent.layout.geometry import Box
 from gaia_agent.layout.page import Drawn, lay_out
 from gaia_agent.layout.tables.continued import OpenTable, join_tables, leading_table
@@ -26,12 +25,12 @@ from gaia_agent.readers.pdf.bullets import drawn_bullets
 from gaia_agent.readers.pdf.content import Content
 from gaia_agent.readers.pdf.drawings import Drawing, find_drawings
 from gaia_agent.readers.pdf.figures import Figures, icons
+from gaia_agent.readers.pdf.formulas import page as formulas
 from gaia_agent.readers.pdf.marked_content import may_have_layered_forms
 from gaia_agent.readers.pdf.overlays import (
     join_at_underscores,
     take_lines_on_text,
     take_watermark,
-    without_doubles,
 )
 from gaia_agent.readers.pdf.text.hyphens import Spellings, is_hyphenated
 from gaia_agent.readers.pdf.text.prose import clean_text
@@ -186,9 +185,9 @@ class _PageReader:
         return re.sub(f"[\x02{HYPHEN}]", f"{HYPHEN}\n", text)
 
     def _texts(self, page: Any, number: int) -> list[str]:
-        content = Content(page, layered_forms=self._layered_forms)
+        content = Content(page, number, layered_forms=self._layered_forms)
         self._plain[number] = content.text
-        watermark, words = take_watermark(without_doubles(content.words()), content)
+        watermark, words = take_watermark(content.words(), content)
         after = [f"[watermark: {watermark}]" if watermark else ""]
         after.append(f"[not visible on the page: {content.hidden}]" if content.hidden else "")
         after.append("\n".join(annotations(page, content, words, self._source)))
@@ -212,6 +211,8 @@ class _PageReader:
             return [" ".join(word.text for word in words), *after]
         if sum(len(w.text) for w in words if w.height > 3 * w.width) * 2 > len(content.text):
             return [content.text.replace("\r\n", "\n"), *after]  # written downwards
+        if content.has_unclear_formula:
+            after.append(formulas.NOTE)
         if garbled:
             after.append(f"({counted(garbled, 'character')} here cannot be decoded; use look.)")
         if len(misspelled := set(_WRONG_LIGATURE.findall(content.text))) > 1:
@@ -245,8 +246,8 @@ class _PageReader:
                 watch_page(self._source, earlier),
                 closing(self._pdf[earlier - 1]) as page,
             ):
-                content = Content(page, layered_forms=self._layered_forms)
-                _, words = take_watermark(without_doubles(content.words()), content)
+                content = Content(page, earlier, layered_forms=self._layered_forms)
+                _, words = take_watermark(content.words(), content)
                 blocks = _blocks(page, content, words, [], find_drawings(content, words))
                 unread.append((earlier, blocks, content.page))
             if not unread or unread[-1][0] != earlier or not leading_table(*unread[-1][1:]):
@@ -279,8 +280,7 @@ def _count_garbled(text: str) -> int:
 def _blocks(
     page: Any, content: Content, words: list[Box], figures: list[Box], drawings: list[Drawing]
 ) -> list[Block]:
-    words, rules = join_fractions(words, content.graphics.rules)
-    rules = take_lines_on_text(rules, words)
+    rules = take_lines_on_text(content.graphics.rules, words)
     words = join_at_underscores(words, content.graphics.dashes)
     words = with_tick_boxes(words, content, tick_fields(page, content), figures)
     frames = [shape.box for shape in content.graphics.shapes if shape.is_visible_frame]

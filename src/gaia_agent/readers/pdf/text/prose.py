@@ -7,8 +7,12 @@ from gaia_agent.layout.text import HYPHEN
 from gaia_agent.readers.pdf.text.hyphens import Spellings, join_broken_words
 
 _LIGATURES = {"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "\uf0b7": "•", "\u200b": ""}
-# Some Windows programs store Calibri's ligatures as these letters.
-_MISNAMED = re.compile("(?<=[a-z])[ƟƩ]|Ɵ(?=[a-z])")
+_LIGATURES |= {"↦→": "↦", "↪→": "↪", "←↩": "↩"}  # TeX draws these arrows in two parts
+# Word stores the ligatures of Calibri and Aptos as these letters.
+_MISNAMED = {"Ɵ": "ti", "Ʃ": "tt", "Ō": "ft", "ƞ": "tf", "ƫ": "tti", "Ư": "ff"}
+_MISNAMED_IN_WORD = re.compile("(?<=[a-z])[ƟƩŌƞƫƯ]|(?<=[AEO])[ƩŌƯ](?=[a-z])|Ɵ(?=[a-z])")
+# Bold and italic letters of formulas, which nobody would type to find them.
+_MATHS_ITALIC = re.compile("[ℎ\U0001d400-\U0001d49b\U0001d6a8-\U0001d755\U0001d7ce-\U0001d7d7]")
 _LEADERS = re.compile(r"\.(?: ?\.){7,}")  # as in a table of contents
 
 
@@ -19,9 +23,10 @@ def clean_text(text: str, spellings: Spellings | None = None, line_end: str = "\
     text = _LEADERS.sub("…", text)
     if not text.isascii():
         text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-        if "Ɵ" in text or "Ʃ" in text:
-            text = _MISNAMED.sub(lambda found: "ti" if found[0] == "Ɵ" else "tt", text)
+        if any(sign in text for sign in _MISNAMED):
+            text = _MISNAMED_IN_WORD.sub(lambda found: _MISNAMED[found[0]], text)
         for sign, spelled in _LIGATURES.items():  # many times quicker than `translate`
             text = text.replace(sign, spelled)
+        text = _MATHS_ITALIC.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text)
         text = unicodedata.normalize("NFC", text)
     return text

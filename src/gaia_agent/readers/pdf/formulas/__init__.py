@@ -1,0 +1,1 @@
+"""Writes exponents, indices, fractions, roots, limits and matrices on their line."""

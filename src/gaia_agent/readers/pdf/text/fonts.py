@@ -1,0 +1,137 @@
+"""Spells the glyphs that lack Unicode in a file: ligatures, TeX's signs, dingbats and icons."""
+
+import itertools
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any
+
+import pypdfium2.raw as raw
+
+from gaia_agent.readers.office.symbols import in_font
+from gaia_agent.readers.pdf.graphics import address
+from gaia_agent.readers.pdf.text.glyph_names import read_built_in, read_differences, without_subset
+from gaia_agent.readers.pdf.text.letters import Letters
+from gaia_agent.readers.pdf.text.tex import (
+    BITMAP_BULLET,
+    BITMAP_CODES,
+    EXTENSION_CODES,
+    spell_tex_name,
+)
+
+UNKNOWN = "\ufffd"
+
+# Asking about every letter would slow each page, so these are asked about first.
+_SAMPLE = re.compile(r"(?<!\S)(?![a-z]{2})\S|[^ -~\r\n]")
+# What may be a symbol font's code: a private one, or a sign that stands alone.
+_MAYBE_SYMBOL = re.compile(r"[\ue000-\uf8ff]|(?<!\S)[!-~\xa1-\xff](?![!-~\xa1-\xff])")
+_SOFT_HYPHEN = "\xad"
+_ICON_FONT = re.compile(r"awesome|icon|glyph|ding|marvo|emoji|symbols", re.I)
+_EXTENSION_FONT = re.compile(r"cmex|mathextension", re.I)
+# Adobe's private codes for the pieces of tall brackets, from U+F8E6 on.
+_BRACKET_PIECES = dict(enumerate("⏐⎯®©™⎛⎜⎝⎡⎢⎣⎧⎨⎩⎪⎮⎞⎟⎠⎤⎥⎦⎫⎬⎭", 0xF8E6))
+_CYRILLIC_WORD = re.compile("[\xc0-\xff]{4}")
+_TEXT = re.compile("[a-z]{3}|[\xe0-\xff]{3}")
+_PLAIN = re.compile("[A-Za-z0-9А-я .,:/()-]")
+_FEWEST_TO_JUDGE = 30  # letters of a font, to tell whether its codes spell words
+
+
+def spell_glyphs(letters: Letters, pdf: Any, number: int) -> None:
+    by_font = defaultdict(list)
+    for index in _find_unmapped(letters):
+        owner = raw.FPDFText_GetTextObject(letters.raw, index)
+        by_font[address(raw.FPDFTextObj_GetFont(owner))].append(index)
+    fonts = [(without_subset(letters.font(own[0])), own) for own in by_font.values()]
+    differences = read_differences(pdf, number) if any(font for font, _ in fonts) else {}
+    for font, indexes in fonts:
+        codes = {index: raw.FPDFText_GetUnicode(letters.raw, index) for index in indexes}
+        names = read_built_in(letters.raw, indexes[0]) | differences.get(font, {})
+        named = {i: _spell_name(names[code], font) for i, code in codes.items() if code in names}
+        letters.respell({index: spelling for index, spelling in named.items() if spelling})
+        _spell_codes(letters, font, {i: code for i, code in codes.items() if not named.get(i)})
+    letters.respell(dict(_spell_symbols(letters)))
+    letters.respell(dict(_spell_soft_hyphens(letters)))
+
+
+def _find_unmapped(letters: Letters) -> list[int]:
+    """For these, pdfium gives the glyph's code in its font as if that were Unicode."""
+
+    def unmapped(indexes: Any) -> Iterator[int]:
+        errors = map(raw.FPDFText_HasUnicodeMapError, itertools.repeat(letters.raw), indexes)
+        return itertools.compress(indexes, errors)
+
+    sample = {found.start() for found in _SAMPLE.finditer(letters.text)}
+    if UNKNOWN not in letters.text and next(unmapped(sample), None) is None:
+        return []
+    unknown = (found.start() for found in re.finditer(UNKNOWN, letters.text))  # code 0 is no error
+    return sorted({*unmapped(range(len(letters.text))), *unknown})
+
+
+def _spell_name(name: str, font: str) -> str:
+    """Empty if the name tells nothing, as `g17` does."""
+    from fontTools.agl import toUnicode
+
+    if _ICON_FONT.search(font) and "math" not in font.lower():
+        return f"[icon {name}]" if name.replace("-", "").replace("_", "").isalpha() else ""
+    return spell_tex_name(name) or str(toUnicode(name))
+
+
+def _spell_codes(letters: Letters, font: str, codes: dict[int, int]) -> None:
+    """A code with no name is taken for ASCII or TeX's, if that spells words."""
+    if _EXTENSION_FONT.search(font):
+        letters.respell({i: EXTENSION_CODES.get(code, UNKNOWN) for i, code in codes.items()})
+        return
+    if _ICON_FONT.search(font):
+        signs = {index: _spell_symbol(font, letters.text[index]) for index in codes}
+        letters.respell({i: signs[i] or f"[icon {code:x}]" for i, code in codes.items()})
+        return
+    own = "".join(chr(code) if code < 0x100 else UNKNOWN for code in codes.values())
+    known = dict.fromkeys(range(0x20), UNKNOWN)
+    if not font:
+        known[BITMAP_BULLET] = "•"
+    if not font and _TEXT.search(own):
+        known |= BITMAP_CODES
+        if len(_CYRILLIC_WORD.findall(own)) * 12 > len(own):
+            known |= {code: chr(code + 0x350) for code in range(0xC0, 0x100)}
+    if len(codes) >= _FEWEST_TO_JUDGE and not _is_language(own.translate(known)):
+        letters.respell(dict.fromkeys(codes, UNKNOWN))
+    else:
+        letters.respell({index: known[code] for index, code in codes.items() if code in known})
+
+
+def _is_language(text: str) -> bool:
+    """A font that numbers its glyphs as it pleases gives many odd signs, or few vowels."""
+    latin = re.sub("[^a-z]", "", text.lower())
+    has_vowels = len(latin) < 2 * _FEWEST_TO_JUDGE or sum(map(latin.count, "aeiouy")) * 4 > len(
+        latin
+    )
+    return has_vowels and len(_PLAIN.findall(text)) > 0.7 * len(text)
+
+
+def _spell_symbols(letters: Letters) -> Iterator[tuple[int, str]]:
+    for found in _MAYBE_SYMBOL.finditer(letters.text):
+        index, sign = found.start(), found[0]
+        if letters.spell(index, index + 1) != sign:
+            continue
+        font = letters.font(index)
+        if spelling := _spell_symbol(font, sign):
+            yield index, spelling
+        elif ord(sign) in _BRACKET_PIECES:
+            yield index, _BRACKET_PIECES[ord(sign)]
+        elif sign == "\uf0b7":
+            yield index, "•"
+        elif "dings" in font.lower() or (sign >= "\ue000" and _ICON_FONT.search(font)):
+            yield index, f"[icon {ord(sign):x}]"
+
+
+def _spell_symbol(font: str, sign: str) -> str:
+    spelling = in_font(font, sign)
+    return spelling if spelling != sign else ""
+
+
+def _spell_soft_hyphens(letters: Letters) -> Iterator[tuple[int, str]]:
+    """A font may name its ordinary hyphen the soft one, which is not shown in a view."""
+    for found in re.finditer(_SOFT_HYPHEN, letters.text):
+        ink = letters.ink(found.start())
+        if ink.width > 0 and ink.height > 0:
+            yield found.start(), "-"

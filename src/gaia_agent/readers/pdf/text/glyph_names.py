@@ -1,0 +1,60 @@
+"""The names that a page's fonts give their glyphs. pdfium drops those that it does not know."""
+
+import ctypes
+import io
+import re
+from collections import defaultdict
+from contextlib import closing
+from typing import Any
+
+import pypdfium2 as pdfium
+import pypdfium2.raw as raw
+
+_OBJECT = re.compile(rb"\n(\d{1,9}) 0 obj\r\n(<<[^\r]{0,20000})")
+_BASE_FONT = re.compile(rb"/BaseFont/([^/<>\[\s]{1,127})")
+_ENCODING = re.compile(rb"/Encoding (\d{1,9}) 0 R")
+_DIFFERENCES = re.compile(rb"/Differences\[([^\]]{0,20000})")
+_CODE_OR_NAME = re.compile(rb"/[^/\s]{1,127}|\d{1,3}")
+_BUILT_IN = re.compile(rb"dup (\d{1,3}) ?/([^/\s]{1,127}) put")
+
+
+def read_differences(pdf: Any, number: int) -> dict[str, dict[int, str]]:
+    """By font and code, the names in the encodings that the file gives for a page.
+
+    pdfium has no call for them. But it saves a page with each dictionary on one plain line.
+    """
+    file = io.BytesIO()
+    with closing(pdfium.PdfDocument.new()) as copy:
+        copy.import_pages(pdf, [number - 1])
+        copy.save(file)
+    objects = dict(_OBJECT.findall(file.getvalue()))
+    fonts: dict[str, dict[int, str]] = defaultdict(dict)
+    for entries in objects.values():
+        if not (font := _BASE_FONT.search(entries)):
+            continue
+        reference = _ENCODING.search(entries)
+        found = _DIFFERENCES.search(objects.get(reference[1], b"") if reference else entries)
+        code = 0
+        for item in _CODE_OR_NAME.findall(found[1] if found else b""):
+            if item.isdigit():
+                code = int(item)
+            else:
+                fonts[without_subset(font[1].decode("latin1"))][code] = item[1:].decode("latin1")
+                code += 1
+    return fonts
+
+
+def read_built_in(text_page: Any, index: int) -> dict[int, str]:
+    """By code, the names in the program of that letter's font, if it is a Type 1 font."""
+    font = raw.FPDFTextObj_GetFont(raw.FPDFText_GetTextObject(text_page, index))
+    size = ctypes.c_size_t()
+    raw.FPDFFont_GetFontData(font, None, 0, size)
+    data = (ctypes.c_uint8 * size.value)()
+    raw.FPDFFont_GetFontData(font, data, size.value, size)
+    header, is_type_1, _ = bytes(data).partition(b"eexec")
+    entries = _BUILT_IN.findall(header) if is_type_1 else []
+    return {int(code): name.decode("latin1") for code, name in entries}
+
+
+def without_subset(font: str) -> str:
+    return font.rpartition("+")[2]

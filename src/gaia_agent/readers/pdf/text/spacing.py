@@ -1,0 +1,125 @@
+"""Tells a space from the gaps between a word's letters, which may be set wide or tight.
+
+pdfium goes by a fixed width, so it breaks up spaced headings and listings, and joins tight words.
+"""
+
+import itertools
+import re
+from collections.abc import Iterator, Mapping
+from statistics import median_high, median_low
+
+from gaia_agent.layout.geometry import Box
+from gaia_agent.readers.pdf.text.letters import Letters
+
+# In font sizes.
+_SPACE = 0.13  # the least by which a space is wider than the gaps between letters
+_LEAST_SPACING, _WIDEST_SPACING = 0.025, 0.8  # between the letters of a spaced word
+_HOOK = 0.13  # by which an f may hang over what follows
+
+_MATHS_ITALIC = re.compile(r"CMMI|CMSSI|MathItalic|MathMI|txmi", re.I)
+_REACH = 15  # letters, among which the spacing is measured
+_FEWEST_SPACED = 4  # single letters in a row that are taken for a spaced word
+
+
+def find_false_spaces(words: list[Box], ends: Mapping[Box, int], letters: Letters) -> list[int]:
+    """The indexes of the words that only go on with the word before them."""
+    found, text = [], letters.text
+    for n, (before, word) in enumerate(itertools.pairwise(words), 1):
+        gap, height = word.left - before.right, word.bottom - word.top
+        if gap > 0.17 * height and not (before.text[-1].isupper() and word.text[:2].isupper()):
+            continue
+        space = word.order - 1
+        if ends.get(before) != space or text[space] != " " or word not in ends:
+            continue
+        if letters.is_inserted(space) and _is_inside_word(before, word, ends, letters):
+            found.append(n)
+    return sorted({*found, *_find_spaced_letters(words, ends, letters)})
+
+
+def _is_inside_word(before: Box, word: Box, ends: Mapping[Box, int], letters: Letters) -> bool:
+    last, first = ends[before] - 1, word.order
+    size = max(letters.size(last), letters.size(first))
+    if not (word.upright and size) or abs(letters.origin(last)[1] - letters.origin(first)[1]) > 0.3:
+        return False
+    if before.text[-1].isdigit() and word.text[0].isdigit():  # they may be two narrow cells
+        return False
+    gap = _gap(letters, last, first, size) + _overhang(letters, last)
+    # TeX adds a little after a slanted letter.
+    if before.text[-1].isalpha() and _MATHS_ITALIC.search(letters.font(last)):
+        return gap < _SPACE + _HOOK / 3
+    text = letters.text
+    near = range(max(last - _REACH, 0), min(first + _REACH, len(text) - 1))
+    inner = [i for i in near if not (text[i].isspace() or text[i + 1].isspace())]
+    inner.sort(key=lambda index: abs(index - last))
+    spacing = median_high([_gap(letters, i, i + 1, size) for i in inner[:5]] or [0])
+    widest = min(spacing + _SPACE, 3 * spacing, _WIDEST_SPACING)
+    return spacing > _LEAST_SPACING and spacing - _SPACE < gap < widest
+
+
+def _gap(letters: Letters, index: int, following: int, size: float) -> float:
+    return (letters.origin(following)[0] - letters.box(index).right) / size
+
+
+def _overhang(letters: Letters, index: int) -> float:
+    """A letter's box takes in the ink that hangs over its width, which hides part of a gap."""
+    box = letters.box(index)
+    if letters.ink(index).right < box.right - 0.01:
+        return 0
+    return _HOOK if box.text in "fﬀ" else _HOOK / 4
+
+
+def _find_spaced_letters(
+    words: list[Box], ends: Mapping[Box, int], letters: Letters
+) -> Iterator[int]:
+    """As in `S K I L L S`, where a few pairs may be closer. The words are further apart still."""
+    done = 0
+    for n in range(len(words) - 1):
+        if n < done or len(words[n].text) > 1 or len(words[n + 1].text) > 1:
+            continue
+        start, done = n, n + 1
+        while start > 0 and _are_spaced(words[start - 1], words[start], ends, letters):
+            start -= 1
+        while done < len(words) and _are_spaced(words[done - 1], words[done], ends, letters):
+            done += 1
+        run = words[start:done]
+        if len(run) < _FEWEST_SPACED or not _may_be_word("".join(word.text for word in run)):
+            continue
+        gaps = [(b.left - a.right) / b.height for a, b in itertools.pairwise(run)]
+        usual = median_low(gaps)
+        yield from (n for n, gap in enumerate(gaps, start + 1) if gap < usual + _SPACE)
+
+
+def _are_spaced(before: Box, word: Box, ends: Mapping[Box, int], letters: Letters) -> bool:
+    """Whether they are neighbours, and each is a letter or has wide gaps of its own."""
+    if word not in ends or not 0 < word.order - ends.get(before, word.order) <= 2:
+        return False
+    if not (0 < word.left - before.right < _WIDEST_SPACING * word.height):
+        return False
+    return word.level_with(before) and all(
+        own.text.isalpha()
+        and (len(own.text) == 1 or _gap(letters, own.order, own.order + 1, word.height) > 0.05)
+        for own in (before, word)
+    )
+
+
+def _may_be_word(text: str) -> bool:
+    """Letters in the alphabet's order are labels, and those without a vowel are symbols."""
+    text = text.lower()
+    if list(text) == sorted(text) or max(text) >= "\u0590":
+        return False
+    return any(letter in "aeiouаеиоуыя" for letter in text) and len(set(text)) > 2
+
+
+def find_missing_spaces(boxes: list[Box], letters: Letters) -> list[int]:
+    """The indexes of the letters that begin a word, in a text whose letters are set tight."""
+    size = letters.size(boxes[0].order)
+    pairs = list(itertools.pairwise(boxes))
+    gaps = [(b.left - a.right) / (size or 1) for a, b in pairs]
+    spacing = median_low(gaps)
+    if not -0.15 < spacing < -0.01:
+        return []
+    return [
+        after.order
+        for (before, after), gap in zip(pairs, gaps, strict=True)
+        if gap + _overhang(letters, before.order) / 2 > spacing + _SPACE and after.text.isalnum()
+    ]
