@@ -146,29 +146,7 @@ def lines_of(pieces: Iterable[Box]) -> list[Line]:
             else:
                 line.append(piece)
         lines.append(line)
-        if len(lines) > 2 and (centred := _join_centred(*lines[-3:])):
-            lines[-3:] = [centred]
     return lines
-
-
-def _join_centred(above: Line, middle: Line, below: Line) -> Line | None:
-    """One line, where a text of two lines stands beside cells that are centred on it."""
-    if (
-        len(above) > 1
-        or len(below) > 1
-        or max(gap_between(above, middle), gap_between(middle, below)) > -0.2
-    ):
-        return None
-    text = around(above + below, f"{above[0].text} {below[0].text}")
-    if above[0].overlap(below[0].left, below[0].right) <= 0 or not any(map(str.isalpha, text.text)):
-        return None
-    if any(
-        box.overlap(text.left, text.right) > -box.height or box.text.count(" ") > 3
-        for box in middle
-    ):
-        return None
-    text.top, text.bottom = middle[0].top, middle[0].bottom
-    return sorted([text, *middle], key=lambda box: box.left)
 
 
 def _interleave(phrase: Box, other: Box) -> Box | None:

@@ -14,11 +14,13 @@ from gaia_agent.layout.tables.extent import WIDE_GAP, has_cells, has_data, table
 from gaia_agent.layout.tables.header import count_header_lines
 from gaia_agent.layout.tables.headings import header_rows
 from gaia_agent.layout.tables.rows import body_rows
+from gaia_agent.layout.tables.wrapped import join_wrapped_rows, unjoin
 from gaia_agent.layout.text import is_amount
 
 
 def blocks_of(lines: list[Line], rules: Rules) -> Iterator[Block]:
     """The lines of one column of a page, as paragraphs and tables."""
+    lines = join_wrapped_rows(lines, rules)
     done = start = 0
     while start < len(lines):
         if not has_cells(lines[start]):
@@ -26,22 +28,22 @@ def blocks_of(lines: list[Line], rules: Rules) -> Iterator[Block]:
             continue
         end = table_end(lines, start)
         top = table_top(lines, done, start, end, rules)
-        if sides := _prose_beside_text(lines[start:end], rules):
-            yield from paragraphs(lines[done:start] + sides[0])
+        if sides := _prose_beside_text(unjoin(lines[start:end]), rules):
+            yield from paragraphs(unjoin(lines[done:start]) + sides[0])
             yield from blocks_of(sides[1], rules)
             done = end
         elif table := aligned_table(lines[top:end], rules):
-            yield from paragraphs(lines[done:top])
+            yield from paragraphs(unjoin(lines[done:top]))
             yield table
             done = end
         start = end
-    yield from paragraphs(lines[done:])
+    yield from paragraphs(unjoin(lines[done:]))
 
 
 def _prose_beside_text(lines: list[Line], rules: Rules) -> tuple[list[Line], list[Line]] | None:
     """The two sides, if the left one is no column of labels, but a paragraph that runs on."""
     celled = [line for line in lines if len(line) > 1]
-    gutter = min(line[1].left for line in celled)
+    gutter = min((line[1].left for line in celled), default=0)
     left = [line[0] for line in lines if line[0].right < gutter]
     is_crossed = any(line[0].left < gutter <= line[0].right for line in lines)
     if len(celled) < 2 or len(left) < 3 or is_crossed:

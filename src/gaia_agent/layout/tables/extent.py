@@ -1,6 +1,6 @@
 """Finds the first and the last line of a table that has few rules."""
 
-from itertools import takewhile
+from itertools import pairwise, takewhile
 from statistics import median
 
 from gaia_agent.layout.geometry import Box, Line, around, gap_between
@@ -39,6 +39,7 @@ def table_end(lines: list[Line], start: int) -> int:
     end = start + 1
     celled, fullest = [lines[start]], lines[start]
     after_data = has_data(lines[start])
+    gaps: list[float] = []  # above each line with cells
     for index in range(start + 1, len(lines)):
         line = lines[index]
         gap = gap_between(lines[index - 1], line)
@@ -55,12 +56,15 @@ def table_end(lines: list[Line], start: int) -> int:
         after_break = index > end or gap > WIDE_GAP
         # A header's names may be centred over numbers that are not.
         under_header = not after_data and has_data(line) and _is_under_names(line, celled[-3:])
+        under_header = under_header or (index == start + 1 > 2 and _has_same_columns(line, celled[-1]))
         is_running_head = index == start + 1 and len(celled[0]) == 2 and gap > 1
         must_align = (after_break and (after_data or len(celled) > 2)) or gap > WIDE_GAP
         if (must_align or is_running_head) and not (under_header or _is_aligned(line, celled[-8:])):
             break
-        if after_data and (index > end or gap > 0.8) and _starts_table(line, celled[-3:]):
+        is_set_off = index > end or gap > max(0.8, median(gaps or [0]) + 0.3)
+        if after_data and is_set_off and _starts_table(line, celled[-3:]):
             break
+        gaps.append(gap)
         lines[index] = line
         celled.append(line)
         fullest = max(fullest, line, key=len)
@@ -84,6 +88,14 @@ def _ends_table(line: Line, last: Line, *, has_body: bool) -> bool:
 def _is_under_names(line: Line, header: list[Line]) -> bool:
     names = [(box.left - box.height, box.right + 2 * box.height) for own in header for box in own]
     return sum(count_crossed(box, names) > 0 for box in line[1:]) > 0.6 * (len(line) - 1)
+
+
+def _has_same_columns(line: Line, other: Line) -> bool:
+    """Whether the same strips of white space part the cells of both."""
+    if len(line) != len(other):
+        return False
+    columns = [around(pair) for pair in zip(line, other, strict=True)]
+    return all(a.right < b.left for a, b in pairwise(columns))
 
 
 def _is_wrapped(table: list[Line], line: Line, last: Line) -> bool:

@@ -6,6 +6,8 @@ from itertools import pairwise
 from gaia_agent.layout.geometry import Line, Span, gap_between
 from gaia_agent.layout.rules import Rules
 from gaia_agent.layout.tables.columns import cell_text, count_crossed, place_in_columns
+from gaia_agent.layout.tables.ruled_cells import join_cell_lines
+from gaia_agent.layout.tables.wrapped import Cell
 from gaia_agent.layout.text import NUMBER, is_unfinished, is_wordy, join_words
 
 CLOSER = 0.2  # of a line's height: a line that much nearer than the rows are continues its row
@@ -31,7 +33,7 @@ def body_rows(lines: list[Line], columns: list[Span], rules: Rules) -> list[list
     for above, line in zip([None, *lines], lines, strict=False):
         cells = place_in_columns(line, columns)
         ruled = not above or rules.divide(above, line, table)
-        placed.append(_TableLine(line, cells, list(map(cell_text, cells)), ruled))
+        placed.append(_TableLine(line, cells, list(map(_text_in, cells, columns)), ruled))
     numeric = [n for n in range(1, len(columns)) if _is_numeric([line.texts[n] for line in placed])]
     for own in placed:
         own.has_numbers = any(NUMBER.fullmatch(own.texts[n]) for n in numeric)
@@ -53,6 +55,12 @@ def body_rows(lines: list[Line], columns: list[Span], rules: Rules) -> list[list
         groups[-1].append(rows[-1])
     _repeat_group_labels(groups)
     return rows
+
+
+def _text_in(cell: Line, column: Span) -> str:
+    if len(cell) == 1 and isinstance(cell[0], Cell):
+        return join_cell_lines(cell[0].lines, column, in_header=False)
+    return cell_text(cell)
 
 
 def _is_numeric(column: list[str]) -> bool:

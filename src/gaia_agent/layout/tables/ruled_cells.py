@@ -3,13 +3,14 @@
 import re
 from itertools import pairwise
 
-from gaia_agent.layout.geometry import Line, Span, around, rows_of
+from gaia_agent.layout.geometry import Line, Span, around, gap_between, rows_of
 from gaia_agent.layout.prose import line_text
 from gaia_agent.layout.tables.columns import cell_text
-from gaia_agent.layout.text import NUMBER, holds_data, is_amount
+from gaia_agent.layout.text import NUMBER, count_words, holds_data, is_amount, is_unfinished
 
 _MOST_HEADER_ROWS = 4
 _WHOLE_NUMBER = re.compile(r"\W{0,2}(\d+|\d{1,3}(,\d{3})+)(\.\d+)?\W{0,2}")
+_ITEM = re.compile(r"[^\w\s] |\(?\w\d?[.)] |\d\d?[-:.h]\d")  # a bullet, a number or a time
 
 Place = tuple[int, int]  # row, column
 
@@ -49,22 +50,25 @@ def _is_broken_number(first: Line, second: Line) -> bool:
 
 
 def join_cell_lines(lines: list[Line], cell: Span, in_header: bool) -> str:
-    """Wrapped words run on. The items of a list keep their lines, and so do two numbers."""
-    text = cell_text(lines[0])
-    for above, line in pairwise(lines):
-        following = cell_text(line)
+    """Wrapped words run on. Paragraphs and a list's items keep their lines, as do two numbers."""
+    texts = list(map(cell_text, lines))
+    has_items = sum(bool(_ITEM.match(text)) for text in texts) > 1
+    is_name = len(lines) == 2 and all(count_words(text) in (1, 2) for text in texts)
+    joined = texts[0]
+    for (above, line), text in zip(pairwise(lines), texts[1:], strict=True):
         word = (line[0].words or line)[0]
         room = cell[1] - cell[0] - around(above).width - min(2 * (above[0].left - cell[0]), 12)
+        ends_early = room > word.width + word.height or gap_between(above, line) > 0.7
+        is_item = (has_items and _ITEM.match(text)) or (ends_early and not text[0].islower())
         if room < word.height and _is_broken_number(above, line):
-            text += following
-        elif text[-1].isdigit() and re.match(r"[-−(]?\d", following):
-            text += f"\n{following}"
+            joined += text
+        elif joined[-1].isdigit() and re.match(r"[-−(]?\d", text):
+            joined += f"\n{text}"
+        elif is_item and not (in_header or is_name or is_unfinished(joined)):
+            joined += f"\n{text}"
         else:
-            starts = following[0].isupper() or following[0].isdigit()
-            is_list = len(lines) > 2 or (text[0].isdigit() and following[0].isdigit())
-            is_item = starts and is_list and room > word.width + 2 * word.height
-            text += f"\n{following}" if is_item and not in_header else f" {following}"
-    return text
+            joined += f" {text}"
+    return joined
 
 
 def row_texts(origins: list[Place], texts: dict[Place, str]) -> list[str]:

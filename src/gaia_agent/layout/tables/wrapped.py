@@ -1,0 +1,189 @@
+"""Makes one line of a row whose cells wrap.
+
+Most programs draw a table cell by cell. So where the drawing steps up and to the right, it has
+gone from the last line of one cell to the first line of the next cell in the same row.
+"""
+
+import math
+from dataclasses import dataclass, field
+from itertools import accumulate, chain, pairwise
+
+from gaia_agent.layout.geometry import Box, Line, around, cut, phrase_of, rows_of
+from gaia_agent.layout.prose import is_label
+from gaia_agent.layout.rules import Rules
+from gaia_agent.layout.text import is_amount, is_wordy
+
+
+@dataclass(slots=True, eq=False)
+class Cell(Box):
+    """It reaches from the top to the bottom of its row."""
+
+    lines: list[Line] = field(default_factory=list)
+    row: list[Line] = field(default_factory=list)  # the lines as they were
+
+    @property
+    def height(self) -> float:
+        """That of a line, since gaps are measured in it."""
+        return self.lines[0][0].height
+
+
+def join_wrapped_rows(lines: list[Line], rules: Rules) -> list[Line]:
+    drawing = _Drawing(lines, rules)
+    joined: list[Line] = []
+    done = 0
+    for start, end in drawing.tied_lines():
+        if start >= done and (found := drawing.row(start, end, done)):
+            start, end, row = found
+            joined += [*lines[done:start], row]
+            done = end
+    return joined + lines[done:]
+
+
+def unjoin(lines: list[Line]) -> list[Line]:
+    """The lines as they were before `join_wrapped_rows`."""
+    rows = (next((box.row for box in line if isinstance(box, Cell)), [line]) for line in lines)
+    return list(chain(*rows))
+
+
+class _Drawing:
+    """The phrases of some lines, in the order in which they are drawn."""
+
+    def __init__(self, lines: list[Line], rules: Rules) -> None:
+        self._lines, self._rules = lines, rules
+        self._line_of = {box: n for n, line in enumerate(lines) for box in line if box.order >= 0}
+        self._drawn = sorted(self._line_of, key=lambda box: box.order)
+        self._turn = {box: n for n, box in enumerate(self._drawn)}
+
+    def tied_lines(self) -> list[tuple[int, int]]:
+        """The start and end of each run of lines that surely are in one row, and has cells."""
+        ties = [(n, n + 1) for n, line in enumerate(self._lines) if len(line) > 1]
+        for box, following in pairwise(self._drawn):
+            first, last = sorted((self._line_of[box], self._line_of[following]))
+            is_up = following.y < box.y
+            if first < last and following.left > box.right:
+                # A shorter cell may be centred on the one before it, or have one centred on it.
+                if is_up or following.top < box.bottom - box.height / 4:
+                    ties.append((first, last + 1))
+        runs: list[tuple[int, int]] = []
+        for start, end in sorted(ties):
+            if runs and start < runs[-1][1]:
+                runs[-1] = runs[-1][0], max(end, runs[-1][1])
+            else:
+                runs.append((start, end))
+        return runs
+
+    def row(self, start: int, end: int, free: int) -> tuple[int, int, Line] | None:
+        """The run with the rest of its first and last cell. The lines before `free` are taken."""
+        if len(cells := _split_into_cells(self._in_order(start, end))) < 2:
+            return None
+        edge = max(box.right for box in cells[-2])
+        while (below := self._in_order(end, end + 1)) and self._runs_on(cells[-1], below):
+            if below[0].left < edge or not _may_end(cells[-1], below):
+                break
+            cells[-1] += below
+            end += 1
+        second = around(cells[1])
+        while start > free and (above := self._in_order(start - 1, start)):
+            is_centred = 2 * second.y - above[0].y < cells[0][-1].y + above[0].height / 4
+            if not (is_centred and above[-1].right < second.left and self._runs_on(above, cells[0])):
+                break
+            cells[0][:0] = above
+            start -= 1
+        if end - start == 1:
+            return None
+        texts = list(map(rows_of, cells))
+        if not all(map(self._is_one_text, texts)) or _are_whole_columns(texts):
+            return None
+        return start, end, _line_of_cells(texts, self._lines[start:end])
+
+    def _in_order(self, start: int, end: int) -> list[Box]:
+        """The phrases of those lines, if nothing else is drawn between them."""
+        turns = sorted(self._turn.get(box, -1) for line in self._lines[start:end] for box in line)
+        if not turns or turns[0] < 0 or turns[-1] - turns[0] >= len(turns):
+            return []
+        return self._drawn[turns[0] : turns[-1] + 1]
+
+    def _runs_on(self, text: list[Box], following: list[Box]) -> bool:
+        """Whether these phrases are the next line of the text."""
+        last, first = text[-1], following[0]
+        is_next = 0 < first.order - last.order < len(last.text) + 12
+        is_near = first.top - last.bottom < 0.7 * first.height
+        is_under = around(text).overlap(first.left, following[-1].right) > 0
+        return is_next and is_near and is_under and not self._is_ruled_off(last, first)
+
+    def _is_ruled_off(self, above: Box, box: Box) -> bool:
+        return any(r.left < box.x < r.right for r in self._rules.dividers(above.y, box.y))
+
+    def _is_one_text(self, lines: list[Line]) -> bool:
+        """Whether no rule or gap divides it, but for a bullet's and a justified line's gaps."""
+        right = max(line[-1].right for line in lines)
+        for line in lines:
+            is_justified = line is not lines[-1] and right - line[-1].right < 1
+            if len(line) > 1 + is_label(line[0].text) and not is_justified:
+                return False
+        return not any(self._is_ruled_off(a[0], b[0]) for a, b in pairwise(lines))
+
+
+def _split_into_cells(pieces: list[Box]) -> list[list[Box]]:
+    """A cell ends where all that is drawn so far lies to the left of all that is to come."""
+    words = [word for piece in pieces for word in piece.words or [piece]]
+    rights = accumulate((word.right for word in words), max)
+    lefts = list(accumulate((word.left for word in reversed(words)), min))[::-1]
+    starts = set(words[:1])
+    for (before, word), right, left in zip(pairwise(words), rights, lefts[1:], strict=False):
+        least = 0.0
+        if word.level_with(before):
+            is_bullet = before in starts and len(before.text) == 1 and not before.text.isalnum()
+            least = 1.5 if is_bullet else 0.55
+        if left - right > least * word.height:
+            starts.add(word)
+    cells: list[list[Box]] = []
+    for piece in chain(*(cut(piece, starts) for piece in pieces)):
+        if (piece.words or [piece])[0] in starts:
+            cells.append([])
+        cells[-1].append(piece)
+    return cells
+
+
+def _may_end(cell: list[Box], line: list[Box]) -> bool:
+    """Whether the line is the cell's, and not a row that has only this cell."""
+    if len(line) > 1 + is_label(line[0].text) and abs(line[-1].right - cell[-1].right) > 1:
+        return False
+    return any(is_wordy(box.text) for box in cell + line)
+
+
+def _are_whole_columns(cells: list[list[Line]]) -> bool:
+    """Some programs draw a table column by column. Its lines are then rows after all."""
+    tall = [lines for lines in cells if len(lines) > 1]
+    for above, line in chain(*map(pairwise, tall)):
+        if is_amount(above[-1].text) and is_amount(line[0].text) and above[-1].text[-1] not in "-–":
+            return True
+    if len(tall) < 2:
+        return False
+    if sum(line[-1].text.endswith(":") for line in tall[0]) * 2 > len(tall[0]):
+        return True
+    levels = [line[0].y for line in tall[0]]
+    in_step = all(
+        len(lines) == len(levels)
+        and all(math.isclose(line[0].y, y, abs_tol=2) for line, y in zip(lines, levels))
+        for lines in tall
+    )
+    runs_on = any(
+        lines[0][0].text[0].isupper() and line[0].text[0].islower()
+        for lines in tall
+        for line in lines
+    )
+    return in_step and len(tall) == len(cells) and len(levels) > 2 and not runs_on
+
+
+def _line_of_cells(cells: list[list[Line]], row: list[Line]) -> Line:
+    _, top, _, bottom = around(list(chain(*row))).edges
+    line: Line = []
+    for lines in cells:
+        whole = phrase_of(list(chain(*lines)))
+        cell = Cell(whole.left, top, whole.right, bottom, whole.text, whole.order)
+        cell.lines, cell.row = lines, row
+        if len(lines) == 1:  # it may yet be several cells
+            cell.words = [word for box in lines[0] for word in box.words]
+        line.append(cell)
+    return line
