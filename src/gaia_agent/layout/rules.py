@@ -30,16 +30,12 @@ class Rules:
         """The horizontal rules between those levels."""
         return self.horizontal[bisect(self._ys, top) : bisect(self._ys, bottom)]
 
-    def dividers(self, top: float, bottom: float) -> list[Box]:
-        """As `between`, with the edges of shading."""
-        return self._dividers[bisect(self._divider_ys, top) : bisect(self._divider_ys, bottom)]
-
     def divide(self, above: Line, line: Line, table: Span) -> bool:
         """Whether a rule, or the edge of shading, runs across the table between two lines."""
         left, right = table
         slack = (right - left) / 12
         top, bottom = above[0].y, line[0].y
-        whole = self.dividers(top, bottom)
+        whole = self._dividers[bisect(self._divider_ys, top) : bisect(self._divider_ys, bottom)]
         if any(rule.left < left + slack and rule.right > right - slack for rule in whole):
             return True
         for _, level in groupby(self.between(top, bottom), key=lambda rule: rule.top):

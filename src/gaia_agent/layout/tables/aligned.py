@@ -9,11 +9,13 @@ from gaia_agent.layout.geometry import Line, around, gap_between
 from gaia_agent.layout.loose import is_scattered
 from gaia_agent.layout.prose import paragraphs
 from gaia_agent.layout.rules import Rules
-from gaia_agent.layout.tables.columns import find_columns
+from gaia_agent.layout.tables.columns import find_columns, is_typed_space
+from gaia_agent.layout.tables.doubts import Fit
 from gaia_agent.layout.tables.extent import WIDE_GAP, has_cells, has_data, table_end, table_top
 from gaia_agent.layout.tables.header import count_header_lines
 from gaia_agent.layout.tables.headings import header_rows
 from gaia_agent.layout.tables.rows import body_rows
+from gaia_agent.layout.tables.spanning import lift_spanning_cells
 from gaia_agent.layout.tables.wrapped import join_wrapped_rows, unjoin
 from gaia_agent.layout.text import is_amount
 
@@ -50,12 +52,15 @@ def _prose_beside_text(lines: list[Line], rules: Rules) -> tuple[list[Line], lis
         return None
     if sum(map(is_prose, left)) < 0.7 * len(left) or sum(map(has_data, celled)) * 2 > len(celled):
         return None
-    area = around(list(chain(*lines)))
-    is_ruled = any(rules.divide(a, b, (area.left, area.right)) for a, b in pairwise(lines))
-    if is_ruled or sum(box.text[0].islower() for box in left) < 0.55 * len(left):
+    if _is_ruled(lines, rules) or sum(box.text[0].islower() for box in left) < 0.55 * len(left):
         return None
     right = ([box for box in line if box.right >= gutter] for line in lines)
     return [[box] for box in left], [line for line in right if line]
+
+
+def _is_ruled(lines: list[Line], rules: Rules) -> bool:
+    area = around(list(chain(*lines)))
+    return any(rules.divide(a, b, (area.left, area.right)) for a, b in pairwise(lines))
 
 
 def aligned_table(lines: list[Line], rules: Rules) -> Block | None:
@@ -63,38 +68,33 @@ def aligned_table(lines: list[Line], rules: Rules) -> Block | None:
     if len(celled) < 2 or (len(lines) == 2 and gap_between(*lines) > WIDE_GAP):
         return None
     boxes = [box for line in lines for box in line]
-    if is_scattered(boxes):
+    if is_scattered(list(chain(*unjoin(lines)))):
         return None
     area = around(boxes)
     depth = count_header_lines(lines, rules, (area.left, area.right))
-    header, body = lines[:depth], lines[depth:]
+    header, body = lines[:depth], lift_spanning_cells(lines[depth:])
     columns = find_columns(header, body, rules)
     if len(columns) < 2 or len(celled) + len(columns) < 5:
         return None
     if _is_justified_prose(celled, len(columns)) and not rules.walls(area.left, area.right, area.y):
         return None
+    fit = Fit(header, body, columns)
+    if not fit.is_table(is_ruled=bool(header) and _is_ruled(lines[depth - 1 : depth + 1], rules)):
+        return None
     names = header_rows(header, columns, rules)
     rows = [*names, *body_rows(body, columns, rules)]
     if len(rows) < 2 and not names:
         return None
-    crowded = sum(map(_has_several_numbers, chain(*rows[len(names) :])))
-    is_unclear = crowded > max(1, len(rows) / 10)
-    return Block(area, "", lines, rows, columns, len(names), is_unclear)
-
-
-def _has_several_numbers(cell: str) -> bool:
-    """Whether the cell holds several numbers. `12 345` and `12 (3)` count as one."""
-    words = cell.split()
-    if len(words) < 2 or not all(is_amount(word) and word[0] not in "([" for word in words):
-        return False
-    return not all(word[:3].isdigit() and not word[3:4].isdigit() for word in words[1:])
+    return Block(area, "", lines, rows, columns, len(names), fit.is_unclear(names))
 
 
 def _is_justified_prose(lines: list[Line], columns: int) -> bool:
     """Stretched spaces are narrower than a table's gaps, and line up only by chance."""
-    gaps = ((b.left - a.right) / max(a.height, 1) for line in lines for a, b in pairwise(line))
+    gaps = [(b.left - a.right) / max(a.height, 1) for line in lines for a, b in pairwise(line)]
     regular = sum(len(line) == columns for line in lines)
     amounts = sum(is_amount(box.text) for line in lines for box in line)
     if amounts * 2 > sum(map(len, lines)) and len(lines) > 2:
         return False
+    if all(is_typed_space(a, b) for line in lines for a, b in pairwise(line)):
+        return True
     return max(gaps) < 2 and (regular < 3 or regular * 2 < len(lines))

@@ -95,7 +95,7 @@ def _wide_gaps(phrase: Box) -> Iterator[tuple[Box, Box]]:
         is_wide = gap > _WIDE_SPACE * b.height or gap > max(0.3 * b.height, 1.5 * narrowest)
         if is_wide and "." not in (a.text, b.text):
             number = NUMBER.fullmatch(a.text) or NUMBER.fullmatch(b.text)
-            if (number or len(gaps) == 1 or gap > 1.3 * narrowest) and not _is_typed_space(a, b):
+            if (number or len(gaps) == 1 or gap > 1.3 * narrowest) and not is_typed_space(a, b):
                 yield a, b
 
 
@@ -106,7 +106,7 @@ def _number_gaps(phrase: Box) -> Iterator[tuple[Box, Box]]:
             yield a, b
 
 
-def _is_typed_space(a: Box, b: Box) -> bool:
+def is_typed_space(a: Box, b: Box) -> bool:
     """In a typewriter's font, a space is as wide as a letter."""
     gap = b.left - a.right
     return all(abs(word.width / len(word.text) - gap) < 0.04 * gap for word in (a, b))

@@ -56,7 +56,9 @@ def table_end(lines: list[Line], start: int) -> int:
         after_break = index > end or gap > WIDE_GAP
         # A header's names may be centred over numbers that are not.
         under_header = not after_data and has_data(line) and _is_under_names(line, celled[-3:])
-        under_header = under_header or (index == start + 1 > 2 and _has_same_columns(line, celled[-1]))
+        # At the top of a page, two lines with the same cells are rather running heads.
+        if index == start + 1 and start > 1:
+            under_header = under_header or _has_same_columns(line, celled[0])
         is_running_head = index == start + 1 and len(celled[0]) == 2 and gap > 1
         must_align = (after_break and (after_data or len(celled) > 2)) or gap > WIDE_GAP
         if (must_align or is_running_head) and not (under_header or _is_aligned(line, celled[-8:])):

@@ -15,6 +15,8 @@ _MOST_LINES = 8
 
 def count_header_lines(lines: list[Line], rules: Rules, table: Span) -> int:
     """0 if the table begins with data."""
+    if all(line[0].text.endswith(":") for line in lines[:2]):  # a form's fields
+        return 0
     top = _TableTop(lines, rules, table)
     for count in (top.count_by_rule, top.count_if_data_comes_first, top.count_above_numbers):
         if (depth := count()) is not None:

@@ -1,7 +1,7 @@
 """Turns the lines of a header into rows, with each heading over the columns that it spans."""
 
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from gaia_agent.layout.geometry import Box, Line, Span, cut
 from gaia_agent.layout.rules import Rules
@@ -31,7 +31,7 @@ def header_rows(lines: list[Line], columns: list[Span], rules: Rules) -> list[li
         if below:
             _widen(headings, below, extents, rules)
         else:
-            _widen_names(headings, extents, rules)
+            _widen_names(headings, list(chain(*lines)), extents, rules)
         for heading in headings:
             if len(heading.columns) == 1 and not any(
                 heading.columns[0] in h.columns for h in below
@@ -136,11 +136,13 @@ def _widen(line: list[_Heading], below: list[_Heading], columns: list[Span], rul
             heading.columns = _centred_range(heading, range(start, stop), columns)
 
 
-def _widen_names(line: list[_Heading], columns: list[Span], rules: Rules) -> None:
+def _widen_names(line: list[_Heading], header: Line, columns: list[Span], rules: Rules) -> None:
     """A name's rule may also run over a column with no name, as over a change and its share."""
     for name in line:
         marked = _marked_columns(name, line, None, columns, rules)
         taken = {n for other in line if other is not name for n in other.columns}
+        beside = (box for box in header if box.overlap(name.box.left, name.box.right) < 0)
+        taken |= {nearest_column(box, columns) for box in beside} - set(name.columns)
         if name.columns.start and set(marked) > set(name.columns) and taken.isdisjoint(marked):
             name.columns = marked
 

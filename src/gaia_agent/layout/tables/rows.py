@@ -7,6 +7,7 @@ from gaia_agent.layout.geometry import Line, Span, gap_between
 from gaia_agent.layout.rules import Rules
 from gaia_agent.layout.tables.columns import cell_text, count_crossed, place_in_columns
 from gaia_agent.layout.tables.ruled_cells import join_cell_lines
+from gaia_agent.layout.tables.spanning import Spanning
 from gaia_agent.layout.tables.wrapped import Cell
 from gaia_agent.layout.text import NUMBER, is_unfinished, is_wordy, join_words
 
@@ -41,6 +42,7 @@ def body_rows(lines: list[Line], columns: list[Span], rules: Rules) -> list[list
     banners = [len(numeric) * 2 > len(columns) and _is_banner(own, columns) for own in placed]
     rows: list[list[str]] = []
     groups: list[list[list[str]]] = []  # the rows between two rules
+    spanning: dict[int, Spanning] = {}  # by column
     for index, own in enumerate(placed):
         before = placed[index - 1]
         if own.ruled:
@@ -53,6 +55,11 @@ def body_rows(lines: list[Line], columns: list[Span], rules: Rules) -> list[list
         banner = ["", *[own.boxes[0].text] * (len(columns) - 1)]
         rows.append(banner if banners[index] else own.texts.copy())
         groups[-1].append(rows[-1])
+        for column, cell in enumerate(own.cells):
+            if cell and isinstance(cell[0], Spanning):
+                spanning[column] = cell[0]
+            elif column in spanning and own.boxes[-1].y < spanning[column].reach:
+                rows[-1][column] = rows[-1][column] or spanning[column].text
     _repeat_group_labels(groups)
     return rows
 
@@ -145,7 +152,8 @@ def _is_full(above: _TableLine, line: _TableLine, column: int, limit: float) -> 
 def _repeat_group_labels(groups: list[list[list[str]]]) -> None:
     """Where rules part groups of rows that have one label each, that label is on each row."""
     labels = [[row for row in group if row[0]] for group in groups]
-    if len(groups) > 1 and all(len(own) == 1 and any(own[0][1:]) for own in labels):
+    is_grouped = sum(len(group) > 1 for group in groups) > 1
+    if is_grouped and all(len(own) == 1 and any(own[0][1:]) for own in labels):
         for group, (labelled,) in zip(groups, labels, strict=True):
             for row in group:
                 row[0] = labelled[0]

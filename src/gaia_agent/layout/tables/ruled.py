@@ -19,6 +19,7 @@ from gaia_agent.layout.tables.ruled_cells import (
     join_cell_lines,
     row_texts,
 )
+from gaia_agent.layout.tables.wrapped import join_wrapped_rows
 from gaia_agent.layout.text import CAPTION, NOTE, YEAR
 
 _MOST_RULES = 600
@@ -127,7 +128,7 @@ class _Grid:
             if in_chart:
                 return None
             pieces = [piece for phrase in phrases(words) for piece in rules.cut_at_walls(phrase)]
-            if table := aligned_table(lines_of(pieces), rules):
+            if table := aligned_table(join_wrapped_rows(lines_of(pieces), rules), rules):
                 table.area, table.lines = self.area, []
                 return table
         if len(rows) < 2:

@@ -60,11 +60,10 @@ def join_cell_lines(lines: list[Line], cell: Span, in_header: bool) -> str:
         room = cell[1] - cell[0] - around(above).width - min(2 * (above[0].left - cell[0]), 12)
         ends_early = room > word.width + word.height or gap_between(above, line) > 0.7
         is_item = (has_items and _ITEM.match(text)) or (ends_early and not text[0].islower())
+        are_numbers = joined[-1].isdigit() and re.match(r"[-−(]?\d", text)
         if room < word.height and _is_broken_number(above, line):
             joined += text
-        elif joined[-1].isdigit() and re.match(r"[-−(]?\d", text):
-            joined += f"\n{text}"
-        elif is_item and not (in_header or is_name or is_unfinished(joined)):
+        elif are_numbers or (is_item and not (in_header or is_name or is_unfinished(joined))):
             joined += f"\n{text}"
         else:
             joined += f" {text}"

@@ -4,11 +4,10 @@ Most programs draw a table cell by cell. So where the drawing steps up and to th
 gone from the last line of one cell to the first line of the next cell in the same row.
 """
 
-import math
 from dataclasses import dataclass, field
 from itertools import accumulate, chain, pairwise
 
-from gaia_agent.layout.geometry import Box, Line, around, cut, phrase_of, rows_of
+from gaia_agent.layout.geometry import Box, Line, around, cut, gap_between, phrase_of, rows_of
 from gaia_agent.layout.prose import is_label
 from gaia_agent.layout.rules import Rules
 from gaia_agent.layout.text import is_amount, is_wordy
@@ -36,7 +35,24 @@ def join_wrapped_rows(lines: list[Line], rules: Rules) -> list[Line]:
             start, end, row = found
             joined += [*lines[done:start], row]
             done = end
-    return joined + lines[done:]
+    return _join_centred(joined + lines[done:])
+
+
+def _join_centred(lines: list[Line]) -> list[Line]:
+    """Whatever the order, as after OCR, a text of two lines is one with cells centred on it."""
+    joined: list[Line] = []
+    for line in lines:
+        joined.append(line)
+        if len(joined) > 2 and len(joined[-3]) == len(line) == 1:
+            above, middle, below = joined[-3:]
+            text = phrase_of(above + below)
+            is_close = max(gap_between(above, middle), gap_between(middle, below)) < -0.2
+            is_text = above[0].overlap(below[0].left, below[0].right) > 0 and is_wordy(text.text)
+            beside = (b.overlap(text.left, text.right) < -b.height for b in middle)
+            if is_close and is_text and all(beside) and all(b.text.count(" ") < 4 for b in middle):
+                text.top, text.bottom, text.words = middle[0].top, middle[0].bottom, ()
+                joined[-3:] = [sorted([text, *middle], key=lambda box: box.left)]
+    return joined
 
 
 def unjoin(lines: list[Line]) -> list[Line]:
@@ -59,11 +75,10 @@ class _Drawing:
         ties = [(n, n + 1) for n, line in enumerate(self._lines) if len(line) > 1]
         for box, following in pairwise(self._drawn):
             first, last = sorted((self._line_of[box], self._line_of[following]))
-            is_up = following.y < box.y
-            if first < last and following.left > box.right:
-                # A shorter cell may be centred on the one before it, or have one centred on it.
-                if is_up or following.top < box.bottom - box.height / 4:
-                    ties.append((first, last + 1))
+            # The next cell starts higher, or half a line lower where the cells are centred.
+            starts_beside = following.top < box.bottom - box.height / 4
+            if first < last and following.left > box.right and starts_beside:
+                ties.append((first, last + 1))
         runs: list[tuple[int, int]] = []
         for start, end in sorted(ties):
             if runs and start < runs[-1][1]:
@@ -85,7 +100,8 @@ class _Drawing:
         second = around(cells[1])
         while start > free and (above := self._in_order(start - 1, start)):
             is_centred = 2 * second.y - above[0].y < cells[0][-1].y + above[0].height / 4
-            if not (is_centred and above[-1].right < second.left and self._runs_on(above, cells[0])):
+            is_beside = above[-1].right < second.left
+            if not (is_centred and is_beside and self._runs_on(above, cells[0])):
                 break
             cells[0][:0] = above
             start -= 1
@@ -107,12 +123,12 @@ class _Drawing:
         """Whether these phrases are the next line of the text."""
         last, first = text[-1], following[0]
         is_next = 0 < first.order - last.order < len(last.text) + 12
-        is_near = first.top - last.bottom < 0.7 * first.height
+        is_near = first.top - last.bottom < 0.9 * first.height
         is_under = around(text).overlap(first.left, following[-1].right) > 0
         return is_next and is_near and is_under and not self._is_ruled_off(last, first)
 
     def _is_ruled_off(self, above: Box, box: Box) -> bool:
-        return any(r.left < box.x < r.right for r in self._rules.dividers(above.y, box.y))
+        return any(r.left < box.x < r.right for r in self._rules.between(above.y, box.y))
 
     def _is_one_text(self, lines: list[Line]) -> bool:
         """Whether no rule or gap divides it, but for a bullet's and a justified line's gaps."""
@@ -134,7 +150,7 @@ def _split_into_cells(pieces: list[Box]) -> list[list[Box]]:
         least = 0.0
         if word.level_with(before):
             is_bullet = before in starts and len(before.text) == 1 and not before.text.isalnum()
-            least = 1.5 if is_bullet else 0.55
+            least = 1.5 if is_bullet else 0.42
         if left - right > least * word.height:
             starts.add(word)
     cells: list[list[Box]] = []
@@ -164,9 +180,7 @@ def _are_whole_columns(cells: list[list[Line]]) -> bool:
         return True
     levels = [line[0].y for line in tall[0]]
     in_step = all(
-        len(lines) == len(levels)
-        and all(math.isclose(line[0].y, y, abs_tol=2) for line, y in zip(lines, levels))
-        for lines in tall
+        len(lines) == len(levels) and abs(lines[-1][0].y - levels[-1]) < 2 for lines in tall
     )
     runs_on = any(
         lines[0][0].text[0].isupper() and line[0].text[0].islower()

@@ -1,0 +1,127 @@
+"""Tells a table from text that lines up by chance, and a clear table from an unclear one."""
+
+import re
+from itertools import chain, pairwise
+
+from gaia_agent.layout.geometry import Box, Line, Span
+from gaia_agent.layout.tables.columns import count_crossed, place_in_columns
+from gaia_agent.layout.text import could_be_names, is_amount, is_wordy
+
+# Operators, arrows, the pieces of large brackets, and the letters of formulas.
+_SYMBOL = re.compile(
+    r"[{}\u2190-\u2211\u2213-\u22ff\u239b-\u23b3\uf8e5-\uf8fe\U0001d400-\U0001d7ff]|=(?!\d)|;$"
+)
+_LINE_NUMBER = re.compile(r"\d{1,3}:?|>>>|\.\.\.")
+_LEADER = ". . . ."
+
+
+class Fit:
+    """How well the lines of a table that has few rules keep to its columns."""
+
+    def __init__(self, header: list[Line], body: list[Line], columns: list[Span]) -> None:
+        self._header, self._body, self._columns = header, body, columns
+        self._placed = [place_in_columns(line, columns) for line in header + body]
+        self._rows = [row for row in self._placed[len(header) :] if sum(map(bool, row)) > 1]
+        # Any line may begin at the margin, so only the later phrases show columns.
+        self._values = [box for row in self._rows for box in list(chain(*row))[1:]]
+        self._is_numeric = _is_most([not is_wordy(box.text) for box in self._values])
+        self._lined_up = self._count_lined_up() / max(len(self._values), 1)
+
+    def is_table(self, *, is_ruled: bool) -> bool:
+        """`is_ruled` says that a rule runs under its header."""
+        if self._is_contents():
+            return False
+        if self._has_names() and len(self._rows) > 2 and (is_ruled or len(self._columns) > 2):
+            return self._lined_up > 0.4
+        if self._is_listing() or self._is_flush_right() or self._is_formula():
+            return False
+        if self._is_numeric and len(self._rows) > 2:
+            return self._lined_up > 0.4
+        crossing = [any(count_crossed(b, self._columns) > 1 for b in line) for line in self._body]
+        return self._lined_up > 0.6 and sum(crossing) * 2 < len(crossing)
+
+    def is_unclear(self, names: list[list[str]]) -> bool:
+        crowded = sum(map(_is_crowded, chain(*self._rows)))
+        is_loose = self._lined_up < 0.75 and len(self._columns) > 2
+        return is_loose or crowded > len(self._rows) / 10 or _is_tangled(names)
+
+    def _count_lined_up(self) -> int:
+        """The values that share an edge or their middle with another phrase of their column."""
+        values, count = set(self._values), 0
+        for column in zip(*self._placed, strict=True):
+            boxes = list(chain(*column))
+            has_name = any(column[: len(self._header)])
+            for box in filter(values.__contains__, boxes):
+                if has_name and len(boxes) <= len(self._header) + 1:  # its column's only value
+                    count += count_crossed(box, self._columns) == 1 and self._has_names()
+                else:
+                    count += any(other is not box and _line_up(box, other) for other in boxes)
+        return count
+
+    def _has_names(self) -> bool:
+        names = [box.text for box in chain(*self._header)]
+        is_plain = not any(map(_SYMBOL.search, names)) and all(len(name) > 1 for name in names)
+        return len(names) > 1 and is_plain and (self._is_numeric or could_be_names(names))
+
+    def _is_formula(self) -> bool:
+        """Or code. A table may hold such things too, but then has a header or no holes."""
+        lines = self._header + self._body
+        symbolic = [any(_SYMBOL.search(box.text) for box in line) for line in lines]
+        if sum(symbolic) * 2 < len(lines):
+            return False
+        full = sum(len(line) == len(self._columns) for line in lines)
+        is_full = full > max(2, 0.85 * len(lines))
+        return self._lined_up < 0.7 or not (is_full or self._has_names())
+
+    def _is_contents(self) -> bool:
+        led = sum(any(_LEADER in box.text for box in line) for line in self._body)
+        return led * 4 > len(self._body)
+
+    def _is_listing(self) -> bool:
+        """Whether they are numbered lines, some of them indented."""
+        lines = [line for line in self._body if len(line) > 1]
+        if self._has_names() or not all(_LINE_NUMBER.fullmatch(line[0].text) for line in lines):
+            return False
+        is_indented = any(abs(a[1].left - b[1].left) > a[1].height for a, b in pairwise(lines))
+        is_short = _is_most([len(line) == 2 for line in lines])
+        return is_short and (is_indented or not lines[0][0].text.isdecimal())
+
+    def _is_flush_right(self) -> bool:
+        """Whether lines only have a place or a date at their right end, as in a CV."""
+        if len(self._columns) > 2 or self._is_numeric or len(self._values) < 2:
+            return False
+        lefts, _, rights, _ = zip(*(box.edges for box in self._values), strict=True)
+        return max(rights) - min(rights) < 4 < max(lefts) - min(lefts)
+
+
+def _is_most(answers: list[bool]) -> bool:
+    return sum(answers) * 2 > len(answers)
+
+
+def _line_up(box: Box, other: Box) -> bool:
+    if is_amount(box.text) and is_amount(other.text):  # perhaps at their decimal points
+        return box.overlap(other.left, other.right) > 0
+    shifts = (box.left - other.left, box.right - other.right, box.x - other.x)
+    is_measured = box.order < 0  # by OCR, whose edges are not exact
+    return min(map(abs, shifts)) < (0.6 if is_measured else 0.25) * box.height
+
+
+def _is_crowded(cell: Line) -> bool:
+    """Whether it rather holds several cells. `12 345` and `12 (3)` count as one number."""
+    if any(b.left - a.right > 2 * a.height and len(a.text) > 1 for a, b in pairwise(cell)):
+        return True
+    words = [word for box in cell for word in box.text.split()]
+    if len(words) < 2 or not all(is_amount(word) and word[0] not in "([" for word in words):
+        return False
+    return not all(word[:3].isdigit() and not word[3:4].isdigit() for word in words[1:])
+
+
+def _is_tangled(names: list[list[str]]) -> bool:
+    """Whether a heading reaches round the corner of another, as no merged cell can."""
+    return any(
+        square.count(square[corner]) == 3 and square[corner]
+        for above, row in pairwise(names)
+        for left, right in pairwise(zip(above, row, strict=True))
+        if (square := left + right)
+        for corner in (0, 1)
+    )
