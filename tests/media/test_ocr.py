@@ -1,6 +1,7 @@
 """The real OCR models, which come with their package."""
 
 import json
+import re
 from concurrent.futures import CancelledError
 from itertools import count
 
@@ -8,6 +9,7 @@ import pytest
 from PIL import Image, ImageOps
 
 from gaia_agent.common.meter import Meter
+from gaia_agent.errors import ToolError
 from gaia_agent.media.image.ocr import Ocr
 from gaia_agent.media.image.reading_order import write_blocks
 from gaia_agent.readers.input_file import InputFile
@@ -114,6 +116,24 @@ async def test_each_page_of_a_fax_is_read_and_a_limit_is_stated(make_context, tm
     assert document.text == "[page 1]\nSheet 1\n\n[page 2]\nSheet 2"
     assert [part.page for part in document.parts] == [1, 2]  # by which a citation opens
     assert "first 2 of 3 pages" in document.notes[1]
+
+
+async def test_read_takes_the_pages_of_a_tiff_as_it_does_those_of_a_pdf(make_context):
+    first, *rest = (page([f"Sheet {n}"], (200, 80)) for n in (1, 2, 3))
+    context = make_context(page_chars=4000)
+    context.workspace.save("fax.tif", encoded(first, "TIFF", save_all=True, append_images=rest))
+
+    async def text(**arguments):
+        return (await read.run(context, {"source": "fax.tif"} | arguments)).text
+
+    assert re.findall(r"Sheet \d", await text(page="2-3")) == ["Sheet 2", "Sheet 3"]
+    second = await text(page=2)
+    assert re.findall(r"Sheet \d", second) == ["Sheet 2"]
+    assert "page 2 of 3" in second
+    assert (await text(find="sheet", page=3)).startswith("1 hit ")
+    assert "3 pages" in await text()
+    with pytest.raises(ToolError, match="has 3 pages"):
+        await text(page=4)
 
 
 async def test_a_picture_is_read_once(make_context, monkeypatch):

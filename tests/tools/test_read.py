@@ -101,11 +101,14 @@ async def test_a_scanned_page_is_decided_page_by_page(make_context, can_ocr):
     if can_ocr:
         assert "[page 2, OCR]\nThe key is in the boathouse" in shown
         assert hits.startswith("1 hit ")
+        searched = "Searched by OCR, which can misread a word: 1 scanned page (2)."
+        assert searched in await text(context, "a.pdf", find="plums")
         assert len(media.seen) == 1
     else:
         assert re.search(r"\[page 2]\n.*unread.*pip install", shown)
         assert "not searched: 1 scanned page (2)" in hits
         assert "Repeat" not in hits
+        assert "Searched by OCR" not in hits
 
 
 async def test_a_picture_goes_to_media_whatever_its_name(make_context):

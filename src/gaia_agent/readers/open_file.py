@@ -329,7 +329,7 @@ class OpenFile:
                 tables = DocumentTables(self.name)
                 found = await media.read_picture(path, meter, partial(_add_ocr_table, tables))
                 state.ocr_tables = tables.found
-                state.parsed = Parsed(found.parts, found.notes, kind=self.kind)
+                state.parsed = Parsed(found.parts, found.notes, unit=found.unit, kind=self.kind)
         return self._document(state.parsed.parts)
 
     async def _members(self, budget: ReadBudget, sources: list[Part], depth: int) -> list[Part]:

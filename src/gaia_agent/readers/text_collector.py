@@ -10,10 +10,11 @@ from gaia_agent.common.globs import is_private_path
 from gaia_agent.common.meter import Meter
 from gaia_agent.common.workspace import Workspace, digest_of
 from gaia_agent.errors import ToolError
-from gaia_agent.readers.input_file import MB
+from gaia_agent.readers.input_file import MB, counted
 from gaia_agent.readers.open_file import OpenFile, ParseState, ReadBudget
 from gaia_agent.readers.opener import Readers
 from gaia_agent.readers.search.search_text import SearchText
+from gaia_agent.readers.view.pages import clip, format_pages
 
 
 @dataclass
@@ -139,8 +140,10 @@ class TextCollector:
         for number, page in zip(text.pending, pages, strict=True):
             if page.observed or number not in file.unread_scans:
                 parts[number - 1] = replace(page, printed=parts[number - 1].printed)
-        notes = file.unread_notes(self._budget)
-        return SearchText(replace(text.document, parts=parts, notes=notes), is_complete=not notes)
+        unread = file.unread_notes(self._budget)
+        scans = [p.page for p in parts if p.page and p.observed and p.page not in file.unread_scans]
+        notes = [_describe_scans(scans), *unread] if scans else unread
+        return SearchText(replace(text.document, parts=parts, notes=notes), is_complete=not unread)
 
     async def _keep(
         self, text: SearchText, file: OpenFile, state: ParseState, key: tuple[object, ...]
@@ -152,3 +155,9 @@ class TextCollector:
             text = kept
         state.search_text = text
         return text
+
+
+def _describe_scans(numbers: list[int]) -> str:
+    listed = clip(format_pages(numbers), 60, "…")
+    scans = counted(len(numbers), "scanned page")
+    return f"Searched by OCR, which can misread a word: {scans} ({listed})."

@@ -57,10 +57,13 @@ class PictureReader:
         self, path: Path, meter: Meter, write_table: WritePageTable | None, checkpoint: Checkpoint
     ) -> Document:
         width, height = load_picture(path, self._settings).size
+        pages = count_pages(path, self._settings)
+        has_pages = pages.total > 1 and not pages.animated
         about = f"A picture of {width}x{height} pixels."
+        if has_pages:
+            about = f"{pages.total} pages, each a picture; the first has {width}x{height} pixels."
         if reason := why_no_ocr(self._settings):
             return Document(path.name, "picture", [Part("", "(not read)")], [f"{about} {reason}."])
-        pages = count_pages(path, self._settings)
         numbers, left_out = self._pages_to_read(pages)
         parts: list[Part] = []
         for done, number in enumerate(numbers, 1):
@@ -73,7 +76,8 @@ class PictureReader:
             if pages.total > 1:
                 meter.emit(Progress(label=f"OCR of {path.name}", done=done, total=len(numbers)))
         how = "Its text was read by OCR and may have errors; use `look` for anything else."
-        return Document(path.name, "picture", parts, [f"{about} {how}", *left_out])
+        notes = [f"{about} {how}", *left_out]
+        return Document(path.name, "picture", parts, notes, unit="page" if has_pages else "")
 
     def _pages_to_read(self, pages: Pages) -> tuple[list[int], list[str]]:
         """Their numbers, and a note if those are not all."""

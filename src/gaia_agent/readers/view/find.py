@@ -110,7 +110,7 @@ def _summarise(
         summary += " Try one word, or another spelling."
         documents = (file.document for file in files)
         if any(d.kind == "pdf" or any("[picture " in p.text for p in d.parts) for d in documents):
-            summary += " Pictures are not searched."
+            summary += " Pictures beside text are not searched."
     elif whole < count:
         words: Counter[str] = Counter()
         for each in (part for file in found for part in file.parts):

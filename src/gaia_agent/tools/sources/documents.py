@@ -55,7 +55,12 @@ class OpenSource:
     async def read_numbered_pages(self) -> Document | None:
         """Its own pages with their printed numbers, a PDF's as plain text. None if it has none."""
         file, context = self.content, self.context
-        if isinstance(file, Document) or not file.parsed.unit:
+        if isinstance(file, Document):
+            return None
+        if file.kind == "picture":  # a TIFF's pages are known once it has been read
+            document = await self.view(1, 1)
+            return document if document.unit else None
+        if not file.parsed.unit:
             return None
         if file.kind != "pdf":
             return await file.view(1, 1, None)
