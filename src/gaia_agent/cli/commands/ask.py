@@ -2,6 +2,7 @@
 
 import json
 import sys
+from contextlib import closing
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -132,7 +133,8 @@ def ask(
                 is_markdown = explains or (event.answer.is_markdown and not as_json)
                 print_answer(text, is_markdown=is_markdown)
 
-        with Terminal(explains=not explains) as terminal:
+        # After Ctrl-C `run` exits at once, so the piped input must be removed before it returns.
+        with closing(context), Terminal(explains=not explains) as terminal:
             confirm = terminal.confirm if can_ask() else None
             async with Engine(settings) as engine:
                 return await engine.answer(replace(job, confirm=confirm), show)
