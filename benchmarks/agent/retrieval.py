@@ -9,7 +9,7 @@ import yaml
 from gaia_agent import Settings
 from gaia_agent.common.meter import Meter
 from gaia_agent.common.workspace import Workspace
-from gaia_agent.retrieval import Retrieval
+from gaia_agent.retrieval.facade import Retrieval
 from gaia_agent.retrieval.passages.joining import Joiner
 from gaia_agent.retrieval.passages.selection import best_stretch
 from gaia_agent.tools.context import Services, ToolContext

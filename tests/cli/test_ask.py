@@ -4,6 +4,7 @@ import pty
 import signal
 import subprocess
 import sys
+import threading
 from pathlib import Path
 
 import psutil
@@ -91,6 +92,38 @@ def test_ctrl_c_ends_the_question_and_its_children():
     assert children
     left = psutil.wait_procs(children, timeout=10)[1]
     assert not [child for child in left if child.status() != psutil.STATUS_ZOMBIE]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_stopped_question_leaves_no_temporary_file(tmp_path, number):
+    (temporary := tmp_path / "temporary").mkdir()
+    (piped := tmp_path / "piped.txt").write_text("private words")
+    has_stopped = threading.Event()
+
+    def stop_it(body):
+        process.send_signal(number)
+        has_stopped.wait(60)
+        return "7"
+
+    with Scripted(stop_it) as server, piped.open() as file:
+        environ = os.environ | server.environ | {"TMPDIR": str(temporary)}
+        process = subprocess.Popen([*GAIA, "ask", "Q?", "--no-save"], env=environ, stdin=file)
+        code = process.wait(60)
+        has_stopped.set()
+    assert "private words" in str(server.bodies)
+    assert (code, list(temporary.iterdir())) == (130, [])
+
+
+@pytest.mark.slow
+def test_a_question_without_worked_examples_imports_no_numerical_library(tmp_path):
+    (tmp_path / "crates.csv").write_text("crates\n12\n")
+    code = "import gaia_agent, sys; gaia_agent.ask('Q?', 'crates.csv'); print(*sys.modules)"
+    with Scripted("12") as server:
+        environ = os.environ | server.environ | {"GAIA_EXAMPLES__ENABLED": "false"}
+        imported = subprocess.check_output([sys.executable, "-c", code], env=environ, text=True)
+    assert server.bodies
+    assert not {"numpy", "scipy", "bm25s", "pandas"} & set(imported.split())
 
 
 @pytest.mark.parametrize("word", ["y", "n"])

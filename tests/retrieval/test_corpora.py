@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from gaia_agent import Settings, UsageError
 from gaia_agent.evaluation import RunRequest, open_run, run_tasks, score
 from gaia_agent.evaluation.exports.examples import blank, from_file, from_run
-from gaia_agent.retrieval import Retrieval
+from gaia_agent.retrieval.facade import Retrieval
 from tests.support.scripted import Scripted, call, gaia, results, settings_for, text_of
 
 KEYWORDS_ONLY = {"retrieval.dense": False, "retrieval.rerank": False}

@@ -7,8 +7,8 @@ import pytest
 
 from gaia_agent import Agent, GaiaError, Settings
 from gaia_agent.common.meter import Meter
-from gaia_agent.retrieval import Retrieval
 from gaia_agent.retrieval.example import Example, built_in
+from gaia_agent.retrieval.facade import Retrieval
 from gaia_agent.retrieval.ranking import fuse
 from tests.support.needs import WEIGHTS
 from tests.support.scripted import Scripted, settings_for, text_of

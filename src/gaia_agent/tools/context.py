@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from gaia_agent.media import Media
     from gaia_agent.models import Models
     from gaia_agent.readers.opener import Readers
-    from gaia_agent.retrieval import Retrieval
+    from gaia_agent.retrieval.facade import Retrieval
     from gaia_agent.sandbox import Function, Interpreter
     from gaia_agent.web.client import Web
 
@@ -77,7 +77,7 @@ class Services:
 
     @cached_property
     def retrieval(self) -> "Retrieval":
-        from gaia_agent.retrieval import Retrieval
+        from gaia_agent.retrieval.facade import Retrieval
 
         return Retrieval(self.settings)
 

@@ -49,7 +49,7 @@ def search(text: Annotated[str, typer.Argument(metavar="TEXT")], config: Config 
     """Show the examples nearest to a question."""
     from gaia_agent.cli.display.terminal import Terminal, one_line
     from gaia_agent.common.meter import Meter
-    from gaia_agent.retrieval import Retrieval
+    from gaia_agent.retrieval.facade import Retrieval
 
     with Terminal() as terminal:
         found = run(
@@ -65,7 +65,7 @@ def search(text: Annotated[str, typer.Argument(metavar="TEXT")], config: Config 
 async def _index(settings: "Settings", corpus: "Corpus | None") -> None:
     from gaia_agent.cli.display.terminal import Terminal
     from gaia_agent.common.meter import Meter
-    from gaia_agent.retrieval import Retrieval
+    from gaia_agent.retrieval.facade import Retrieval
 
     retrieval = Retrieval(settings)
     if corpus:
