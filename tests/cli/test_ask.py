@@ -117,8 +117,8 @@ def test_a_stopped_question_leaves_no_temporary_file(tmp_path, number):
 
 @pytest.mark.slow
 def test_a_question_without_worked_examples_imports_no_numerical_library(tmp_path):
-    (tmp_path / "crates.csv").write_text("crates\n12\n")
-    code = "import gaia_agent, sys; gaia_agent.ask('Q?', 'crates.csv'); print(*sys.modules)"
+    (tmp_path / "a.csv").write_text("crates\n12\n")
+    code = "import gaia_agent, sys; gaia_agent.Agent().ask('Q?', 'a.csv'); print(*sys.modules)"
     with Scripted("12") as server:
         environ = os.environ | server.environ | {"GAIA_EXAMPLES__ENABLED": "false"}
         imported = subprocess.check_output([sys.executable, "-c", code], env=environ, text=True)

@@ -7,9 +7,11 @@ import lzma
 import random
 import tarfile
 import zipfile
+from contextlib import closing
 from email.message import EmailMessage
 
 import py7zr
+import pypdfium2
 import pytest
 
 from gaia_agent.agent.attachments import Attachment
@@ -160,6 +162,7 @@ def test_an_office_file_stays_byte_for_byte(attach):
         (lambda: seven_zipped({"old": zipped(ALL)}, password="x"), {}, "encrypted"),
         (lambda: marked_encrypted(zipped({"old": zipped(ALL)})), {}, "encrypted"),
         (lambda: zipped({"old": zipped(ALL)})[:-30], {}, "encrypted or damaged"),
+        (lambda: mailed({"a.txt": bytes(2000)}), {"text_mb": 0.001}, "readers.text_mb"),
         (lambda: RAR, {}, "is a RAR archive, which cannot be checked"),
         (lambda: zipped({"old.rar": RAR}), {}, "holds old.rar, which is a RAR archive"),
         (lambda: b"\x04\x22\x4d\x18.env HUSH", {}, "LZ4"),
@@ -191,6 +194,15 @@ def test_a_mail_that_may_hold_secrets_is_withheld_from_code(attach, pack, member
 def test_any_other_mail_stays_byte_for_byte(attach, pack):
     content = pack({"app.zip": zipped(OPEN), "a.txt": b"open"})
     assert attach(content) == (content, "")
+
+
+def test_read_leaves_out_a_file_of_secrets_that_is_embedded_in_a_pdf(parser):
+    with closing(pypdfium2.PdfDocument(samples.pdf("Notes"))) as pdf:
+        pdf.new_attachment("prod.env").set_data(b"KEY=HUSH")
+        pdf.save(content := io.BytesIO())
+    parsed = parser.parse("a.pdf", content.getvalue())
+    assert "prod.env, which is left out" in parsed.parts[0].text
+    assert not parsed.files
 
 
 def test_a_compressed_table_stays_byte_for_byte(attach):

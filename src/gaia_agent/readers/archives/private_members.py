@@ -262,7 +262,10 @@ class _Cleaner:
         """A mail is never rewritten, so one with anything to leave out is refused."""
         from gaia_agent.readers.mail.attachments import list_attachments
 
-        self._count(path.stat().st_size)
+        if path.stat().st_size > (limit := self._settings.text_mb) * MB:
+            raise Unreadable(
+                f"is over {limit:g} MB of mail (readers.text_mb), and so {_CANNOT_CHECK}"
+            )
         left_out = []
         for name, content in list_attachments(path):
             left_out += self._review([(name, partial(io.BytesIO, content))], depth)[0]
