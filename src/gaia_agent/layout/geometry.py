@@ -98,14 +98,14 @@ def phrases(words: Iterable[Box]) -> list[Box]:
         if last and last.upright == word.upright and _follows(last, word):
             # pdfium breaks the line around a raised or lowered letter.
             touches = abs(word.left - last.right) < 0.1 * word.height
-            joined = touches and (word.order - end > 1 or word.text[0] == "^")
+            joined = touches and word.order - end > 1
             last.text += word.text if joined else f" {word.text}"
             members.append(word)
             last.left, last.right = min(last.left, word.left), max(last.right, word.right)
         else:
             members = [word]
             found.append(Box(*word.edges, word.text, word.order, word.upright, members))
-        end = word.order + len(word.text) - word.text.count("^")  # we added the ^ marks
+        end = word.order + len(word.text)
     return found
 
 

@@ -1,18 +1,11 @@
 """Joins a drop capital, the large letter that opens a paragraph, to the rest of its word."""
 
-from itertools import pairwise
-
 from gaia_agent.layout.geometry import Box
 
 _LARGER = 1.8  # times the height of the text beside it
 
 
 def join_drop_capitals(words: list[Box]) -> list[Box]:
-    for word, following in pairwise(words):
-        # With no gap after the letter, the rest of its word was taken for a raised one.
-        if word.text[1:2] == "^" and word.text[0].isupper() and _is_beside(word, following):
-            word.text = word.text.replace("^", "", 1)
-            word.top, word.bottom = following.top, following.bottom
     joined = set()
     for letter in (word for word in words if len(word.text) == 1 and word.text.isupper()):
         beside = [word for word in words if _is_beside(letter, word)]

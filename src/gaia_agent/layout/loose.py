@@ -14,6 +14,7 @@ from gaia_agent.layout.stacks import (
     side_by_side,
     stacks_of,
 )
+from gaia_agent.layout.text import is_amount
 
 _MOST_GUTTERS = 12
 _FEWEST_LINES = 7  # of a column; fewer may be a table's header
@@ -99,12 +100,17 @@ def _would_mix(left: Stack, right: Stack, places: dict[Box, int]) -> bool:
     breaks = [*_breaks(left, right, places), *_breaks(right, left, places)]
     if any(runs_on(*lines) for lines in breaks):
         return True
-    are_long = all(len(stack.lines) > 1 and stack.has_words for stack in (left, right))
-    return (
-        bool(breaks)
-        and are_long
-        and (are_drawn_as_row(left, right) or not are_in_step(left, right))
-    )
+    if not breaks or _are_labels_and_values(left, right):
+        return False
+    are_long = min(len(left.lines), len(right.lines)) > 1
+    return are_long and (are_drawn_as_row(left, right) or not are_in_step(left, right))
+
+
+def _are_labels_and_values(left: Stack, right: Stack) -> bool:
+    """A form or a price list may be drawn a column at a time."""
+    amounts = sum(is_amount(line[-1].text) for line in right.lines)
+    labels = sum(line[-1].text.endswith(":") for line in left.lines)
+    return amounts * 2 > len(right.lines) or labels * 2 > len(left.lines)
 
 
 def _breaks(stack: Stack, other: Stack, places: dict[Box, int]) -> Iterator[tuple[Line, Line]]:

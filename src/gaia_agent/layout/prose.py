@@ -23,6 +23,8 @@ from gaia_agent.layout.text import (
 _ITEM = re.compile(
     r"[^\w\s]|\(?([a-z]|[ivx]+)[.)]|\[\w+]|\[icon|\d\d?:\d\d|\d{1,2}[.)]"
 )  # a marker, or a time
+_WORD = re.compile(r"(?<!\S)[^\W\d_]{3}")
+_UNSPACED = re.compile("[\u3001-\u30ff\u4e00-\u9fff\uff01-\uff60]")
 _APART = 1.5  # heights of a line; text beyond such a gap is something else
 
 
@@ -52,7 +54,8 @@ def _join_lines(lines: list[Line]) -> list[Block]:
         if not index or (apart and not above.text.endswith(HYPHEN)):
             found.append(Block(line, line.text, [pieces]))
         else:
-            found[-1].text += f" {line.text.lstrip()}" if wraps else f"\n{line.text}"
+            text = line.text.lstrip() if wraps else line.text
+            found[-1].text += (_joint(above.text, text) if wraps else "\n") + text
             found[-1].lines.append(pieces)
             found[-1].area = around([found[-1].area, line])
     return found
@@ -101,7 +104,7 @@ def line_text(line: Line) -> str:
 def is_label(text: str) -> bool:
     """Whether it only introduces what follows, as `1.`, `Source:` and `Table 2.` do."""
     if len(text) > 14:
-        return False
+        return bool(LIST_MARKER.fullmatch(text))
     mark = (len(text) < 4 and not any(map(str.isalnum, text))) or (
         len(text) == 1 and text.islower()
     )
@@ -121,28 +124,40 @@ def is_stretched(line: Line) -> bool:
 
 
 def _wraps(above: Box, line: Box, near: list[Box]) -> bool:
-    """Whether a line only ended because it was full. Verse and lists keep their lines."""
-    words = above.text.count(" ") + 1
+    """Whether a line only ended because it was full. Verse, lists and formulas keep their lines."""
+    words, is_open = count_words(above.text), is_unfinished(above.text)
     first_word = line.text.split()[0]
-    if words < 4 or " | " in above.text + line.text or _ITEM.fullmatch(first_word):
+    if words < (3 if is_open else 5) or " | " in above.text + line.text:
         return False
-    needed = above.right + line.width / len(line.text) * (len(first_word) + 1) + line.height
-    longer = [other for other in near if other.right > needed]
-    # Any list has a longest line, but only a margin makes several end at about the same place.
-    full = [other for other in near if abs(other.right - above.right) < 0.12 * above.width]
-    is_open = is_unfinished(above.text)
-    if count_words(above.text) < 5 and not is_open:
-        return False
-    if len(longer) >= len(full) or (len(full) < 2 and words < 9 and not is_open):
-        return False
-    if above.text[-1] in ";{}" and len(full) < 4:  # as a line of code or a list's item ends
+    if _ITEM.fullmatch(first_word) or _is_formula(above.text) or _is_formula(line.text):
         return False
     if abs(line.height - above.height) > line.height / 4:
+        return False
+    letters = 1 if _UNSPACED.match(first_word) else len(first_word) + 1
+    needed = above.right + line.width / len(line.text) * letters + line.height
+    longer = sum(other.right > needed for other in near)
+    # Any list has a longest line, but only a margin makes several end at about the same place.
+    full = sum(abs(other.right - above.right) < 0.12 * above.width for other in near)
+    if longer >= full or (full < 2 and words < 9 and not is_open):
+        return False
+    if above.text[-1] in ";{}" and full < 4:  # as a line of code or a list's item ends
         return False
     if line.text[0].islower():
         return needed > line.right
     # A capital letter may start a heading or an entry, so require more signs of wrapping.
     spacing = min(b.top - a.bottom for a, b in pairwise(near))
     is_even = line.top - above.bottom < max(spacing, 0) + line.height / 3
-    is_open = is_open or (words > 8 and above.text[-1].islower() and len(full) > 1)
-    return is_open and is_even and not longer
+    if _UNSPACED.match(above.text[-1]):
+        is_mid_sentence = full > 1 and above.text[-1] not in "。：！？）"
+    else:
+        is_mid_sentence = is_open or (words > 8 and above.text[-1].islower() and full > 1)
+    return is_mid_sentence and is_even and not longer
+
+
+def _joint(above: str, line: str) -> str:
+    """Chinese and Japanese have no spaces, and break a line inside a word."""
+    return "" if _UNSPACED.match(above[-1]) and _UNSPACED.match(line[0]) else " "
+
+
+def _is_formula(text: str) -> bool:
+    return "=" in text and len(_WORD.findall(text)) < 2

@@ -11,7 +11,9 @@ RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
 # With any signs around it, and perhaps a footnote's mark; or a sum such as $1.2M.
 NUMBER = re.compile(r"\W{0,8}\d[\d\W]*(?:(?<=\^)[a-z])?|[$£€]\d[\d.,]*(?:[kKmMB]|bn)")
 YEAR = re.compile(r"(1[89]|20)\d\d([-–/]\d+)?(\^\w+|\*| ?\(\w\))?")
-LIST_MARKER = re.compile(r"[^\w\s]|o|\(?(\d{1,3}|[a-z]|[ivx]+)[.)]|\[\w+]|\d+(\.\d+)+\.?")
+LIST_MARKER = re.compile(
+    r"[^\w\s]|o|\(?(\d{1,3}|[a-z]|[ivx]+)[.)]|\[\w+]|\[icon [\w-]+]|\d+(\.\d+)+\.?"
+)
 CAPTION = re.compile(
     r"(fig\w{0,4}|chart|graph\w{0,4}|exhibit|plate|map|photo|scheme|diagram|illustration|tab(?:le|leau|la|ela|elle)?"
     r"|abb\w{0,6}|gráfico|рис\w{0,4}|图|図|그림)\.?\s{0,3}(?-i:[A-Z]{0,2}[-.]?\d|[IVX]+\b)",

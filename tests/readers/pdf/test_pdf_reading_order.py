@@ -3,6 +3,8 @@
 import pytest
 from PIL import Image
 from reportlab.lib.utils import ImageReader
+from reportlab.pdfbase.cidfonts import UnicodeCIDFont
+from reportlab.pdfbase.pdfmetrics import registerFont
 
 from tests.readers.samples import pdf
 
@@ -166,3 +168,21 @@ def test_scattered_labels_get_a_note_and_columns_get_none(read):
     assert text.startswith("(This page has scattered texts")
     assert "Fuel berth\n(diesel)" in text
     assert "scattered" not in read(columns)
+
+
+def test_values_that_are_drawn_after_all_their_labels_stay_beside_them(read):
+    def draw(canvas):
+        write(canvas, 60, 700, ["Vessel:", "Skipper:"])
+        write(canvas, 200, 700, ["Kittiwake", "Ida Bergman"])
+
+    assert read(draw) == "Vessel: Kittiwake\nSkipper: Ida Bergman"
+
+
+def test_chinese_lines_are_joined_without_a_space(read):
+    lines = [
+        "我们在每年春天沿着海边的小路数一数所有鸟",
+        "巢并且把它们的位置记在一张很大的地图上面",
+        "以便明年再看。",
+    ]
+    registerFont(UnicodeCIDFont("STSong-Light"))
+    assert read(lambda canvas: write(canvas, 60, 700, lines, font="STSong-Light")) == "".join(lines)
