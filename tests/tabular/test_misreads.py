@@ -43,4 +43,6 @@ def test_stacked_tables(corpus, view_and_frames):
 )
 def test_a_view_has_its_right_text(corpus, tmp_path, name, expected):
     content = (corpus.parent / "misreads-2" / name).read_bytes()
-    assert expected in Parser(tmp_path).text(name, content)
+    text = Parser(tmp_path).text(name, content)
+    assert expected in text
+    assert "other text" not in text

@@ -9,12 +9,14 @@ from lxml import etree
 from gaia_agent.readers.html.tree import BLOCKS, HEADINGS, NOT_TEXT, NOT_XML, Element
 from gaia_agent.readers.html.visibility import AT_RULE
 
+# By about half a line. Smaller steps only line text up.
+_MOVED_UP = r"(?<![\w-])(?:top\s*:\s*-|(?:bottom|vertical-align)\s*:\s*)0?\.[3-9]\d?em"
 _STYLES = {
     "s": re.compile(r"(?i)text-decoration(?:-line)?\s*:[^;:]*line-through"),
-    "sup": re.compile(r"(?i)vertical-align\s*:\s*super"),
+    "sup": re.compile(rf"(?i)vertical-align\s*:\s*super|{_MOVED_UP}"),
     "sub": re.compile(r"(?i)vertical-align\s*:\s*sub"),
 }
-_HINT = re.compile(r"(?i)line-through|vertical-align\s*:\s*su")
+_HINT = re.compile(rf"(?i)line-through|vertical-align\s*:\s*su|{_MOVED_UP}")
 _SIMPLE_SELECTOR = re.compile(r"([a-z][a-z\d]*)?((?:[.#][\w-]+)*)")
 _CONTAINERS = {*BLOCKS, *HEADINGS, "table", "thead", "tbody", "tfoot", "td", "th", "ul", "ol"}
 _HAVE_A_MARK = {"s", "del", "strike", "sup", "sub"}
@@ -27,6 +29,8 @@ def apply_styles(root: Element) -> None:
     for element, style in [*styled, *_by_rule(root)]:
         if element.tag in _HAVE_A_MARK or not _HINT.search(style):
             continue
+        if re.search(_MOVED_UP, style) and re.search(r"absolute|fixed", style):
+            continue  # placed on the page, and not on its line
         for tag, pattern in _STYLES.items():
             # Strike-through also applies to blocks. Superscript and subscript apply only to inline
             # text.

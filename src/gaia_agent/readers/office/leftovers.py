@@ -14,6 +14,7 @@ from lxml import etree
 from gaia_agent.common.document import Part
 from gaia_agent.readers.input_file import InputFile
 from gaia_agent.readers.office.package import SAFE, Element, Package, text_in
+from gaia_agent.readers.office.symbols import SIGN_FONTS
 
 _NO_CONTENT = re.compile(
     r"(^|/)(mimetype|\[content_types].xml|meta-inf/.*|configurations2/.*|thumbnails?[/.].*"
@@ -105,6 +106,7 @@ def _tag(element: Element) -> str:
 
 
 def _is_no_content(element: Element) -> bool:
-    if _tag(element) == "r":  # shown in Greek
-        return any("Symbol" in font.values() for font in element.iterfind("{*}rPr/{*}rFonts"))
+    if _tag(element) == "r":  # shown as the signs that its font draws
+        fonts = element.iterfind("{*}rPr/{*}rFonts")
+        return any(name in SIGN_FONTS for font in fonts for name in font.values())
     return bool(_NO_TEXT_INSIDE.fullmatch(_tag(element)))
