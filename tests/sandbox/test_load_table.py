@@ -146,7 +146,8 @@ async def test_a_scanned_table_loads_with_a_note(make_session):
 async def test_a_markdown_table_loads_and_the_text_stays_as_it_is(make_session):
     session = make_session("process")
     for name in ("a.md", "a.txt"):
-        view, _ = await check_load_line(session, name, markdown())
+        view, printed = await check_load_line(session, name, markdown())
+        assert "Load it with" not in printed
         assert view.startswith("Lines 8-11 are a table.")
         assert view.endswith(markdown().decode().strip())
     session.context.workspace.save("b.md", b"|a|b|\n|-|-|\n|10<sup>6</sup>|~~4~~ 3<br>x \\| y|")

@@ -133,6 +133,12 @@ def test_a_merged_label_is_repeated_and_a_merged_amount_is_not(both):
     assert rows_of(frame)[1:] == [["East", "Ely", 30], ["East", "Rye", None], ["West", "Ayr", 5]]
 
 
+def test_an_empty_merged_cell_beside_the_table_is_ignored(both):
+    book = sheet_of([["port", "fee"], ["Ayr", 4], ["Ely", 3]])
+    book.active.merge_cells("F2:G3")
+    assert list(both(saved(book), "a.xlsx")[1].fee) == [4, 3]
+
+
 def test_a_sum_of_times_in_the_format_of_a_time(both):
     book = sheet_of([["Boat", "Time"], ["Tern", time(9, 30)], ["Skua", 1.5]])
     book.active["B3"].number_format = "h:mm"

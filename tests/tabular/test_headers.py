@@ -97,3 +97,8 @@ def test_a_long_title_is_cut_after_a_word(both, capsys):
 @pytest.mark.parametrize(("last", "is_total"), [(",12,0", 1), ("Alle,12,11", 1), ("Wye,12,0", 0)])
 def test_a_last_row_of_sums_is_a_total_whatever_its_label(both, last, is_total):
     assert both(f"port,a,b\n{NUMBERS}{last}")[0].count("Row 5 looks like a total") == is_total
+
+
+def test_columns_aligned_with_spaces_get_a_note(both):
+    assert "use pd.read_fwf" in both("Port  Fee\nAyr   12\nEly   7")[0]
+    assert "read_fwf" not in both("Port name\nNorth Pier\nEly")[0]

@@ -40,6 +40,7 @@ def _add_markdown_tables(source: InputFile, text: str) -> list[str]:
         if source.tables.plain:
             rows = _markdown_rows(tokens[start:end])
             source.tables.add(rows, header_rows=1 if any(rows[0]) else None)
+            continue
         first, after = tokens[start].map or (0, 0)
         load = load_line(source.name, f"table {number}")
         notes.append(f"Lines {first + 1}-{after} are a table. {load}")

@@ -93,6 +93,8 @@ def tables_in_text(text: str, hints: Hints | None = None) -> list[Table]:
                 f"There are more cells than names in {_rows(rows)}; if a separator there is part "
                 "of a value, the cells after it are shifted."
             )
+        if len(table.columns) == 1 and _is_aligned(table.columns[0]):
+            table.notes.append("Columns aligned with spaces are not split; use pd.read_fwf.")
         if rows := reader.stray_quotes:
             table.notes.append(
                 f"A quotation mark that encloses no cell is kept as text in {_rows(rows)}."
@@ -103,6 +105,11 @@ def tables_in_text(text: str, hints: Hints | None = None) -> list[Table]:
                 "a quotation mark may be missing."
             )
     return found
+
+
+def _is_aligned(column: Column) -> bool:
+    cells = list(itertools.islice(column.cells(), 30))
+    return sum("  " in cell for cell in cells) * 2 > len(cells)
 
 
 def tables_in_rows(rows: Iterable[NumberedRow], hints: Hints) -> list[Table]:
@@ -157,24 +164,11 @@ def from_rows(rows: Iterable[NumberedRow], hints: Hints) -> Table:
         table.notes.append("The header is one name short; the first column is taken as row labels.")
         table.named += 1
     body: Iterable[NumberedRow] = itertools.chain(start[end:], rest)
-    header_end = max(table.header_rows, default=0)
-    tall = [merge for merge in hints.merges if header_end < merge.top < merge.bottom]
-    if tall:
-        body = _repeat_merged(body, tall)
     below = [cells for _, cells in start[end:]]
     if end - top == 1 and sum(map(bool, names)) > 1 and heads_values(names, below):
         body = _without_repeats(body, start[top][1], table.repeated_headers)
         below = [cells for cells in below if cells != start[top][1]]
-    if last_rows := _fill(table, body):
-        table.notes += _total_notes(table, last_rows, {row for row, _ in hints.sums})
-    footnotes = {number for number, _ in table.below}
-    if tops := sorted({merge.top for merge in tall} - footnotes):
-        table.notes.append(
-            f"Merged cells reach down from {_rows(tops)}: "
-            "a label is repeated in each row, and an amount is loaded once."
-        )
-    if repeats := table.repeated_headers:
-        table.notes.append(f"The header comes again in {_rows(repeats)}, and is left out there.")
+    _add_body(table, body, hints)
     _name_columns(table, names)
     for position, column, name in zip(table.positions, table.columns, table.names, strict=True):
         column.name, column.has_points = name, position in hints.with_points
@@ -185,6 +179,22 @@ def from_rows(rows: Iterable[NumberedRow], hints: Hints) -> Table:
         table.notes += _header_notes(table, names, below)
     table.notes += _column_notes(table)
     return table
+
+
+def _add_body(table: Table, rows: Iterable[NumberedRow], hints: Hints) -> None:
+    """Adds the rows below the header, with notes on totals, merged cells and repeated headers."""
+    header_end = max(table.header_rows, default=0)
+    tall = [merge for merge in hints.merges if header_end < merge.top < merge.bottom]
+    if last_rows := _fill(table, _repeat_merged(rows, tall) if tall else rows):
+        table.notes += _total_notes(table, last_rows, {row for row, _ in hints.sums})
+    footnotes = {number for number, _ in table.below}
+    if tops := sorted({merge.top for merge in tall} - footnotes):
+        table.notes.append(
+            f"Merged cells reach down from {_rows(tops)}: "
+            "a label is repeated in each row, and an amount is loaded once."
+        )
+    if repeats := table.repeated_headers:
+        table.notes.append(f"The header comes again in {_rows(repeats)}, and is left out there.")
 
 
 def _without_repeats(
@@ -207,6 +217,8 @@ def _repeat_merged(rows: Iterable[NumberedRow], merges: list[Area]) -> Iterator[
     for number, cells in rows:
         for merge in starts.get(number, ()):
             position = merge.left - 1
+            if position >= len(cells):  # empty, and beyond the sheet's last value
+                continue
             if not is_number(cells[position]) or not any(cells[:position]):
                 labels[position] = (cells[position], merge.bottom)
         row = list(cells)
