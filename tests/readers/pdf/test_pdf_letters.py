@@ -1,17 +1,18 @@
 """Which letters and words a page gives: accents, spaces, and glyphs that lack Unicode."""
 
 import pytest
+from matplotlib.textpath import TextPath
 from reportlab.pdfbase.pdfmetrics import stringWidth
 
+from gaia_agent.readers.pdf.text.misread import find_misread_word, needs_mending
 from gaia_agent.readers.pdf.text.prose import clean_text
 from tests.readers.samples import pdf
 
 
-def in_font(font, *lines):
-    """A file whose lines are the given codes of a font, which is given as its dictionary."""
-    shown = " ".join(f"<{line.encode('latin1').hex()}> Tj 0 -14 Td" for line in lines)
+def in_font(font, line, to_unicode=""):
+    """A file whose line is the given codes of a font, which is given as its dictionary."""
     glyph = "500 0 0 0 450 600 d1 0 0 450 600 re f"
-    streams = [f"BT /F 10 Tf 50 700 Td {shown} ET", glyph]
+    streams = [f"BT /F 10 Tf 50 700 Td <{line.encode('latin1').hex()}> Tj ET", glyph, to_unicode]
     objects = [
         "<</Type/Catalog/Pages 2 0 R>>",
         "<</Type/Pages/Kids[3 0 R]/Count 1>>",
@@ -21,7 +22,7 @@ def in_font(font, *lines):
         *(f"<</Length {len(stream)}>>\nstream\n{stream}\nendstream" for stream in streams),
     ]
     body = "".join(f"{n} 0 obj\n{entries}\nendobj\n" for n, entries in enumerate(objects, 1))
-    return f"%PDF-1.4\n{body}trailer<</Root 1 0 R/Size 7>>\n%%EOF".encode()
+    return f"%PDF-1.4\n{body}trailer<</Root 1 0 R/Size 8>>\n%%EOF".encode()
 
 
 def named(font, differences):
@@ -112,3 +113,103 @@ def test_words_that_are_set_tight_get_their_spaces(parser):
 def test_the_usual_spelling_of_misnamed_ligatures_and_mathematical_letters():
     assert clean_text("OƯice staƯ leŌ a noƟce: 𝑥 ↦→ 𝛼") == "Office staff left a notice: x ↦ α"
     assert clean_text("Ưu tiên, THƯ, Ōsaka") == "Ưu tiên, THƯ, Ōsaka"
+
+
+def test_a_space_that_is_hidden_in_a_ligature_is_none(parser):
+    def draw(canvas):
+        text = canvas.beginText(50, 700)
+        text.setWordSpace(-stringWidth(" ", "Helvetica", 12))
+        text.textOut("specifi c")
+        canvas.drawText(text)
+
+    assert "specific" in parser.text("a.pdf", pdf(draw))
+
+
+def test_a_narrow_space_before_another_font_is_kept(parser):
+    def draw(canvas):
+        canvas.drawString(50, 700, "the function")
+        canvas.setFont("Courier", 12)
+        canvas.drawString(51.8 + stringWidth("the function", "Helvetica", 12), 700, "main")
+
+    assert "the function main" in parser.text("a.pdf", pdf(draw))
+
+
+def test_spaced_digits_are_one_number(parser):
+    assert "May 2031" in parser.text("a.pdf", pdf(spaced("May 2031", 0.15, 0.4)))
+
+
+def with_unicode(*spellings):
+    """A font whose codes, from `A` on, stand for those texts."""
+    pairs = (
+        f"<{0x41 + n:x}><{text.encode('utf-16-be').hex()}>" for n, text in enumerate(spellings)
+    )
+    return f"{len(spellings)} beginbfchar {' '.join(pairs)} endbfchar"
+
+
+@pytest.mark.parametrize(
+    ("spellings", "shown"),
+    [
+        (["进", "\u2f8f行\ufa08", "谢", "谢"], "进行谢谢"),
+        (["斑", "\u2ee2", "\u2ee5", "\u2f0a"], "斑马鱼入"),
+        (["𝑥𝑥", "=", "𝑦𝑦", "𝑦𝑦"], "x=yy"),
+    ],
+)
+def test_a_glyph_is_one_character_in_its_usual_form(parser, spellings, shown):
+    font = "/Subtype/Type1/BaseFont/Helvetica/ToUnicode 7 0 R"
+    file = in_font(font, "ABCD", to_unicode=with_unicode(*spellings))
+    assert parser.text("a.pdf", file) == f"[page 1]\n{shown}"
+
+
+@pytest.mark.parametrize(
+    ("text", "word"),
+    [
+        ("The mee4ng is at noon", "mee4ng"),
+        ("An e^ective rule", "e^ective"),
+        ("क ि ताब और क ि सान", "ि"),
+        ("nf]stGqdf d'n'ssf] ;fj{ef}d;Qf hgtfdf lglxt x'G5 " * 9, ";fj{ef}d;Qf"),
+        ("The meeting calls isOn and log4j at the station", ""),
+        ("Trường hợp lớp học phần muốn đăng ký đã đầy thì sẽ không chuyển được " * 9, ""),
+    ],
+    ids=["ti", "ff", "Devanagari", "old Nepali font", "code", "Vietnamese"],
+)
+def test_a_font_that_gives_wrong_letters_is_noticed(text, word):
+    assert find_misread_word(text) == word
+
+
+def outlines(canvas, text, x, y):
+    """Draws the words as shapes."""
+    shapes = TextPath((x, y), text, size=14)
+    path = canvas.beginPath()
+    for points, code in shapes.iter_segments():
+        if code == shapes.MOVETO:
+            path.moveTo(*points)
+        elif code == shapes.LINETO:
+            path.lineTo(*points)
+        elif code == shapes.CURVE3:
+            path.curveTo(*points[:2], *points)
+    canvas.drawPath(path, stroke=0, fill=1)
+
+
+def test_words_that_are_drawn_as_shapes_are_named_on_a_page_of_text(parser):
+    def draw(canvas):
+        outlines(canvas, "Harbour dues go up", 50, 600)
+        for n in range(6):
+            canvas.drawString(50, 560 - 14 * n, "The keeper climbed the stairs at dusk again")
+
+    text = parser.text("a.pdf", pdf(draw))
+    assert "[words drawn as shapes] {they are not in the text; look page=1, region=[0.08" in text
+
+
+def test_transparent_text_on_its_own_shapes_is_visible(parser):
+    def draw(canvas):
+        outlines(canvas, "Harbour", 50, 600)
+        canvas.setFillAlpha(0)
+        canvas.setFont("Helvetica", 15)
+        canvas.drawString(50, 600, "Harbour")
+
+    assert parser.text("a.pdf", pdf(draw)) == "[page 1]\nHarbour"
+
+
+@pytest.mark.parametrize(("line", "waits"), [("Introdu¸c˜ao", True), ("Introdução", False)])
+def test_a_search_lays_out_the_pages_whose_plain_text_has_broken_words(line, waits):
+    assert needs_mending(line) == waits

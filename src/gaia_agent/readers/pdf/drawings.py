@@ -10,6 +10,7 @@ from gaia_agent.layout.geometry import Box, around, phrases
 from gaia_agent.layout.text import CAPTION, is_wordy
 from gaia_agent.readers.pdf.content import Content
 from gaia_agent.readers.pdf.graphics import Shape
+from gaia_agent.readers.pdf.outlines import find_outlined_words
 
 _LABEL_REACH = 24  # points
 _GRID = 14  # points; shapes in neighbouring squares of this size are one drawing
@@ -19,6 +20,7 @@ _ICON = 25  # points
 class Drawing(NamedTuple):
     area: Box  # with its labels
     is_chart: bool  # it has curves, arrows or bars, and is surely no ornament of a table
+    is_text: bool = False  # it is words that are drawn as shapes
 
 
 def find_drawings(content: Content, words: list[Box]) -> list[Drawing]:
@@ -56,7 +58,9 @@ def find_drawings(content: Content, words: list[Box]) -> list[Drawing]:
         is_chart = has_margin and density < 0.22 and (_has_curves(own, area) or _has_bars(own))
         if is_drawn or is_chart:
             found.append(Drawing(_with_labels(area, words), is_chart))
-    return found
+    outlined = find_outlined_words(content.graphics.shapes, words, content.page)
+    unnamed = [area for area in outlined if not any(own.area.holds(area) for own in found)]
+    return found + [Drawing(area, is_chart=False, is_text=True) for area in unnamed]
 
 
 def _has_curves(shapes: list[Shape], area: Box) -> bool:

@@ -40,6 +40,7 @@ class Figures:
     ) -> list[Box]:
         """`seen` holds the keys of the small figures on earlier pages, and gets this page's."""
         found = []
+        outlined = {drawing.area for drawing in drawings if drawing.is_text}
         for box, image in [
             *content.graphics.pictures,
             *((drawing.area, None) for drawing in drawings),
@@ -58,6 +59,8 @@ class Figures:
             name, written = self._picture(image, digest) if image else ("[vector drawing]", False)
             if image:
                 about = "it seems to hold text" if written else ""
+            elif box in outlined:
+                name, about = "[words drawn as shapes]", "they are not in the text"
             elif any(map(box.holds, words)):
                 about = "its labels are in the text, but not their places or its data"
             else:

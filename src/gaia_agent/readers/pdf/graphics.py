@@ -64,6 +64,7 @@ class Graphics:
         self._box = box
         self._area = box(*page.get_bbox())
         self._order = 0
+        self._numbers = [ctypes.c_float() for _ in range(4)]  # for pdfium to fill
         self._upright_fills: dict[Box, Any] = {}
         self._clips: dict[tuple[int, int], Box] = {}
         self.rules: list[Box] = []
@@ -76,9 +77,10 @@ class Graphics:
         self._drop_slivers()
 
     def bounds(self, text: TextObject) -> Box:
-        edges = [ctypes.c_float() for _ in range(4)]
-        raw.FPDFPageObj_GetBounds(text.handle, *edges)
-        return self._box(*text.matrix.on_rect(*(edge.value for edge in edges)))
+        left, bottom, right, top = self._numbers
+        raw.FPDFPageObj_GetBounds(text.handle, left, bottom, right, top)
+        edges = left.value, bottom.value, right.value, top.value
+        return self._box(*text.matrix.on_rect(*edges)) if text.forms else self._box(*edges)
 
     def baseline_changes(self) -> Iterator[Point]:
         """Where each text starts that is not on the baseline of the text before it."""
@@ -195,6 +197,8 @@ class Graphics:
         self.segments += count
         points: list[Point] = []
         curved = False
+        x, y = self._numbers[:2]
+        a, b, c, d, e, f = matrix.get()
         for index in range(min(count, _MOST_SEGMENTS)):
             segment = raw.FPDFPath_GetPathSegment(path, index)
             kind = raw.FPDFPathSegment_GetType(segment)
@@ -202,7 +206,9 @@ class Graphics:
                 yield points, curved
                 points, curved = [], False
             curved = curved or kind == raw.FPDF_SEGMENT_BEZIERTO
-            points.append(_point(segment, matrix))
+            raw.FPDFPathSegment_GetPoint(segment, x, y)
+            across, up = x.value, y.value
+            points.append((a * across + c * up + e, b * across + d * up + f))
         if points:
             yield points, curved
 

@@ -27,22 +27,20 @@ from gaia_agent.readers.pdf.drawings import Drawing, find_drawings
 from gaia_agent.readers.pdf.figures import Figures, icons
 from gaia_agent.readers.pdf.formulas import page as formulas
 from gaia_agent.readers.pdf.marked_content import may_have_layered_forms
+from gaia_agent.readers.pdf.outlines import count_different, find_letter_shapes
 from gaia_agent.readers.pdf.overlays import (
     join_at_underscores,
     take_lines_on_text,
     take_watermark,
 )
 from gaia_agent.readers.pdf.text.hyphens import Spellings, is_hyphenated
+from gaia_agent.readers.pdf.text.misread import count_garbled, find_misread_word
 from gaia_agent.readers.pdf.text.prose import clean_text
 from gaia_agent.readers.pdf.ticks import with_inline, with_tick_boxes
 
 _STAMP_CHARS = 200  # a scan may bear a stamp or a page number as real text
 _FEWEST_OUTLINES = 60  # letters drawn as shapes; fewer are rather a logo
-_LETTER_POINTS = 30
 _LOGO_SHARE = 0.01  # of a page
-_GARBLED = re.compile(r"[\x00-\x08\x0e-\x1f\ue000-\uf8ff\ufffd]")
-# Some programs store the ligature "ti" as any other sign: Introduc4ons, Mee*ng.
-_WRONG_LIGATURE = re.compile(r"\b[A-Za-z][a-z]{1,15}[\dA-Z*@<>](?:ons?|onal|ng|ves?)\b")
 _BLANK = "(This page is blank: it has no text.)"
 _PLAIN = "(Plain text only, without tables, columns or figures: {}. For those, look at page {}.)"
 _UNREAD = "(This page is unread: even its plain text took too long, or crashed the reader.)"
@@ -174,7 +172,7 @@ class _PageReader:
             text = self._read_plain(number)
         except pdfium.PdfiumError:
             return "(This page is damaged and cannot be read.)"
-        if not text.strip() or _count_garbled(text) * 3 > len(text):
+        if not text.strip() or count_garbled(text) * 3 > len(text):
             self.scans.append(number)
             return ""
         return f"{_PLAIN.format(cause, number)}\n\n{text}"
@@ -191,7 +189,7 @@ class _PageReader:
         after = [f"[watermark: {watermark}]" if watermark else ""]
         after.append(f"[not visible on the page: {content.hidden}]" if content.hidden else "")
         after.append("\n".join(annotations(page, content, words, self._source)))
-        garbled = _count_garbled(content.text)
+        garbled = count_garbled(content.text)
         if garbled * 3 > len(content.text):
             self.scans.append(number)
             return after
@@ -215,8 +213,10 @@ class _PageReader:
             after.append(formulas.NOTE)
         if garbled:
             after.append(f"({counted(garbled, 'character')} here cannot be decoded; use look.)")
-        if len(misspelled := set(_WRONG_LIGATURE.findall(content.text))) > 1:
-            after.append(f"(The file's font gives some letters wrongly, as in {min(misspelled)}.)")
+        if misread := find_misread_word(content.text):
+            after.append(
+                f"(The file's font gives some letters wrongly, as in {misread}; use look.)"
+            )
         seen = set(self._ends.get(number - 1, _PageEnd()).figures)
         drawings = find_drawings(content, words)
         if (
@@ -273,10 +273,6 @@ def _join(texts: list[str]) -> str:
     return "\n\n".join(filter(None, texts))
 
 
-def _count_garbled(text: str) -> int:
-    return len(_GARBLED.findall(text.replace("\uf0b7", "")))
-
-
 def _blocks(
     page: Any, content: Content, words: list[Box], figures: list[Box], drawings: list[Drawing]
 ) -> list[Block]:
@@ -285,7 +281,8 @@ def _blocks(
     words = with_tick_boxes(words, content, tick_fields(page, content), figures)
     frames = [shape.box for shape in content.graphics.shapes if shape.is_visible_frame]
     charts = [drawing.area for drawing in drawings if drawing.is_chart]
-    marks = [*icons(content), *drawn_bullets(content.graphics.shapes, words, charts)]
+    outlined = [drawing.area for drawing in drawings if drawing.is_text]
+    marks = [*icons(content), *drawn_bullets(content.graphics.shapes, words, charts + outlined)]
     return lay_out(with_inline(words, marks), Drawn(rules, frames, figures, charts, content.page))
 
 
@@ -299,14 +296,8 @@ def _is_scan(content: Content, words: list[Box]) -> bool:
 
 
 def _has_outlined_words(content: Content) -> bool:
-    """Whether many small filled shapes differ as letters do. A chart's points are all alike."""
-    letters = [
-        (round(2 * shape.box.width), round(2 * shape.box.height), shape.segments)
-        for shape in content.graphics.shapes
-        if shape.filled and shape.slanted and shape.segments > 6
-        if shape.box.width < _LETTER_POINTS and 2 < shape.box.height < _LETTER_POINTS
-    ]
-    return len(letters) > max(_FEWEST_OUTLINES, len(content.text)) and len(set(letters)) > 15
+    letters = find_letter_shapes(content.graphics.shapes)
+    return len(letters) > max(_FEWEST_OUTLINES, len(content.text)) and count_different(letters) > 15
 
 
 def _picture_share(content: Content) -> float:

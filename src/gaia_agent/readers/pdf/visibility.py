@@ -13,11 +13,13 @@ import pypdfium2.raw as raw
 
 from gaia_agent.layout.geometry import Box, around
 from gaia_agent.readers.pdf.graphics import Graphics, TextObject, address
+from gaia_agent.readers.pdf.outlines import find_letter_shapes
 
 _BAND = 20  # points; what may cover text is looked up by its height on the page
 _SIDE = 900  # pixels along the longer side of a page that is drawn for comparison
 _INVISIBLE = (raw.FPDF_TEXTRENDERMODE_INVISIBLE, raw.FPDF_TEXTRENDERMODE_CLIP)
 _SAMPLE = 5  # runs of a layer, which show whether it may be switched off
+_MOST_PAIRS = 500_000  # of unseen runs and shapes that are compared
 _SCAN = 0.5  # the least share of the page that a scan's pictures take
 
 
@@ -84,7 +86,7 @@ class Visibility:
             layer = (
                 invisible if as_shapes else [run for run in layer if run.owner.order in unpainted]
             )
-        kept = {run.box for run in layer}
+        kept = {run.box for run in [*layer, *self._drawn_as_shapes(unseen)]}
         self.hidden = sorted(
             (run for run in outside + unseen if run.box not in kept), key=lambda run: run.box.order
         )
@@ -92,6 +94,16 @@ class Visibility:
         showing = {run.owner.order for run in runs if run.box not in gone}
         owners = {run.owner.order: run.owner for run in self.hidden}
         self.emptied = [owner for order, owner in owners.items() if order not in showing]
+
+    def _drawn_as_shapes(self, unseen: list[Run]) -> list[Run]:
+        """A browser draws some bold words as shapes, and puts transparent text on them."""
+        letters = find_letter_shapes(self._graphics.shapes) if unseen else []
+        found = []
+        for run in unseen if len(letters) * len(unseen) < _MOST_PAIRS else ():
+            own = [s.box for s in letters if run.box.holds(s.box) and s.box.height < run.box.height]
+            if len(own) >= len(run.box.text) / 2 and around(own).width > 0.7 * run.box.width:
+                found.append(run)
+        return found
 
     def _is_unpainted(self, text: TextObject) -> bool:
         return raw.FPDFTextObj_GetTextRenderMode(text.handle) in _INVISIBLE

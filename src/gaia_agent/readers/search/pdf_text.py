@@ -13,7 +13,8 @@ from gaia_agent.common.document import Document, Heading, Part
 from gaia_agent.layout.text import HYPHEN, RIGHT_TO_LEFT
 from gaia_agent.readers.input_file import InputFile, PageStep
 from gaia_agent.readers.pdf.ocr_layer import is_poor
-from gaia_agent.readers.pdf.read import _count_garbled, open_pdf, watch_page
+from gaia_agent.readers.pdf.read import open_pdf, watch_page
+from gaia_agent.readers.pdf.text.misread import count_garbled, needs_mending
 from gaia_agent.readers.pdf.text.prose import clean_text
 from gaia_agent.readers.search.contents import outline_from_contents
 from gaia_agent.readers.search.page_numbers import with_printed_numbers
@@ -78,7 +79,8 @@ def _read_page(pdf: Any, number: int) -> tuple[str, bool]:
     except pdfium.PdfiumError:
         return "", True
     text = text.replace("\r\n", "\n").replace("\x02", HYPHEN).replace(HYPHEN, f"{HYPHEN}\n")
-    is_illegible = _count_garbled(text) * 3 > len(text) or bool(RIGHT_TO_LEFT.search(text))
+    is_illegible = count_garbled(text) * 3 > len(text) or bool(RIGHT_TO_LEFT.search(text))
+    is_illegible = is_illegible or needs_mending(text)
     text = clean_text("\n".join([text, *links]))
     return text, may_be_scan or is_illegible or has_other_annotations
 

@@ -7,8 +7,6 @@ from collections.abc import Iterator, Mapping
 from statistics import median
 from typing import NamedTuple
 
-import pypdfium2.raw as raw
-
 from gaia_agent.layout.geometry import Box
 from gaia_agent.readers.pdf.formulas.scripts import LIMIT_WORDS, OPERATORS
 from gaia_agent.readers.pdf.formulas.structure import (
@@ -23,7 +21,6 @@ from gaia_agent.readers.pdf.formulas.terms import (
     ASCENT,
     AXIS,
     DESCENT,
-    TOUCHING,
     Term,
     rows_of_terms,
     split_at_gaps,
@@ -40,8 +37,8 @@ _FORMULA_SIGN = re.compile(f"[{_ONLY_IN_FORMULAS}]")
 _LOOSE_PIECE = re.compile(f"[{EXTENDERS}{''.join(PIECES.values())}⏜⏝⏞⏟︷︸]")
 _LARGE_SIGN = re.compile(f"[{re.escape(_MAY_BE_LARGE)}]")
 _MATHS = re.compile(f"[=≈≤≥∈∂{_ONLY_IN_FORMULAS}]")
-_FUNCTION = re.compile(r"(?<![a-z]{2})(?:sin|cos|tan|log|ln|exp)(?![a-z]{2})")
 _MOST_TERMS = 4000
+_WIDEST_BAR = 40  # heights of a line
 _MOST_BARS = 400
 
 
@@ -56,12 +53,8 @@ def write_formulas(
 ) -> Written:
     """`ends` has the index after each word's last letter, unless the word has been rebuilt."""
     lines = _Lines([word for word in words if word.upright and word in ends])
-    thin = [rule for rule in graphics.rules + graphics.dashes if rule.height < min(2, rule.width)]
-    near = set(_find_candidates(lines, thin, letters, graphics))
-    reach = 1.3 * lines.height
-    bars = [rule for rule in dict.fromkeys(thin) if not near.isdisjoint(lines.at(rule.y, reach))]
-    walls = [rule.padded(1.5, 1.5) for rule in graphics.rules if rule.height > rule.width]
-    bars = [bar for bar in bars[:_MOST_BARS] if not _meets_wall(bar, walls)]
+    bars = _find_bars(lines, graphics)
+    near = set(_find_candidates(lines, bars, letters, graphics))
     terms = [term for w in words if w in near for term in _split(w, ends[w], letters, bars)]
     if not terms or len(terms) > _MOST_TERMS:
         return Written(words, set(), is_unclear=bool(terms and _MATHS.search(letters.text)))
@@ -85,7 +78,7 @@ class _Lines:
 
 
 def _find_candidates(
-    lines: _Lines, rules: list[Box], letters: Letters, graphics: Graphics
+    lines: _Lines, bars: list[Box], letters: Letters, graphics: Graphics
 ) -> Iterator[Box]:
     """The words near a sign of a formula. Measuring every letter would double a page's time."""
     height = lines.height
@@ -95,33 +88,58 @@ def _find_candidates(
             if is_level and word.left + 0.5 < x < word.right + 0.4 * height:
                 yield from lines.at(word.y, word.height)
                 break
-    for rule in rules:
-        for word in lines.at(rule.y, height):
-            is_level = abs(word.y - rule.y) < height / 3
-            is_beside = is_level and -1.3 * height < word.overlap(rule.left, rule.right) < 1
-            is_clear = not word.top + height / 4 < rule.y < word.bottom  # it is no underline
-            if is_beside or (is_clear and abs(word.left - rule.left) < 1):
-                yield from lines.at(rule.y, 2.5 * height)
-                break
+    for bar in bars:
+        yield from lines.at(bar.y, 2.2 * height)
     has_maths = _MATHS.search(letters.text)
     for word in lines.words if has_maths else ():
         is_tall = word.text[0] in _MAY_BE_LARGE and word.height > 1.45 * height
         if is_tall or word.text in LIMIT_WORDS or _FORMULA_SIGN.search(word.text):
             yield from lines.at(word.y, word.height / 2 + 1.3 * height)
-        elif _FUNCTION.search(word.text):
-            yield word
 
 
-def _meets_wall(rule: Box, walls: list[Box]) -> bool:
-    """Whether it is the edge of a cell or a box."""
-    level = (wall for wall in walls if wall.top < rule.y < wall.bottom)
-    return any(wall.overlap(rule.left, rule.right) > 0 for wall in level)
+def _find_bars(lines: _Lines, graphics: Graphics) -> list[Box]:
+    """The rules that may be a formula's: words fill them, and they are no edge of a cell or box."""
+    level = [
+        r for r in dict.fromkeys(graphics.rules + graphics.dashes) if r.height < min(2, r.width)
+    ]
+    starts = {(round(rule.left), round(rule.top)) for rule in level}
+    joints = starts & {(round(rule.right), round(rule.top)) for rule in level}
+    bars = [
+        rule
+        for rule in level
+        if joints.isdisjoint((round(x), round(rule.top)) for x in (rule.left, rule.right))
+        if _is_filled(rule, lines)
+    ]
+    walls = [rule for rule in graphics.rules if rule.height > rule.width] if bars else []
+    return [bar for bar in bars[:_MOST_BARS] if not _meets_wall(bar, walls)]
+
+
+def _is_filled(rule: Box, lines: _Lines) -> bool:
+    left, right, y, height = rule.left, rule.right, rule.y, lines.height
+    if right - left > _WIDEST_BAR * height:
+        return False
+    for side in (1, -1):
+        level = lines.at(y + side * 0.7 * height, 0.7 * height)
+        own = [word for word in level if word.left < right and word.right > left]
+        if not own:  # every bar has something under it
+            return False
+        reaches = any(word.left < left + height / 3 for word in own)
+        if reaches and sum(word.overlap(left, right) for word in own) > 0.6 * (right - left):
+            return side == 1 or any(word.bottom < y + height / 10 for word in own)
+    return False
+
+
+def _meets_wall(bar: Box, walls: list[Box]) -> bool:
+    left, top, right, bottom = bar.padded(1.5, 1.5).edges
+    return any(
+        w.left < right and w.right > left and w.top < bottom and w.bottom > top for w in walls
+    )
 
 
 def _split(word: Box, end: int, letters: Letters, bars: list[Box]) -> list[Term]:
     """A term for each stretch of the word that has one size and baseline."""
     start = word.order
-    is_one_text = raw.FPDFText_CountRects(letters.raw, start, end - start) == 1
+    is_one_text = letters.count_texts(start, end) == 1
     cuts = [
         b.right for b in bars if word.left < b.right < word.right and 0 < word.y - b.y < word.height
     ]
@@ -135,9 +153,6 @@ def _split(word: Box, end: int, letters: Letters, bars: list[Box]) -> list[Term]
                 continue
             letter = _read_letter(index, word, letters)
             if not terms or any(terms[-1].x < cut < letter.x for cut in cuts):  # as a root ends
-                terms.append(letter)
-            elif _is_thin_space(terms[-1], letter, letters):
-                letter.built = True
                 terms.append(letter)
             elif _continues(terms[-1], letter):
                 terms[-1].text += letter.text
@@ -166,13 +181,6 @@ def _read_letter(index: int, word: Box, letters: Letters) -> Term:
         if abs(ink.y + AXIS * size - baseline) > 0.15 * size:
             term.baseline, term.built = ink.y + AXIS * size, True
     return term
-
-
-def _is_thin_space(term: Term, letter: Term, letters: Letters) -> bool:
-    """pdfium misses the one in `cos t`, between an upright name and an italic letter."""
-    if letter.left - term.right < TOUCHING * term.size or letter.index - term.last > 1:
-        return False
-    return letters.is_italic(term.last) != letters.is_italic(letter.index)
 
 
 def _continues(term: Term, letter: Term) -> bool:

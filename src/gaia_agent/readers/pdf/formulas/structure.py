@@ -39,8 +39,9 @@ class Formulas:
 
     def build(self, rules: Iterable[Box]) -> None:
         waiting = sorted(rules, key=lambda rule: rule.width)
-        for _ in range(2):  # a fraction's only neighbour may be another fraction
-            waiting = [rule for rule in waiting if not self._take_bar(rule)]
+        waiting = [rule for rule in waiting if not self._take_bar(rule)]
+        for rule in waiting if self.bars else ():  # its only neighbour may be another fraction
+            self._take_bar(rule)
         self.terms = self._arrange(self.terms)
 
     def _arrange(self, terms: list[Term]) -> list[Term]:
@@ -115,7 +116,12 @@ class Formulas:
         )
         # With nothing beside it, it must fit exactly, and lie lower than an underline does.
         is_exact = max(slack, *(abs(half.x - bar.x) for half in halves)) < 0.1 * size
-        is_alone = is_exact and bar.y - halves[0].baseline > 0.33 * size
+        has_neighbour = any(
+            t.gap_to(halves[0]) < size and t.is_level_with(halves[0])
+            for t in near
+            if t not in above
+        )
+        is_alone = is_exact and bar.y - halves[0].baseline > 0.33 * size and not has_neighbour
         if not (beside or is_exponent or is_alone):
             return None
         whole = combine(

@@ -18,7 +18,8 @@ _LEFT_RUN = re.compile(r"D*L(?:[^R]*[LD])?|D+(?:sD+)*t?")
 _RIGHT_RUN = re.compile(r"R(?:[^L]*R)?")
 _CLOSED_FIRST = re.compile(r"[^][(){}]*[)\]}].*[(\[{][^][(){}]*$")  # and opened last
 _MIRRORED = str.maketrans("()[]{}", ")(][}{")
-_SPACE, _WIDE_SPACE, _CELL_GAP = 0.13, 0.4, 0.75  # of a line's height
+_ARABIC_LETTER = re.compile("[\u0621-\u064a\u0671-\u06d3]")
+_ARABIC_SPACE, _SPACE, _WIDE_SPACE, _CELL_GAP = 0.07, 0.13, 0.4, 0.75  # of a line's height
 
 
 def reorder(words: list[Box], letters: Callable[[Box], list[Box]]) -> list[Box]:
@@ -69,12 +70,19 @@ def _phrases(glyphs: list[Box]) -> Iterator[list[Box]]:
         if gap > _CELL_GAP:
             yield phrase
             phrase = []
-        elif phrase and (spaced or gap > (_WIDE_SPACE if _adjoin(phrase[-1], glyph) else _SPACE)):
+        elif phrase and (spaced or gap > _least_space(phrase[-1], glyph)):
             phrase.append(Box(0, 0, 0, 0, " "))
         phrase.append(glyph)
         spaced = False
     if phrase:
         yield phrase
+
+
+def _least_space(glyph: Box, other: Box) -> float:
+    """The letters of an Arabic word touch, so its fonts may have very narrow spaces."""
+    if _ARABIC_LETTER.match(glyph.text) and _ARABIC_LETTER.match(other.text):
+        return _ARABIC_SPACE
+    return _WIDE_SPACE if _adjoin(glyph, other) else _SPACE
 
 
 def _adjoin(glyph: Box, other: Box) -> bool:

@@ -11,7 +11,8 @@ import pypdfium2.raw as raw
 from gaia_agent.readers.office.symbols import in_font
 from gaia_agent.readers.pdf.graphics import address
 from gaia_agent.readers.pdf.text.glyph_names import read_built_in, read_differences, without_subset
-from gaia_agent.readers.pdf.text.letters import Letters
+from gaia_agent.readers.pdf.text.letters import NOTHING, Letters
+from gaia_agent.readers.pdf.text.prose import usual_form
 from gaia_agent.readers.pdf.text.tex import (
     BITMAP_BULLET,
     BITMAP_CODES,
@@ -25,6 +26,9 @@ UNKNOWN = "\ufffd"
 _SAMPLE = re.compile(r"(?<!\S)(?![a-z]{2})\S|[^ -~\r\n]")
 # What may be a symbol font's code: a private one, or a sign that stands alone.
 _MAYBE_SYMBOL = re.compile(r"[\ue000-\uf8ff]|(?<!\S)[!-~\xa1-\xff](?![!-~\xa1-\xff])")
+_MAYBE_REPEATED = re.compile(
+    f"[\u2e80-\u2fd5]|.(?=[\uf900-\ufaff])|([\u3400-\U0001d7ff])(?={NOTHING}?\\1)"
+)
 _SOFT_HYPHEN = "\xad"
 _ICON_FONT = re.compile(r"awesome|icon|glyph|ding|marvo|emoji|symbols", re.I)
 _EXTENSION_FONT = re.compile(r"cmex|mathextension", re.I)
@@ -50,6 +54,7 @@ def spell_glyphs(letters: Letters, pdf: Any, number: int) -> None:
         letters.respell({index: spelling for index, spelling in named.items() if spelling})
         _spell_codes(letters, font, {i: code for i, code in codes.items() if not named.get(i)})
     letters.respell(dict(_spell_symbols(letters)))
+    letters.respell(dict.fromkeys(_find_repeats(letters), ""))
     letters.respell(dict(_spell_soft_hyphens(letters)))
 
 
@@ -111,9 +116,10 @@ def _is_language(text: str) -> bool:
 def _spell_symbols(letters: Letters) -> Iterator[tuple[int, str]]:
     for found in _MAYBE_SYMBOL.finditer(letters.text):
         index, sign = found.start(), found[0]
-        if letters.spell(index, index + 1) != sign:
-            continue
         font = letters.font(index)
+        is_plain = sign < "\ue000" and "ding" not in font.lower()
+        if is_plain or letters.spell(index, index + 1) != sign:
+            continue
         if spelling := _spell_symbol(font, sign):
             yield index, spelling
         elif ord(sign) in _BRACKET_PIECES:
@@ -127,6 +133,20 @@ def _spell_symbols(letters: Letters) -> Iterator[tuple[int, str]]:
 def _spell_symbol(font: str, sign: str) -> str:
     spelling = in_font(font, sign)
     return spelling if spelling != sign else ""
+
+
+def _find_repeats(letters: Letters) -> Iterator[int]:
+    """macOS and Word spell some glyphs as the same character twice, or as two of its forms."""
+    text = letters.text
+    for found in () if text.isascii() else _MAYBE_REPEATED.finditer(text):
+        index = found.start()
+        following = index + 1 + text.startswith(NOTHING, index + 1)
+        if text[index] == UNKNOWN or usual_form(text[index]) != usual_form(
+            text[following : following + 1]
+        ):
+            continue
+        if letters.origin(index) == letters.origin(following):
+            yield index
 
 
 def _spell_soft_hyphens(letters: Letters) -> Iterator[tuple[int, str]]:

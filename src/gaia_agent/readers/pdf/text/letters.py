@@ -16,7 +16,7 @@ from gaia_agent.readers.pdf.rotation import turn_box, unturn_point
 
 NOTHING = "\u2060"  # holds the index of a letter that spells nothing, and keeps its word together
 
-_SURROGATES = re.compile("[\ud800-\udbff][\udc00-\udfff]")
+_SURROGATES = re.compile("[\ud800-\udbff][\udc00-\udfff]|[\ud800-\udfff]")
 _ITALIC = 0x40  # among a font's flags
 _UNNAMED = re.compile("[\x1c-\x1f]")  # a ligature's code, which Python would take for a space
 
@@ -33,6 +33,7 @@ class Letters:
         self._spellings: dict[int, str] = {}
         self._respelled: list[int] = []
         self._numbers = [ctypes.c_double() for _ in range(4)]
+        self._name = ctypes.create_string_buffer(128)
         self._edges, self._matrix = raw.FS_RECTF(), raw.FS_MATRIX()
         self.respell(dict(_join_surrogates(self.text)))
 
@@ -58,7 +59,8 @@ class Letters:
         self._respelled = sorted(self._spellings)
 
     def spell(self, start: int, end: int) -> str:
-        if bisect_left(self._respelled, start) == bisect_left(self._respelled, end):
+        own = self._respelled
+        if not own or bisect_left(own, start) == bisect_left(own, end):
             return self.text[start:end]
         return "".join(self._spellings.get(i, self.text[i]) for i in range(start, end))
 
@@ -100,7 +102,8 @@ class Letters:
 
     def font(self, index: int) -> str:
         """A Type 3 font has no name."""
-        name = ctypes.create_string_buffer(128)
+        name = self._name
+        name.value = b""
         raw.FPDFText_GetFontInfo(self.raw, index, name, len(name), None)
         return name.value.decode("latin1")
 
@@ -108,6 +111,10 @@ class Letters:
         flags = ctypes.c_int()
         raw.FPDFText_GetFontInfo(self.raw, index, None, 0, flags)
         return bool(flags.value & _ITALIC or re.search("ital|obli|math", self.font(index), re.I))
+
+    def count_texts(self, start: int, end: int) -> int:
+        """How many of the page's text objects draw those letters."""
+        return int(raw.FPDFText_CountRects(self.raw, start, end - start))
 
     def is_inserted(self, index: int) -> bool:
         """Whether it is a space or a line's end that pdfium inferred."""
@@ -120,7 +127,8 @@ class Letters:
 
 
 def _join_surrogates(text: str) -> Iterator[tuple[int, str]]:
-    """pdfium gives a letter past U+FFFF two indexes."""
-    for pair in _SURROGATES.finditer(text):
-        yield pair.start(), pair[0].encode("utf-16", "surrogatepass").decode("utf-16")
-        yield pair.start() + 1, ""
+    """pdfium gives a letter past U+FFFF two indexes. Half of one is unknown."""
+    for found in _SURROGATES.finditer(text):
+        yield found.start(), found[0].encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+        if len(found[0]) == 2:
+            yield found.start() + 1, ""

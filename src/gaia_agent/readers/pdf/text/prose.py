@@ -11,8 +11,19 @@ _LIGATURES |= {"↦→": "↦", "↪→": "↪", "←↩": "↩"}  # TeX draws t
 # Word stores the ligatures of Calibri and Aptos as these letters.
 _MISNAMED = {"Ɵ": "ti", "Ʃ": "tt", "Ō": "ft", "ƞ": "tf", "ƫ": "tti", "Ư": "ff"}
 _MISNAMED_IN_WORD = re.compile("(?<=[a-z])[ƟƩŌƞƫƯ]|(?<=[AEO])[ƩŌƯ](?=[a-z])|Ɵ(?=[a-z])")
-# Bold and italic letters of formulas, which nobody would type to find them.
-_MATHS_ITALIC = re.compile("[ℎ\U0001d400-\U0001d49b\U0001d6a8-\U0001d755\U0001d7ce-\U0001d7d7]")
+# Forms that nobody would type to find them: bold and italic letters of formulas, the joining forms
+# of Arabic, and the Chinese radicals that some programs store for the characters that look alike.
+_VARIANTS = re.compile(
+    "[ℎ\U0001d400-\U0001d49b\U0001d6a8-\U0001d755\U0001d7ce-\U0001d7d7"
+    "\ufb50-\ufbff\ufe80-\ufefc\u2e80-\u2fd5]"
+)
+_RADICALS = dict(
+    zip(
+        "⺠⻁⻄⻅⻆⻉⻋⻑⻓⻔⻘⻙⻚⻛⻜⻝⻢⻣⻤⻥⻦⻨⻩⻬⻮⻰⻳",
+        "民虎西见角贝车長长门青韦页风飞食马骨鬼鱼鸟麦黄齐齿龙龟",
+        strict=True,
+    )
+)
 _LEADERS = re.compile(r"\.(?: ?\.){7,}")  # as in a table of contents
 
 
@@ -27,6 +38,10 @@ def clean_text(text: str, spellings: Spellings | None = None, line_end: str = "\
             text = _MISNAMED_IN_WORD.sub(lambda found: _MISNAMED[found[0]], text)
         for sign, spelled in _LIGATURES.items():  # many times quicker than `translate`
             text = text.replace(sign, spelled)
-        text = _MATHS_ITALIC.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text)
+        text = _VARIANTS.sub(lambda found: usual_form(found[0]), text)
         text = unicodedata.normalize("NFC", text)
     return text
+
+
+def usual_form(sign: str) -> str:
+    return _RADICALS.get(sign) or unicodedata.normalize("NFKC", sign)

@@ -5,6 +5,7 @@ pdfium goes by a fixed width, so it breaks up spaced headings and listings, and 
 
 import itertools
 import re
+import string
 from collections.abc import Iterator, Mapping
 from statistics import median_high, median_low
 
@@ -14,9 +15,12 @@ from gaia_agent.readers.pdf.text.letters import Letters
 # In font sizes.
 _SPACE = 0.13  # the least by which a space is wider than the gaps between letters
 _LEAST_SPACING, _WIDEST_SPACING = 0.025, 0.8  # between the letters of a spaced word
+_NARROWEST_SPACE = 0.16
 _HOOK = 0.13  # by which an f may hang over what follows
 
 _MATHS_ITALIC = re.compile(r"CMMI|CMSSI|MathItalic|MathMI|txmi", re.I)
+_LIGATURES = ("fi", "fl", "ff", "ft", "Th", "ﬁ", "ﬂ", "ﬀ", "ﬃ", "ﬄ")
+_OPERATOR = re.compile("[=+−<>×∈]")
 _REACH = 15  # letters, among which the spacing is measured
 _FEWEST_SPACED = 4  # single letters in a row that are taken for a spaced word
 
@@ -31,8 +35,11 @@ def find_false_spaces(words: list[Box], ends: Mapping[Box, int], letters: Letter
         space = word.order - 1
         if ends.get(before) != space or text[space] != " " or word not in ends:
             continue
-        if letters.is_inserted(space) and _is_inside_word(before, word, ends, letters):
-            found.append(n)
+        if letters.is_inserted(space):
+            if _is_inside_word(before, word, ends, letters):
+                found.append(n)
+        elif before.text.endswith(_LIGATURES) and abs(gap) < 0.04 * height:
+            found.append(n)  # InDesign hides a space inside a ligature
     return sorted({*found, *_find_spaced_letters(words, ends, letters)})
 
 
@@ -82,11 +89,20 @@ def _find_spaced_letters(
         while done < len(words) and _are_spaced(words[done - 1], words[done], ends, letters):
             done += 1
         run = words[start:done]
-        if len(run) < _FEWEST_SPACED or not _may_be_word("".join(word.text for word in run)):
+        size = letters.size(run[0].order)
+        if (
+            sum(len(word.text) == 1 for word in run) < max(len(run) / 2, 2)
+            or len(run) < 3
+            or size < 0.3 * run[0].height
+        ):
             continue
-        gaps = [(b.left - a.right) / b.height for a, b in itertools.pairwise(run)]
-        usual = median_low(gaps)
-        yield from (n for n, gap in enumerate(gaps, start + 1) if gap < usual + _SPACE)
+        gaps = [(b.left - a.right) / size for a, b in itertools.pairwise(run)]
+        usual, text = median_low(gaps), "".join(word.text for word in run)
+        is_inferred = letters.is_inserted(run[1].order - 1)
+        if (usual < _NARROWEST_SPACE and is_inferred) or (
+            _may_be_word(text) and not _OPERATOR.search(text)
+        ):
+            yield from (n for n, gap in enumerate(gaps, start + 1) if gap < usual + _SPACE)
 
 
 def _are_spaced(before: Box, word: Box, ends: Mapping[Box, int], letters: Letters) -> bool:
@@ -96,18 +112,41 @@ def _are_spaced(before: Box, word: Box, ends: Mapping[Box, int], letters: Letter
     if not (0 < word.left - before.right < _WIDEST_SPACING * word.height):
         return False
     return word.level_with(before) and all(
-        own.text.isalpha()
-        and (len(own.text) == 1 or _gap(letters, own.order, own.order + 1, word.height) > 0.05)
+        len(own.text) == 1
+        or (len(own.text) < 5 and _gap(letters, own.order, own.order + 1, word.height) > 0.05)
         for own in (before, word)
     )
 
 
 def _may_be_word(text: str) -> bool:
     """Letters in the alphabet's order are labels, and those without a vowel are symbols."""
-    text = text.lower()
-    if list(text) == sorted(text) or max(text) >= "\u0590":
+    length, text = len(text), "".join(filter(str.isalpha, text)).lower()
+    if len(text) < max(_FEWEST_SPACED, 0.55 * length):
+        return False
+    if text in string.ascii_lowercase or max(text) >= "\u0590":
         return False
     return any(letter in "aeiouаеиоуыя" for letter in text) and len(set(text)) > 2
+
+
+def find_spaces_between_texts(word: Box, end: int, letters: Letters) -> list[int]:
+    """The indexes after the narrow spaces that pdfium misses where a font changes: `cos t`."""
+    start = word.order
+    if not word.upright or not 1 < letters.count_texts(start, end) < min(end - start, 4):
+        return []
+    found = []
+    for index in range(start + 1, end):
+        if (
+            letters.text[index - 1 : index + 1].isalpha()
+            and letters.count_texts(index - 1, index + 1) > 1
+        ):
+            size = letters.size(index)
+            is_level = abs(letters.origin(index)[1] - letters.origin(index - 1)[1]) < 0.3
+            inner = index + 1 if index + 1 < end else index - 1
+            if is_level and size > 0.3 * word.height and word.text.isprintable():
+                gaps = [_gap(letters, i - 1, i, size) for i in (index, inner)]
+                if gaps[0] > max(gaps[1], 0) + _SPACE and letters.text[index] < "\u0590":
+                    found.append(index)
+    return found
 
 
 def find_missing_spaces(boxes: list[Box], letters: Letters) -> list[int]:

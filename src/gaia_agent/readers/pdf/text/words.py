@@ -11,8 +11,12 @@ from gaia_agent.layout.geometry import Box
 from gaia_agent.layout.text import HYPHEN, RIGHT_TO_LEFT
 from gaia_agent.readers.pdf.rotation import turn_box
 from gaia_agent.readers.pdf.text import bidi
-from gaia_agent.readers.pdf.text.letters import Letters
-from gaia_agent.readers.pdf.text.spacing import find_false_spaces, find_missing_spaces
+from gaia_agent.readers.pdf.text.letters import NOTHING, Letters
+from gaia_agent.readers.pdf.text.spacing import (
+    find_false_spaces,
+    find_missing_spaces,
+    find_spaces_between_texts,
+)
 
 _WORD = re.compile(rf"[^\s{HYPHEN}]+{HYPHEN}?")
 _LAST_ALPHABET = "\u2e7f"  # the scripts after it may be written downwards
@@ -40,7 +44,12 @@ class Words:
             if not word.text:
                 continue
             word.upright = abs((self._letters.angle(start) - self._quarters + 2) % 4 - 2) < 0.3
-            words += self._split(start, end) if self._may_be_several(word) else [word]
+            if self._may_be_several(word):
+                words += self._split(word)
+            elif starts := find_spaces_between_texts(word, end, self._letters):
+                words += [self._word(*span) for span in itertools.pairwise([start, *starts, end])]
+            else:
+                words.append(word)
         words = self._join(words, find_false_spaces(words, self.ends, self._letters))
         self._trim_heights(words)
         if RIGHT_TO_LEFT.search(text):
@@ -77,7 +86,8 @@ class Words:
         return self._boxes(word.order, end)
 
     def _boxes(self, start: int, end: int) -> list[Box]:
-        return [self._letters.box(i) for i in range(start, end) if self._letters.spell(i, i + 1)]
+        box, text = self._letters.box, self._letters.text
+        return [box(index) for index in range(start, end) if text[index] != NOTHING]
 
     def _may_be_several(self, word: Box) -> bool:
         """pdfium sometimes runs neighbouring cells together, and 3 | 0 would read as 30."""
@@ -111,25 +121,21 @@ class Words:
         first, last = self._edges
         self._letters.measure(start, first)
         self._letters.measure(end - 1, last)
-        word = turn_box(
-            min(first.left, last.left),
-            min(first.bottom, last.bottom),
-            max(first.right, last.right),
-            max(first.top, last.top),
-            self._quarters,
-        )
+        left, right = min(first.left, last.left), max(first.right, last.right)
+        bottom, top = min(first.bottom, last.bottom), max(first.top, last.top)
+        word = turn_box(left, bottom, right, top, self._quarters)
         word.text, word.order = self._letters.spell(start, end), start
         self.ends[word] = end
         return word
 
-    def _split(self, start: int, end: int) -> list[Box]:
+    def _split(self, word: Box) -> list[Box]:
+        start, end = word.order, self.ends[word]
         letters = self._boxes(start, end)
         pairs = list(itertools.pairwise(letters))
         if all(abs(b.left - a.right) < 0.5 and a.top == b.top for a, b in pairs):  # as is usual
-            return [self._word(start, end)]
+            return [word]
         copies = [b for a, b in pairs if a.text == b.text and _is_on(a, b)]
         if len(copies) * 2 >= len(letters):  # each letter is printed twice
-            word = self._word(start, end)
             word.text = "".join(letter.text for letter in letters if letter not in copies)
             del self.ends[word]
             return [word]
@@ -145,6 +151,9 @@ class Words:
         gaps = [b.order for a, b in pairs if apart(a, b)]
         if len(letters) > _LONG_WORD:
             gaps = sorted({*gaps, *find_missing_spaces(letters, self._letters)})
+        else:
+            between = find_spaces_between_texts(word, end, self._letters)
+            gaps = sorted({*gaps, *between})
         return [self._word(*span) for span in itertools.pairwise([start, *gaps, end])]
 
     def _split_by_ink(self, letters: list[Box]) -> list[Box]:
