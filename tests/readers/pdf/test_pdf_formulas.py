@@ -121,6 +121,13 @@ def cases(pen):
     pen.write("f =", then=3).tall("\uf8f1\uf8f2\uf8f3").columns("10", ["if wet", "if dry"])
 
 
+def small_column(pen):
+    pen.write("n =", then=3).tall("\uf8eb\uf8ec\uf8ed").centre("11", pen.x + 4, 4.5, 7)
+    pen.centre("3", pen.x + 4, -3.5, 7)
+    pen.x += 8
+    pen.tall("\uf8f6\uf8f7\uf8f8")
+
+
 def thin_space(pen):
     pen.write("x = cos", then=1.5).italic("t")
 
@@ -141,6 +148,7 @@ def thin_space(pen):
         (mean, "The mean = X\u0304"),
         (matrix, "A = (1, 2; 3, 4)"),
         (cases, "f = {1, if wet; 0, if dry}"),
+        (small_column, "n = (11; 3)"),
         (thin_space, "x = cos t"),
     ],
 )

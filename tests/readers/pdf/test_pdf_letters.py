@@ -2,6 +2,7 @@
 
 import pytest
 from matplotlib.textpath import TextPath
+from reportlab.lib.colors import blue, red
 from reportlab.pdfbase.pdfmetrics import stringWidth
 
 from gaia_agent.readers.pdf.text.misread import find_misread_word, needs_mending
@@ -9,10 +10,14 @@ from gaia_agent.readers.pdf.text.prose import clean_text
 from tests.readers.samples import pdf
 
 
-def in_font(font, line, to_unicode=""):
+def in_font(font, line, to_unicode="", shapes=""):
     """A file whose line is the given codes of a font, which is given as its dictionary."""
     glyph = "500 0 0 0 450 600 d1 0 0 450 600 re f"
-    streams = [f"BT /F 10 Tf 50 700 Td <{line.encode('latin1').hex()}> Tj ET", glyph, to_unicode]
+    streams = [
+        f"{shapes}BT /F 10 Tf 50 700 Td <{line.encode('latin1').hex()}> Tj ET",
+        glyph,
+        to_unicode,
+    ]
     objects = [
         "<</Type/Catalog/Pages 2 0 R>>",
         "<</Type/Pages/Kids[3 0 R]/Count 1>>",
@@ -213,3 +218,47 @@ def test_transparent_text_on_its_own_shapes_is_visible(parser):
 @pytest.mark.parametrize(("line", "waits"), [("Introdu¸c˜ao", True), ("Introdução", False)])
 def test_a_search_lays_out_the_pages_whose_plain_text_has_broken_words(line, waits):
     assert needs_mending(line) == waits
+
+
+def test_brackets_that_office_draws_as_shapes_are_read(parser):
+    def bracket(back, tips):
+        inner = (back + tips) / 2
+        return (
+            f"{tips} 708 m {back} 706 {back} 700 {tips} 698 c {tips} 698.3 l"
+            f" {inner} 700 {inner} 706 {tips} 707.7 c f "
+        )
+
+    font = "/Subtype/Type1/BaseFont/CambriaMath/ToUnicode 7 0 R"
+    shapes = bracket(56, 59) + bracket(79, 76)
+    file = in_font(font, "A BCD", with_unicode("𝑓", "𝑥", "+", "1"), shapes)
+    assert parser.text("a.pdf", file) == "[page 1]\nf(x+1)"
+
+
+def test_letters_that_are_a_stencil_for_a_gradient_are_visible(parser):
+    def draw(canvas):
+        canvas.drawString(50, 650, "The harbour is open")
+        text = canvas.beginText(50, 700)
+        text.setTextRenderMode(7)
+        text.textOut("Notice")
+        canvas.drawText(text)
+        canvas.linearGradient(50, 700, 100, 700, (red, blue))
+
+    assert parser.text("a.pdf", pdf(draw)).split("\n")[1] == "Notice"
+
+
+def test_a_form_value_stands_in_its_line(parser):
+    def draw(canvas):
+        canvas.drawString(50, 700, "Moored for")
+        canvas.acroForm.textfield("14", name="f1", x=113, y=696, width=20, height=16)
+        canvas.drawString(130, 700, "nights")
+
+    assert "Moored for 14 nights" in parser.text("a.pdf", pdf(draw))
+
+
+def test_a_chart_of_straight_lines_is_named(parser):
+    def draw(canvas):
+        canvas.drawString(50, 700, "The tides of the week")
+        canvas.lines([(50, y, 300, y) for y in (600, 630)])
+        canvas.lines([(x, 590, x, 650) for x in range(50, 300, 20)])
+
+    assert "[vector drawing]" in parser.text("a.pdf", pdf(draw))

@@ -72,3 +72,9 @@ def test_a_hyphen_that_is_drawn_but_named_soft_is_shown(parser):
         " /Span << /ActualText <FEFF00AD> >> BDC (-) Tj EMC (kept quay) Tj ET"
     )
     assert "A well-kept quay" in parser.text("a.pdf", raw_pdf(content))
+
+
+def test_a_text_that_is_in_a_shown_and_a_hidden_layer_is_seen_once(parser):
+    layers = "".join(f"/OC /{name} BDC {text_at(130, 'A.2')} EMC " for name in ("Off", "On"))
+    file = raw_pdf(text_at(72, "See figure") + layers)
+    assert parser.text("a.pdf", file) == "[page 1]\nSee figure A.2"

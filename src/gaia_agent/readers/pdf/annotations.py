@@ -22,6 +22,8 @@ _MARKINGS = {
 _DRAWN = {raw.FPDF_ANNOT_STAMP: "stamp", raw.FPDF_ANNOT_INK: "handwriting"}
 _DRAWN |= dict.fromkeys((raw.FPDF_ANNOT_SQUARE, raw.FPDF_ANNOT_CIRCLE, raw.FPDF_ANNOT_LINE), "mark")
 _TICK_FIELDS = (raw.FPDF_FORMFIELD_CHECKBOX, raw.FPDF_FORMFIELD_RADIOBUTTON)
+_TEXT_FIELD = raw.FPDF_FORMFIELD_TEXTFIELD
+_LINE = 10  # points
 _LISTS = (raw.FPDF_FORMFIELD_COMBOBOX, raw.FPDF_FORMFIELD_LISTBOX)
 
 
@@ -49,6 +51,26 @@ def tick_fields(page: Any, content: Content) -> list[Box]:
         for field in _each(page)
         if form and raw.FPDFAnnot_GetFormFieldType(form, field) in _TICK_FIELDS
     ]
+
+
+def filled_in(page: Any, content: Content, words: list[Box]) -> list[Box]:
+    """What was typed into a form's fields or onto the page, as words in its place."""
+    found, form = [], page.pdf.formenv
+    for annotation in _each(page):
+        kind, text = raw.FPDFAnnot_GetSubtype(annotation), ""
+        if kind == raw.FPDF_ANNOT_FREETEXT:
+            text = _entry(annotation, b"Contents")
+        elif form and raw.FPDFAnnot_GetFormFieldType(form, annotation) == _TEXT_FIELD:
+            text = _string(raw.FPDFAnnot_GetFormFieldValue, form, annotation)
+        if not text or raw.FPDFAnnot_GetFlags(annotation) & raw.FPDF_ANNOT_FLAG_HIDDEN:
+            continue
+        area = _area(annotation, content)
+        if any(area.holds(word) and word.text in text for word in words):  # it is printed too
+            continue
+        y = min(area.y, area.top + _LINE)
+        right = min(area.right - 1, area.left + len(text) * _LINE / 2)
+        found.append(Box(area.left + 1, y - _LINE / 2, right, y + _LINE / 2, text))
+    return found
 
 
 def _each(page: Any) -> Iterator[Any]:

@@ -15,9 +15,11 @@ from gaia_agent.readers.pdf.marked_content import find_layers, place_replaced_le
 from gaia_agent.readers.pdf.rotation import turn_box, unturn_point
 from gaia_agent.readers.pdf.text.accents import join_accents
 from gaia_agent.readers.pdf.text.fonts import spell_glyphs
-from gaia_agent.readers.pdf.text.letters import Letters
+from gaia_agent.readers.pdf.text.letters import NOTHING, Letters
 from gaia_agent.readers.pdf.text.words import Words
 from gaia_agent.readers.pdf.visibility import Visibility
+
+_FAR_AWAY = 100_000  # points
 
 
 class TextStyle(NamedTuple):
@@ -68,21 +70,29 @@ class Content:
         return visibility
 
     def _take_hidden(self, visibility: Visibility) -> str:
-        if not visibility.hidden:
-            return ""
-        boxes = [run.box for run in visibility.hidden]
-        hidden = boxes[0].text
-        for before, box in itertools.pairwise(boxes):
-            hidden += box.text if box.order == before.order + len(before.text) else f" {box.text}"
+        hidden = blanked = [run.box for run in visibility.hidden]
         if visibility.emptied:
-            # pdfium drops a letter that lies on an equal one, even if that one is covered.
-            for text in visibility.emptied:
-                raw.FPDFPageObj_SetIsActive(text.handle, False)
+            # pdfium drops a text that lies on an equal one, even if that one is switched off.
+            for own in visibility.emptied:
+                raw.FPDFPageObj_SetIsActive(own.handle, False)
+                raw.FPDFPageObj_Transform(own.handle, 1, 0, 0, 1, _FAR_AWAY, 0)
             self._load_text()
-            boxes = [run.box for run in self._examine().hidden]
-        indexes = (box.order + n for box in boxes for n in range(len(box.text)))
+            blanked = [run.box for run in self._examine().hidden]
+        indexes = (box.order + n for box in blanked for n in range(len(box.text)))
         self._letters.respell(dict.fromkeys(indexes, " "))
-        return hidden
+        hidden = [box for box in hidden if not self._is_shown(box)]
+        text = hidden[0].text if hidden else ""
+        for before, box in itertools.pairwise(hidden):
+            text += box.text if box.order == before.order + len(before.text) else f" {box.text}"
+        return text.replace(NOTHING, "")
+
+    def _is_shown(self, hidden: Box) -> bool:
+        """Whether a copy is seen in its place, as of a link that has another colour in print."""
+        if hidden.text not in self._letters.text:
+            return False
+        index = self._letters.index_at(hidden.x, hidden.y, hidden.height / 3)
+        near = self._letters.text[max(index - len(hidden.text) + 1, 0) : index + len(hidden.text)]
+        return index >= 0 and hidden.text in near
 
     def box(self, x0: float, y0: float, x1: float, y1: float) -> Box:
         return turn_box(min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1), self.quarters)

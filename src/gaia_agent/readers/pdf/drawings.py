@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from gaia_agent.layout.geometry import Box, around, phrases
+from gaia_agent.layout.rules import NEAR, Rules
 from gaia_agent.layout.text import CAPTION, is_wordy
 from gaia_agent.readers.pdf.content import Content
 from gaia_agent.readers.pdf.graphics import Shape
@@ -14,6 +15,7 @@ from gaia_agent.readers.pdf.outlines import find_outlined_words
 
 _LABEL_REACH = 24  # points
 _GRID = 14  # points; shapes in neighbouring squares of this size are one drawing
+_FEWEST_LINES = 10  # upright ones, in a drawing of straight lines alone
 _ICON = 25  # points
 
 
@@ -42,9 +44,12 @@ def find_drawings(content: Content, words: list[Box]) -> list[Drawing]:
     ]
     marks = {shape.box: shape for shape in shapes}
     found = []
-    for group in _touching([*marks, *content.graphics.rules]) if marks else ():
+    rules = content.graphics.rules
+    may_draw = marks or sum(rule.height > rule.width for rule in rules) >= _FEWEST_LINES
+    for group in _touching([*marks, *rules]) if may_draw else ():
         area, own = around(group), [marks[box] for box in group if box in marks]
-        if min(area.width, area.height) <= 40:
+        has_slope = any(not s.closed and s.slanted and s.box.width > _ICON for s in own)
+        if min(area.width, area.height) <= (_ICON if has_slope else 40):
             continue
         inside = [word for word in words if area.holds(word)]
         density = sum(word.width * word.height for word in inside) / (area.width * area.height)
@@ -54,6 +59,7 @@ def find_drawings(content: Content, words: list[Box]) -> list[Drawing]:
             else []
         )
         is_drawn = sum(shape.segments for shape in blank if shape.slanted) > 3 or len(blank) > 2
+        is_drawn = is_drawn or (density < 0.1 and _has_steps([b for b in group if b not in marks]))
         has_margin = area.left > content.page.left + 1 and area.right < content.page.right - 1
         is_chart = has_margin and density < 0.22 and (_has_curves(own, area) or _has_bars(own))
         if is_drawn or is_chart:
@@ -73,6 +79,20 @@ def _has_curves(shapes: list[Shape], area: Box) -> bool:
         return False
     extent = around(lines)
     return extent.width > 0.4 * area.width and extent.height > 0.15 * area.height
+
+
+def _has_steps(lines: list[Box]) -> bool:
+    """Whether many upright lines end in the open, as in a timing chart. A table's end on rules."""
+    if sum(line.height > line.width for line in lines) < _FEWEST_LINES:
+        return False
+    rules = Rules(lines)
+
+    def is_loose(x: float, y: float) -> bool:
+        near = rules.between(y - NEAR, y + NEAR)
+        return not any(rule.left - NEAR < x < rule.right + NEAR for rule in near)
+
+    loose = sum(is_loose(r.top, r.left) or is_loose(r.top, r.right) for r in rules.vertical)
+    return len(rules.horizontal) > 1 and loose >= max(_FEWEST_LINES, len(rules.vertical) / 2)
 
 
 def _has_bars(shapes: list[Shape]) -> bool:

@@ -21,12 +21,16 @@ class Shape(NamedTuple):
     """One outline of a path that is no rule."""
 
     box: Box
-    segments: int
+    points: list[Point]  # in PDF coordinates, with those that steer its curves
     closed: bool
     slanted: bool  # it has a curve or a diagonal
     filled: bool
     stroked: bool
     path: Any
+
+    @property
+    def segments(self) -> int:
+        return len(self.points)
 
     @property
     def fill(self) -> list[int]:
@@ -81,6 +85,10 @@ class Graphics:
         raw.FPDFPageObj_GetBounds(text.handle, left, bottom, right, top)
         edges = left.value, bottom.value, right.value, top.value
         return self._box(*text.matrix.on_rect(*edges)) if text.forms else self._box(*edges)
+
+    def corners(self, shape: Shape) -> list[Point]:
+        """Its points on the upright page."""
+        return [self._box(x, y, x, y).edges[:2] for x, y in shape.points]
 
     def baseline_changes(self) -> Iterator[Point]:
         """Where each text starts that is not on the baseline of the text before it."""
@@ -189,7 +197,7 @@ class Graphics:
                 steps = itertools.pairwise(points)
                 slanted = curved or any(_is_diagonal(a, b) for a, b in steps)
                 closed = filled or math.dist(points[0], points[-1]) < 1
-                self.shapes.append(Shape(seen, len(points), closed, slanted, filled, stroked, path))
+                self.shapes.append(Shape(seen, points, closed, slanted, filled, stroked, path))
 
     def _outlines(self, path: Any, matrix: Any) -> Iterator[tuple[list[Point], bool]]:
         """Each outline's points, and whether it has a curve."""

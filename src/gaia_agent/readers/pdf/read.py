@@ -19,7 +19,7 @@ from gaia_agent.layout.tables.continued import OpenTable, join_tables, leading_t
 from gaia_agent.layout.text import HYPHEN
 from gaia_agent.readers.input_file import InputFile, PageStep, Parsed, Unreadable, counted
 from gaia_agent.readers.pdf import ocr_layer
-from gaia_agent.readers.pdf.annotations import annotations, attachment, tick_fields
+from gaia_agent.readers.pdf.annotations import annotations, attachment, filled_in, tick_fields
 from gaia_agent.readers.pdf.block_text import block_text
 from gaia_agent.readers.pdf.bullets import drawn_bullets
 from gaia_agent.readers.pdf.content import Content
@@ -283,6 +283,7 @@ def _blocks(
     charts = [drawing.area for drawing in drawings if drawing.is_chart]
     outlined = [drawing.area for drawing in drawings if drawing.is_text]
     marks = [*icons(content), *drawn_bullets(content.graphics.shapes, words, charts + outlined)]
+    marks += filled_in(page, content, words)
     return lay_out(with_inline(words, marks), Drawn(rules, frames, figures, charts, content.page))
 
 

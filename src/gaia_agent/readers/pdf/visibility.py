@@ -17,7 +17,6 @@ from gaia_agent.readers.pdf.outlines import find_letter_shapes
 
 _BAND = 20  # points; what may cover text is looked up by its height on the page
 _SIDE = 900  # pixels along the longer side of a page that is drawn for comparison
-_INVISIBLE = (raw.FPDF_TEXTRENDERMODE_INVISIBLE, raw.FPDF_TEXTRENDERMODE_CLIP)
 _SAMPLE = 5  # runs of a layer, which show whether it may be switched off
 _MOST_PAIRS = 500_000  # of unseen runs and shapes that are compared
 _SCAN = 0.5  # the least share of the page that a scan's pictures take
@@ -58,7 +57,9 @@ class Visibility:
         texts = self._graphics.texts
         unpainted = {own.order for own in texts if self._is_unpainted(own)}
         doubtful = {
-            own.order for own in texts if own.order not in unpainted and self._is_doubtful(own)
+            own.order
+            for own in texts
+            if own.order not in unpainted and self._is_doubtful(own) and not _is_stencil(own)
         }
         whole = text_page.get_text_bounded(*self._page.get_bbox())
         on_page = len("".join(whole.split())) >= len("".join(text.split()))
@@ -106,7 +107,8 @@ class Visibility:
         return found
 
     def _is_unpainted(self, text: TextObject) -> bool:
-        return raw.FPDFTextObj_GetTextRenderMode(text.handle) in _INVISIBLE
+        mode: int = raw.FPDFTextObj_GetTextRenderMode(text.handle)
+        return bool(mode == raw.FPDF_TEXTRENDERMODE_INVISIBLE)
 
     def _is_inside(self, run: Run) -> bool:
         """Whether the run is on the page and not clipped away. Slight clipping is allowed."""
@@ -182,6 +184,11 @@ class Visibility:
         bitmap.fill_rect((255, 255, 255, 255), 0, 0, *size)
         raw.FPDF_RenderPageBitmap(bitmap, self._page, -left, -top, _SIDE, _SIDE, 0, 0)
         return bitmap.to_pil()
+
+
+def _is_stencil(text: TextObject) -> bool:
+    """Whether what is painted next shows through its letters, as in a heading with a gradient."""
+    return bool(raw.FPDFTextObj_GetTextRenderMode(text.handle) == raw.FPDF_TEXTRENDERMODE_CLIP)
 
 
 def _runs(

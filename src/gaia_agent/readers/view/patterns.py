@@ -12,7 +12,7 @@ _LOOK_ADVICE_CHARS = 60
 _ALIKE = ("'’‘ʼ", '"“”„', "-‐‑–—−")
 # What may lie between two words of a phrase: a line's end, a cell's edge, a link's address.
 _BETWEEN = rf"(?:{LINK_TARGET}|<br>|[\s\[\]*|>])"
-_LOOSE_JOINT = rf"(?:{LINK_TARGET}|[\[*^\xad]|(?<=\d)[, ](?=\d\d\d))*+"
+_LOOSE_JOINT = rf"(?:{LINK_TARGET}|[\[*^_\xad]|(?<=\d)[, ](?=\d\d\d))*+"
 _INNER_HYPHEN = re.compile(r"(?<=[^\W\d])[-‐‑](?=[^\W\d])")
 _LETTER = r"[^\W_\u0e00-\u0eff\u2e80-\ud7ff]"  # of a script that puts spaces between its words
 _INSIDE_A_WORD = re.compile(

@@ -8,6 +8,7 @@ from statistics import median
 from typing import NamedTuple
 
 from gaia_agent.layout.geometry import Box
+from gaia_agent.readers.pdf.formulas import drawn
 from gaia_agent.readers.pdf.formulas.scripts import LIMIT_WORDS, OPERATORS
 from gaia_agent.readers.pdf.formulas.structure import (
     BARS,
@@ -52,25 +53,35 @@ def write_formulas(
     words: list[Box], ends: Mapping[Box, int], letters: Letters, graphics: Graphics
 ) -> Written:
     """`ends` has the index after each word's last letter, unless the word has been rebuilt."""
-    lines = _Lines([word for word in words if word.upright and word in ends])
+    lines = _Lines(
+        [word for word in words if word.upright and word in ends], has_roots="√" in letters.text
+    )
     bars = _find_bars(lines, graphics)
     near = set(_find_candidates(lines, bars, letters, graphics))
+    is_office = bool(graphics.shapes and drawn.MATHS_LETTER.search(letters.text))
+    brackets = list(drawn.find_brackets(lines.words, letters, graphics)) if is_office else []
+    for bracket in brackets:
+        near.update(bracket.words, lines.at(bracket.y, (bracket.bottom - bracket.top) / 2))
     terms = [term for w in words if w in near for term in _split(w, ends[w], letters, bars)]
+    terms += brackets
     if not terms or len(terms) > _MOST_TERMS:
         return Written(words, set(), is_unclear=bool(terms and _MATHS.search(letters.text)))
     formulas = Formulas(terms, lambda term: letters.is_italic(term.last))
     formulas.build(bars)
     rows = rows_of_terms(formulas.terms)
     runs = [run for row in rows for run in split_at_gaps(row, 0.8)]
-    return Written(_replace(words, runs), formulas.bars, formulas.is_unclear or _has_strays(runs))
+    is_unclear = formulas.is_unclear or _has_strays(runs)
+    is_unclear = is_unclear or (is_office and drawn.has_root(words, graphics))
+    return Written(_replace(words, runs), formulas.bars, is_unclear)
 
 
 class _Lines:
     """Words by their level."""
 
-    def __init__(self, words: list[Box]) -> None:
+    def __init__(self, words: list[Box], *, has_roots: bool) -> None:
         self.words = sorted(words, key=lambda word: word.top + word.bottom)
         self._levels = [word.y for word in self.words]
+        self.has_roots = has_roots
         self.height = median([word.height for word in words[::7]] or [0])  # of a usual line
 
     def at(self, y: float, reach: float) -> list[Box]:
@@ -118,6 +129,9 @@ def _is_filled(rule: Box, lines: _Lines) -> bool:
     left, right, y, height = rule.left, rule.right, rule.y, lines.height
     if right - left > _WIDEST_BAR * height:
         return False
+    beside = lines.at(y + height, 2 * height) if lines.has_roots else []
+    if any("√" in word.text and word.left < left < word.right + 1 for word in beside):
+        return True
     for side in (1, -1):
         level = lines.at(y + side * 0.7 * height, 0.7 * height)
         own = [word for word in level if word.left < right and word.right > left]

@@ -16,8 +16,9 @@ from gaia_agent.tabular.scripts import LOWERED, RAISED
 
 OPERATORS = "∑∏∐∫∬∭∮⋃⋂⋀⋁⨁⨂"
 LIMIT_WORDS = {"lim", "max", "min", "sup", "inf", "argmax", "argmin", "maximize", "minimize"}
+LIMIT_WORDS |= {"lím", "máx", "mín", "ínf"}
 
-_LABELLED = "→←⇒⟶"  # signs that may have a word over them
+_WITH_LIMITS = {*OPERATORS, *LIMIT_WORDS, *"ΣΠ→←⇒⟶"}  # an arrow may have a word over it
 _SMALLER = (0.4, 0.9)  # a script's size, as a share of its base's
 _LONGEST = 60  # characters of a script
 _NOTE_MARKS = re.compile(r"(?:\d{1,3}|[a-z*∗†‡§¶])(?:[,–-] ?(?:\d{1,3}|[a-z*∗†‡§¶])){0,20},?")
@@ -30,20 +31,20 @@ def attach_limits(terms: list[Term]) -> list[Term]:
     """Takes what is centred under and over a sum or a word such as `lim` as its scripts."""
     taken: set[Term] = set()
     for operator in terms:
-        if operator.text not in LIMIT_WORDS and operator.text not in OPERATORS + _LABELLED:
+        if operator.text not in _WITH_LIMITS:
             continue
-        size, middle = operator.size, operator.x
+        size, middles = operator.size, [operator.x]
         near = [t for t in terms if abs(t.y - operator.y) < 3 * size and t not in taken]
         for term in near:
             if term.text == "arg" and term.is_level_with(operator) and term.gap_to(operator) < size:
-                middle = (term.left + operator.right) / 2
+                middles.append((term.left + operator.right) / 2)
         small = [term for term in near if term.size < _SMALLER[1] * size]
         sides = {
             LOWERED: [t for t in small if -0.25 * size < t.top - operator.bottom < 0.65 * size],
             RAISED: [t for t in small if -0.25 * size < operator.top - t.bottom < 0.6 * size],
         }
         for mark, side in sides.items():
-            limit = _centred(side, middle, size)
+            limit = max((_centred(side, middle, size) for middle in middles), key=len)
             if limit and not any(_is_script_of(limit[0], t) for t in near if t is not operator):
                 rows = rows_of_terms(attach_scripts(limit, lambda _: True))
                 operator.scripts[mark] = combine(limit, ", ".join(map(write_row, rows)))
@@ -142,9 +143,6 @@ def _write_scripts(base: Term, is_italic: Callable[[Term], bool]) -> None:
         return
     if base.is_fraction:
         base.text, base.is_fraction = f"({base.text})", False
-    if base.text[-1] in "([" and len(base.scripts) == 2:  # a small column, as of a binomial
-        base.text += f"{base.scripts[RAISED].text}; {base.scripts[LOWERED].text}"
-        base.take_in([base.scripts.pop(RAISED), base.scripts.pop(LOWERED)])
     for mark in (LOWERED, RAISED):
         if not (script := base.scripts.get(mark)):
             continue

@@ -45,7 +45,8 @@ class Formulas:
         self.terms = self._arrange(self.terms)
 
     def _arrange(self, terms: list[Term]) -> list[Term]:
-        return _join_matrices(attach_scripts(attach_limits(terms), self._is_italic))
+        terms = _join_matrices(attach_limits(terms), small=True)  # its rows would pass for scripts
+        return _join_matrices(attach_scripts(terms, self._is_italic), small=False)
 
     def _write(self, terms: list[Term]) -> str:
         rows = rows_of_terms(self._arrange(terms))
@@ -98,7 +99,8 @@ class Formulas:
         size = max(half.size for half in halves)
         is_centred = all(abs(half.x - bar.x) < 0.3 * size for half in halves)
         slack = bar.width - max(half.right - half.left for half in halves)
-        if not is_centred or slack > 0.7 * size:
+        is_underline = bar.y - halves[0].baseline < 0.14 * size
+        if not is_centred or slack > 0.7 * size or is_underline:
             return None
         # A bar is level with the minus signs of its line, while a table's rule runs between lines.
         beside = [
@@ -141,6 +143,8 @@ class Formulas:
         whole = combine(below, "")
         fits = max(abs(whole.left - bar.left), abs(whole.right - bar.right)) < 0.15 * whole.size
         if not fits or bar.width > 6 * whole.size or whole.top - bar.y > 0.22 * whole.size:
+            return None
+        if not any(sign.isalpha() for term in below for sign in term.text):
             return None
         over = (term for term in near if bar.overlap(term.left, term.right) > 0)
         if any(0 < bar.y - term.baseline < 0.25 * term.size for term in over):
@@ -200,9 +204,9 @@ def _join_pieces(terms: list[Term]) -> list[Term]:
     return joined
 
 
-def _join_matrices(terms: list[Term]) -> list[Term]:
+def _join_matrices(terms: list[Term], *, small: bool) -> list[Term]:
     """Writes the rows between tall brackets, or after a lone brace, as `(a, b; c, d)`."""
-    tall = [t for t in terms if t.sign and t.bottom - t.top > _TALL * t.size]
+    tall = [t for t in terms if t.sign and (small or t.bottom - t.top > _TALL * t.size)]
     for opening in sorted((t for t in tall if t.sign in OPENING + BARS), key=lambda t: -t.left):
         if opening not in terms:
             continue
@@ -223,13 +227,18 @@ def _join_matrices(terms: list[Term]) -> list[Term]:
         else:
             continue
         rows = rows_of_terms(inside)
-        if len(rows) < 2:
+        if len(rows) < 2 or (small and not _is_small_matrix(rows, opening)):
             continue
         text = "; ".join(_write_cells(row) for row in rows)
         parts = [opening, *inside, closing] if closing else [opening, *inside]
         whole = combine(parts, f"{opening.text}{text}{closing.text if closing else '}'}", opening)
         terms = [term for term in terms if term not in parts] + [whole]
     return terms
+
+
+def _is_small_matrix(rows: list[list[Term]], opening: Term) -> bool:
+    sizes = [term.size for row in rows for term in row]
+    return max(sizes) < 0.9 * opening.size and min(sizes) > 0.9 * max(sizes)
 
 
 def _find_cases(brace: Term, after: list[Term]) -> list[Term]:

@@ -34,6 +34,9 @@ _ICON_FONT = re.compile(r"awesome|icon|glyph|ding|marvo|emoji|symbols", re.I)
 _EXTENSION_FONT = re.compile(r"cmex|mathextension", re.I)
 # Adobe's private codes for the pieces of tall brackets, from U+F8E6 on.
 _BRACKET_PIECES = dict(enumerate("⏐⎯®©™⎛⎜⎝⎡⎢⎣⎧⎨⎩⎪⎮⎞⎟⎠⎤⎥⎦⎫⎬⎭", 0xF8E6))
+# Office stores the large signs of Cambria Math as their glyphs' numbers, which are other letters.
+_OFFICE_SIGNS = {"σ": "∑", "\u0dcd": "∑", "ς": "∏", "\u0dd1": "∏", "\u05ec": "∫", "\u0db1": "∫"}
+_MAYBE_OFFICE_SIGN = re.compile("[σς\u0490-\u137f]")
 _CYRILLIC_WORD = re.compile("[\xc0-\xff]{4}")
 _TEXT = re.compile("[a-z]{3}|[\xe0-\xff]{3}")
 _PLAIN = re.compile("[A-Za-z0-9А-я .,:/()-]")
@@ -54,6 +57,7 @@ def spell_glyphs(letters: Letters, pdf: Any, number: int) -> None:
         letters.respell({index: spelling for index, spelling in named.items() if spelling})
         _spell_codes(letters, font, {i: code for i, code in codes.items() if not named.get(i)})
     letters.respell(dict(_spell_symbols(letters)))
+    letters.respell(dict(_spell_office_signs(letters)))
     letters.respell(dict.fromkeys(_find_repeats(letters), ""))
     letters.respell(dict(_spell_soft_hyphens(letters)))
 
@@ -133,6 +137,17 @@ def _spell_symbols(letters: Letters) -> Iterator[tuple[int, str]]:
 def _spell_symbol(font: str, sign: str) -> str:
     spelling = in_font(font, sign)
     return spelling if spelling != sign else ""
+
+
+def _spell_office_signs(letters: Letters) -> Iterator[tuple[int, str]]:
+    if not re.search("[\U0001d400-\U0001d7ff]", letters.text):
+        return
+    for found in _MAYBE_OFFICE_SIGN.finditer(letters.text):
+        index = found.start()
+        if "CambriaMath" not in letters.font(index):
+            continue
+        if found[0] not in "σς" or letters.ink(index).height > 0.85 * letters.size(index):
+            yield index, _OFFICE_SIGNS.get(found[0], UNKNOWN)
 
 
 def _find_repeats(letters: Letters) -> Iterator[int]:
