@@ -95,6 +95,6 @@ def _is_justified_prose(lines: list[Line], columns: int) -> bool:
     amounts = sum(is_amount(box.text) for line in lines for box in line)
     if amounts * 2 > sum(map(len, lines)) and len(lines) > 2:
         return False
-    if all(is_typed_space(a, b) for line in lines for a, b in pairwise(line)):
+    if all(is_typed_space(a, b, 0.1) for line in lines for a, b in pairwise(line)):
         return True
     return max(gaps) < 2 and (regular < 3 or regular * 2 < len(lines))

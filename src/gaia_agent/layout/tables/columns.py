@@ -106,10 +106,10 @@ def _number_gaps(phrase: Box) -> Iterator[tuple[Box, Box]]:
             yield a, b
 
 
-def is_typed_space(a: Box, b: Box) -> bool:
+def is_typed_space(a: Box, b: Box, slack: float = 0.04) -> bool:
     """In a typewriter's font, a space is as wide as a letter."""
     gap = b.left - a.right
-    return all(abs(word.width / len(word.text) - gap) < 0.04 * gap for word in (a, b))
+    return all(abs(word.width / len(word.text) - gap) < slack * gap for word in (a, b))
 
 
 def _cut_at_wide_gaps(phrase: Box) -> list[Box]:

@@ -43,6 +43,8 @@ def table_end(lines: list[Line], start: int) -> int:
     for index in range(start + 1, len(lines)):
         line = lines[index]
         gap = gap_between(lines[index - 1], line)
+        if len(line) == 1:  # a heading's large letters must not make its gap seem small
+            gap *= max(line[0].height / max(celled[-1][-1].height, 1), 1)
         if gap > _WIDEST_GAP or index - end > _MOST_LABELS:
             break
         if len(line) <= len(fullest) > 2 or len(line) == 1:
@@ -166,6 +168,8 @@ def table_top(lines: list[Line], first: int, start: int, end: int, rules: Rules)
                 break  # a title that is centred on the page
             top = index
         elif index == start - 1 and _is_first_line_of(line, lines[start], lines[first:index]):
+            if rules.divide(line, lines[start], span):
+                break
             top = index
         elif body > start or text.right > min(cells[1].left for cells in labelled):
             break

@@ -5,23 +5,33 @@ from gaia_agent.layout.rules import Rules
 from gaia_agent.layout.tables.rows import CLOSER, interlocks, row_spacing
 from gaia_agent.layout.text import (
     could_be_names,
+    count_words,
     holds_data,
     is_amount,
     is_placeholder,
 )
 
 _MOST_LINES = 8
+_MOST_WORDS = 12  # in the name of a column of words
 
 
 def count_header_lines(lines: list[Line], rules: Rules, table: Span) -> int:
     """0 if the table begins with data."""
     if all(line[0].text.endswith(":") for line in lines[:2]):  # a form's fields
         return 0
+    if any(count_words(box.text) > _MOST_WORDS for box in lines[0]) and not any(
+        map(_has_amount, lines)
+    ):
+        return 0
     top = _TableTop(lines, rules, table)
     for count in (top.count_by_rule, top.count_if_data_comes_first, top.count_above_numbers):
         if (depth := count()) is not None:
             return depth
     return top.count_above_words()
+
+
+def _has_amount(line: Line) -> bool:
+    return any(is_amount(box.text) for box in line[1:])
 
 
 class _TableTop:

@@ -118,6 +118,9 @@ def _continues(
         return True
     if row[0].endswith(":") and line.texts[0]:
         return False
+    is_section = not any(row[1:]) and line.texts[0][:1].isupper() and not is_unfinished(row[0])
+    if is_section and above.cells[0] and not _is_full(above, line, 0, columns[0][1]):
+        return False
     if gap < spacing - CLOSER:
         return True
     label = line.texts[0]

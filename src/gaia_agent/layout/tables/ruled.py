@@ -13,12 +13,14 @@ from gaia_agent.layout.tables.aligned import aligned_table
 from gaia_agent.layout.tables.columns import split_at_columns
 from gaia_agent.layout.tables.ruled_cells import (
     Place,
+    can_stand_alone,
     count_header_rows,
     count_records,
     has_two_cells,
     join_cell_lines,
     row_texts,
 )
+from gaia_agent.layout.tables.unruled_rows import Band, find_row_ends
 from gaia_agent.layout.tables.wrapped import join_wrapped_rows
 from gaia_agent.layout.text import CAPTION, NOTE, YEAR
 
@@ -79,6 +81,7 @@ class _Grid:
     def __init__(self, horizontal: list[Box], vertical: list[Box]) -> None:
         self.area = around([*horizontal, *(Box(p.top, p.left, p.top, p.right) for p in vertical)])
         self._horizontal, self._vertical = _by_level(horizontal), _by_level(vertical)
+        self._walls = vertical
         self._xs = _stops(self.area.left, self.area.right, vertical)
         self._ys = _stops(
             self.area.top, self.area.bottom, [*horizontal, *_unruled_levels(horizontal, vertical)]
@@ -101,7 +104,9 @@ class _Grid:
                     self.area.top = self._ys[1]
         return words
 
-    def table(self, words: list[Box], rules: Rules, *, in_chart: bool) -> Block | None:
+    def table(
+        self, words: list[Box], rules: Rules, *, in_chart: bool, is_whole: bool = True
+    ) -> Block | None:
         """None if the rules are rather a frame, a diagram or a chart's grid."""
         if len(self._xs) < 2:
             return None
@@ -118,7 +123,11 @@ class _Grid:
         self._divide_open_rows(cells, origins)
         filled = len(cells) / len(set(origins.values()))
         used = sorted({column for _, column in cells})
-        if len(used) < 2 or len(cells) < 3 or filled < (0.45 if in_chart else 0.125):
+        if (
+            len(used) < 2
+            or len(cells) < min(3, 2 * len(self._ys))
+            or filled < (0.45 if in_chart else 0.125)
+        ):
             return None
         if self._is_drawing(cells, origins):
             return None
@@ -131,10 +140,14 @@ class _Grid:
             if table := aligned_table(join_wrapped_rows(lines_of(pieces), rules), rules):
                 table.area, table.lines = self.area, []
                 return table
-        if len(rows) < 2:
+        if is_whole and (unruled := find_row_ends(self._bands(words), rules)):
+            divided = _Grid([*chain(*self._horizontal.values()), *unruled], self._walls)
+            divided.area = self.area
+            return divided.table(words, rules, in_chart=in_chart, is_whole=False)
+        if len(rows) < 2 and (in_chart or not can_stand_alone(list(cells.values()))):
             return None
         texts = {
-            place: join_cell_lines(lines, self._span_of(place), place in rows[0])
+            place: join_cell_lines(lines, self._span_of(place), place in rows[0] and len(rows) > 1)
             for place, lines in cells.items()
         }
         shown = [row_texts(own, texts) for own in rows]
@@ -144,6 +157,13 @@ class _Grid:
         )
         table.is_unclear = sum(map(self._is_crossed, words)) > 2
         return table
+
+    def _bands(self, words: list[Box]) -> list[Band]:
+        bands: list[Band] = [{} for _ in self._ys]
+        for word in words:
+            row, column = self._place(word)
+            bands[row][word] = self._span_of((row, column))
+        return bands
 
     def _is_crossed(self, word: Box) -> bool:
         """Whether a rule runs through it, as a timetable's hours run behind its entries."""
@@ -181,7 +201,12 @@ class _Grid:
                 line for line in starts.values() if any(abs(line[0].y - b.y) < 2 for b in beside)
             ]
             capitals = not any(line[0].text[0].islower() for line in starts.values())
-            if len(level) < max(3, 0.7 * len(rows)) or not (capitals or len(level) > 4):
+            is_lined_up = len(level) >= max(3, 0.7 * len(rows)) and (capitals or len(level) > 4)
+            first, last = lines[0][0].order, lines[-1][0].order
+            is_drawn_by_rows = len(level) == len(rows) and any(
+                first < b.order < last for b in beside
+            )
+            if not (is_lined_up or (is_drawn_by_rows and capitals)):
                 continue
             del cells[origin]
             for row, line in zip(own, lines, strict=True):

@@ -6,11 +6,20 @@ from itertools import pairwise
 from gaia_agent.layout.geometry import Line, Span, around, gap_between, rows_of
 from gaia_agent.layout.prose import line_text
 from gaia_agent.layout.tables.columns import cell_text
-from gaia_agent.layout.text import NUMBER, count_words, holds_data, is_amount, is_unfinished
+from gaia_agent.layout.text import (
+    NUMBER,
+    could_be_names,
+    count_words,
+    holds_data,
+    is_amount,
+    is_unfinished,
+)
 
 _MOST_HEADER_ROWS = 4
+_MOST_LINES_ALONE = 6
 _WHOLE_NUMBER = re.compile(r"\W{0,2}(\d+|\d{1,3}(,\d{3})+)(\.\d+)?\W{0,2}")
 _ITEM = re.compile(r"[^\w\s] |\(?\w\d?[.)] |\d\d?[-:.h]\d")  # a bullet, a number or a time
+_UNSPACED = re.compile("[\u3000-\u30ff\u4e00-\u9fff]{2}")
 
 Place = tuple[int, int]  # row, column
 
@@ -18,6 +27,13 @@ Place = tuple[int, int]  # row, column
 def has_two_cells(line: Line) -> bool:
     """A bullet and its text are one cell, and so are the words of a justified line."""
     return len(line) > 1 and (" | " in line_text(line) or all(is_amount(b.text) for b in line))
+
+
+def can_stand_alone(row: list[list[Line]]) -> bool:
+    """Whether a single ruled row is a table, and not framed columns, a scale or a boxed total."""
+    texts = [box.text for cell in row for line in cell for box in line]
+    depth = max(map(len, row))
+    return depth <= _MOST_LINES_ALONE and (depth > 1 or not any(map(is_amount, texts)))
 
 
 def count_records(row: list[list[Line]]) -> int:
@@ -49,11 +65,22 @@ def _is_broken_number(first: Line, second: Line) -> bool:
     return "." in head or not _WHOLE_NUMBER.fullmatch(head) or not _WHOLE_NUMBER.fullmatch(tail)
 
 
+def _is_broken_word(first: Line, second: Line) -> bool:
+    """Whether a full line ends inside a word, as it does in an address or in Chinese."""
+    head, tail = cell_text(first), cell_text(second)
+    if "://" in head.split()[-1]:
+        return not tail[0].isupper() and (" " not in tail or head[-1] in "-_")
+    is_last_letter = len(tail) == 1 and (head[-1] + tail).islower() and " " not in head
+    is_unspaced = bool(_UNSPACED.fullmatch(head[-1] + tail[0]))
+    return is_unspaced or (is_last_letter and len(head) > 6) or _is_broken_number(first, second)
+
+
 def join_cell_lines(lines: list[Line], cell: Span, in_header: bool) -> str:
     """Wrapped words run on. Paragraphs and a list's items keep their lines, as do two numbers."""
     texts = list(map(cell_text, lines))
     has_items = sum(bool(_ITEM.match(text)) for text in texts) > 1
     is_name = len(lines) == 2 and all(count_words(text) in (1, 2) for text in texts)
+    is_name = is_name or (in_header and count_words(" ".join(texts)) < 7)
     joined = texts[0]
     for (above, line), text in zip(pairwise(lines), texts[1:], strict=True):
         word = (line[0].words or line)[0]
@@ -61,9 +88,9 @@ def join_cell_lines(lines: list[Line], cell: Span, in_header: bool) -> str:
         ends_early = room > word.width + word.height or gap_between(above, line) > 0.7
         is_item = (has_items and _ITEM.match(text)) or (ends_early and not text[0].islower())
         are_numbers = joined[-1].isdigit() and re.match(r"[-−(]?\d", text)
-        if room < word.height and _is_broken_number(above, line):
+        if room < word.height and _is_broken_word(above, line):
             joined += text
-        elif are_numbers or (is_item and not (in_header or is_name or is_unfinished(joined))):
+        elif are_numbers or (is_item and not (is_name or is_unfinished(joined))):
             joined += f"\n{text}"
         else:
             joined += f" {text}"
@@ -82,6 +109,8 @@ def row_texts(origins: list[Place], texts: dict[Place, str]) -> list[str]:
 
 def count_header_rows(origins: list[list[Place]], rows: list[list[str]]) -> int:
     """The first row, and those that name the columns under a heading; 0 if it holds data."""
+    if len(rows) == 1:
+        return int(could_be_names(rows[0]))
     if rows[0][0] and (
         holds_data(rows[0][1:]) or (is_amount(rows[0][0]) and is_amount(rows[1][0]))
     ):
@@ -97,7 +126,8 @@ def count_header_rows(origins: list[list[Place]], rows: list[list[str]]) -> int:
             a == b and c != d for (a, b), (c, d) in zip(pairwise(above), pairwise(own), strict=True)
         )
         shares_label = above[0] == own[0] or not rows[depth][0]
-        if not divides or (holds_data(rows[depth]) and not shares_label):
+        is_entry = holds_data(rows[depth]) or rows[depth][0][:1].isdigit()
+        if not divides or (is_entry and not shares_label):
             break
         depth += 1
     return depth
