@@ -9,6 +9,7 @@ from gaia_agent.layout.geometry import Box, Line, around, rows_of
 from gaia_agent.layout.loose import loose_splits
 from gaia_agent.layout.rules import Rules
 from gaia_agent.layout.stacks import runs_on, stacks_of
+from gaia_agent.layout.tables.wrapped import cuts_rows
 from gaia_agent.layout.text import count_words, is_amount, is_right_to_left, is_wordy
 
 
@@ -19,7 +20,7 @@ def regions(boxes: list[Box], rules: Rules, margins: Container[Box] = ()) -> Ite
     """
     body = [box for box in boxes if box not in margins]
     splits = [split for x in _gutters(body) for split in _splits(body, x, rules)]
-    splits += loose_splits(body)
+    splits = [split for split in (*splits, *loose_splits(body)) if not cuts_rows(*split, body)]
     if not splits:
         yield boxes
         return

@@ -15,6 +15,7 @@ from gaia_agent.layout.rules import Rules, take_typed_rules
 from gaia_agent.layout.signs import join_signs
 from gaia_agent.layout.tables.aligned import blocks_of
 from gaia_agent.layout.tables.ruled import take_tables
+from gaia_agent.layout.tables.turned import place_turned
 
 _MOST_STRAYS = 1
 _AXIS_REACH = 20  # points from a chart to the name of its axis
@@ -105,11 +106,9 @@ class _Page:
         aside = (Block(box, box.text) for box in self._aside + footer)
         page = self._drawn.page
         margins = running_lines([*pieces, *self._finished], page) if page else set()
-        return [
-            *arrange(pieces, self._rules, self._finished, margins),
-            *_turned_text(self._turned),
-            *aside,
-        ]
+        blocks = arrange(pieces, self._rules, self._finished, margins)
+        blocks, turned = place_turned(blocks, self._turned, self._rules)
+        return [*blocks, *_turned_text(turned), *aside]
 
     def _remove(self, words: list[Box]) -> None:
         if taken := set(words):

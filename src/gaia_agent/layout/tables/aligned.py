@@ -4,14 +4,13 @@ from collections.abc import Iterator
 from itertools import chain, pairwise
 
 from gaia_agent.layout.blocks import Block
-from gaia_agent.layout.columns import is_prose
 from gaia_agent.layout.geometry import Line, around, gap_between
 from gaia_agent.layout.loose import is_scattered
 from gaia_agent.layout.prose import paragraphs
 from gaia_agent.layout.rules import Rules
 from gaia_agent.layout.tables.columns import find_columns, is_typed_space
 from gaia_agent.layout.tables.doubts import Fit
-from gaia_agent.layout.tables.extent import WIDE_GAP, has_cells, has_data, table_end, table_top
+from gaia_agent.layout.tables.extent import WIDE_GAP, has_cells, table_end, table_top
 from gaia_agent.layout.tables.header import count_header_lines
 from gaia_agent.layout.tables.headings import header_rows
 from gaia_agent.layout.tables.rows import body_rows
@@ -30,32 +29,12 @@ def blocks_of(lines: list[Line], rules: Rules) -> Iterator[Block]:
             continue
         end = table_end(lines, start)
         top = table_top(lines, done, start, end, rules)
-        if sides := _prose_beside_text(unjoin(lines[start:end]), rules):
-            yield from paragraphs(unjoin(lines[done:start]) + sides[0])
-            yield from blocks_of(sides[1], rules)
-            done = end
-        elif table := aligned_table(lines[top:end], rules):
+        if table := aligned_table(lines[top:end], rules):
             yield from paragraphs(unjoin(lines[done:top]))
             yield table
             done = end
         start = end
     yield from paragraphs(unjoin(lines[done:]))
-
-
-def _prose_beside_text(lines: list[Line], rules: Rules) -> tuple[list[Line], list[Line]] | None:
-    """The two sides, if the left one is no column of labels, but a paragraph that runs on."""
-    celled = [line for line in lines if len(line) > 1]
-    gutter = min((line[1].left for line in celled), default=0)
-    left = [line[0] for line in lines if line[0].right < gutter]
-    is_crossed = any(line[0].left < gutter <= line[0].right for line in lines)
-    if len(celled) < 2 or len(left) < 3 or is_crossed:
-        return None
-    if sum(map(is_prose, left)) < 0.7 * len(left) or sum(map(has_data, celled)) * 2 > len(celled):
-        return None
-    if _is_ruled(lines, rules) or sum(box.text[0].islower() for box in left) < 0.55 * len(left):
-        return None
-    right = ([box for box in line if box.right >= gutter] for line in lines)
-    return [[box] for box in left], [line for line in right if line]
 
 
 def _is_ruled(lines: list[Line], rules: Rules) -> bool:

@@ -36,7 +36,8 @@ def join_tables(
     for block in blocks.copy():
         if block is first and before and _continue(block, before, page_break=True):
             block.continued_from = before.page
-            table = replace(before, columns=block.columns)
+            numeric = before.numeric or _open(block, number).numeric
+            table = replace(before, columns=block.columns, numeric=numeric)
         elif not block.rows:
             between += len(block.lines) or 1
             continue
@@ -47,8 +48,12 @@ def join_tables(
         elif not (table and between < 3 and _continue(block, table, page_break=False)):
             table = _open(block, number)
         last, between = block, 0
-    if not last or not table:
-        return None
+    running = _running_on(table, last, blocks, page) if table and last else None
+    return running or _header_at_foot(blocks, page, number)
+
+
+def _running_on(table: OpenTable, last: Block, blocks: list[Block], page: Box) -> OpenTable | None:
+    """The table, if its last block reaches the foot of the page."""
     # Only a ruled row is so tall that it leaves much of a page empty.
     low = _LOW if table.header or not last.lines else _LOW_WITHOUT_HEADER
     if last.area.bottom < page.top + low * page.height:
@@ -59,6 +64,18 @@ def join_tables(
         return None
     at_top = (block for block in blocks if block.area.top < page.top + 2 * _MARGIN * page.height)
     return replace(table, heads=frozenset(line for block in at_top for line in _lines(block)))
+
+
+def _header_at_foot(blocks: list[Block], page: Box, number: int) -> OpenTable | None:
+    """A header without rules that is the last line of the page, and so is no table yet."""
+    foot = page.bottom - 0.6 * _MARGIN * page.height
+    last = next((b for b in reversed(blocks) if (b.lines or b.rows) and b.area.y < foot), None)
+    if not last or last.rows or last.area.bottom < page.top + _LOW_WITHOUT_HEADER * page.height:
+        return None
+    names = [box.text for box in last.lines[-1]]
+    if len(names) < 3 or not could_be_names(names):
+        return None
+    return OpenTable([names], [(box.left, box.right) for box in last.lines[-1]], [], number)
 
 
 def _has_own_title(table: Block, blocks: list[Block], heads: frozenset[str]) -> bool:
@@ -119,6 +136,9 @@ def _continue(block: Block, table: OpenTable, *, page_break: bool) -> bool:
         rows = own  # facing pages have different margins
     if rows is None:
         return False
+    has_names = block.header_rows and (any(_open(block, 0).numeric[1:]) or not block.rows[0][0])
+    if not table.numeric and (has_names or len(columns) != len(table.columns)):
+        return False  # a header alone is weak evidence
     known = set(map(_words, table.header))
     repeated = list(takewhile(lambda row: _words(row) in known, rows[: len(table.header)]))
     if repeated and not page_break:

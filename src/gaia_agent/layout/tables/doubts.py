@@ -35,6 +35,8 @@ class Fit:
             return self._lined_up > 0.4
         if self._is_listing() or self._is_flush_right() or self._is_formula():
             return False
+        if not self._header and len(self._rows) * 3 < len(self._body):
+            return False
         if self._is_numeric and len(self._rows) > 2:
             return self._lined_up > 0.4
         crossing = [any(count_crossed(b, self._columns) > 1 for b in line) for line in self._body]
@@ -43,7 +45,11 @@ class Fit:
     def is_unclear(self, names: list[list[str]]) -> bool:
         crowded = sum(map(_is_crowded, chain(*self._rows)))
         is_loose = self._lined_up < 0.75 and len(self._columns) > 2
-        return is_loose or crowded > len(self._rows) / 10 or _is_tangled(names)
+        if is_loose or crowded > len(self._rows) / 10 or _is_tangled(names):
+            return True
+        # Lines that are out of step, and that the drawing's order did not put into rows.
+        astride = sum(_are_astride(a, b) for a, b in pairwise(self._body))
+        return not self._is_numeric and astride > max(1, len(self._rows) / 4)
 
     def _count_lined_up(self) -> int:
         """The values that share an edge or their middle with another phrase of their column."""
@@ -90,7 +96,8 @@ class Fit:
         """Whether lines only have a place or a date at their right end, as in a CV."""
         if len(self._columns) > 2 or self._is_numeric or len(self._values) < 2:
             return False
-        lefts, _, rights, _ = zip(*(box.edges for box in self._values), strict=True)
+        ends = [row[1][-1] for row in self._placed if row[1]]
+        lefts, rights = [box.left for box in ends], [box.right for box in ends]
         return max(rights) - min(rights) < 4 < max(lefts) - min(lefts)
 
 
@@ -114,6 +121,15 @@ def _is_crowded(cell: Line) -> bool:
     if len(words) < 2 or not all(is_amount(word) and word[0] not in "([" for word in words):
         return False
     return not all(word[:3].isdigit() and not word[3:4].isdigit() for word in words[1:])
+
+
+def _are_astride(above: Line, line: Line) -> bool:
+    """Whether a phrase of one reaches far into the level of the other."""
+    return any(
+        a.bottom - b.top > 0.3 * min(a.height, b.height) and a.overlap(b.left, b.right) < 0
+        for a in above
+        for b in line
+    )
 
 
 def _is_tangled(names: list[list[str]]) -> bool:

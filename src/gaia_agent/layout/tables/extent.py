@@ -49,7 +49,7 @@ def table_end(lines: list[Line], start: int) -> int:
             break
         if len(line) <= len(fullest) > 2 or len(line) == 1:
             line = split_at_columns(line, [(box.left, box.right) for box in fullest])
-        if not has_cells(line):
+        if not (has_cells(line) or (len(celled) > 1 and _has_same_columns(line, celled[-1]))):
             if _ends_table(line, celled[-1], has_body=after_data or len(celled) > 5):
                 break
             if index == end and _is_wrapped(lines[start:end], line, celled[-1]):
@@ -128,6 +128,8 @@ def _is_aligned(line: Line, earlier: list[Line]) -> bool:
 def _starts_table(line: Line, earlier: list[Line]) -> bool:
     """Whether it has words or years where the rows before have amounts, as a new header has."""
     amounts = [(box.left, box.right) for row in earlier for box in row[1:] if is_amount(box.text)]
+    if len(earlier) > 2 and len(amounts) < 2:  # a lone number in a column of words
+        return False
     over = [box.text for box in line if count_crossed(box, amounts)]
     if amounts and not over and line[0].left > earlier[-1][0].right:
         # Names may be centred in columns that are much wider than the amounts.
@@ -159,7 +161,7 @@ def table_top(lines: list[Line], first: int, start: int, end: int, rules: Rules)
             break
         if _is_centred_title(lines[first : index + 1], area):
             break
-        if body > start and rules.divide(line, lines[index + 1], span):
+        if (body > start or text.left < labels_end) and rules.divide(line, lines[index + 1], span):
             break
         if text.left > labels_end and text.right < area.right + 2 * text.height:
             if text.height > 1.3 * lines[start][0].height or count_words(line[0].text) > 10:
@@ -168,8 +170,6 @@ def table_top(lines: list[Line], first: int, start: int, end: int, rules: Rules)
                 break  # a title that is centred on the page
             top = index
         elif index == start - 1 and _is_first_line_of(line, lines[start], lines[first:index]):
-            if rules.divide(line, lines[start], span):
-                break
             top = index
         elif body > start or text.right > min(cells[1].left for cells in labelled):
             break

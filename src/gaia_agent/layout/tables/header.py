@@ -19,19 +19,14 @@ def count_header_lines(lines: list[Line], rules: Rules, table: Span) -> int:
     """0 if the table begins with data."""
     if all(line[0].text.endswith(":") for line in lines[:2]):  # a form's fields
         return 0
-    if any(count_words(box.text) > _MOST_WORDS for box in lines[0]) and not any(
-        map(_has_amount, lines)
-    ):
+    is_long = any(count_words(box.text) > _MOST_WORDS for box in lines[0])
+    if is_long and not any(is_amount(box.text) for line in lines for box in line[1:]):
         return 0
     top = _TableTop(lines, rules, table)
     for count in (top.count_by_rule, top.count_if_data_comes_first, top.count_above_numbers):
         if (depth := count()) is not None:
             return depth
     return top.count_above_words()
-
-
-def _has_amount(line: Line) -> bool:
-    return any(is_amount(box.text) for box in line[1:])
 
 
 class _TableTop:
@@ -107,7 +102,8 @@ class _TableTop:
         while depth < min(self._data, len(lines) - 1, _MOST_LINES):
             above, line = lines[depth - 1 : depth + 1]
             is_near = gap_between(above, line) < spacing - CLOSER or interlocks(above, line)
-            starts_row = self._has_label(depth) and line[0].text[0] != "("
+            may_be_remark = self._is_numeric or gap_between(above, line) < 1
+            starts_row = self._has_label(depth) and not (may_be_remark and line[0].text[0] == "(")
             under_headings = (
                 self._is_numeric and len(line) > 1 and not any(map(self._has_label, range(depth)))
             )

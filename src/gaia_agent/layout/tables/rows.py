@@ -118,7 +118,8 @@ def _continues(
         return True
     if row[0].endswith(":") and line.texts[0]:
         return False
-    is_section = not any(row[1:]) and line.texts[0][:1].isupper() and not is_unfinished(row[0])
+    is_indented = line.boxes[0].left > above.boxes[0].left + 2
+    is_section = is_indented and line.texts[0][:1].isupper() and not any(row[1:])
     if is_section and above.cells[0] and not _is_full(above, line, 0, columns[0][1]):
         return False
     if gap < spacing - CLOSER:

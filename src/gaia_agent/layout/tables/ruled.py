@@ -4,7 +4,7 @@ from bisect import bisect
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import chain, pairwise
+from itertools import chain, pairwise, takewhile
 
 from gaia_agent.layout.blocks import Block
 from gaia_agent.layout.geometry import Box, Line, Span, around, lines_of, phrases, rows_of
@@ -52,7 +52,8 @@ def _has_header_above(table: Block, words: list[Box]) -> bool:
     if table.header_rows:
         return False
     above = Box(table.columns[1][0] - 20, table.area.top - 45, table.area.right, table.area.top)
-    lines = rows_of(phrases(word for word in words if above.holds(word)))
+    upwards = reversed(rows_of(phrases(word for word in words if above.holds(word))))
+    lines = takewhile(lambda line: line[0].width < 0.8 * above.width, upwards)  # up to a caption
     return any(
         len(line) >= max(len(table.columns) - 1, 2) or YEAR.fullmatch(line[-1].text)
         for line in lines
@@ -82,6 +83,7 @@ class _Grid:
         self.area = around([*horizontal, *(Box(p.top, p.left, p.top, p.right) for p in vertical)])
         self._horizontal, self._vertical = _by_level(horizontal), _by_level(vertical)
         self._walls = vertical
+        self._is_divided = False  # whether it has been given the rules that were not drawn
         self._xs = _stops(self.area.left, self.area.right, vertical)
         self._ys = _stops(
             self.area.top, self.area.bottom, [*horizontal, *_unruled_levels(horizontal, vertical)]
@@ -104,9 +106,7 @@ class _Grid:
                     self.area.top = self._ys[1]
         return words
 
-    def table(
-        self, words: list[Box], rules: Rules, *, in_chart: bool, is_whole: bool = True
-    ) -> Block | None:
+    def table(self, words: list[Box], rules: Rules, *, in_chart: bool) -> Block | None:
         """None if the rules are rather a frame, a diagram or a chart's grid."""
         if len(self._xs) < 2:
             return None
@@ -123,13 +123,9 @@ class _Grid:
         self._divide_open_rows(cells, origins)
         filled = len(cells) / len(set(origins.values()))
         used = sorted({column for _, column in cells})
-        if (
-            len(used) < 2
-            or len(cells) < min(3, 2 * len(self._ys))
-            or filled < (0.45 if in_chart else 0.125)
-        ):
+        if len(used) < 2 or len(cells) < min(3, 2 * len(self._ys)):
             return None
-        if self._is_drawing(cells, origins):
+        if filled < (0.45 if in_chart else 0.125) or self._is_drawing(cells, origins):
             return None
         rows = [[origins[row, column] for column in used] for row in range(len(self._ys))]
         rows = [own for n, own in enumerate(rows) if any(o[0] == n and o in cells for o in own)]
@@ -140,10 +136,10 @@ class _Grid:
             if table := aligned_table(join_wrapped_rows(lines_of(pieces), rules), rules):
                 table.area, table.lines = self.area, []
                 return table
-        if is_whole and (unruled := find_row_ends(self._bands(words), rules)):
+        if not self._is_divided and (unruled := find_row_ends(self._bands(words), rules)):
             divided = _Grid([*chain(*self._horizontal.values()), *unruled], self._walls)
-            divided.area = self.area
-            return divided.table(words, rules, in_chart=in_chart, is_whole=False)
+            divided.area, divided._is_divided = self.area, True
+            return divided.table(words, rules, in_chart=in_chart)
         if len(rows) < 2 and (in_chart or not can_stand_alone(list(cells.values()))):
             return None
         texts = {
@@ -203,10 +199,8 @@ class _Grid:
             capitals = not any(line[0].text[0].islower() for line in starts.values())
             is_lined_up = len(level) >= max(3, 0.7 * len(rows)) and (capitals or len(level) > 4)
             first, last = lines[0][0].order, lines[-1][0].order
-            is_drawn_by_rows = len(level) == len(rows) and any(
-                first < b.order < last for b in beside
-            )
-            if not (is_lined_up or (is_drawn_by_rows and capitals)):
+            is_drawn_by_rows = any(first < box.order < last for box in beside)
+            if not (is_lined_up or (is_drawn_by_rows and capitals and len(level) == len(rows))):
                 continue
             del cells[origin]
             for row, line in zip(own, lines, strict=True):

@@ -18,7 +18,8 @@ from gaia_agent.layout.text import (
 _MOST_HEADER_ROWS = 4
 _MOST_LINES_ALONE = 6
 _WHOLE_NUMBER = re.compile(r"\W{0,2}(\d+|\d{1,3}(,\d{3})+)(\.\d+)?\W{0,2}")
-_ITEM = re.compile(r"[^\w\s] |\(?\w\d?[.)] |\d\d?[-:.h]\d")  # a bullet, a number or a time
+# A bullet, a number, a time or a label.
+_ITEM = re.compile(r"[^\w\s] |\(?\w\d?[.)] |\d\d?[-:.h]\d|\S{1,25}: ")
 _UNSPACED = re.compile("[\u3000-\u30ff\u4e00-\u9fff]{2}")
 
 Place = tuple[int, int]  # row, column

@@ -5,12 +5,14 @@ gone from the last line of one cell to the first line of the next cell in the sa
 """
 
 from dataclasses import dataclass, field
-from itertools import accumulate, chain, pairwise
+from itertools import accumulate, chain, groupby, islice, pairwise
 
 from gaia_agent.layout.geometry import Box, Line, around, cut, gap_between, phrase_of, rows_of
 from gaia_agent.layout.prose import is_label
 from gaia_agent.layout.rules import Rules
 from gaia_agent.layout.text import is_amount, is_wordy
+
+_MOST_PHRASES = 20  # on the smaller side of a few rows; more are rather a column of the page
 
 
 @dataclass(slots=True, eq=False)
@@ -59,6 +61,34 @@ def unjoin(lines: list[Line]) -> list[Line]:
     """The lines as they were before `join_wrapped_rows`."""
     rows = (next((box.row for box in line if isinstance(box, Cell)), [line]) for line in lines)
     return list(chain(*rows))
+
+
+def cuts_rows(left: list[Box], right: list[Box], boxes: list[Box]) -> bool:
+    """Whether two sides are only part of a table, since the row drawn before or after is alike."""
+    orders = [box.order for box in left + right]
+    if min(orders) < 0 or min(len(left), len(right)) > _MOST_PHRASES:
+        return False
+    area, x = around(left + right), min(box.left for box in right) - 1
+    drawn = sorted((box for box in boxes if box.order >= 0), key=lambda box: box.order)
+    before = [box for box in reversed(drawn) if box.order < min(orders)]
+    after = [box for box in drawn if box.order > max(orders)]
+    for neighbours in (before, after):
+        sides = [list(side) for _, side in islice(groupby(neighbours, lambda box: box.x < x), 2)]
+        if len(sides) < 2 or len(sides[0]) > _MOST_PHRASES:
+            continue
+        row = [*sides[0], sides[1][0]]
+        span, height = around(row), row[0].height
+        is_row = around(sides[0]).padded(0, height).level_with(row[-1])
+        is_near = 0 < max(span.top - area.bottom, area.top - span.bottom) < 4 * height
+        is_alike = all(_is_in_column(box, left if box.x < x else right) for box in row[-2:])
+        if is_row and is_near and is_alike:
+            return True
+    return False
+
+
+def _is_in_column(box: Box, others: list[Box]) -> bool:
+    shifts = ((box.left - other.left, box.right - other.right, box.x - other.x) for other in others)
+    return min(map(abs, chain(*shifts))) < 1
 
 
 class _Drawing:
@@ -145,13 +175,13 @@ def _split_into_cells(pieces: list[Box]) -> list[list[Box]]:
     words = [word for piece in pieces for word in piece.words or [piece]]
     rights = accumulate((word.right for word in words), max)
     lefts = list(accumulate((word.left for word in reversed(words)), min))[::-1]
-    starts = set(words[:1])
+    starts, stretched = set(words[:1]), _stretched_words(words)
     for (before, word), right, left in zip(pairwise(words), rights, lefts[1:], strict=False):
         least = 0.0
         if word.level_with(before):
             is_bullet = before in starts and len(before.text) == 1 and not before.text.isalnum()
             least = 1.5 if is_bullet else 0.42
-        if left - right > least * word.height:
+        if left - right > least * word.height and word not in stretched:
             starts.add(word)
     cells: list[list[Box]] = []
     for piece in chain(*(cut(piece, starts) for piece in pieces)):
@@ -159,6 +189,19 @@ def _split_into_cells(pieces: list[Box]) -> list[list[Box]]:
             cells.append([])
         cells[-1].append(piece)
     return cells
+
+
+def _stretched_words(words: list[Box]) -> set[Box]:
+    """Those that follow one of the equal spaces of a justified line."""
+    runs: list[tuple[float, list[Box]]] = []
+    for before, word in pairwise(words):
+        gap = word.left - before.right
+        if runs and abs(runs[-1][0] - gap) < 0.04 * gap and gap < 3 * word.height:
+            runs[-1][1].append(word)
+        else:
+            runs.append((gap, [word]))
+    lines = (run for _, run in runs if len(run) > 1)
+    return {word for run in lines if any(word.text.islower() for word in run) for word in run}
 
 
 def _may_end(cell: list[Box], line: list[Box]) -> bool:
@@ -176,6 +219,8 @@ def _are_whole_columns(cells: list[list[Line]]) -> bool:
             return True
     if len(tall) < 2:
         return False
+    if tall[0] is cells[0] and any(gap_between(a, b) > 2 for a, b in pairwise(cells[0])):
+        return True
     if sum(line[-1].text.endswith(":") for line in tall[0]) * 2 > len(tall[0]):
         return True
     levels = [line[0].y for line in tall[0]]

@@ -1,0 +1,239 @@
+"""Wrapped, spanning and turned cells, and text that only looks like a table."""
+
+import io
+import random
+
+import pytest
+from reportlab.lib.styles import ParagraphStyle
+from reportlab.platypus import Paragraph, SimpleDocTemplate, Table
+
+from tests.readers.pdf.test_pdf import GRID, table
+from tests.readers.pdf.test_pdf_tables import FEES, placed, rows_in
+from tests.readers.samples import pdf
+
+WORDS = ["harbour", "ferry", "Oslo", "lamp", "keeper", "of", "tide", "Monday", "cargo", "the", "15"]
+LOOKS = {
+    "bare": [],
+    "header rule": [("LINEBELOW", (0, 0), (-1, 0), 0.5, "black")],
+    "row rules": [("LINEBELOW", (0, 0), (-1, -1), 0.5, "black")],
+    "stripes": [("ROWBACKGROUNDS", (0, 0), (-1, -1), ["lightblue", None])],
+    "walls": [("BOX", (0, 0), (-1, -1), 0.5, "black"), ("LINEAFTER", (0, 0), (-1, -1), 1, "black")],
+}
+UNCLEAR = "layout is unclear"
+
+
+def document(rows, widths, style, alignment=0):
+    file = io.BytesIO()
+    plain = ParagraphStyle("cell", alignment=alignment)
+    cells = [[Paragraph(cell, plain) for cell in row] for row in rows]
+    story = [Paragraph("The work of the week", plain), Paragraph("is set out below.", plain)]
+    SimpleDocTemplate(file).build([*story, Table(cells, widths, style=style, spaceBefore=20)])
+    return file.getvalue()
+
+
+def unwrapped(text):
+    return rows_in(text.replace(" <br> ", " "))
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("alignment", ["TOP", "MIDDLE"])
+@pytest.mark.parametrize("look", LOOKS)
+def test_wrapped_cells_keep_to_their_rows(parser, look, alignment, seed):
+    chance = random.Random(seed)
+
+    def words(most):
+        return " ".join(["Quay", *chance.choices(WORDS, k=chance.randint(0, most))])
+
+    rows = [["Keeper", "Task", "Date of the next visit", "Remarks"]]
+    rows += [["Maria van Santos", words(20), f"{n} October 2031", words(9)] for n in range(1, 6)]
+    style = [*LOOKS[look], ("VALIGN", (0, 0), (-1, -1), alignment)]
+    text = parser.text("a.pdf", document(rows, [65, 190, 72, 120], style))
+    assert unwrapped(text) == rows
+    assert UNCLEAR not in text
+
+
+def test_justified_cells_are_not_cut_into_columns(parser):
+    remark = "painted and recommissioned by the harbourmaster notwithstanding the weather"
+    rows = [["Boat", "Remark"], *([name, remark] for name in ("Ida", "Bo", "Eva"))]
+    style = [("VALIGN", (0, 0), (-1, -1), "TOP")]
+    assert unwrapped(parser.text("a.pdf", document(rows, [80, 195], style, alignment=4))) == rows
+
+
+def test_a_table_that_is_drawn_column_by_column_keeps_its_rows(parser):
+    def draw(canvas):
+        for x, column in zip((50, 150, 250), zip(*FEES[:5], strict=True), strict=True):
+            for index, cell in enumerate(column):
+                canvas.drawString(x, 700 - 14 * index, cell)
+
+    assert rows_in(parser.text("a.pdf", pdf(draw))) == FEES[:5]
+
+
+def test_a_label_that_is_centred_on_several_rows_is_in_each(parser):
+    months = [["May", "12"], ["June", "15"], ["July", "9"], ["August", "4"]]
+
+    def draw(canvas):
+        for x, name in zip((50, 150, 250), ("Port", "Month", "Boats"), strict=True):
+            canvas.drawString(x, 716, name)
+        for top, port in ((700, "Quay"), (636, "Bay")):
+            canvas.drawString(50, top - 24, port)
+            for index, (month, boats) in enumerate(months):
+                canvas.drawString(150, top - 16 * index, month)
+                canvas.drawString(250, top - 16 * index, boats)
+
+    assert rows_in(parser.text("a.pdf", pdf(draw)))[1:] == [
+        [port, *month] for port in ("Quay", "Bay") for month in months
+    ]
+
+
+def test_rows_of_amounts_between_the_same_two_rules_stay_apart(parser):
+    rows = [["Port", "Boats", "Fee"], *FEES[1:4], ["North", "7", "1.25"], ["South", "8", "2.75"]]
+    style = [*LOOKS["walls"], ("LINEBELOW", (0, 0), (-1, 3), 0.5, "black")]
+    assert rows_in(parser.text("a.pdf", pdf(table(rows, style, colWidths=90)))) == rows
+
+
+def test_a_rule_that_is_missing_in_one_column_does_not_merge_its_cells(parser):
+    rows = [["Time", "Talk"], ["8:15 - 9:15", "Tides"], ["9:15 - 9:45", "Knots"], ["10:00", "Tea"]]
+    style = [
+        *LOOKS["walls"],
+        *(("LINEBELOW", (int(row == 1), row), (1, row), 0.5, "black") for row in range(3)),
+    ]
+    assert rows_in(parser.text("a.pdf", pdf(table(rows, style, colWidths=90)))) == rows
+
+
+@pytest.mark.parametrize(
+    ("cell", "shown"),
+    [
+        ("Ida Berg, harbour pilot\nida@example.org", "Ida Berg, harbour pilot ida@example.org"),
+        ("Ida Berg, harbour pilot\nQuay Street", "Ida Berg, harbour pilot <br> Quay Street"),
+        ("4-5pm: rowing for the young ones\n5-6pm: knots", "ones <br> 5-6pm: knots"),
+        ("https://example.org/tides/north-\nquay.html", "example.org/tides/north-quay.html"),
+    ],
+)
+def test_the_lines_of_a_ruled_cell_run_on_or_stay_apart(parser, cell, shown):
+    rows = [["Day", "Who"], ["Monday", cell], ["Friday", "Bo"]]
+    assert shown in parser.text("a.pdf", pdf(table(rows, GRID, colWidths=[70, 160])))
+
+
+@pytest.mark.parametrize("style", [GRID, []], ids=["ruled", "unruled"])
+def test_a_header_alone_at_the_foot_of_a_page_heads_the_next(parser, style):
+    def part(rows, y):
+        def draw(canvas):
+            drawn = Table(rows, 100, style=style)
+            drawn.wrapOn(canvas, 400, 400)
+            drawn.drawOn(canvas, 50, y)
+
+        return draw
+
+    second = parser.parse("a.pdf", pdf(part(FEES[:1], 110), part(FEES[1:6], 650))).parts[1]
+    assert rows_in(second.text) == FEES[:6]
+    assert "continued from page 1" in second.text
+
+
+def test_a_caption_between_two_ruled_tables_hides_neither(parser):
+    rows = [["Quay", "+1", "+2", "+3", "+4"], *[["Bay", "x", "y", "z", "x"]] * 3]
+
+    def draw(canvas):
+        for y, own in ((600, rows), (518, rows[:3])):
+            drawn = Table(own, 40, style=GRID)
+            drawn.wrapOn(canvas, 400, 400)
+            drawn.drawOn(canvas, 50, y)
+        canvas.drawString(50, 580, "Table 2. The same for the winter after")
+
+    assert [row for row in rows_in(parser.text("a.pdf", pdf(draw))) if any(row)] == rows + rows[:3]
+
+
+def turned(canvas, x, y, text):
+    canvas.saveState()
+    canvas.translate(x, y)
+    canvas.rotate(90)
+    canvas.drawString(0, 0, text)
+    canvas.restoreState()
+
+
+def draw_fees(canvas, rows):
+    for index, row in enumerate(rows):
+        for x, cell in zip((80, 180, 230), row, strict=True):
+            canvas.drawString(x, 700 - 18 * index, cell)
+
+
+def test_turned_names_head_their_columns(parser):
+    def draw(canvas):
+        turned(canvas, 190, 716, "Boats")
+        turned(canvas, 245, 716, "Fee")
+        draw_fees(canvas, FEES[1:6])
+
+    assert rows_in(parser.text("a.pdf", pdf(draw))) == [["", "Boats", "Fee"], *FEES[1:6]]
+
+
+def test_a_turned_label_is_in_the_rows_that_it_stands_beside(parser):
+    def draw(canvas):
+        draw_fees(canvas, FEES[:7])
+        turned(canvas, 155, 628, "Closed")
+
+    text = parser.text("a.pdf", pdf(draw))
+    labelled = [row[0][:6] for row in rows_in(text) if "Closed" in " ".join(row)]
+    assert labelled == ["Quay 2", "Quay 3", "Quay 4"]
+
+
+def lines_at(*lines, font="Helvetica"):
+    """Each line is a dict of texts by the place of their left edge."""
+
+    def draw(canvas):
+        canvas.setFont(font, 10)
+        for index, line in enumerate(lines):
+            for x, text in line.items():
+                canvas.drawString(x, 700 - 13 * index, text)
+
+    return pdf(draw)
+
+
+NO_TABLES = {
+    "contents": lines_at(
+        {50: "1", 70: "Harbours", 400: "3"},
+        *({70: f"1.{n}", 100: "Quays" + " ." * 44, 400: str(n + 3)} for n in range(1, 4)),
+    ),
+    "listing": lines_at(
+        {50: "1:", 75: "Count the boats"},
+        {50: "2:", 75: "for each boat do"},
+        {50: "3:", 90: "take its fee"},
+        {50: "4:", 75: "end for"},
+    ),
+    "formulas": lines_at(
+        {150: "fee = boats", 230: "x rate", 400: "(1)"},
+        {50: "where", 110: "rate = 3", 190: "holds for", 270: "all", 330: "ports"},
+        {140: "sum = fee", 215: "+ tax", 400: "(2)"},
+    ),
+    "cv": placed(
+        {50: "Harbour School", 500: "Oslo"},
+        {50: "Master of Tides", 500: "May 2031 - June 2033"},
+        {50: "North Ferry", 500: "Bergen, Norway"},
+        {50: "Pilot", 500: "Since 2033"},
+    ),
+}
+
+
+@pytest.mark.parametrize("kind", NO_TABLES)
+def test_text_that_lines_up_is_no_table(parser, kind):
+    assert not rows_in(parser.text("a.pdf", NO_TABLES[kind]))
+
+
+def test_a_form_s_first_field_is_no_header(parser):
+    fields = [["Body:", "Harbour Council"], ["Place:", "Town Hall"], ["Chair:", "Ida Berg"]]
+    content = lines_at(*({50: name, 150: value} for name, value in fields))
+    assert rows_in(parser.text("a.pdf", content)) == [["", ""], *fields]
+
+
+def test_a_symbol_that_looks_like_a_bullet_does_not_end_the_table(parser):
+    rows = [["Symbol", "Meaning"], ["Fee", "Paid"], ["Tax", "Owed"], ["a", "Age"], ["b", "Boats"]]
+    assert rows_in(parser.text("a.pdf", pdf(table(rows, colWidths=90)))) == rows
+
+
+def test_cells_that_keep_poorly_to_their_columns_are_mentioned(parser):
+    content = lines_at(
+        {50: "Item", 200: "Maker", 350: "Place"},
+        {50: "Rope", 200: "Berg", 350: "Quay"},
+        {50: "Tar", 200: "Ek", 350: "Bay"},
+        {50: "Oil", 215: "Santos", 372: "Pier"},
+        {50: "Lamps", 200: "Wei", 332: "Dock"},
+    )
+    assert UNCLEAR in parser.text("a.pdf", content)
