@@ -105,6 +105,10 @@ def test_a_heading_with_spaced_letters_is_read_as_words(parser, spacing):
     assert text.startswith("[page 1]\nNOTICE TO ALL MARINERS")
 
 
+def test_a_word_whose_letters_are_far_apart_is_one(parser):
+    assert "HARBOUR" in parser.text("a.pdf", pdf(spaced("HARBOUR", 0.8, 0)))
+
+
 @pytest.mark.parametrize("line", ["A B C D E", "x y z w", "0 1 1 0 1", "T G C C G"])
 def test_single_letters_and_digits_stay_apart(parser, line):
     assert line in parser.text("a.pdf", pdf(spaced(line, 0, 0.35)))
@@ -232,6 +236,38 @@ def test_brackets_that_office_draws_as_shapes_are_read(parser):
     shapes = bracket(56, 59) + bracket(79, 76)
     file = in_font(font, "A BCD", with_unicode("𝑓", "𝑥", "+", "1"), shapes)
     assert parser.text("a.pdf", file) == "[page 1]\nf(x+1)"
+
+
+def test_a_root_that_is_drawn_as_a_shape_is_read(parser):
+    corners = "56 703 m 58 704 l 60 700 l 63 709 l 80 709 l 80 708.5 l 63.4 708.5 l 60 698 l"
+    font = "/Subtype/Type1/BaseFont/KaTeX_Main/ToUnicode 7 0 R"
+    file = in_font(font, "A  BCD", with_unicode(*"=x+1"), f"{corners} 57.5 703 l f ")
+    assert parser.text("a.pdf", file) == "[page 1]\n=√(x+1)"
+
+
+def test_shapes_that_are_too_many_to_follow_are_named(parser):
+    def draw(canvas):
+        for n in range(6):
+            canvas.drawString(50, 760 - 14 * n, "The keeper climbed the stairs at dusk again")
+        ornament = canvas.beginPath()
+        ornament.moveTo(50, 50)
+        for n in range(20_001):
+            ornament.lineTo(50 + n % 9, 50 + n % 7)
+        canvas.drawPath(ornament)
+        outlines(canvas, "Harbour dues go up", 50, 600)
+
+    assert "[vector drawing] {nothing of it is in the text" in parser.text("a.pdf", pdf(draw))
+
+
+def test_a_pale_heading_on_a_dark_ground_is_no_watermark(parser):
+    def draw(canvas):
+        canvas.drawString(50, 600, "The harbour is open on all days")
+        canvas.rect(40, 680, 400, 90, fill=1)
+        canvas.setFillGray(0.8)
+        canvas.setFont("Helvetica", 60)
+        canvas.drawString(50, 700, "Notice")
+
+    assert parser.text("a.pdf", pdf(draw)).startswith("[page 1]\nNotice")
 
 
 def test_letters_that_are_a_stencil_for_a_gradient_are_visible(parser):

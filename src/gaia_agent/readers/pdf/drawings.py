@@ -64,6 +64,9 @@ def find_drawings(content: Content, words: list[Box]) -> list[Drawing]:
         is_chart = has_margin and density < 0.22 and (_has_curves(own, area) or _has_bars(own))
         if is_drawn or is_chart:
             found.append(Drawing(_with_labels(area, words), is_chart))
+    unread = [b for b in content.graphics.unread if not any(d.area.holds(b) for d in found)]
+    if unread:
+        found.append(Drawing(around(unread), is_chart=False))
     outlined = find_outlined_words(content.graphics.shapes, words, content.page)
     unnamed = [area for area in outlined if not any(own.area.holds(area) for own in found)]
     return found + [Drawing(area, is_chart=False, is_text=True) for area in unnamed]

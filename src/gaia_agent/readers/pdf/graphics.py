@@ -13,6 +13,7 @@ from gaia_agent.layout.geometry import Box
 
 _RULE_WIDTH = 3  # points; a filled shape that is thinner is a line
 _MOST_SEGMENTS = 20_000  # more is a map or a plot, not a table
+_MOST_UNREAD = 1000
 
 Point = tuple[float, float]
 
@@ -77,14 +78,18 @@ class Graphics:
         self.pictures: list[tuple[Box, Any]] = []
         self.texts: list[TextObject] = []
         self.segments = 0
+        self.unread: list[Box] = []  # where some of the paths lie that were too many to follow
         self._collect((), pdfium.PdfMatrix(), None)
         self._drop_slivers()
 
     def bounds(self, text: TextObject) -> Box:
+        return self._bounds(text.handle, text.matrix if text.forms else None)
+
+    def _bounds(self, item: Any, matrix: Any) -> Box:
         left, bottom, right, top = self._numbers
-        raw.FPDFPageObj_GetBounds(text.handle, left, bottom, right, top)
+        raw.FPDFPageObj_GetBounds(item, left, bottom, right, top)
         edges = left.value, bottom.value, right.value, top.value
-        return self._box(*text.matrix.on_rect(*edges)) if text.forms else self._box(*edges)
+        return self._box(*matrix.on_rect(*edges)) if matrix else self._box(*edges)
 
     def corners(self, shape: Shape) -> list[Point]:
         """Its points on the upright page."""
@@ -124,6 +129,7 @@ class Graphics:
             item = get(parent, index)
             kind = raw.FPDFPageObj_GetType(item)
             if kind == raw.FPDF_PAGEOBJ_PATH and self.segments > _MOST_SEGMENTS:
+                self._skip(item, outer)
                 continue
             self._order += 1
             paths = raw.FPDFPageObj_GetClipPath(item)
@@ -144,6 +150,12 @@ class Graphics:
                     self.pictures.append((box, image))
             elif kind == raw.FPDF_PAGEOBJ_FORM:
                 self._collect((*forms, item), matrix, clip)
+
+    def _skip(self, path: Any, matrix: Any) -> None:
+        if len(self.unread) < _MOST_UNREAD and raw.FPDFPath_CountSegments(path) > 6:
+            box = self._bounds(path, matrix)
+            if seen := self._seen(box, self._area):
+                self.unread.append(seen)
 
     def _clip(self, paths: Any, matrix: Any, form: int, clip: Box | None) -> Box | None:
         """The rectangle outside which nothing of the object is drawn."""

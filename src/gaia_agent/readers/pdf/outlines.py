@@ -1,6 +1,7 @@
 """Finds words that are drawn as shapes, of which the file has no text."""
 
 from collections.abc import Iterable, Iterator
+from statistics import median
 
 from gaia_agent.layout.geometry import Box, around
 from gaia_agent.readers.pdf.graphics import Shape
@@ -27,8 +28,10 @@ def find_outlined_words(shapes: Iterable[Shape], words: list[Box], page: Box) ->
     """The areas of such lines, with those that follow one another as one."""
     areas: list[Box] = []
     for run in _runs(find_letter_shapes(shapes)):
+        if len({shape.segments for shape in run}) < _FEWEST_IN_LINE:
+            continue
         line = around([shape.box for shape in run])
-        if len({shape.segments for shape in run}) < _FEWEST_IN_LINE or line.width < 3 * line.height:
+        if line.width < 4 * median(shape.box.height for shape in run):
             continue
         if sum(word.width for word in words if line.holds(word)) > line.width / 3:
             continue  # the file has these as text too
@@ -41,13 +44,13 @@ def find_outlined_words(shapes: Iterable[Shape], words: list[Box], page: Box) ->
 def _runs(letters: list[Shape]) -> Iterator[list[Shape]]:
     """Shapes that are drawn one after the other along a line. A letter's hole is a shape too."""
     run: list[Shape] = []
+    tallest = 0.0
     for shape in letters:
         box, last = shape.box, run[-1].box if run else shape.box
-        reach = 2.5 * max(box.height, last.height)
-        if not box.level_with(last) or box.overlap(last.left, last.right) < -reach:
-            if len(run) >= _FEWEST_IN_LINE:
-                yield run
-            run = []
+        tallest = max(tallest, box.height)
+        if abs(box.y - last.y) > 2 * tallest or box.overlap(last.left, last.right) < -3 * tallest:
+            yield run
+            run, tallest = [], box.height
         run.append(shape)
     if run:
         yield run

@@ -30,7 +30,8 @@ def take_watermark(words: list[Box], content: Content) -> tuple[str, list[Box]]:
             inset = word.height / 5
             ink = Box(word.left, word.top + inset, word.right, word.bottom - inset)
             covered = sum(ink.holds(other) for other in words if other not in styles)
-            if covered > (not style.pale) or (style.pale and style.size > 2 * _LARGE * usual):
+            is_huge = style.pale and style.size > 2 * _LARGE * usual
+            if covered > (not style.pale) or (is_huge and not _has_ground(word, content)):
                 marking.add(style)
     mark = [word for word, style in styles.items() if style in marking]
     if not mark:
@@ -40,6 +41,13 @@ def take_watermark(words: list[Box], content: Content) -> tuple[str, list[Box]]:
     texts = [text for single, run in runs for text in (["".join(run)] if single else run)]
     once = re.sub(r"^(.{1,100}? )\1+$", r"\1", " ".join(texts) + " ").strip()  # it may be tiled
     return once, [w for w in words if styles.get(w) not in marking]
+
+
+def _has_ground(word: Box, content: Content) -> bool:
+    """Whether it stands on a picture or a dark shape, where a pale heading is easy to read."""
+    graphics = content.graphics
+    grounds = [box for box, _ in graphics.pictures] + [s.box for s in graphics.shapes if s.dark]
+    return any(ground.holds(word) for ground in grounds)
 
 
 def join_at_underscores(words: list[Box], dashes: list[Box]) -> list[Box]:

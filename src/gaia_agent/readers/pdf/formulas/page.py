@@ -8,7 +8,7 @@ from statistics import median
 from typing import NamedTuple
 
 from gaia_agent.layout.geometry import Box
-from gaia_agent.readers.pdf.formulas import drawn
+from gaia_agent.readers.pdf.formulas.drawn import find_drawn_signs
 from gaia_agent.readers.pdf.formulas.scripts import LIMIT_WORDS, OPERATORS
 from gaia_agent.readers.pdf.formulas.structure import (
     BARS,
@@ -56,14 +56,16 @@ def write_formulas(
     lines = _Lines(
         [word for word in words if word.upright and word in ends], has_roots="√" in letters.text
     )
-    bars = _find_bars(lines, graphics)
+    signs = list(find_drawn_signs(lines.words, letters, graphics))
+    roots = [bar for _, bar in signs if bar]
+    bars = _find_bars(lines, graphics, roots)
     near = set(_find_candidates(lines, bars, letters, graphics))
-    is_office = bool(graphics.shapes and drawn.MATHS_LETTER.search(letters.text))
-    brackets = list(drawn.find_brackets(lines.words, letters, graphics)) if is_office else []
-    for bracket in brackets:
-        near.update(bracket.words, lines.at(bracket.y, (bracket.bottom - bracket.top) / 2))
+    for sign, _ in signs:
+        near.update(sign.words, lines.at(sign.y, (sign.bottom - sign.top) / 2))
+    copies = {bar for bar in bars if any(root.padded(0, 1).holds(bar) for root in roots)}
+    bars = [bar for bar in bars if bar not in copies] + roots
     terms = [term for w in words if w in near for term in _split(w, ends[w], letters, bars)]
-    terms += brackets
+    terms += (sign for sign, _ in signs)
     if not terms or len(terms) > _MOST_TERMS:
         return Written(words, set(), is_unclear=bool(terms and _MATHS.search(letters.text)))
     formulas = Formulas(terms, lambda term: letters.is_italic(term.last))
@@ -71,8 +73,7 @@ def write_formulas(
     rows = rows_of_terms(formulas.terms)
     runs = [run for row in rows for run in split_at_gaps(row, 0.8)]
     is_unclear = formulas.is_unclear or _has_strays(runs)
-    is_unclear = is_unclear or (is_office and drawn.has_root(words, graphics))
-    return Written(_replace(words, runs), formulas.bars, is_unclear)
+    return Written(_replace(words, runs), formulas.bars | copies, is_unclear)
 
 
 class _Lines:
@@ -108,7 +109,7 @@ def _find_candidates(
             yield from lines.at(word.y, word.height / 2 + 1.3 * height)
 
 
-def _find_bars(lines: _Lines, graphics: Graphics) -> list[Box]:
+def _find_bars(lines: _Lines, graphics: Graphics, roots: list[Box]) -> list[Box]:
     """The rules that may be a formula's: words fill them, and they are no edge of a cell or box."""
     level = [
         r for r in dict.fromkeys(graphics.rules + graphics.dashes) if r.height < min(2, r.width)
@@ -119,7 +120,7 @@ def _find_bars(lines: _Lines, graphics: Graphics) -> list[Box]:
         rule
         for rule in level
         if joints.isdisjoint((round(x), round(rule.top)) for x in (rule.left, rule.right))
-        if _is_filled(rule, lines)
+        if _is_filled(rule, lines) or any(map(rule.padded(0, 3 * lines.height).holds, roots))
     ]
     walls = [rule for rule in graphics.rules if rule.height > rule.width] if bars else []
     return [bar for bar in bars[:_MOST_BARS] if not _meets_wall(bar, walls)]
@@ -229,6 +230,10 @@ def _to_words(run: list[Term]) -> Iterator[Box]:
         yield Box(terms[0].left, top, terms[-1].right, bottom, text, terms[0].index)
 
 
+def _lies_in(term: Term, other: Term) -> bool:
+    return other.left < term.x < other.right and other.top < term.y < other.bottom
+
+
 def _has_strays(runs: list[list[Term]]) -> bool:
     """Whether something touches a line of mathematics and has found no place in it."""
     if any(_LOOSE_PIECE.search(term.text) for run in runs for term in run):
@@ -236,6 +241,8 @@ def _has_strays(runs: list[list[Term]]) -> bool:
     formulas = [run for run in runs if any(_MATHS.search(term.text) for term in run)]
     for formula, run in itertools.product(formulas, runs):
         first = formula[0]
+        if run is not formula and any(_lies_in(run[0], term) for term in formula if term.built):
+            return True
         if run is formula or abs(run[0].baseline - first.baseline) > 0.85 * first.size:
             continue
         gap = max(run[0].left - formula[-1].right, first.left - run[-1].right)

@@ -72,7 +72,8 @@ class Formulas:
         for root in (term for term in near if term.text == "√"):
             if max(abs(root.right - bar.left), abs(root.top - bar.y)) > 0.3 * root.size:
                 continue
-            inside = [t for t in near if bar.left < t.x < bar.right and bar.y < t.y < root.bottom]
+            under = (t for t in self.terms if bar.left < t.x < bar.right and bar.y < t.y)
+            inside = [term for term in under if term.top < root.bottom - 0.1 * term.size]
             if not inside:
                 continue
             degree = [
@@ -99,8 +100,7 @@ class Formulas:
         size = max(half.size for half in halves)
         is_centred = all(abs(half.x - bar.x) < 0.3 * size for half in halves)
         slack = bar.width - max(half.right - half.left for half in halves)
-        is_underline = bar.y - halves[0].baseline < 0.14 * size
-        if not is_centred or slack > 0.7 * size or is_underline:
+        if not is_centred or slack > 0.7 * size:
             return None
         # A bar is level with the minus signs of its line, while a table's rule runs between lines.
         beside = [
@@ -124,6 +124,10 @@ class Formulas:
             if t not in above
         )
         is_alone = is_exact and bar.y - halves[0].baseline > 0.33 * size and not has_neighbour
+        is_small = any(term.size > 1.1 * size for term in beside)
+        is_tight = bar.y - halves[0].baseline < 0.14 * size  # as an underline is
+        if is_tight and not (is_small and abs(halves[0].size - halves[1].size) < 0.1):
+            return None
         if not (beside or is_exponent or is_alone):
             return None
         whole = combine(

@@ -10,7 +10,9 @@ from gaia_agent.layout.geometry import Box
 ASCENT, DESCENT, AXIS = 0.7, 0.2, 0.26
 TOUCHING = 0.13
 
-_ONE_FACTOR = re.compile(r"√?[\w.,∂∆∞\u0300-\u036f]+[!′]*(?:\^[-−]?\w+|\([^()]*\))?")
+_ONE_FACTOR = re.compile(
+    r"(?!\d{1,9}[^\W\d_])√?[\w.,∂∆∞\u0300-\u036f]+[!′]*(?:\^[-−]?\w+|\([^()]*\))?"
+)
 _OPERAND_START = re.compile(r"[\w(\[√∂]")
 _OPERAND_END = re.compile(r"[\w)\]]")
 
@@ -133,7 +135,9 @@ def _is_joined(before: Term, term: Term) -> bool:
 
 def _may_run_on(term: Term, following: str) -> bool:
     """Whether what follows would seem to be part of the term's script. `x^2y` does not."""
-    if term.text[-1].isdigit() and following[0].isalpha() and not term.sign:
+    if term.sign and term.sign not in ")]}|‖":  # an operator with its limits
+        return True
+    if term.text[-1].isdigit() and following[0].isalpha():
         return False
     return following[0].isalnum() or following[0] == "√"
 

@@ -128,6 +128,8 @@ def _spell_symbols(letters: Letters) -> Iterator[tuple[int, str]]:
             yield index, spelling
         elif ord(sign) in _BRACKET_PIECES:
             yield index, _BRACKET_PIECES[ord(sign)]
+        elif sign == "\ue020" and "KaTeX" in font:  # the stroke of ≠
+            yield index, "\u0338"
         elif sign == "\uf0b7":
             yield index, "•"
         elif "dings" in font.lower() or (sign >= "\ue000" and _ICON_FONT.search(font)):

@@ -17,6 +17,8 @@ from gaia_agent.readers.pdf.rotation import turn_box, unturn_point
 NOTHING = "\u2060"  # holds the index of a letter that spells nothing, and keeps its word together
 
 _SURROGATES = re.compile("[\ud800-\udbff][\udc00-\udfff]|[\ud800-\udfff]")
+_ITALIC_FONT = re.compile("ital|obli|math|tex-i", re.I)
+_MATHS_FONT = re.compile("math|katex|mjx", re.I)
 _ITALIC = 0x40  # among a font's flags
 _UNNAMED = re.compile("[\x1c-\x1f]")  # a ligature's code, which Python would take for a space
 
@@ -110,7 +112,10 @@ class Letters:
     def is_italic(self, index: int) -> bool:
         flags = ctypes.c_int()
         raw.FPDFText_GetFontInfo(self.raw, index, None, 0, flags)
-        return bool(flags.value & _ITALIC or re.search("ital|obli|math", self.font(index), re.I))
+        return bool(flags.value & _ITALIC or _ITALIC_FONT.search(self.font(index)))
+
+    def is_mathematical(self, index: int) -> bool:
+        return bool(_MATHS_FONT.search(self.font(index)))
 
     def count_texts(self, start: int, end: int) -> int:
         """How many of the page's text objects draw those letters."""

@@ -4,6 +4,7 @@ pdfium goes by a fixed width, so it breaks up spaced headings and listings, and 
 """
 
 import itertools
+import math
 import re
 import string
 from collections.abc import Iterator, Mapping
@@ -107,7 +108,7 @@ def _find_spaced_letters(
 
 def _are_spaced(before: Box, word: Box, ends: Mapping[Box, int], letters: Letters) -> bool:
     """Whether they are neighbours, and each is a letter or has wide gaps of its own."""
-    if word not in ends or not 0 < word.order - ends.get(before, word.order) <= 2:
+    if word not in ends or not 0 <= word.order - ends.get(before, math.inf) <= 2:
         return False
     if not (0 < word.left - before.right < _WIDEST_SPACING * word.height):
         return False
