@@ -1,5 +1,10 @@
 """Formulas, drawn sign by sign as a typesetter places them."""
 
+import random
+import re
+import unicodedata
+from collections import Counter
+
 import pytest
 from reportlab.pdfbase.pdfmetrics import stringWidth
 
@@ -161,6 +166,27 @@ def test_a_formula_with_a_part_left_over_has_a_note(parser):
         pen.italic("y = x").write("2", rise=4, size=7, then=1).write("+ 1", rise=-6)
 
     assert shown(parser, draw).endswith(NOTE)
+
+
+@pytest.mark.parametrize("seed", range(15))
+def test_no_letter_is_lost_or_repeated_however_signs_are_strewn(parser, seed):
+    chance = random.Random(seed)
+    signs = [*"ABCDEFGHJKLMNPQRSTUVWXYZ", *"=∑√∫\uf8eb\uf8ed\uf8f6\uf8f8\uf8f1"]
+    chance.shuffle(signs)
+
+    def draw(pen):
+        for sign in signs:
+            font = "Times-Roman" if sign.isascii() else "Symbol"
+            rise, size = chance.choice([0, 0, 4, -3, 7, -7]), chance.choice([10, 10, 7, 5])
+            start = pen.x - chance.choice([0, 0, 6])
+            pen.x = start + pen.put(sign, start, rise, size, font)
+            if chance.random() < 0.3:
+                pen.canvas.line(start, AXIS, pen.x, AXIS)
+
+    text = re.sub(r"(?m)^(?:\(A formula|\(This|Load it).*", "", shown(parser, draw))
+    assert Counter(re.findall("[A-Z]", unicodedata.normalize("NFD", text))) == Counter(
+        filter(str.isupper, signs)
+    )
 
 
 def test_a_rule_between_two_cells_is_no_fraction(parser):

@@ -114,6 +114,10 @@ def test_single_letters_and_digits_stay_apart(parser, line):
     assert line in parser.text("a.pdf", pdf(spaced(line, 0, 0.35)))
 
 
+def test_typed_spaces_between_letters_stay(parser):
+    assert "C D E F G A B" in parser.text("a.pdf", pdf("C D E F G A B"))
+
+
 def test_words_that_are_set_tight_get_their_spaces(parser):
     line = "The harbour dues are paid each month"
     assert line in parser.text("a.pdf", pdf(spaced(line, -0.07, 0.15)))

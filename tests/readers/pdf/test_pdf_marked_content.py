@@ -74,6 +74,16 @@ def test_a_hyphen_that_is_drawn_but_named_soft_is_shown(parser):
     assert "A well-kept quay" in parser.text("a.pdf", raw_pdf(content))
 
 
+def test_a_syllable_that_is_drawn_as_several_glyphs_is_given_once(parser):
+    def cluster(text, *glyphs):
+        drawn = "".join(f"BT /F 12 Tf {x} {y} Td ({sign}) Tj ET " for x, y, sign in glyphs)
+        return f"/Span << /ActualText <FEFF{text.encode('utf-16-be').hex()}> >> BDC {drawn} EMC "
+
+    first = cluster("कि", (72, 700, "l"), (74.7, 700, "M"))
+    second = cluster("सा", (84.7, 700, "H"), (88, 709, "."), (93.4, 700, "l"))
+    assert parser.text("a.pdf", raw_pdf(first + second)) == "[page 1]\nकिसा"
+
+
 def test_a_text_that_is_in_a_shown_and_a_hidden_layer_is_seen_once(parser):
     layers = "".join(f"/OC /{name} BDC {text_at(130, 'A.2')} EMC " for name in ("Off", "On"))
     file = raw_pdf(text_at(72, "See figure") + layers)

@@ -3,6 +3,7 @@
 import ctypes
 import itertools
 import math
+import re
 from collections import Counter
 from typing import Any, NamedTuple
 
@@ -11,14 +12,16 @@ import pypdfium2.raw as raw
 from gaia_agent.layout.geometry import Box
 from gaia_agent.readers.pdf.formulas.page import write_formulas
 from gaia_agent.readers.pdf.graphics import Graphics, colour
-from gaia_agent.readers.pdf.marked_content import find_layers, place_replaced_letters
+from gaia_agent.readers.pdf.marked_content import find_layers, join_clusters, place_replaced_letters
 from gaia_agent.readers.pdf.rotation import turn_box, unturn_point
 from gaia_agent.readers.pdf.text.accents import join_accents
 from gaia_agent.readers.pdf.text.fonts import spell_glyphs
 from gaia_agent.readers.pdf.text.letters import NOTHING, Letters
+from gaia_agent.readers.pdf.text.spacing import close_gaps_at_clusters
 from gaia_agent.readers.pdf.text.words import Words
 from gaia_agent.readers.pdf.visibility import Visibility
 
+_SHAPED_SCRIPT = re.compile("[\u0590-\u109f\u1780-\u17ff]")  # from Hebrew to Burmese, and Khmer
 _FAR_AWAY = 100_000  # points
 
 
@@ -42,11 +45,17 @@ class Content:
         self.area = max(self.page.width * self.page.height, 1)
         self.graphics = Graphics(page, self.box)
         self._layers = find_layers(self.graphics.texts, layered_forms=layered_forms)
+        is_shaped = _SHAPED_SCRIPT.search(self._letters.text)
+        self._clusters = join_clusters(self.graphics.texts) if is_shaped else {}
+        if self._clusters:
+            self._load_text()
         visibility = self._examine()
         self.is_ocr_layer = visibility.is_ocr_layer
         self.hidden = self._take_hidden(visibility)
         self.has_unclear_formula = False  # known once the words are read
         join_accents(self._letters)
+        if self._clusters:
+            close_gaps_at_clusters(self._letters)
         self.text = self._letters.spell(0, len(self._letters.text))
 
     def _load_text(self) -> None:
@@ -64,7 +73,7 @@ class Content:
 
     def _examine(self) -> Visibility:
         letters = self._letters
-        letters.placed = place_replaced_letters(letters.raw, self.graphics.texts)
+        letters.placed = place_replaced_letters(letters.raw, self.graphics.texts, self._clusters)
         visibility = Visibility(self._page, self.page, self.graphics, self._pixels)
         visibility.examine(self._text_page, letters.text, letters.box, self._layers)
         return visibility
@@ -107,8 +116,9 @@ class Content:
         words, bars, self.has_unclear_formula = write_formulas(
             words, reader.ends, self._letters, graphics
         )
-        graphics.rules = [rule for rule in graphics.rules if rule not in bars]
-        graphics.dashes = [dash for dash in graphics.dashes if dash not in bars]
+        if taken := {bar.edges for bar in bars}:
+            graphics.rules = [rule for rule in graphics.rules if rule.edges not in taken]
+            graphics.dashes = [dash for dash in graphics.dashes if dash.edges not in taken]
         return words
 
     def region(self, box: Box) -> list[float]:

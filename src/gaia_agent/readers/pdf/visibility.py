@@ -12,13 +12,11 @@ import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
 from gaia_agent.layout.geometry import Box, around
-from gaia_agent.readers.pdf.graphics import Graphics, TextObject, address
-from gaia_agent.readers.pdf.outlines import find_letter_shapes
+from gaia_agent.readers.pdf.graphics import Graphics, TextObject, address, colour
 
 _BAND = 20  # points; what may cover text is looked up by its height on the page
 _SIDE = 900  # pixels along the longer side of a page that is drawn for comparison
 _SAMPLE = 5  # runs of a layer, which show whether it may be switched off
-_MOST_PAIRS = 500_000  # of unseen runs and shapes that are compared
 _SCAN = 0.5  # the least share of the page that a scan's pictures take
 
 
@@ -87,7 +85,10 @@ class Visibility:
             layer = (
                 invisible if as_shapes else [run for run in layer if run.owner.order in unpainted]
             )
-        kept = {run.box for run in [*layer, *self._drawn_as_shapes(unseen)]}
+        kept = {run.box for run in layer}
+        kept.update(
+            run.box for run in self._drawn_otherwise([r for r in unseen if r.box not in kept])
+        )
         self.hidden = sorted(
             (run for run in outside + unseen if run.box not in kept), key=lambda run: run.box.order
         )
@@ -96,15 +97,30 @@ class Visibility:
         owners = {run.owner.order: run.owner for run in self.hidden}
         self.emptied = [owner for order, owner in owners.items() if order not in showing]
 
-    def _drawn_as_shapes(self, unseen: list[Run]) -> list[Run]:
-        """A browser draws some bold words as shapes, and puts transparent text on them."""
-        letters = find_letter_shapes(self._graphics.shapes) if unseen else []
-        found = []
-        for run in unseen if len(letters) * len(unseen) < _MOST_PAIRS else ():
-            own = [s.box for s in letters if run.box.holds(s.box) and s.box.height < run.box.height]
-            if len(own) >= len(run.box.text) / 2 and around(own).width > 0.7 * run.box.width:
-                found.append(run)
-        return found
+    def _drawn_otherwise(self, unseen: list[Run]) -> list[Run]:
+        """A browser draws some words as shapes or masks, and puts transparent text on them."""
+        runs = [
+            run for run in unseen if not colour(raw.FPDFPageObj_GetFillColor, run.owner.handle)[3]
+        ]
+        if not runs:
+            return []
+        edges = self._region(around([run.box for run in runs]), _SIDE)
+        active = [text for text in self._graphics.texts if _is_active(text)]
+        for text in active:
+            raw.FPDFPageObj_SetIsActive(text.handle, False)
+        drawn = self._draw(edges).convert("L")
+        for text in active:
+            raw.FPDFPageObj_SetIsActive(text.handle, True)
+
+        def has_strokes(box: Box) -> bool:
+            left, top, right, bottom = (
+                e - edges[n % 2] for n, e in enumerate(self._region(box, _SIDE))
+            )
+            row = drawn.crop((left, (top + bottom) // 2, right, (top + bottom) // 2 + 1)).tobytes()
+            inked = (abs(level - row[0]) > 50 for level in row)
+            return sum(1 for _ in itertools.groupby(inked)) > 1.5 * len(box.text)
+
+        return [run for run in runs if has_strokes(run.box)]
 
     def _is_unpainted(self, text: TextObject) -> bool:
         mode: int = raw.FPDFTextObj_GetTextRenderMode(text.handle)
@@ -184,6 +200,12 @@ class Visibility:
         bitmap.fill_rect((255, 255, 255, 255), 0, 0, *size)
         raw.FPDF_RenderPageBitmap(bitmap, self._page, -left, -top, _SIDE, _SIDE, 0, 0)
         return bitmap.to_pil()
+
+
+def _is_active(text: TextObject) -> bool:
+    active = ctypes.c_int()
+    raw.FPDFPageObj_GetIsActive(text.handle, active)
+    return bool(active.value)
 
 
 def _is_stencil(text: TextObject) -> bool:

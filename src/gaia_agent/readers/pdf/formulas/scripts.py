@@ -4,6 +4,7 @@ import re
 from bisect import bisect
 from collections.abc import Callable
 
+from gaia_agent.readers.pdf.formulas.signs import LIMIT_WORDS, OPERATORS
 from gaia_agent.readers.pdf.formulas.terms import (
     Term,
     combine,
@@ -13,10 +14,6 @@ from gaia_agent.readers.pdf.formulas.terms import (
     write_row,
 )
 from gaia_agent.tabular.scripts import LOWERED, RAISED
-
-OPERATORS = "∑∏∐∫∬∭∮⋃⋂⋀⋁⨁⨂"
-LIMIT_WORDS = {"lim", "max", "min", "sup", "inf", "argmax", "argmin", "maximize", "minimize"}
-LIMIT_WORDS |= {"lím", "máx", "mín", "ínf"}
 
 _WITH_LIMITS = {*OPERATORS, *LIMIT_WORDS, *"ΣΠ→←⇒⟶"}  # an arrow may have a word over it
 _SMALLER = (0.4, 0.9)  # a script's size, as a share of its base's
@@ -31,7 +28,7 @@ def attach_limits(terms: list[Term]) -> list[Term]:
     """Takes what is centred under and over a sum or a word such as `lim` as its scripts."""
     taken: set[Term] = set()
     for operator in terms:
-        if operator.text not in _WITH_LIMITS:
+        if operator.text not in _WITH_LIMITS or operator in taken:
             continue
         size, middles = operator.size, [operator.x]
         near = [t for t in terms if abs(t.y - operator.y) < 3 * size and t not in taken]

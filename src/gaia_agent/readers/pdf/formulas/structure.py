@@ -5,6 +5,7 @@ from operator import attrgetter
 
 from gaia_agent.layout.geometry import Box
 from gaia_agent.readers.pdf.formulas.scripts import attach_limits, attach_scripts
+from gaia_agent.readers.pdf.formulas.signs import BARS, CLOSING, EXTENDERS, OPENING, PIECES
 from gaia_agent.readers.pdf.formulas.terms import (
     ASCENT,
     AXIS,
@@ -16,11 +17,6 @@ from gaia_agent.readers.pdf.formulas.terms import (
     split_at_gaps,
     write_row,
 )
-
-OPENING, CLOSING, BARS = "([{⌊⌈⟨", ")]}⌋⌉⟩", "|‖∣∥"
-# The pieces from which a very tall sign is drawn, by the sign.
-PIECES = {"(": "⎛⎜⎝", ")": "⎞⎟⎠", "[": "⎡⎢⎣", "]": "⎤⎥⎦", "{": "⎧⎨⎩", "}": "⎫⎬⎭", "√": "⎷"}
-EXTENDERS = "⎪⏐"
 
 _WHOLE = {piece: sign for sign, pieces in PIECES.items() for piece in pieces}
 _RELATIONS = set("=<>≤≥≈+")
@@ -241,6 +237,8 @@ def _join_matrices(terms: list[Term], *, small: bool) -> list[Term]:
 
 
 def _is_small_matrix(rows: list[list[Term]], opening: Term) -> bool:
+    if opening.scripts or any(term.scripts for row in rows for term in row):
+        return False
     sizes = [term.size for row in rows for term in row]
     return max(sizes) < 0.9 * opening.size and min(sizes) > 0.9 * max(sizes)
 

@@ -124,6 +124,7 @@ def _spell_symbols(letters: Letters) -> Iterator[tuple[int, str]]:
         is_plain = sign < "\ue000" and "ding" not in font.lower()
         if is_plain or letters.spell(index, index + 1) != sign:
             continue
+        is_alone = letters.text[max(index - 1, 0) : index + 2].strip() == sign and not font
         if spelling := _spell_symbol(font, sign):
             yield index, spelling
         elif ord(sign) in _BRACKET_PIECES:
@@ -132,7 +133,9 @@ def _spell_symbols(letters: Letters) -> Iterator[tuple[int, str]]:
             yield index, "\u0338"
         elif sign == "\uf0b7":
             yield index, "•"
-        elif "dings" in font.lower() or (sign >= "\ue000" and _ICON_FONT.search(font)):
+        elif "dings" in font.lower() or (
+            sign >= "\ue000" and (is_alone or _ICON_FONT.search(font))
+        ):
             yield index, f"[icon {ord(sign):x}]"
 
 

@@ -22,6 +22,7 @@ _HOOK = 0.13  # by which an f may hang over what follows
 _MATHS_ITALIC = re.compile(r"CMMI|CMSSI|MathItalic|MathMI|txmi", re.I)
 _LIGATURES = ("fi", "fl", "ff", "ft", "Th", "ﬁ", "ﬂ", "ﬀ", "ﬃ", "ﬄ")
 _OPERATOR = re.compile("[=+−<>×∈]")
+_FIRST_CASELESS = "\u0590"  # Hebrew, after the Latin, Greek and Cyrillic letters
 _REACH = 15  # letters, among which the spacing is measured
 _FEWEST_SPACED = 4  # single letters in a row that are taken for a spaced word
 
@@ -80,7 +81,7 @@ def _find_spaced_letters(
     words: list[Box], ends: Mapping[Box, int], letters: Letters
 ) -> Iterator[int]:
     """As in `S K I L L S`, where a few pairs may be closer. The words are further apart still."""
-    done = 0
+    done, joined_end, joined_gap = 0, -1, 0.0
     for n in range(len(words) - 1):
         if n < done or len(words[n].text) > 1 or len(words[n + 1].text) > 1:
             continue
@@ -90,20 +91,26 @@ def _find_spaced_letters(
         while done < len(words) and _are_spaced(words[done - 1], words[done], ends, letters):
             done += 1
         run = words[start:done]
+        singles = sum(len(word.text) == 1 for word in run)
         size = letters.size(run[0].order)
-        if (
-            sum(len(word.text) == 1 for word in run) < max(len(run) / 2, 2)
-            or len(run) < 3
-            or size < 0.3 * run[0].height
-        ):
+        if len(run) < 3 or singles * 2 < len(run) or size < 0.3 * run[0].height:
             continue
         gaps = [(b.left - a.right) / size for a, b in itertools.pairwise(run)]
         usual, text = median_low(gaps), "".join(word.text for word in run)
-        is_inferred = letters.is_inserted(run[1].order - 1)
-        if (usual < _NARROWEST_SPACE and is_inferred) or (
-            _may_be_word(text) and not _OPERATOR.search(text)
-        ):
-            yield from (n for n, gap in enumerate(gaps, start + 1) if gap < usual + _SPACE)
+        is_like_before = start == joined_end and abs(usual - joined_gap) < 0.05
+        if usual < _NARROWEST_SPACE or is_like_before or _may_be_word(text):
+            joined_end, joined_gap = done, usual
+            close = (n for n, gap in enumerate(gaps, start + 1) if gap < usual + _SPACE)
+            yield from (n for n in close if not _is_after_typed_space(words[n], letters))
+
+
+def _is_after_typed_space(word: Box, letters: Letters) -> bool:
+    return letters.text[word.order - 1] == " " and not letters.is_inserted(word.order - 1)
+
+
+def _spacing(word: Box, letters: Letters, size: float) -> float:
+    """Between its first two letters."""
+    return _gap(letters, word.order, word.order + 1, size) if len(word.text) > 1 else 0
 
 
 def _are_spaced(before: Box, word: Box, ends: Mapping[Box, int], letters: Letters) -> bool:
@@ -113,20 +120,19 @@ def _are_spaced(before: Box, word: Box, ends: Mapping[Box, int], letters: Letter
     if not (0 < word.left - before.right < _WIDEST_SPACING * word.height):
         return False
     return word.level_with(before) and all(
-        len(own.text) == 1
-        or (len(own.text) < 5 and _gap(letters, own.order, own.order + 1, word.height) > 0.05)
+        len(own.text) == 1 or (len(own.text) < 5 and _spacing(own, letters, word.height) > 0.05)
         for own in (before, word)
     )
 
 
 def _may_be_word(text: str) -> bool:
     """Letters in the alphabet's order are labels, and those without a vowel are symbols."""
-    length, text = len(text), "".join(filter(str.isalpha, text)).lower()
-    if len(text) < max(_FEWEST_SPACED, 0.55 * length):
+    own = "".join(filter(str.isalpha, text)).lower()
+    if len(own) < max(_FEWEST_SPACED, 0.55 * len(text)) or _OPERATOR.search(text):
         return False
-    if text in string.ascii_lowercase or max(text) >= "\u0590":
+    if own in string.ascii_lowercase or max(own) >= _FIRST_CASELESS:
         return False
-    return any(letter in "aeiouаеиоуыя" for letter in text) and len(set(text)) > 2
+    return any(letter in "aeiouаеиоуыя" for letter in own) and len(set(own)) > 2
 
 
 def find_spaces_between_texts(word: Box, end: int, letters: Letters) -> list[int]:
@@ -136,18 +142,33 @@ def find_spaces_between_texts(word: Box, end: int, letters: Letters) -> list[int
         return []
     found = []
     for index in range(start + 1, end):
-        if (
-            letters.text[index - 1 : index + 1].isalpha()
-            and letters.count_texts(index - 1, index + 1) > 1
-        ):
-            size = letters.size(index)
-            is_level = abs(letters.origin(index)[1] - letters.origin(index - 1)[1]) < 0.3
-            inner = index + 1 if index + 1 < end else index - 1
-            if is_level and size > 0.3 * word.height and word.text.isprintable():
-                gaps = [_gap(letters, i - 1, i, size) for i in (index, inner)]
-                if gaps[0] > max(gaps[1], 0) + _SPACE and letters.text[index] < "\u0590":
-                    found.append(index)
+        pair = letters.text[index - 1 : index + 1]
+        if not pair.isalpha() or pair >= _FIRST_CASELESS:
+            continue
+        if letters.count_texts(index - 1, index + 1) < 2:
+            continue
+        size = letters.size(index)
+        is_level = abs(letters.origin(index)[1] - letters.origin(index - 1)[1]) < 0.3
+        if is_level and size > 0.3 * word.height:
+            other = index if index + 1 < end else index - 2
+            spacing = max(_gap(letters, other, other + 1, size), 0)
+            if _gap(letters, index - 1, index, size) > spacing + _SPACE:
+                found.append(index)
     return found
+
+
+def close_gaps_at_clusters(letters: Letters) -> None:
+    """pdfium infers a space after a syllable of several glyphs, as it measures only one of them."""
+    false: list[int] = []
+    for found in re.finditer(r"(?<=\S)\s{1,2}(?=\S)", letters.text):
+        start, end = found.span()
+        if letters.placed.keys().isdisjoint((start - 1, end)) or not letters.is_inserted(start):
+            continue
+        before, after = letters.box(start - 1), letters.box(end)
+        touches = before.overlap(after.left, after.right) > -0.1 * before.height
+        if touches and before.level_with(after):
+            false += range(start, end)
+    letters.respell(dict.fromkeys(false, ""))
 
 
 def find_missing_spaces(boxes: list[Box], letters: Letters) -> list[int]:
