@@ -2,35 +2,37 @@
 
 from itertools import pairwise
 
-from gaia_agent.layout.geometry import Box, Line, gap_between
+from gaia_agent.layout.geometry import Box, Line
 
 _SLACK = 0.02  # of a letter's width
 _FEWEST_LETTERS = 6  # that differ; a few may be equally wide in any font
-_WIDEST_GAP = 3.5  # heights of a line, as two blank lines leave
+_WIDE = "\u2e80"  # the scripts from here on are equally wide in any font
 _MOST_SPACES = 4  # inside a line, where more would only line things up
 
 
 def code_lines(lines: list[Line]) -> list[str]:
     """For each line, its text if it is in a typewriter font, and else nothing."""
-    texts = [""] * len(lines)
     pitches = [_pitch(line) for line in lines]
+    typed: list[int] = []
     start = 0
-    while start < len(lines):
-        pitch, end = pitches[start], start + 1
-        while end < len(lines) and abs(pitches[end] - pitch) < _SLACK * pitch:
-            if gap_between(lines[end - 1], lines[end]) > _WIDEST_GAP:
-                break
-            end += 1
-        run = lines[start:end]
-        if pitch and _has_many_letters(run):
-            left = min(line[0].left for line in run)
-            texts[start:end] = (_typed(line, left, pitch) for line in run)
-        start = end
+    for end in range(1, len(lines) + 1):
+        if end == len(lines) or not _is_equal(pitches[start], pitches[end]):
+            if pitches[start] and _has_many_letters(lines[start:end]):
+                typed += range(start, end)
+            start = end
+    texts = [""] * len(lines)
+    for index in typed:
+        left = min(lines[n][0].left for n in typed if _is_equal(pitches[n], pitches[index]))
+        texts[index] = _typed(lines[index], left, pitches[index])
     return texts
 
 
+def _is_equal(pitch: float, other: float) -> bool:
+    return abs(other - pitch) < _SLACK * pitch
+
+
 def _words(line: Line) -> list[Box]:
-    words = [word for phrase in line for word in phrase.words if word.text.isascii()]
+    words = [word for phrase in line for word in phrase.words if max(word.text) < _WIDE]
     is_numbered = len(words) > 1 and words[0].text.isdecimal()  # perhaps in another font
     return words[1:] if is_numbered else words
 
@@ -40,7 +42,7 @@ def _pitch(line: Line) -> float:
     if not (words := _words(line)):
         return 0
     pitch = words[0].width / len(words[0].text)
-    is_even = all(abs(word.width / len(word.text) - pitch) < _SLACK * pitch for word in words)
+    is_even = all(_is_equal(pitch, word.width / len(word.text)) for word in words)
     return pitch if is_even else 0
 
 

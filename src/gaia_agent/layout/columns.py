@@ -6,8 +6,8 @@ from collections.abc import Container, Iterator
 from itertools import accumulate, pairwise
 
 from gaia_agent.layout.geometry import Box, Line, around, rows_of
-from gaia_agent.layout.loose import loose_splits
 from gaia_agent.layout.rules import Rules
+from gaia_agent.layout.sidebars import sidebar_splits
 from gaia_agent.layout.stacks import runs_on, stacks_of
 from gaia_agent.layout.tables.wrapped import cuts_rows
 from gaia_agent.layout.text import count_words, is_amount, is_right_to_left, is_wordy
@@ -20,7 +20,8 @@ def regions(boxes: list[Box], rules: Rules, margins: Container[Box] = ()) -> Ite
     """
     body = [box for box in boxes if box not in margins]
     splits = [split for x in _gutters(body) for split in _splits(body, x, rules)]
-    splits = [split for split in (*splits, *loose_splits(body)) if not cuts_rows(*split, body)]
+    splits += sidebar_splits(body, rules)
+    splits = [split for split in splits if not cuts_rows(*split, body)]
     if not splits:
         yield boxes
         return

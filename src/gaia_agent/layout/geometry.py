@@ -140,7 +140,8 @@ def lines_of(pieces: Iterable[Box]) -> list[Line]:
     for row in rows_of(pieces):
         line = row[:1]
         for piece in row[1:]:
-            touches = piece.left - line[-1].right < 0.3 * min(piece.height, line[-1].height)
+            lower, higher = sorted((piece.height, line[-1].height))
+            touches = piece.left - line[-1].right < 0.3 * lower and higher < 3 * lower
             if touches and (joined := _interleave(line[-1], piece)):
                 line[-1] = joined
             else:

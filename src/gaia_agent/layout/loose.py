@@ -1,10 +1,10 @@
 """Finds texts that only happen to stand side by side, as on a slide, a poster or a CV."""
 
 from bisect import bisect
-from collections import defaultdict
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import chain, pairwise
 
+from gaia_agent.layout.blocks import Block
 from gaia_agent.layout.geometry import Box, Line
 from gaia_agent.layout.stacks import (
     Stack,
@@ -16,63 +16,7 @@ from gaia_agent.layout.stacks import (
 )
 from gaia_agent.layout.text import is_amount
 
-_MOST_GUTTERS = 12
-_FEWEST_LINES = 7  # of a column; fewer may be a table's header
-
-Split = tuple[list[Box], list[Box]]
-
-
-def loose_splits(boxes: list[Box]) -> Iterator[Split]:
-    """The two sides of each gutter that no line crosses, and no row of a table."""
-    stacks = stacks_of(boxes)
-    if all(len(stack.lines) == 1 for stack in stacks):
-        return
-    pairs = list(side_by_side(stacks))
-    rows = [pair for pair in pairs if are_drawn_as_row(*pair)]
-    cells = {stack for pair in rows for stack in pair}
-    apart = [
-        (left, right)
-        for left, right in pairs
-        if max(len(left.lines), len(right.lines)) > 1
-        if not {left, right} <= cells or (left.is_text and right.is_text)
-    ]
-    gutters = dict.fromkeys(round(right.area.left) - 1 for _, right in apart)
-    for x in list(gutters)[:_MOST_GUTTERS]:
-        across = [(a, b) for a, b in pairs if a.area.x < x <= b.area.x]
-        crossings = [box.y for box in boxes if box.left < x < box.right]
-        for stretch in _stretches(boxes, x, crossings):
-            own = set(stretch)
-            ties = [(a, b) for a, b in rows if a.area.x < x <= b.area.x and b.lines[0][0] in own]
-            tied = {box for pair in ties for stack in pair for box in stack.boxes}
-            rest = [box for box in stretch if box not in tied]
-            for part in _stretches(rest, x, [box.y for box in tied]):
-                if _are_unrelated(across, set(part)):
-                    yield [b for b in part if b.x < x], [b for b in part if b.x >= x]
-
-
-def _stretches(boxes: list[Box], x: float, crossings: list[float]) -> list[list[Box]]:
-    """The boxes on both sides of `x`, from each level at which something crosses it to the next."""
-    crossings = sorted(crossings)
-    stretches: dict[int, list[Box]] = defaultdict(list)
-    for box in boxes:
-        if not box.left < x < box.right:
-            stretches[bisect(crossings, box.y)].append(box)
-    return [own for own in stretches.values() if len({box.x < x for box in own}) == 2]
-
-
-def _are_unrelated(across: list[tuple[Stack, Stack]], part: set[Box]) -> bool:
-    """Whether, of the stacks in the part that face each other, most are out of step."""
-    facing = [pair for pair in across if not any(part.isdisjoint(stack.boxes) for stack in pair)]
-    if not facing:
-        return False
-    in_step = {stack for pair in facing if are_in_step(*pair) for stack in pair}
-    sides = [set(side) for side in zip(*facing, strict=True)]
-    if max(map(_count_lines, sides)) < _FEWEST_LINES:
-        return False
-    if any(sum(stack.has_words for stack in side) * 2 <= len(side) for side in sides):
-        return False  # times or amounts, which belong to the text beside them
-    smaller = min(sides, key=_count_lines)
-    return _count_lines(smaller & in_step) * 2 < _count_lines(smaller)
+_MOST_STRAYS = 1
 
 
 def _count_lines(stacks: set[Stack]) -> int:
@@ -97,6 +41,9 @@ def _would_mix(left: Stack, right: Stack, places: dict[Box, int]) -> bool:
     """A date at the end of a CV's line, or a value after its label, stays on that line."""
     if not (left.has_words or right.has_words):
         return False  # the pieces of a formula
+    small, large = sorted((left, right), key=lambda stack: stack.lines[0][0].height)
+    if len(large.lines) == 1 and sum(map(large.area.level_with, small.boxes)) > 2:
+        return True  # a large number beside its text
     breaks = [*_breaks(left, right, places), *_breaks(right, left, places)]
     if any(runs_on(*lines) for lines in breaks):
         return True
@@ -131,9 +78,18 @@ def is_scattered(boxes: list[Box]) -> bool:
     return _count_lines(_strays(pairs)) * 2 > _count_lines(stacks)
 
 
-def count_strays(boxes: list[Box]) -> int:
-    """How many texts stand beside others at no fixed place, as a diagram's labels do."""
-    return sum(stack.has_words for stack in _strays(list(side_by_side(stacks_of(boxes)))))
+def has_unsure_order(blocks: list[Block], regions: list[list[Box]]) -> bool:
+    """Whether texts stand about as a diagram's labels do, or as a poster's sections do.
+
+    The order of a poster is sure only if the file draws it in the same one.
+    """
+    strays = (_strays(list(side_by_side(stacks_of(region)))) for region in regions)
+    if sum(stack.has_words for stack in chain(*strays)) > _MOST_STRAYS:
+        return True
+    texts = [block for block in blocks if block.lines and len(block.text) > 10]
+    ups = sum(b.area.top < a.area.top - 5 for a, b in pairwise(texts))
+    against = sum(b.lines[0][0].order < a.lines[0][0].order for a, b in pairwise(texts))
+    return ups > 1 and against > 1
 
 
 def _strays(pairs: list[tuple[Stack, Stack]]) -> set[Stack]:

@@ -7,7 +7,7 @@ from gaia_agent.layout.blocks import Block, with_asides
 from gaia_agent.layout.columns import regions
 from gaia_agent.layout.geometry import Box, around, lines_of, phrases, rows_of
 from gaia_agent.layout.initials import join_drop_capitals
-from gaia_agent.layout.loose import count_strays
+from gaia_agent.layout.loose import has_unsure_order
 from gaia_agent.layout.margins import line_numbers, page_number, running_lines
 from gaia_agent.layout.panels import picture_captions, side_captions, text_boxes
 from gaia_agent.layout.prose import join_justified, paragraphs
@@ -17,7 +17,6 @@ from gaia_agent.layout.tables.aligned import blocks_of
 from gaia_agent.layout.tables.ruled import take_tables
 from gaia_agent.layout.tables.turned import place_turned
 
-_MOST_STRAYS = 1
 _AXIS_REACH = 20  # points from a chart to the name of its axis
 
 # Parts of a page that are laid out already, by their areas. They take their place among its lines.
@@ -45,7 +44,11 @@ def lay_out(words: list[Box], drawn: Drawn) -> list[Block]:
     page.take_margins()
     page.take_panels()
     page.take_charts()
-    return page.blocks()
+    blocks = page.blocks()
+    if any(block.is_scattered for block in blocks):  # one note is enough for a page
+        for block in blocks:
+            block.is_scattered = block is blocks[0]
+    return blocks
 
 
 class _Page:
@@ -152,14 +155,14 @@ def arrange(
 ) -> list[Block]:
     """Phrases, and the finished parts among them, in reading order."""
     blocks: list[Block] = []
-    strays = 0
+    found = []
     for region in regions([*pieces, *finished], rules, margins):
         lines = join_justified(lines_of(box for box in region if box not in finished))
         parts = (box for row in rows_of(box for box in region if box in finished) for box in row)
         blocks += with_asides(
             list(blocks_of(lines, rules)), ((box, finished[box]) for box in parts)
         )
-        strays += count_strays([box for line in lines for box in line])
-    if strays > _MOST_STRAYS:
+        found.append([box for line in lines for box in line])
+    if has_unsure_order(blocks, found):
         blocks[0].is_scattered = True
     return blocks

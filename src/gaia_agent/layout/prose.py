@@ -148,15 +148,20 @@ def _wraps(above: Box, line: Box, near: list[Box]) -> bool:
     spacing = min(b.top - a.bottom for a, b in pairwise(near))
     is_even = line.top - above.bottom < max(spacing, 0) + line.height / 3
     if _UNSPACED.match(above.text[-1]):
-        is_mid_sentence = full > 1 and above.text[-1] not in "。：！？）"
-    else:
-        is_mid_sentence = is_open or (words > 8 and above.text[-1].islower() and full > 1)
-    return is_mid_sentence and is_even and not longer
+        is_open = full > 1 and above.text[-1] not in "。：！？）"
+    # A justified line is full beyond doubt.
+    is_flush = sum(abs(other.right - above.right) < 0.5 for other in near) > 2
+    return (is_open or (is_flush and above.text[-1].islower())) and is_even and not longer
 
 
 def _joint(above: str, line: str) -> str:
-    """Chinese and Japanese have no spaces, and break a line inside a word."""
-    return "" if _UNSPACED.match(above[-1]) and _UNSPACED.match(line[0]) else " "
+    """A line may break where there is no space: in Chinese, in an address, or after a hyphen."""
+    if _UNSPACED.match(above[-1]) and _UNSPACED.match(line[0]):
+        return ""
+    word = above.rpartition(" ")[2]
+    if len(word) > 1 and word[-1] in "-‐‑" and not line.startswith(("and ", "or ", "to ")):
+        return ""
+    return "\n" if "://" in word or word.startswith("www.") else " "
 
 
 def _is_formula(text: str) -> bool:

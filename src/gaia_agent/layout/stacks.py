@@ -46,7 +46,7 @@ def stacks_of(boxes: Iterable[Box]) -> list[Stack]:
     stacks: list[Stack] = []
     drawn = (box for box in boxes if box.text and box.order >= 0)
     for box in sorted(drawn, key=lambda box: (box.order, box.left)):
-        if stacks and _goes_on_line(stacks[-1].lines[-1], box):
+        if stacks and _goes_on_line(stacks[-1].lines, box):
             stacks[-1].lines[-1].append(box)
         elif stacks and _starts_next_line(stacks[-1].lines[-1], box):
             stacks[-1].lines.append([box])
@@ -59,15 +59,16 @@ def stacks_of(boxes: Iterable[Box]) -> list[Stack]:
     return stacks
 
 
-def _goes_on_line(line: Line, box: Box) -> bool:
-    last = line[-1]
+def _goes_on_line(lines: list[Line], box: Box) -> bool:
+    line, last = lines[-1], lines[-1][-1]
     if box.top > last.bottom or box.bottom < last.top:
         return False
     gap = -box.overlap(last.left, last.right)
     if gap < 0 and box.y - last.y > last.height / 2:
         return False
     is_item = len(line) == 1 and bool(LIST_MARKER.fullmatch(last.text))
-    return gap < (3 if is_item else 0.75) * max(box.height, last.height)
+    is_justified = len(lines) > 1 and box.right < lines[-2][-1].right + 1 and box.text[0].islower()
+    return gap < (3 if is_item or is_justified else 0.75) * max(box.height, last.height)
 
 
 def _starts_next_line(line: Line, box: Box) -> bool:
@@ -79,7 +80,7 @@ def _starts_next_line(line: Line, box: Box) -> bool:
 
 def runs_on(above: Line, line: Line) -> bool:
     """Whether a sentence goes on from one line to the next."""
-    end = above[-1].text
+    end = " ".join(box.text for box in above)
     if end.endswith(HYPHEN):
         return True
     if count_words(end) < 2 or not _WORD.search(end) or end[-1] in ".:。：":

@@ -1,5 +1,7 @@
 """Each text on a page is read whole, and a list or a program keeps its lines."""
 
+import re
+
 import pytest
 from PIL import Image
 from reportlab.lib.utils import ImageReader
@@ -186,3 +188,43 @@ def test_chinese_lines_are_joined_without_a_space(read):
     ]
     registerFont(UnicodeCIDFont("STSong-Light"))
     assert read(lambda canvas: write(canvas, 60, 700, lines, font="STSong-Light")) == "".join(lines)
+
+
+def test_a_posters_columns_of_boxes_are_read_in_turn(read):
+    def draw(canvas):
+        boxes = [(320, 690, "Third"), (40, 730, "First"), (320, 470, "Fourth"), (40, 560, "Second")]
+        for x, top, heading in boxes:
+            canvas.rect(x - 8, top - 150, 260, 165)
+            write(canvas, x, top, [heading, *STORY])
+
+    text = read(draw)
+    headings = re.findall("First|Second|Third|Fourth", text)
+    assert headings == ["First", "Second", "Third", "Fourth"]
+
+
+def test_a_large_number_comes_before_the_text_beside_it(read):
+    def draw(canvas):
+        write(canvas, 60, 672, ["02."], size=40)
+        write(canvas, 118, 700, STORY[:4])
+
+    assert flat(read(draw)) == flat("02.", *STORY[:4])
+
+
+def test_an_entry_after_a_long_line_starts_its_own(read):
+    lines = [
+        "Courses: Tides, Weather, Ropework, Engines, Pilotage and basic Harbour law",
+        "Northpier College, Tollhaven",
+        "Courses: Charts, Signals, Radio, First aid, Cargo stowage and simple Book keeping",
+    ]
+    assert read(lambda canvas: write(canvas, 60, 700, lines)).splitlines() == lines
+
+
+def test_a_sparse_plot_is_marked_if_it_has_a_caption(read):
+    def draw(canvas):
+        write(canvas, 100, 700, ["Figure 9: Nests by marsh"])
+        canvas.rect(100, 500, 300, 190)
+        for y in (540, 600, 650):
+            canvas.rect(y / 2, y, 12, 4, stroke=0, fill=1)
+            canvas.line(96, y, 100, y)
+
+    assert '[vector drawing] {"Figure 9: Nests by marsh"' in read(draw)

@@ -62,6 +62,8 @@ def find_drawings(content: Content, words: list[Box]) -> list[Drawing]:
         is_drawn = is_drawn or (density < 0.1 and _has_steps([b for b in group if b not in marks]))
         has_margin = area.left > content.page.left + 1 and area.right < content.page.right - 1
         is_chart = has_margin and density < 0.22 and (_has_curves(own, area) or _has_bars(own))
+        if not is_drawn and density < 0.05 and _has_caption(area, words):
+            is_drawn = is_chart = not any(area.holds(box) for box, _ in content.graphics.pictures)
         if is_drawn or is_chart:
             found.append(Drawing(_with_labels(area, words), is_chart))
     unread = [b for b in content.graphics.unread if not any(d.area.holds(b) for d in found)]
@@ -70,6 +72,17 @@ def find_drawings(content: Content, words: list[Box]) -> list[Drawing]:
     outlined = find_outlined_words(content.graphics.shapes, words, content.page)
     unnamed = [area for area in outlined if not any(own.area.holds(area) for own in found)]
     return found + [Drawing(area, is_chart=False, is_text=True) for area in unnamed]
+
+
+def _has_caption(area: Box, words: list[Box]) -> bool:
+    """Whether a line just above or below calls it a figure."""
+    near = area.padded(0, 2 * _LABEL_REACH)
+    lines = phrases(word for word in words if near.top < word.y < near.bottom)
+    return any(
+        CAPTION.match(line.text) and not line.text.lower().startswith("tab")
+        for line in lines
+        if line.overlap(area.left, area.right) > 0
+    )
 
 
 def _has_curves(shapes: list[Shape], area: Box) -> bool:
