@@ -118,9 +118,24 @@ def test_typed_spaces_between_letters_stay(parser):
     assert "C D E F G A B" in parser.text("a.pdf", pdf("C D E F G A B"))
 
 
-def test_words_that_are_set_tight_get_their_spaces(parser):
-    line = "The harbour dues are paid each month"
-    assert line in parser.text("a.pdf", pdf(spaced(line, -0.07, 0.15)))
+def test_words_that_are_set_tight_keep_their_spaces(parser):
+    line = "The harbour dues, in & out"
+
+    def draw(canvas):
+        x = 50
+        for letter in line:
+            canvas.drawString(x, 700, letter)
+            x += 1.5 if letter == " " else stringWidth(letter, "Helvetica", 12) - 0.8
+
+    assert line in parser.text("a.pdf", pdf(draw))
+
+
+def test_a_hyphen_after_a_number_at_a_line_end_gets_no_space(parser):
+    def draw(canvas):
+        canvas.drawString(50, 700, "The ferry to the island is only a short 10-")
+        canvas.drawString(50, 686, "minute trip from the quay")
+
+    assert "10-minute" in parser.text("a.pdf", pdf(draw))
 
 
 def test_the_usual_spelling_of_misnamed_ligatures_and_mathematical_letters():
@@ -140,11 +155,11 @@ def test_a_space_that_is_hidden_in_a_ligature_is_none(parser):
 
 def test_a_narrow_space_before_another_font_is_kept(parser):
     def draw(canvas):
-        canvas.drawString(50, 700, "the function")
+        canvas.drawString(50, 700, "the function,")
         canvas.setFont("Courier", 12)
-        canvas.drawString(51.8 + stringWidth("the function", "Helvetica", 12), 700, "main")
+        canvas.drawString(51.8 + stringWidth("the function,", "Helvetica", 12), 700, "main")
 
-    assert "the function main" in parser.text("a.pdf", pdf(draw))
+    assert "the function, main" in parser.text("a.pdf", pdf(draw))
 
 
 def test_spaced_digits_are_one_number(parser):
@@ -284,6 +299,15 @@ def test_letters_that_are_a_stencil_for_a_gradient_are_visible(parser):
         canvas.linearGradient(50, 700, 100, 700, (red, blue))
 
     assert parser.text("a.pdf", pdf(draw)).split("\n")[1] == "Notice"
+
+
+def test_a_line_behind_several_headings_strikes_none_through(parser):
+    def draw(canvas):
+        canvas.drawString(50, 700, "The harbour and its lights")
+        canvas.drawRightString(360, 700, "The ferries and their dues")
+        canvas.line(50, 703.5, 360, 703.5)
+
+    assert "~~" not in parser.text("a.pdf", pdf(draw))
 
 
 def test_a_form_value_stands_in_its_line(parser):

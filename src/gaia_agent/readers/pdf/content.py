@@ -108,7 +108,7 @@ class Content:
 
     def words(self) -> list[Box]:
         """A formula's bars are taken from `graphics`, as they become part of its words."""
-        reader = Words(self._letters)
+        reader = Words(self._letters, self.graphics)
         words = reader.read()
         if self.is_ocr_layer:  # its sizes and baselines are guesses
             return words

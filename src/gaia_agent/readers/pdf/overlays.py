@@ -106,4 +106,6 @@ def _fits(rule: Box, words: list[Box]) -> bool:
     height = words[0].height
     if abs(rule.left - words[0].left) > 0.8 or not -0.8 < rule.right - words[-1].right < height / 3:
         return False
+    if any(b.left - a.right > height for a, b in itertools.pairwise(words)):
+        return False
     return sum(word.width for word in words) > 0.7 * rule.width

@@ -41,6 +41,7 @@ from gaia_agent.readers.pdf.ticks import with_inline, with_tick_boxes
 _STAMP_CHARS = 200  # a scan may bear a stamp or a page number as real text
 _FEWEST_OUTLINES = 60  # letters drawn as shapes; fewer are rather a logo
 _LOGO_SHARE = 0.01  # of a page
+_OWN_TEXT = "[the words that the file also has as text: {}]"
 _BLANK = "(This page is blank: it has no text.)"
 _PLAIN = "(Plain text only, without tables, columns or figures: {}. For those, look at page {}.)"
 _UNREAD = "(This page is unread: even its plain text took too long, or crashed the reader.)"
@@ -206,7 +207,8 @@ class _PageReader:
             after.insert(0, ocr_layer.NOTE)
         if _is_scan(content, words):
             self.scans.append(number)
-            return [" ".join(word.text for word in words), *after]
+            own = " ".join(word.text for word in words)
+            return [_OWN_TEXT.format(own) if own else "", *after]
         if sum(len(w.text) for w in words if w.height > 3 * w.width) * 2 > len(content.text):
             return [content.text.replace("\r\n", "\n"), *after]  # written downwards
         if content.has_unclear_formula:

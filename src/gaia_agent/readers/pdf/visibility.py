@@ -17,6 +17,7 @@ from gaia_agent.readers.pdf.graphics import Graphics, TextObject, address, colou
 _BAND = 20  # points; what may cover text is looked up by its height on the page
 _SIDE = 900  # pixels along the longer side of a page that is drawn for comparison
 _SAMPLE = 5  # runs of a layer, which show whether it may be switched off
+_FAINT = 12  # of 255, the least difference in colour that shows a letter
 _SCAN = 0.5  # the least share of the page that a scan's pictures take
 
 
@@ -108,7 +109,7 @@ class Visibility:
         active = [text for text in self._graphics.texts if _is_active(text)]
         for text in active:
             raw.FPDFPageObj_SetIsActive(text.handle, False)
-        drawn = self._draw(edges).convert("L")
+        drawn = self._draw(edges)
         for text in active:
             raw.FPDFPageObj_SetIsActive(text.handle, True)
 
@@ -116,11 +117,14 @@ class Visibility:
             left, top, right, bottom = (
                 e - edges[n % 2] for n, e in enumerate(self._region(box, _SIDE))
             )
-            row = drawn.crop((left, (top + bottom) // 2, right, (top + bottom) // 2 + 1)).tobytes()
-            inked = (abs(level - row[0]) > 50 for level in row)
-            return sum(1 for _ in itertools.groupby(inked)) > 1.5 * len(box.text)
+            row = drawn.crop((left, (top + bottom) // 2, right, (top + bottom) // 2 + 1))
+            channels = (channel.tobytes() for channel in row.split())
+            inked = ((abs(level - own[0]) > _FAINT for level in own) for own in channels)
+            return any(len(list(itertools.groupby(own))) > 1.5 * len(box.text) for own in inked)
 
-        return [run for run in runs if has_strokes(run.box)]
+        seen = [run.box.padded(run.box.height, 0) for run in runs if has_strokes(run.box)]
+        # A thin letter may show no stroke at this size, but its neighbours do.
+        return [run for run in runs if any(box.holds(run.box) for box in seen)]
 
     def _is_unpainted(self, text: TextObject) -> bool:
         mode: int = raw.FPDFTextObj_GetTextRenderMode(text.handle)

@@ -5,7 +5,7 @@ from bisect import bisect
 from collections.abc import Iterator
 from statistics import median
 
-from gaia_agent.layout.geometry import Box
+from gaia_agent.layout.geometry import Box, around
 from gaia_agent.readers.pdf.formulas.signs import (
     LIMIT_WORDS,
     MATHS,
@@ -76,6 +76,7 @@ def _is_filled(rule: Box, lines: Lines) -> bool:
     beside = lines.at(y + height, 2 * height) if lines.has_roots else []
     if any("√" in word.text and word.left < left < word.right + 1 for word in beside):
         return True
+    is_centred = False
     for side in (1, -1):
         level = lines.at(y + side * 0.7 * height, 0.7 * height)
         own = [word for word in level if word.left < right and word.right > left]
@@ -83,7 +84,9 @@ def _is_filled(rule: Box, lines: Lines) -> bool:
             return False
         reaches = any(word.left < left + height / 3 for word in own)
         if reaches and sum(word.overlap(left, right) for word in own) > 0.6 * (right - left):
-            return side == 1 or any(word.bottom < y + height / 10 for word in own)
+            return side == 1 or is_centred or any(word.bottom < y + height / 10 for word in own)
+        below = around(own)
+        is_centred = abs(below.x - rule.x) < height / 5 and below.width < rule.width
     return False
 
 

@@ -1,6 +1,7 @@
 """Spells the glyphs that lack Unicode in a file: ligatures, TeX's signs, dingbats and icons."""
 
 import itertools
+import math
 import re
 from collections import defaultdict
 from collections.abc import Iterator
@@ -8,6 +9,7 @@ from typing import Any
 
 import pypdfium2.raw as raw
 
+from gaia_agent.layout.text import HYPHEN
 from gaia_agent.readers.office.symbols import in_font
 from gaia_agent.readers.pdf.graphics import address
 from gaia_agent.readers.pdf.text.glyph_names import read_built_in, read_differences, without_subset
@@ -29,6 +31,8 @@ _MAYBE_SYMBOL = re.compile(r"[\ue000-\uf8ff]|(?<!\S)[!-~\xa1-\xff](?![!-~\xa1-\x
 _MAYBE_REPEATED = re.compile(
     f"[\u2e80-\u2fd5]|.(?=[\uf900-\ufaff])|([\u3400-\U0001d7ff])(?={NOTHING}?\\1)"
 )
+# The hyphens at a line's end that pdfium does not mark as such.
+_BREAK = re.compile(r"(?<=\w)[-‐‑](?=\r\n[a-z]{2})")
 _SOFT_HYPHEN = "\xad"
 _ICON_FONT = re.compile(r"awesome|icon|glyph|ding|marvo|emoji|symbols", re.I)
 _EXTENSION_FONT = re.compile(r"cmex|mathextension", re.I)
@@ -60,6 +64,7 @@ def spell_glyphs(letters: Letters, pdf: Any, number: int) -> None:
     letters.respell(dict(_spell_office_signs(letters)))
     letters.respell(dict.fromkeys(_find_repeats(letters), ""))
     letters.respell(dict(_spell_soft_hyphens(letters)))
+    letters.respell({found.start(): HYPHEN for found in _BREAK.finditer(letters.text)})
 
 
 def _find_unmapped(letters: Letters) -> list[int]:
@@ -165,7 +170,7 @@ def _find_repeats(letters: Letters) -> Iterator[int]:
             text[following : following + 1]
         ):
             continue
-        if letters.origin(index) == letters.origin(following):
+        if math.dist(letters.origin(index), letters.origin(following)) <= letters.size(index) / 10:
             yield index
 
 

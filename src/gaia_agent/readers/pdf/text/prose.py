@@ -8,6 +8,7 @@ from gaia_agent.readers.pdf.text.hyphens import Spellings, join_broken_words
 
 _LIGATURES = {"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "\uf0b7": "•", "\u200b": ""}
 _LIGATURES |= {"↦→": "↦", "↪→": "↪", "←↩": "↩"}  # TeX draws these arrows in two parts
+_LIGATURES |= {"↦−→": "⟼", "−→": "⟶", "←−": "⟵", "=⇒": "⟹", "⇐⇒": "⟺"}
 # Word stores the ligatures of Calibri and Aptos as these letters.
 _MISNAMED = {"Ɵ": "ti", "Ʃ": "tt", "Ō": "ft", "ƞ": "tf", "ƫ": "tti", "Ư": "ff"}
 _MISNAMED_IN_WORD = re.compile("(?<=[a-z])[ƟƩŌƞƫƯ]|(?<=[AEO])[ƩŌƯ](?=[a-z])|Ɵ(?=[a-z])")

@@ -8,9 +8,13 @@ import math
 import re
 import string
 from collections.abc import Iterator, Mapping
+from functools import cached_property
 from statistics import median_high, median_low
 
+import pypdfium2.raw as raw
+
 from gaia_agent.layout.geometry import Box
+from gaia_agent.readers.pdf.graphics import Graphics, address
 from gaia_agent.readers.pdf.text.letters import Letters
 
 # In font sizes.
@@ -22,7 +26,8 @@ _HOOK = 0.13  # by which an f may hang over what follows
 _MATHS_ITALIC = re.compile(r"CMMI|CMSSI|MathItalic|MathMI|txmi", re.I)
 _LIGATURES = ("fi", "fl", "ff", "ft", "Th", "ﬁ", "ﬂ", "ﬀ", "ﬃ", "ﬄ")
 _OPERATOR = re.compile("[=+−<>×∈]")
-_FIRST_CASELESS = "\u0590"  # Hebrew, after the Latin, Greek and Cyrillic letters
+_OTHER_SCRIPT = re.compile("[\u0590-\u1dff\u2e80-\ud7ff]")  # than Latin, Greek and Cyrillic
+_WORD_END = re.compile(r"[^\W\d]|[,;:.)]")
 _REACH = 15  # letters, among which the spacing is measured
 _FEWEST_SPACED = 4  # single letters in a row that are taken for a spaced word
 
@@ -130,31 +135,61 @@ def _may_be_word(text: str) -> bool:
     own = "".join(filter(str.isalpha, text)).lower()
     if len(own) < max(_FEWEST_SPACED, 0.55 * len(text)) or _OPERATOR.search(text):
         return False
-    if own in string.ascii_lowercase or max(own) >= _FIRST_CASELESS:
+    if own in string.ascii_lowercase or _OTHER_SCRIPT.search(own):
         return False
     return any(letter in "aeiouаеиоуыя" for letter in own) and len(set(own)) > 2
 
 
-def find_spaces_between_texts(word: Box, end: int, letters: Letters) -> list[int]:
-    """The indexes after the narrow spaces that pdfium misses where a font changes: `cos t`."""
-    start = word.order
-    if not word.upright or not 1 < letters.count_texts(start, end) < min(end - start, 4):
-        return []
-    found = []
-    for index in range(start + 1, end):
-        pair = letters.text[index - 1 : index + 1]
-        if not pair.isalpha() or pair >= _FIRST_CASELESS:
-            continue
-        if letters.count_texts(index - 1, index + 1) < 2:
-            continue
+class MissingSpaces:
+    """pdfium may miss a narrow space where one of the page's text objects ends."""
+
+    def __init__(self, letters: Letters, graphics: Graphics) -> None:
+        self._letters, self._graphics = letters, graphics
+
+    @cached_property
+    def _places(self) -> dict[int, int]:
+        return {address(text.handle): n for n, text in enumerate(self._graphics.texts)}
+
+    def find(self, word: Box, end: int) -> list[int]:
+        """The indexes of the word's letters that come after such a space."""
+        start, text = word.order, self._letters.text
+        count = self._letters.count_texts(start, end)
+        if count < 2 or _OTHER_SCRIPT.search(word.text):
+            return []
+        has_dropped = self._place(end - 1) - self._place(start) >= count
+        if not has_dropped and not (word.upright and count < min(end - start, 4)):
+            return []
+        return [
+            index
+            for index in range(start + 1, end)
+            if self._letters.count_texts(index - 1, index + 1) > 1
+            if self._follows_dropped_space(index)
+            or (word.upright and text[index].isalpha() and self._follows_gap(index, word, end))
+        ]
+
+    def _place(self, index: int) -> int:
+        owner = raw.FPDFText_GetTextObject(self._letters.raw, index)
+        return self._places.get(address(owner), 0)
+
+    def _follows_dropped_space(self, index: int) -> bool:
+        """pdfium drops a space that is an object of its own, as each letter from Canva is."""
+        place = self._place(index)
+        if place - self._place(index - 1) != 2:
+            return False
+        blank = self._graphics.bounds(self._graphics.texts[place - 1])
+        width = math.dist((blank.x, blank.y), self._letters.origin(index))
+        return blank.width + blank.height < 0.01 and width > _SPACE / 2 * self._letters.size(index)
+
+    def _follows_gap(self, index: int, word: Box, end: int) -> bool:
+        """As between an upright name and an italic letter: `cos t`."""
+        letters = self._letters
         size = letters.size(index)
         is_level = abs(letters.origin(index)[1] - letters.origin(index - 1)[1]) < 0.3
-        if is_level and size > 0.3 * word.height:
-            other = index if index + 1 < end else index - 2
-            spacing = max(_gap(letters, other, other + 1, size), 0)
-            if _gap(letters, index - 1, index, size) > spacing + _SPACE:
-                found.append(index)
-    return found
+        if not is_level or size < 0.3 * word.height or not _WORD_END.match(letters.text, index - 1):
+            return False
+        other = index if index + 1 < end else index - 2
+        spacing = max(_gap(letters, other, other + 1, size), 0)
+        return _gap(letters, index - 1, index, size) > spacing + _SPACE
 
 
 def close_gaps_at_clusters(letters: Letters) -> None:
@@ -169,18 +204,3 @@ def close_gaps_at_clusters(letters: Letters) -> None:
         if touches and before.level_with(after):
             false += range(start, end)
     letters.respell(dict.fromkeys(false, ""))
-
-
-def find_missing_spaces(boxes: list[Box], letters: Letters) -> list[int]:
-    """The indexes of the letters that begin a word, in a text whose letters are set tight."""
-    size = letters.size(boxes[0].order)
-    pairs = list(itertools.pairwise(boxes))
-    gaps = [(b.left - a.right) / (size or 1) for a, b in pairs]
-    spacing = median_low(gaps)
-    if not -0.15 < spacing < -0.01:
-        return []
-    return [
-        after.order
-        for (before, after), gap in zip(pairs, gaps, strict=True)
-        if gap + _overhang(letters, before.order) / 2 > spacing + _SPACE and after.text.isalnum()
-    ]

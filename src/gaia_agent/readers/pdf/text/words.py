@@ -9,20 +9,16 @@ import pypdfium2.raw as raw
 
 from gaia_agent.layout.geometry import Box
 from gaia_agent.layout.text import HYPHEN, RIGHT_TO_LEFT
+from gaia_agent.readers.pdf.graphics import Graphics
 from gaia_agent.readers.pdf.rotation import turn_box
 from gaia_agent.readers.pdf.text import bidi
 from gaia_agent.readers.pdf.text.letters import NOTHING, Letters
-from gaia_agent.readers.pdf.text.spacing import (
-    find_false_spaces,
-    find_missing_spaces,
-    find_spaces_between_texts,
-)
+from gaia_agent.readers.pdf.text.spacing import MissingSpaces, find_false_spaces
 
 _WORD = re.compile(rf"[^\s{HYPHEN}]+{HYPHEN}?")
 _LAST_ALPHABET = "\u2e7f"  # the scripts after it may be written downwards
 _INK_SPACE = 0.24  # of the font's size, from a letter's ink to the start of the next
 _BODY_HEIGHT = 12  # points
-_LONG_WORD = 17  # letters
 _LEADER = re.compile(r"\.(?: {0,2}\.){3,}")
 _TWO_VALUES = re.compile(r"\s{0,3}(?:\W{0,3}\d\S{0,20}|[-–—†#]) {1,20}(?:\W{0,3}\d|[-–—†#(])")
 
@@ -30,8 +26,9 @@ _TWO_VALUES = re.compile(r"\s{0,3}(?:\W{0,3}\d\S{0,20}|[-–—†#]) {1,20}(?:\
 class Words:
     """A word's `order` is the index of its first letter, and `ends` has that after its last."""
 
-    def __init__(self, letters: Letters) -> None:
+    def __init__(self, letters: Letters, graphics: Graphics) -> None:
         self._letters = letters
+        self._missing = MissingSpaces(letters, graphics)
         self._quarters = letters.quarters
         self._edges = raw.FS_RECTF(), raw.FS_RECTF()
         self.ends: dict[Box, int] = {}
@@ -44,17 +41,21 @@ class Words:
             if not word.text:
                 continue
             word.upright = abs((self._letters.angle(start) - self._quarters + 2) % 4 - 2) < 0.3
-            if self._may_be_several(word):
-                words += self._split(word)
-            elif starts := find_spaces_between_texts(word, end, self._letters):
-                words += [self._word(*span) for span in itertools.pairwise([start, *starts, end])]
-            else:
-                words.append(word)
+            for part in self._split(word) if self._may_be_several(word) else [word]:
+                starts = self._missing.find(part, self.ends[part]) if part in self.ends else []
+                words += self._cut(part, starts) if starts else [part]
         words = self._join(words, find_false_spaces(words, self.ends, self._letters))
         self._trim_heights(words)
         if RIGHT_TO_LEFT.search(text):
             words = bidi.reorder(words, self._letters_of)
         return _without_doubles(words)
+
+    def _cut(self, word: Box, starts: list[int]) -> list[Box]:
+        spans = itertools.pairwise([word.order, *starts, self.ends[word]])
+        parts = [self._word(*span) for span in spans]
+        for part in parts:
+            part.upright = word.upright
+        return parts
 
     def _join(self, words: list[Box], continuing: list[int]) -> list[Box]:
         """Joins the word at each of those places to the one before it."""
@@ -100,12 +101,7 @@ class Words:
             return True  # perhaps printed twice
         line = last.right - last.left if self._quarters % 2 else last.top - last.bottom
         wide = word.right - word.left > len(word.text) * line * 0.6
-        if (
-            wide
-            or len(word.text) > _LONG_WORD
-            or word.height > 1.5 * line
-            or word.text[-1].isdigit()
-        ):
+        if wide or word.height > 1.5 * line or word.text[-1].isdigit():
             return True
         # A font may give all its letters one large width.
         ends: list[float] = [
@@ -148,13 +144,7 @@ class Words:
             starts_again = b.text == letters[0].text and b.left < a.left - 0.8 * b.width
             return starts_again or gap > 0.4 * max(a.height, b.height)
 
-        gaps = [b.order for a, b in pairs if apart(a, b)]
-        if len(letters) > _LONG_WORD:
-            gaps = sorted({*gaps, *find_missing_spaces(letters, self._letters)})
-        else:
-            between = find_spaces_between_texts(word, end, self._letters)
-            gaps = sorted({*gaps, *between})
-        return [self._word(*span) for span in itertools.pairwise([start, *gaps, end])]
+        return self._cut(word, [b.order for a, b in pairs if apart(a, b)])
 
     def _split_by_ink(self, letters: list[Box]) -> list[Box]:
         """Where the font's widths are too large, only the letters' own shapes show the spaces."""
