@@ -37,9 +37,8 @@ class Drawn:
 def lay_out(words: list[Box], drawn: Drawn) -> list[Block]:
     """`words` are in the order in which the file draws them."""
     typed, words = take_typed_rules(words)
-    page = _Page(
-        join_signs(join_drop_capitals(words)), Rules([*drawn.rules, *typed], drawn.frames), drawn
-    )
+    rules = Rules([*drawn.rules, *typed], drawn.frames)
+    page = _Page(join_signs(join_drop_capitals(words), rules), rules, drawn)
     page.take_ruled_tables()
     page.take_margins()
     page.take_panels()
@@ -163,6 +162,10 @@ def arrange(
             list(blocks_of(lines, rules)), ((box, finished[box]) for box in parts)
         )
         found.append([box for line in lines for box in line])
+    for table in (block for block in blocks if block.rows and block.lines):
+        # A box or a ruled part inside it has taken some of its cells.
+        inner = (a for a in finished if table.area.holds(a) and table not in finished[a])
+        table.is_unclear |= any(part.lines or part.rows for a in inner for part in finished[a])
     if has_unsure_order(blocks, found):
         blocks[0].is_scattered = True
     return blocks

@@ -7,6 +7,7 @@ import re
 from itertools import pairwise
 
 from gaia_agent.layout.geometry import Box, Line, rows_of
+from gaia_agent.layout.rules import Rules
 from gaia_agent.layout.text import NUMBER, YEAR
 
 _CURRENCY = re.compile(r"(?:US|[ACR])?[$£€¥₹]\(?")
@@ -14,7 +15,7 @@ _CLOSING = {")", "%", ")%", "%)"}
 _DASHES = {"-", "–", "—", "−", "--"}
 
 
-def join_signs(words: list[Box]) -> list[Box]:
+def join_signs(words: list[Box], rules: Rules) -> list[Box]:
     signs = [
         w for w in words if w.text[-1] == "$" or w.text in _CLOSING or _CURRENCY.fullmatch(w.text)
     ]
@@ -23,11 +24,11 @@ def join_signs(words: list[Box]) -> list[Box]:
     joined: set[Box] = set()
     for line in rows_of(word for word in words if word.upright):
         if not set(line).isdisjoint(signs):
-            joined.update(_join_in_line(line))
+            joined.update(_join_in_line(line, rules))
     return [word for word in words if word not in joined]
 
 
-def _join_in_line(line: Line) -> list[Box]:
+def _join_in_line(line: Line, rules: Rules) -> list[Box]:
     """Changes the numbers, and returns the signs that they took in."""
     if any(word.text[0] == "$" for word in line):
         for number, following in pairwise(line):  # the next number's sign may touch this one
@@ -54,6 +55,8 @@ def _join_in_line(line: Line) -> list[Box]:
     for number, sign in pairwise(line):
         if sign.text in _CLOSING and _is_value(number) and not YEAR.fullmatch(number.text):
             gap = (sign.left - number.right) / max(number.height, 1)
+            if rules.walls(number.right, sign.left, sign.y):  # a column of units
+                continue
             # In prose, `5 %` stays as it is written.
             if gap < 2 and (sign.text != "%" or not 0.1 < gap < 0.35):
                 number.text += sign.text

@@ -237,3 +237,52 @@ def test_cells_that_keep_poorly_to_their_columns_are_mentioned(parser):
         {50: "Lamps", 200: "Wei", 332: "Dock"},
     )
     assert UNCLEAR in parser.text("a.pdf", content)
+
+
+def test_a_section_s_name_across_the_columns_does_not_end_the_table(parser):
+    section = ["Boats that came in after the harbour had closed", "", ""]
+    rows = [["Boat", "Port", "Cargo"], ["Ida", "Quay", "Rope"], ["Bo", "Bay", "Tar"]]
+    rows += [section, ["Eva", "Pier", "Oil"]]
+    assert rows_in(parser.text("a.pdf", pdf(table(rows, colWidths=90)))) == rows
+
+
+def test_a_title_and_a_caption_are_in_no_cell(parser):
+    content = lines_at(
+        {215: "Our boats"},
+        {50: "Boat", 200: "Remark"},
+        {50: "Ida", 200: "Painted in the spring of last year"},
+        {50: "Bo", 200: "Sold to the keeper of the lamp"},
+        {230: "Table 2: The boats"},
+    )
+    assert rows_in(parser.text("a.pdf", content)) == [
+        ["Boat", "Remark"],
+        ["Ida", "Painted in the spring of last year"],
+        ["Bo", "Sold to the keeper of the lamp"],
+    ]
+
+
+def test_two_tables_side_by_side_stay_two(parser):
+    other = [["Keeper", "Age"], ["Ida", "40"], ["Bo", "31"], ["Eva", "58"]]
+
+    def draw(canvas):
+        for x, rows in ((50, FEES[:4]), (330, other)):
+            drawn = Table(rows, 70)
+            drawn.wrapOn(canvas, 400, 400)
+            drawn.drawOn(canvas, x, 600)
+
+    assert rows_in(parser.text("a.pdf", pdf(draw))) == FEES[:4] + other
+
+
+def test_a_per_cent_sign_in_a_column_of_units_stays_there(parser):
+    rows = [["Name", "Most", "Unit"], ["Error", "1.0", "%"], ["Delay", "2.5", "ms"]]
+    assert rows_in(parser.text("a.pdf", pdf(table(rows, GRID)))) == rows
+
+
+def test_a_date_over_several_columns_stays_whole(parser):
+    content = placed(
+        {262: "May 31, 2031"},
+        {50: "Item", 230: "Boats", 270: "Fees"},
+        {50: "Quay", 230: "12", 270: "3.50"},
+        {50: "Bay", 230: "15", 270: "4.00"},
+    )
+    assert rows_in(parser.text("a.pdf", content))[0] == ["Item", "May 31, 2031", "May 31, 2031"]

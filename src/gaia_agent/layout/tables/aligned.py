@@ -1,10 +1,10 @@
 """Finds the tables that have few rules or none, from the alignment of their text."""
 
 from collections.abc import Iterator
-from itertools import chain, pairwise
+from itertools import accumulate, chain, pairwise
 
 from gaia_agent.layout.blocks import Block
-from gaia_agent.layout.geometry import Line, around, gap_between
+from gaia_agent.layout.geometry import Line, around, gap_between, rows_of
 from gaia_agent.layout.loose import is_scattered
 from gaia_agent.layout.prose import paragraphs
 from gaia_agent.layout.rules import Rules
@@ -16,7 +16,7 @@ from gaia_agent.layout.tables.headings import header_rows
 from gaia_agent.layout.tables.rows import body_rows
 from gaia_agent.layout.tables.spanning import lift_spanning_cells
 from gaia_agent.layout.tables.wrapped import join_wrapped_rows, unjoin
-from gaia_agent.layout.text import is_amount
+from gaia_agent.layout.text import is_amount, is_wordy
 
 
 def blocks_of(lines: list[Line], rules: Rules) -> Iterator[Block]:
@@ -29,7 +29,11 @@ def blocks_of(lines: list[Line], rules: Rules) -> Iterator[Block]:
             continue
         end = table_end(lines, start)
         top = table_top(lines, done, start, end, rules)
-        if table := aligned_table(lines[top:end], rules):
+        if sides := _two_tables(unjoin(lines[top:end])):
+            yield from paragraphs(unjoin(lines[done:top]))
+            yield from (block for side in sides for block in blocks_of(side, rules))
+            done = end
+        elif table := aligned_table(lines[top:end], rules):
             yield from paragraphs(unjoin(lines[done:top]))
             yield table
             done = end
@@ -37,9 +41,25 @@ def blocks_of(lines: list[Line], rules: Rules) -> Iterator[Block]:
     yield from paragraphs(unjoin(lines[done:]))
 
 
-def _is_ruled(lines: list[Line], rules: Rules) -> bool:
-    area = around(list(chain(*lines)))
-    return any(rules.divide(a, b, (area.left, area.right)) for a, b in pairwise(lines))
+def _two_tables(lines: list[Line]) -> list[list[Line]]:
+    """The lines of two tables that stand side by side, if one is drawn before the other."""
+    drawn = sorted(chain(*lines), key=lambda box: box.order)
+    rights = accumulate((box.right for box in drawn), max)
+    lefts = list(accumulate((box.left for box in reversed(drawn)), min))[::-1]
+    for index, (right, left) in enumerate(zip(rights, lefts[1:], strict=False), start=1):
+        if right < left and min(index, len(drawn) - index) > 3 and drawn[0].order >= 0:
+            sides = [rows_of(drawn[:index]), rows_of(drawn[index:])]
+            if all(map(_is_drawn_by_rows, sides)):
+                return sides
+    return []
+
+
+def _is_drawn_by_rows(lines: list[Line]) -> bool:
+    """Whether there are rows with labels, and each row's last cell is drawn before the next."""
+    rows = [line for line in lines if len(line) > 1]
+    labels = sum(is_wordy(row[0].text) for row in rows)
+    in_turn = sum(above[-1].order < row[0].order for above, row in pairwise(rows))
+    return labels * 2 > len(rows) > 2 and in_turn > 1
 
 
 def aligned_table(lines: list[Line], rules: Rules) -> Block | None:
@@ -51,14 +71,16 @@ def aligned_table(lines: list[Line], rules: Rules) -> Block | None:
         return None
     area = around(boxes)
     depth = count_header_lines(lines, rules, (area.left, area.right))
-    header, body = lines[:depth], lift_spanning_cells(lines[depth:])
+    header, body = lines[:depth], lines[depth:]
+    if lifted := lift_spanning_cells(body):
+        body = join_wrapped_rows(lifted, rules)
     columns = find_columns(header, body, rules)
     if len(columns) < 2 or len(celled) + len(columns) < 5:
         return None
     if _is_justified_prose(celled, len(columns)) and not rules.walls(area.left, area.right, area.y):
         return None
     fit = Fit(header, body, columns)
-    if not fit.is_table(is_ruled=bool(header) and _is_ruled(lines[depth - 1 : depth + 1], rules)):
+    if not fit.is_table(rules):
         return None
     names = header_rows(header, columns, rules)
     rows = [*names, *body_rows(body, columns, rules)]

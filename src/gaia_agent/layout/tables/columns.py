@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from gaia_agent.layout.geometry import Box, Line, Span, cut
 from gaia_agent.layout.rules import Rules
-from gaia_agent.layout.text import NUMBER, is_amount, join_words
+from gaia_agent.layout.text import NUMBER, YEAR, is_amount, join_words
 
 _WIDE_SPACE = 0.41  # of a line's height
 _THOUSANDS = re.compile(r"\W{0,3}\d{1,3} \d{3}([.,]\d+)?\W{0,3}")
@@ -102,7 +102,8 @@ def _wide_gaps(phrase: Box) -> Iterator[tuple[Box, Box]]:
 def _number_gaps(phrase: Box) -> Iterator[tuple[Box, Box]]:
     for a, b in pairwise(phrase.words):
         are_numbers = NUMBER.fullmatch(b.text) and NUMBER.fullmatch(a.text)
-        if are_numbers and not _THOUSANDS.fullmatch(f"{a.text} {b.text}"):
+        is_date = a.text.endswith(",") and YEAR.fullmatch(b.text)
+        if are_numbers and not (is_date or _THOUSANDS.fullmatch(f"{a.text} {b.text}")):
             yield a, b
 
 

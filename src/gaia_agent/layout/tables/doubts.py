@@ -3,7 +3,9 @@
 import re
 from itertools import chain, pairwise
 
+from gaia_agent.layout.code import code_lines
 from gaia_agent.layout.geometry import Box, Line, Span
+from gaia_agent.layout.rules import Rules
 from gaia_agent.layout.tables.columns import count_crossed, place_in_columns
 from gaia_agent.layout.text import could_be_names, is_amount, is_wordy
 
@@ -12,6 +14,7 @@ _SYMBOL = re.compile(
     r"[{}\u2190-\u2211\u2213-\u22ff\u239b-\u23b3\uf8e5-\uf8fe\U0001d400-\U0001d7ff]|=(?!\d)|;$"
 )
 _LINE_NUMBER = re.compile(r"\d{1,3}:?|>>>|\.\.\.")
+_THOUSANDS = re.compile(r"\d{3}(?!\d)")
 _LEADER = ". . . ."
 
 
@@ -27,11 +30,15 @@ class Fit:
         self._is_numeric = _is_most([not is_wordy(box.text) for box in self._values])
         self._lined_up = self._count_lined_up() / max(len(self._values), 1)
 
-    def is_table(self, *, is_ruled: bool) -> bool:
-        """`is_ruled` says that a rule runs under its header."""
-        if self._is_contents():
+    def is_table(self, rules: Rules) -> bool:
+        if not self._body or self._is_contents():
             return False
-        if self._has_names() and len(self._rows) > 2 and (is_ruled or len(self._columns) > 2):
+        span = self._columns[0][0], self._columns[-1][1]
+        ruled = [rules.divide(a, b, span) for a, b in pairwise(self._header[-1:] + self._body)]
+        is_headed = self._has_names() and (any(ruled[:1]) or len(self._columns) > 2)
+        top, bottom = self._body[0][0].top, self._body[-1][0].bottom
+        is_ruled = min(sum(ruled), len(rules.between(top, bottom))) > max(2, 0.7 * len(ruled))
+        if len(self._rows) > 2 and (is_headed or is_ruled):
             return self._lined_up > 0.4
         if self._is_listing() or self._is_flush_right() or self._is_formula():
             return False
@@ -84,10 +91,13 @@ class Fit:
         return led * 4 > len(self._body)
 
     def _is_listing(self) -> bool:
-        """Whether they are numbered lines, some of them indented."""
+        """Whether they are numbered lines of code, or of steps with indents."""
         lines = [line for line in self._body if len(line) > 1]
         if self._has_names() or not all(_LINE_NUMBER.fullmatch(line[0].text) for line in lines):
             return False
+        is_ragged = _is_most([len(line) != len(self._columns) for line in lines])
+        if not self._is_numeric and (is_ragged or _is_most(list(map(bool, code_lines(lines))))):
+            return True
         is_indented = any(abs(a[1].left - b[1].left) > a[1].height for a, b in pairwise(lines))
         is_short = _is_most([len(line) == 2 for line in lines])
         return is_short and (is_indented or not lines[0][0].text.isdecimal())
@@ -120,7 +130,7 @@ def _is_crowded(cell: Line) -> bool:
     words = [word for box in cell for word in box.text.split()]
     if len(words) < 2 or not all(is_amount(word) and word[0] not in "([" for word in words):
         return False
-    return not all(word[:3].isdigit() and not word[3:4].isdigit() for word in words[1:])
+    return not all(map(_THOUSANDS.match, words[1:]))
 
 
 def _are_astride(above: Line, line: Line) -> bool:

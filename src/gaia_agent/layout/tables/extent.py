@@ -50,12 +50,15 @@ def table_end(lines: list[Line], start: int) -> int:
         if len(line) <= len(fullest) > 2 or len(line) == 1:
             line = split_at_columns(line, [(box.left, box.right) for box in fullest])
         if not (has_cells(line) or (len(celled) > 1 and _has_same_columns(line, celled[-1]))):
-            if _ends_table(line, celled[-1], has_body=after_data or len(celled) > 5):
+            is_inside = index == end and _is_section(lines[index : index + 2], celled, gap, gaps)
+            has_body = after_data or len(celled) > 5
+            if not is_inside and _ends_table(line, celled[-1], has_body=has_body):
                 break
             if index == end and _is_wrapped(lines[start:end], line, celled[-1]):
                 end = index + 1
             continue
-        after_break = index > end or gap > WIDE_GAP
+        is_new_block = not after_data and gap > max(1.2, 2 * max(gaps, default=gap))
+        after_break = index > end or gap > WIDE_GAP or is_new_block
         # A header's names may be centred over numbers that are not.
         under_header = not after_data and has_data(line) and _is_under_names(line, celled[-3:])
         # At the top of a page, two lines with the same cells are rather running heads.
@@ -87,6 +90,20 @@ def _ends_table(line: Line, last: Line, *, has_body: bool) -> bool:
     is_numbered = len(last) > 2 and last[0].width < 2 * last[0].height and is_wordy(last[1].text)
     values = last[2] if is_numbered else last[1]
     return text.left < last[0].right and text.right > values.left
+
+
+def _is_section(lines: list[Line], celled: list[Line], gap: float, gaps: list[float]) -> bool:
+    """Whether the first line is a row across the table, which goes on with the second."""
+    if len(lines) < 2 or not gaps or _is_title(lines[0]) or len(lines[1]) < 2:
+        return False
+    label, row = lines
+    if is_label(label[0].text.split()[0]):  # a numbered heading
+        return False
+    is_spaced = max(gap, gap_between(label, row)) < max(gaps) + 0.5
+    repeats_header = [box.text for box in row] == [box.text for box in celled[0]]
+    earlier = celled[-4:]
+    fits = _is_aligned(row, earlier) or any(_has_same_columns(row, line) for line in earlier)
+    return is_spaced and fits and not repeats_header
 
 
 def _is_under_names(line: Line, header: list[Line]) -> bool:
@@ -152,16 +169,20 @@ def table_top(lines: list[Line], first: int, start: int, end: int, rules: Rules)
         is_sparse = max(map(len, title)) < min(3, max(map(len, celled)))
         if is_sparse and title[0][0].left < labels_end:
             return ruled[-2]
-    top = start
+    top, is_wordy_table = start, not any(map(has_data, celled))
     for index in range(start - 1, max(first, start - _MOST_HEADING_LINES) - 1, -1):
         line, text = lines[index], around(lines[index])
         is_underlined = bool(rules.between(text.y, lines[index + 1][0].y))
         widest = WIDE_GAP if is_underlined else 1.2
         if gap_between(line, lines[index + 1]) > widest or _is_title(line):
             break
-        if _is_centred_title(lines[first : index + 1], area):
+        # Headings stand over names of amounts, or have a rule that shows their columns.
+        is_unrelated = is_wordy_table or _is_centred(text, area)
+        is_named = len(lines[start]) == max(map(len, celled)) and not is_underlined
+        if _is_centred_title(lines[first : index + 1], area) or (is_named and is_unrelated):
             break
-        if (body > start or text.left < labels_end) and rules.divide(line, lines[index + 1], span):
+        is_title = text.left < labels_end or not has_data(lines[start])
+        if is_title and rules.divide(line, lines[index + 1], span):
             break
         if text.left > labels_end and text.right < area.right + 2 * text.height:
             if text.height > 1.3 * lines[start][0].height or count_words(line[0].text) > 10:
@@ -176,14 +197,14 @@ def table_top(lines: list[Line], first: int, start: int, end: int, rules: Rules)
     return top
 
 
+def _is_centred(text: Box, table: Box) -> bool:
+    return abs(text.x - table.x) < text.height / 2
+
+
 def _is_centred_title(lines: list[Line], table: Box) -> bool:
     """Whether the last lines are centred on the whole table, and not over its columns of values."""
-    centred = list(
-        takewhile(
-            lambda line: len(line) == 1 and abs(line[0].x - table.x) < line[0].height / 2,
-            reversed(lines[-_MOST_HEADING_LINES:]),
-        )
-    )
+    upwards = reversed(lines[-_MOST_HEADING_LINES:])
+    centred = list(takewhile(lambda line: len(line) == 1 and _is_centred(line[0], table), upwards))
     is_stack = len(centred) > 1 and gap_between(centred[1], centred[0]) < 0.7
     return is_stack and any(line[0].width > table.width / 4 for line in centred)
 

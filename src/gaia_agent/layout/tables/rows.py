@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from itertools import pairwise
 
-from gaia_agent.layout.geometry import Line, Span, gap_between
+from gaia_agent.layout.geometry import Box, Line, Span, gap_between
 from gaia_agent.layout.rules import Rules
 from gaia_agent.layout.tables.columns import cell_text, count_crossed, place_in_columns
 from gaia_agent.layout.tables.ruled_cells import join_cell_lines
@@ -40,27 +40,24 @@ def body_rows(lines: list[Line], columns: list[Span], rules: Rules) -> list[list
         own.has_numbers = any(NUMBER.fullmatch(own.texts[n]) for n in numeric)
     spacing, row_by_row = row_spacing(lines), _is_ruled_row_by_row(placed)
     banners = [len(numeric) * 2 > len(columns) and _is_banner(own, columns) for own in placed]
+    by_cells = any(_shows_whole_cells(box) for line in lines for box in line[:-1])
     rows: list[list[str]] = []
-    groups: list[list[list[str]]] = []  # the rows between two rules
     spanning: dict[int, Spanning] = {}  # by column
     for index, own in enumerate(placed):
         before = placed[index - 1]
-        if own.ruled:
-            groups.append([])
-        elif not (banners[index - 1] or banners[index]) and _fits(rows[-1], own.texts):
+        is_apart = own.ruled or banners[index - 1] or banners[index]
+        if not is_apart and _may_join(rows[-1], before, own, columns, by_cells):
             between_rules = row_by_row and not _is_section_label(rows[-1], before, own)
             if between_rules or _continues(rows[-1], before, own, columns, spacing):
                 rows[-1][:] = map(join_words, zip(rows[-1], own.texts, strict=True))
                 continue
         banner = ["", *[own.boxes[0].text] * (len(columns) - 1)]
         rows.append(banner if banners[index] else own.texts.copy())
-        groups[-1].append(rows[-1])
         for column, cell in enumerate(own.cells):
             if cell and isinstance(cell[0], Spanning):
                 spanning[column] = cell[0]
             elif column in spanning and own.boxes[-1].y < spanning[column].reach:
                 rows[-1][column] = rows[-1][column] or spanning[column].text
-    _repeat_group_labels(groups)
     return rows
 
 
@@ -68,6 +65,10 @@ def _text_in(cell: Line, column: Span) -> str:
     if len(cell) == 1 and isinstance(cell[0], Cell):
         return join_cell_lines(cell[0].lines, column, in_header=False)
     return cell_text(cell)
+
+
+def _shows_whole_cells(box: Box) -> bool:
+    return isinstance(box, Spanning) or (isinstance(box, Cell) and len(box.lines) > 1)
 
 
 def _is_numeric(column: list[str]) -> bool:
@@ -102,9 +103,27 @@ def _is_banner(line: _TableLine, columns: list[Span]) -> bool:
     return abs(box.x - (left + right) / 2) < (right - left) / 8 and not box.text[0].islower()
 
 
-def _fits(row: list[str], cells: list[str]) -> bool:
-    """Whether a line can be part of the row: no number would join another."""
-    return not any(a and b and not is_wordy(a + b) for a, b in zip(row, cells, strict=True))
+def _may_join(
+    row: list[str], above: _TableLine, line: _TableLine, columns: list[Span], by_cells: bool
+) -> bool:
+    """False if a line is surely a new row. `by_cells` says that the table is drawn cell by cell."""
+    if (
+        by_cells
+        and len(line.boxes) > 1
+        and any(row[1:])
+        and _is_drawn_after(line.boxes, above.boxes)
+    ):
+        return False
+    is_across = len(above.boxes) == 1 and count_crossed(above.boxes[0], columns[:2]) > 1
+    if is_across and line.texts[0] and not (is_unfinished(row[0]) or line.texts[0][0].islower()):
+        return False
+    # No number would join another.
+    return not any(a and b and not is_wordy(a + b) for a, b in zip(row, line.texts, strict=True))
+
+
+def _is_drawn_after(line: Line, above: Line) -> bool:
+    """And not as the rest of the last cell there."""
+    return line[0].order > above[-1].order and line[0].right < above[-1].left
 
 
 def _continues(
@@ -151,16 +170,6 @@ def _is_full(above: _TableLine, line: _TableLine, column: int, limit: float) -> 
     word = start.width * (len(start.text.split()[0]) + 1) / len(start.text)
     full = above.cells[column][-1].right + word > limit
     return (full and " " in above.texts[column]) or above.texts[column].count(" ") > 7
-
-
-def _repeat_group_labels(groups: list[list[list[str]]]) -> None:
-    """Where rules part groups of rows that have one label each, that label is on each row."""
-    labels = [[row for row in group if row[0]] for group in groups]
-    is_grouped = sum(len(group) > 1 for group in groups) > 1
-    if is_grouped and all(len(own) == 1 and any(own[0][1:]) for own in labels):
-        for group, (labelled,) in zip(groups, labels, strict=True):
-            for row in group:
-                row[0] = labelled[0]
 
 
 def interlocks(above: Line, line: Line) -> bool:

@@ -165,7 +165,10 @@ class _Grid:
         """Whether a rule runs through it, as a timetable's hours run behind its entries."""
         below = bisect(self._ys, word.y - word.height / 5)
         levels = self._ys[below : bisect(self._ys, word.y + word.height / 5)]
-        return any(_is_drawn(self._horizontal, level, word.x) for level in levels)
+        if any(_is_drawn(self._horizontal, level, word.x) for level in levels):
+            return True
+        walls = self._xs[bisect(self._xs, word.left + NEAR) : bisect(self._xs, word.right - NEAR)]
+        return any(_is_drawn(self._vertical, wall, word.y) for wall in walls)
 
     def _place(self, box: Box) -> Place:
         return max(bisect(self._ys, box.y) - 1, 0), max(bisect(self._xs, box.x) - 1, 0)

@@ -1,23 +1,27 @@
 """Finds the cells that span several rows of a table that has few rules."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import chain, pairwise, takewhile
+from itertools import chain, islice, pairwise, takewhile
 
-from gaia_agent.layout.geometry import Box, Line, phrase_of, rows_of
+from gaia_agent.layout.geometry import Box, Line, around, phrase_of
 
 
 @dataclass(slots=True, eq=False)
 class Spanning(Box):
     """It stands in the first of its rows."""
 
-    reach: float = 0  # a level just below the last
+    reach: float = 0  # the bottom of the last
 
 
 def lift_spanning_cells(lines: list[Line]) -> list[Line]:
-    """Such a cell is drawn with its first row, but is centred on all of them."""
+    """Such a cell is drawn with its first row, but is centred on all of them.
+
+    Gives the lines with those cells moved up, or nothing if there are none.
+    """
     drawn = sorted(chain(*lines), key=lambda box: box.order)
     if not drawn or drawn[0].order < 0:
-        return lines
+        return []
     texts = [[drawn[0]]]  # each with its wrapped lines
     for above, box in pairwise(drawn):
         is_under = above.overlap(box.left, box.right) > 0 and box.y > above.y
@@ -28,16 +32,19 @@ def lift_spanning_cells(lines: list[Line]) -> list[Line]:
     number = {box: n for n, line in enumerate(lines) for box in line}
     cells: list[Box] = []
     lifted: set[Box] = set()
-    first = texts[-1][0]
+    first, end = texts[-1][0], len(drawn) - len(texts[-1])
     for text in reversed(texts[:-1]):
-        if cell := _spanning_cell(text, first, drawn, lifted):
+        steps_up = first.left > text[0].right and text[-1].y - first.y > first.height / 3
+        later = (box for box in islice(drawn, end, None) if box not in lifted)
+        if steps_up and (cell := _spanning_cell(text, later)):
             cells.append(cell)
             lifted.update(text)
             number[cell] = number[first]
         else:
             first = text[0]
+        end -= len(text)
     if not cells:
-        return lines
+        return []
     rows: list[Line] = [[] for _ in lines]
     for box in sorted(drawn + cells, key=lambda box: box.left):
         if box not in lifted:
@@ -45,20 +52,25 @@ def lift_spanning_cells(lines: list[Line]) -> list[Line]:
     return list(filter(None, rows))
 
 
-def _spanning_cell(text: Line, first: Box, drawn: list[Box], lifted: set[Box]) -> Spanning | None:
-    """`first` is the next cell that is drawn, and so is in the first of the rows."""
-    if first.left < text[0].right or text[-1].y - first.y < first.height / 3:
-        return None
-    whole, slack = phrase_of(text), 0.6 * first.height
-    reach = 2 * whole.y - first.y + slack
-    later = takewhile(lambda box: first.top < box.y < reach, drawn[drawn.index(first) :])
-    others = [box for box in later if box not in lifted]
-    rows = rows_of(others)
-    if len(rows) <= len(text) or rows[-1][0].y < reach - 2 * slack or len(rows[-1]) < 2:
-        return None
-    is_drawn_by_rows = list(chain(*rows)) == others
-    if not is_drawn_by_rows or any(box.overlap(whole.left, whole.right) > 0 for box in others):
-        return None
-    return Spanning(
-        whole.left, first.top, whole.right, first.bottom, whole.text, whole.order, reach=reach
+def _spanning_cell(text: Line, later: Iterable[Box]) -> Spanning | None:
+    """`later` is what is drawn next, which must leave the cell's column empty."""
+    whole = phrase_of(text)
+    rows: list[list[Box]] = []
+    for box in takewhile(lambda box: box.overlap(whole.left, whole.right) < 0, later):
+        if not rows or (box.right < rows[-1][-1].left and box.y > max(b.bottom for b in rows[-1])):
+            if rows and rows[-1][0].y > 2 * whole.y - rows[0][0].y:
+                break
+            rows.append([])
+        rows[-1].append(box)
+    first = rows[0][0] if rows else whole
+    rows = list(
+        takewhile(lambda row: any(b.overlap(first.left, first.right) > 0 for b in row), rows)
     )
+    areas = [around(list(chain(*rows[:count]))) for count in range(2, len(rows) + 1)]
+    if not (area := min(areas, key=lambda area: abs(area.y - whole.y), default=None)):
+        return None
+    is_short = len(text) == 1 or (whole.left < area.left and whole.height < 0.7 * area.height)
+    if not is_short or abs(area.y - whole.y) > 0.5 * text[0].height:
+        return None
+    edges = whole.left, first.top, whole.right, first.bottom
+    return Spanning(*edges, whole.text, whole.order, reach=area.bottom)

@@ -4,13 +4,14 @@ Most programs draw a table cell by cell. So where the drawing steps up and to th
 gone from the last line of one cell to the first line of the next cell in the same row.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import accumulate, chain, groupby, islice, pairwise
 
 from gaia_agent.layout.geometry import Box, Line, around, cut, gap_between, phrase_of, rows_of
 from gaia_agent.layout.prose import is_label
 from gaia_agent.layout.rules import Rules
-from gaia_agent.layout.text import is_amount, is_wordy
+from gaia_agent.layout.tables.spanning import Spanning
+from gaia_agent.layout.text import CAPTION, is_amount, is_wordy
 
 _MOST_PHRASES = 20  # on the smaller side of a few rows; more are rather a column of the page
 
@@ -45,7 +46,7 @@ def _join_centred(lines: list[Line]) -> list[Line]:
     joined: list[Line] = []
     for line in lines:
         joined.append(line)
-        if len(joined) > 2 and len(joined[-3]) == len(line) == 1:
+        if len(joined) > 2 and len(joined[-3]) == len(line) == 1 and not _is_joined(joined[-2]):
             above, middle, below = joined[-3:]
             text = phrase_of(above + below)
             is_close = max(gap_between(above, middle), gap_between(middle, below)) < -0.2
@@ -55,6 +56,10 @@ def _join_centred(lines: list[Line]) -> list[Line]:
                 text.top, text.bottom, text.words = middle[0].top, middle[0].bottom, ()
                 joined[-3:] = [sorted([text, *middle], key=lambda box: box.left)]
     return joined
+
+
+def _is_joined(line: Line) -> bool:
+    return any(isinstance(box, Cell) for box in line)
 
 
 def unjoin(lines: list[Line]) -> list[Line]:
@@ -175,7 +180,8 @@ def _split_into_cells(pieces: list[Box]) -> list[list[Box]]:
     words = [word for piece in pieces for word in piece.words or [piece]]
     rights = accumulate((word.right for word in words), max)
     lefts = list(accumulate((word.left for word in reversed(words)), min))[::-1]
-    starts, stretched = set(words[:1]), _stretched_words(words)
+    starts = set(words[:1])
+    stretched = _stretched_words(words) if len(rows_of(pieces)) == 1 else set()
     for (before, word), right, left in zip(pairwise(words), rights, lefts[1:], strict=False):
         least = 0.0
         if word.level_with(before):
@@ -201,12 +207,18 @@ def _stretched_words(words: list[Box]) -> set[Box]:
         else:
             runs.append((gap, [word]))
     lines = (run for _, run in runs if len(run) > 1)
-    return {word for run in lines if any(word.text.islower() for word in run) for word in run}
+    return {word for run in lines if _is_running(run) for word in run}
+
+
+def _is_running(words: list[Box]) -> bool:
+    return sum(word.text.islower() for word in words) * 2 > len(words)
 
 
 def _may_end(cell: list[Box], line: list[Box]) -> bool:
     """Whether the line is the cell's, and not a row that has only this cell."""
     if len(line) > 1 + is_label(line[0].text) and abs(line[-1].right - cell[-1].right) > 1:
+        return False
+    if CAPTION.match(line[0].text) and abs(line[0].left - cell[0].left) > 1:
         return False
     return any(is_wordy(box.text) for box in cell + line)
 
@@ -239,6 +251,9 @@ def _line_of_cells(cells: list[list[Line]], row: list[Line]) -> Line:
     _, top, _, bottom = around(list(chain(*row))).edges
     line: Line = []
     for lines in cells:
+        if isinstance(spanning := lines[0][0], Spanning) and lines == [[spanning]]:
+            line.append(replace(spanning, top=top, bottom=top + spanning.height))
+            continue
         whole = phrase_of(list(chain(*lines)))
         cell = Cell(whole.left, top, whole.right, bottom, whole.text, whole.order)
         cell.lines, cell.row = lines, row
