@@ -51,7 +51,12 @@ def _is_beside_prose(run: list[Box], words: list[Box]) -> bool:
     wordy = [box for box in beside if count_words(box.text) >= 5]
     running = sum(box.text[0].islower() for box in wordy)
     has_cells = sum(len(line) > 2 for line in lines) * 2 > len(lines)
-    return not has_cells and len(wordy) * 2 > len(beside) and running * 3 > len(wordy)
+    # Prose fills its lines, and each of them is counted.
+    widest = max(box.width for box in nearest)
+    is_full = sum(box.width > 0.75 * widest for box in beside) * 2 > len(beside)
+    is_counted = int(run[-1].text) - int(run[0].text) + 1 > 0.8 * len(lines)
+    is_text = len(wordy) * 2 > len(beside) and running * 3 > len(wordy)
+    return is_text and is_full and is_counted and not has_cells
 
 
 def page_number(pieces: list[Box]) -> list[Box]:

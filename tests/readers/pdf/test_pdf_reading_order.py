@@ -228,3 +228,12 @@ def test_a_sparse_plot_is_marked_if_it_has_a_caption(read):
             canvas.line(96, y, 100, y)
 
     assert '[vector drawing] {"Figure 9: Nests by marsh"' in read(draw)
+
+
+def test_numbered_notes_keep_their_numbers(read):
+    def draw(canvas):
+        for index in range(4):
+            write(canvas, 60, 700 - 30 * index, [str(index + 1)])
+            write(canvas, 100, 700 - 30 * index, SEQUEL[2 * index : 2 * index + 2])
+
+    assert re.search(r"3\W+hatched", read(draw))
