@@ -166,3 +166,17 @@ def test_the_same_in_each_kind_of_workbook(both, tmp_path, kind):
         [1, "Otters", "10^5", timedelta(hours=255)],
         [2, "Herons", "95", timedelta(hours=23)],
     ]
+
+
+@pytest.mark.slow
+@needs_program("soffice", "libreoffice-calc")
+@pytest.mark.parametrize("kind", ["xls", "ods"])
+def test_a_date_without_its_year_is_also_given_as_shown(both, tmp_path, kind):
+    book = sheet_of([["Due", "Paid"], [date(2021, 3, 4), date(2021, 5, 6)]])
+    book.active["A2"].number_format = "dd.mm"
+    Path("made.xlsx").write_bytes(saved(book))
+    program = libreoffice.find_program(None)
+    copy = asyncio.run(libreoffice.convert(program, Path("made.xlsx"), "xlsx", kind, tmp_path))
+    view, frame = both(copy.read_bytes(), f"a.{kind}")
+    assert "| 2 | 2021-03-04 (04.03) | 2021-05-06 |" in view
+    assert list(frame["Due"].dt.date) == [date(2021, 3, 4)]

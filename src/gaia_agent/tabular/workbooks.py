@@ -6,6 +6,7 @@ import zipfile
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
+from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
@@ -168,9 +169,16 @@ def duration_text(days: float) -> str:
     return f"{'-' if days < 0 else ''}{minutes // 60}:{minutes % 60:02}:{seconds}"
 
 
+def number_text(number: float) -> str:
+    """With the 15 digits that a spreadsheet keeps, or those of a long integer as it was saved."""
+    if 1e15 <= abs(number) < 1e18 and number % 1 == 0:
+        return f"{Decimal(repr(number)):.0f}"
+    return f"{number:.15g}"
+
+
 def cell_text(value: object) -> str:
     if isinstance(value, float):
-        return f"{value:.0f}" if value.is_integer() and abs(value) < 1e18 else f"{value:.15g}"
+        return number_text(value)
     if isinstance(value, timedelta):
         return duration_text(value / timedelta(days=1))
     if isinstance(value, bool):

@@ -5,10 +5,10 @@ from typing import Any
 
 from gaia_agent.common.document import Part
 from gaia_agent.readers.input_file import MB, InputFile, Parsed
-from gaia_agent.readers.office.values import plain
 from gaia_agent.readers.sheets.records import records
 from gaia_agent.readers.tables import load_line
 from gaia_agent.tabular.datasets import dataset_kind, read_dataset
+from gaia_agent.tabular.workbooks import number_text
 
 _CHARS_A_CELL = 30
 
@@ -32,7 +32,7 @@ def read(source: InputFile) -> Parsed:
 
 
 def _text(value: object) -> str:
-    return plain(value) if isinstance(value, float) else str(value)
+    return number_text(value) if isinstance(value, float) else str(value)
 
 
 def _cells(column: Any, codes: dict[object, str]) -> Iterator[str]:

@@ -75,7 +75,7 @@ def _points(element: Element | None) -> list[str]:
     for point in next(element.iter("lvl"), element).iter("pt"):
         index, value = int(point.get("idx", 0)), point.findtext("v", "")
         if code and value.lstrip("-").replace(".", "", 1).isdigit():
-            value = formatter(code)(float(value))
+            value = formatter(code, bare_dates=True)(float(value))
         points[index] = value
     if not points:
         return [text for text in (element.findtext("v"), element.findtext(".//f")) if text]

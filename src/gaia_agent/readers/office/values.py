@@ -6,29 +6,41 @@ from datetime import datetime, timedelta
 from decimal import ROUND_HALF_UP, Decimal
 from functools import lru_cache
 
-from gaia_agent.tabular.workbooks import duration_text
+from gaia_agent.tabular.workbooks import duration_text, number_text
 
 _LITERAL = r'"[^"]*"|\\.|[_*].|\[[^][]*]'
+_DATE_PART = re.compile(rf"{_LITERAL}|(y+|m+|d+)", re.I)
+_STRFTIME = {
+    "d": "%d",
+    "dd": "%d",
+    "ddd": "%a",
+    "dddd": "%A",
+    "m": "%m",
+    "mm": "%m",
+    "mmm": "%b",
+    "mmmm": "%B",
+    "y": "%y",
+    "yy": "%y",
+}
 _DIGITS = re.compile(r"[#0?][#0?,]*(?:\.[#0?]*)?,*|\.[#0?]+")
 
 
-def plain(number: float) -> str:
-    """Writes a number with the 15 digits that a spreadsheet keeps."""
-    return f"{number:.15g}" if abs(number) < 1e15 or number % 1 else f"{number:.0f}"
-
-
 @lru_cache(maxsize=1024)
-def formatter(code: str, *, from_1904: bool = False) -> Callable[[float], str]:
+def formatter(
+    code: str, *, from_1904: bool = False, bare_dates: bool = False
+) -> Callable[[float], str]:
+    """With `bare_dates`, a date never has its displayed text added."""
     bare = re.sub(_LITERAL, "", code).lower()
     if re.search(r"\[(h+|m+|s+)]", code, re.I):
         return duration_text
     if "general" in bare or bare in ("", "@"):
-        return plain
+        return number_text
     if re.search("[ymdhs]", bare):
-        return lambda number: _date_or_time(number, bare, from_1904)
+        partial = "" if bare_dates else _partial_date_format(code)
+        return lambda number: _date_or_time(number, bare, from_1904, partial)
     sections = re.findall(rf"(?:^|;)((?:{_LITERAL}|[^;])*)", code)
     if re.search(r"e[+-]|/", bare) or re.search(r"\[[<>=]", code):
-        return plain  # the format itself is listed below the sheet
+        return number_text  # the format itself is listed below the sheet
     return lambda number: _with_format(number, sections)
 
 
@@ -37,18 +49,44 @@ def iso(moment: datetime) -> str:
     return text.removesuffix(" 00:00:00")
 
 
-def _date_or_time(number: float, bare: str, from_1904: bool) -> str:
+def _partial_date_format(code: str) -> str:
+    """The format, if it leaves out the year, month or day, so that it reads unlike the date."""
+    section = code.partition(";")[0]
+    parts = {part.lower() for part in _DATE_PART.findall(section) if part}
+    is_whole = parts & {"d", "dd"} and {"y", "m"} <= {part[0] for part in parts}
+    has_names = any(part.startswith(("mmm", "ddd")) for part in parts)
+    # The names of months and days are known in English only, whose locale codes end in 09.
+    is_foreign = re.search(r"\[\$-(?!en|[0-9A-F]{1,6}09])", section)
+    has_other_parts = re.search("[a-z]", re.sub(f"{_LITERAL}|[ymd]", "", section.lower()))
+    return "" if is_whole or has_other_parts or (has_names and is_foreign) else section
+
+
+def _shown_date(moment: datetime, section: str) -> str:
+    def write(found: re.Match[str]) -> str:
+        if not found[1]:
+            return _literal(found[0])
+        part = found[1].lower()
+        text = moment.strftime(_STRFTIME.get(part[:4], "%Y"))
+        if part == "mmmmm":
+            return text[0]
+        return text.lstrip("0") if part in ("d", "m") else text
+
+    return _DATE_PART.sub(write, section).strip()
+
+
+def _date_or_time(number: float, bare: str, from_1904: bool, partial: str) -> str:
     if not 0 <= number < 2_957_000:
-        return plain(number)
+        return number_text(number)
     if not re.search("[yd]|mmm", bare) and number < 366:  # a time, or a sum of times
         return ("0" if number < 10 / 24 else "") + duration_text(number)
     # Excel's 1900 date system wrongly counts 29 February 1900.
     epoch = datetime(1904, 1, 1) if from_1904 else datetime(1899, 12, 31 if number < 60 else 30)
-    return iso(epoch + timedelta(milliseconds=round(number * 86_400_000)))
+    moment = epoch + timedelta(milliseconds=round(number * 86_400_000))
+    return f"{iso(moment)} ({_shown_date(moment, partial)})" if partial else iso(moment)
 
 
 def _with_format(number: float, sections: list[str]) -> str:
-    value = plain(number)
+    value = number_text(number)
     own = 1 if number < 0 and len(sections) > 1 else 2 if number == 0 and len(sections) > 2 else 0
     if not abs(number) < 1e15:
         return value

@@ -23,7 +23,7 @@ from gaia_agent.tabular.structure.header import SAMPLE_ROWS, find_header, unique
 from gaia_agent.tabular.structure.split import SEARCHED_ROWS, find_tables
 from gaia_agent.tabular.table import join_first
 
-_DISPLAYED = re.compile(r"^(-?\d[\d.e+-]*) \(.*\)$")
+_DISPLAYED = re.compile(r"^(-?\d[\d.e+-]*(?: \d\d:[\d:.]+)?) \(.*\)$")
 _BLANK_COLUMNS_KEPT = 8
 _TABLES_LISTED = 12
 _MOST_CELLS_DRAWN = 100_000

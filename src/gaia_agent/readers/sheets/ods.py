@@ -10,7 +10,7 @@ from gaia_agent.readers.input_file import InputFile, Parsed, Unreadable
 from gaia_agent.readers.office.opendocument import OpenDocument, content_of
 from gaia_agent.readers.office.package import Element, ElementStream, plain_names
 from gaia_agent.readers.office.symbols import SIGN_FONTS
-from gaia_agent.readers.office.values import add_displayed_text, plain
+from gaia_agent.readers.office.values import add_displayed_text
 from gaia_agent.readers.sheets.addresses import span
 from gaia_agent.readers.sheets.grid import Sheet
 from gaia_agent.readers.sheets.styles import Style
@@ -18,7 +18,7 @@ from gaia_agent.readers.sheets.workbook import workbook
 from gaia_agent.tabular.areas import letters, parse_areas
 from gaia_agent.tabular.scripts import join_runs
 from gaia_agent.tabular.sheet_details import ods_runs, ods_script
-from gaia_agent.tabular.workbooks import duration_text
+from gaia_agent.tabular.workbooks import duration_text, number_text
 
 # A file pads each sheet to its greatest size with repeats of one empty cell.
 _PADDING = 256
@@ -163,12 +163,14 @@ def _text(cell: Element, script_of: Callable[[str], str]) -> str:
         gap.text = " "
     text = "\n".join(_line(line, script_of) for line in cell.iterfind("p")).strip()
     if number := cell.get("value"):
-        value = plain(float(number))
+        value = number_text(float(number))
         same = text.replace(",", ".") == value  # only the locale's decimal comma differs
         if not text.startswith(("#", "Err:")):
             text = value if same else add_displayed_text(value, text)
     elif day := cell.get("date-value"):
-        text = day.replace("T", " ").removesuffix(" 00:00:00")
+        value = day.replace("T", " ").removesuffix(" 00:00:00")
+        is_partial = 0 < len(re.findall(r"\d+|[^\W\d]+", text)) < 3  # as in `Jun-23`
+        text = f"{value} ({text})" if is_partial else value
     elif time := re.fullmatch(r"PT(\d+)H(\d+)M([\d.]+)S", cell.get("time-value", "")):
         text = duration_text((int(time[1]) * 3600 + int(time[2]) * 60 + float(time[3])) / 86400)
     elif truth := cell.get("boolean-value"):

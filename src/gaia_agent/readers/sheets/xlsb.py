@@ -11,13 +11,13 @@ from xlrd import error_text_from_code
 from gaia_agent.readers.archives.xz import variable_integer
 from gaia_agent.readers.input_file import InputFile, Parsed
 from gaia_agent.readers.office.package import Package
-from gaia_agent.readers.office.values import iso, plain
+from gaia_agent.readers.office.values import iso
 from gaia_agent.readers.sheets import xlsx_parts
 from gaia_agent.readers.sheets.addresses import span
 from gaia_agent.readers.sheets.grid import Sheet
 from gaia_agent.readers.sheets.workbook import workbook
 from gaia_agent.tabular.areas import letters
-from gaia_agent.tabular.workbooks import cell_text
+from gaia_agent.tabular.workbooks import cell_text, number_text
 
 # Record types, from [MS-XLSB] 2.3.
 _ROW, _ERROR, _FORMULA_ERROR, _COLUMNS, _SHEET, _MERGE, _LINK = 0, 3, 11, 60, 156, 176, 494
@@ -54,7 +54,7 @@ def read(source: InputFile) -> Parsed:
 
 def _text(value: object) -> str:
     if isinstance(value, float):
-        return plain(value)
+        return number_text(value)
     if isinstance(value, timedelta):
         return cell_text(value)
     if isinstance(value, bool):

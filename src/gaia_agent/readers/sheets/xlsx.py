@@ -15,7 +15,7 @@ from gaia_agent.readers.office.package import (
     plain_names,
     text_in,
 )
-from gaia_agent.readers.office.values import formatter, plain
+from gaia_agent.readers.office.values import formatter
 from gaia_agent.readers.sheets import addresses, xlsx_parts
 from gaia_agent.readers.sheets.grid import Sheet
 from gaia_agent.readers.sheets.styles import Style
@@ -23,10 +23,10 @@ from gaia_agent.readers.sheets.workbook import workbook
 from gaia_agent.readers.sheets.xlsx_styles import Styles
 from gaia_agent.tabular.areas import column_number, parse_areas
 from gaia_agent.tabular.scripts import SCRIPTS, join_runs
-from gaia_agent.tabular.workbooks import has_uncomputed_formulas
+from gaia_agent.tabular.workbooks import has_uncomputed_formulas, number_text
 
 _YES = ("1", "true")
-_UNSTYLED: tuple[Style, Callable[[float], str]] = (Style(), plain)
+_UNSTYLED: tuple[Style, Callable[[float], str]] = (Style(), number_text)
 
 
 def read(source: InputFile) -> Parsed:
