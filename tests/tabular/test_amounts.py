@@ -36,3 +36,9 @@ def test_a_column_stays_text_unless_all_its_cells_are_amounts_of_one_kind(both, 
 def test_a_word_far_down_keeps_the_currency_in_every_row(both):
     cells = ["$4"] * 20_100 + ["free"]
     assert list(both(as_csv(cells))[1].fee) == cells
+
+
+def test_a_word_among_prices_is_named(both):
+    view, frame = both(as_csv(["4.20$", "Free", "7$"]))
+    assert list(frame["fee"]) == ["4.20$", "Free", "7$"]
+    assert "not all are numbers ('Free'): fee" in view

@@ -1,4 +1,5 @@
 import itertools
+from datetime import date
 
 import pytest
 from hypothesis import given
@@ -6,6 +7,7 @@ from hypothesis import strategies as st
 
 from gaia_agent.tabular.load import load_table
 from gaia_agent.tabular.table import tables_in_text
+from tests.readers.samples import saved, sheet_of
 from tests.tabular.frames import rows_of
 
 NUMBERS = "Ayr,1,2\nEly,4,3\nRye,7,6\n"
@@ -102,3 +104,58 @@ def test_a_last_row_of_sums_is_a_total_whatever_its_label(both, last, is_total):
 def test_columns_aligned_with_spaces_get_a_note(both):
     assert "use pd.read_fwf" in both("Port  Fee\nAyr   12\nEly   7")[0]
     assert "read_fwf" not in both("Port name\nNorth Pier\nEly")[0]
+
+
+@pytest.mark.parametrize("first", ["Column1,Column2", "Spalte1,Spalte2", "Unnamed: 0,Unnamed: 1"])
+def test_default_names_give_way_to_the_real_ones_below_them(both, first):
+    rows = "B01,Tern\nB02,Skua\nB03,Auk\n"
+    frame = both(f"{first}\ncode,boat\n{rows}")[1]
+    assert (list(frame), len(frame)) == (["code", "boat"], 3)
+    frame = both(f"{first}\n{rows}")[1]
+    assert (list(frame), len(frame)) == (first.split(","), 3)
+
+
+@pytest.mark.parametrize(
+    ("rows", "last"),
+    [
+        ("Task,May,,,June,,\nName,29,30,31,1,2,3\n", "June 3"),
+        ("Task,Plan,,,Real,,\nName,1,2,3,1,2,3\n", "Real 3"),
+    ],
+)
+def test_numbers_that_start_again_under_each_heading_are_names(both, rows, last):
+    frame = both(f"{rows}Paint,4,4,0,8,1,1\nCaulk,0,7,7,2,0,5\n")[1]
+    assert list(frame[last]) == [1, 5]
+
+
+def test_a_pivot_tables_header_ends_at_its_row_labels(both):
+    top = "Count,Column Labels,\n,2021,Grand Total\nRow Labels,3,\n"
+    frame = both(f"{top}Ayr,19,19\nEly,4,4\nRye,8,8\n")[1]
+    assert rows_of(frame)[1:] == [["Ayr", 19, 19], ["Ely", 4, 4], ["Rye", 8, 8]]
+
+
+def test_merged_numbers_that_cover_every_column_are_the_header(both):
+    words = [[n, *(f"{word}{'s' * n}" for word in "abcdefghi")] for n in range(1, 5)]
+    book = sheet_of([["Item", 704, None, None, 311, None, None, 520], *words])
+    for merge in ("B1:D1", "E1:G1", "H1:J1"):
+        book.active.merge_cells(merge)
+    frame = both(saved(book), "a.xlsx")[1]
+    assert (list(frame)[:5], len(frame)) == (["Item", "704", "704 (2)", "704 (3)", "311"], 4)
+
+
+def test_a_lone_row_of_words_may_be_a_second_header(both):
+    assert "pass header_row=[1, 2]" in both("KEY,RATE\nTown,Share of 5G calls\n")[0]
+    assert "header_row" not in both("KEY,RATE\nAyr,5\n")[0]
+
+
+def test_a_footnote_needs_no_spaces(both):
+    assert len(both(f"port,a,b\n{NUMBERS}\n来源：港务局\n")[1]) == 3
+    assert len(both(f"port,a,b\n{NUMBERS}\n青岛\n")[1]) == 4
+
+
+def test_dates_shown_without_their_year_are_still_data(both):
+    book = sheet_of([[date(2021, 3, day), day * 7] for day in (4, 9, 2)])
+    for cell in book.active["A"]:
+        cell.number_format = "d-mmm"
+    view, frame = both(saved(book), "a.xlsx")
+    assert "| 1 | 2021-03-04 (4-Mar) | 28 |" in view
+    assert list(frame["column 1"].dt.day) == [4, 9, 2]

@@ -121,3 +121,39 @@ def test_every_cell_lies_in_exactly_one_table(rows):
     for y, row in enumerate(rows, 1):
         for x in (x for x, cell in enumerate(row, 1) if cell and areas != [None]):
             assert sum(a.top <= y <= a.bottom and a.left <= x <= a.right for a in areas) == 1
+
+
+COSTS = [["Job", "Hours", "Cost"], ["Paint", 4, 80], ["Caulk", 9, 150], ["Rig", 2, 70]]
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ([*COSTS, ["Total", 15, 300]], [["Crew", 3], ["Cost a head", 100]]),
+        (COSTS, [[0.4, 96], [0.5, 75]]),
+    ],
+)
+def test_a_narrower_table_without_a_header_is_loaded_apart(frames_of, first, second):
+    assert frames_of([*first, [], *second]) == [first, [["column 1", "column 2"], *second]]
+
+
+@pytest.mark.parametrize(
+    "rest",
+    [
+        [[], ["Sand", 3], ["Oil", 1]],
+        [["Total", 15, 300], [], ["Sand", 3, 20], ["Oil", 1, 9]],
+        [["Total", 15, 300], [], ["Sand", 3], ["Oil", 1], [], ["Tar", 2, 40]],
+    ],
+)
+def test_further_or_incomplete_rows_after_a_gap_stay_in_their_table(frames_of, rest):
+    assert len(frames_of([*COSTS, *rest])) == 1
+
+
+def test_counts_below_columns_of_words_stay_in_their_table(frames_of):
+    rows = [["No", "Name", "Mon"], [1, "Ann", "in"], [2, "Bo", "out"], [3, "Cy", "in"]]
+    assert len(frames_of([*rows, [], [None, "Present", 2], [None, "Absent", 1]])) == 1
+
+
+def test_a_shorter_table_beside_another_may_number_its_own_rows(frames_of):
+    steps = [["No", "Step"], *([n, f"Step {'I' * n}"] for n in range(1, 8))]
+    assert frames_of(beside(LONG, steps)) == [LONG, steps]

@@ -1,9 +1,10 @@
 """Reads columns of amounts, such as `$1,237`, `(5.4)` and `—`, as numbers."""
 
+import itertools
 import re
 from collections.abc import Sequence
 
-from .numbers import CURRENCIES, GAP, MISSING, PLACEHOLDERS, Column, is_number
+from .numbers import CURRENCIES, GAP, MISSING, PLACEHOLDERS, Column, is_number, shorten
 
 _CURRENCY = re.compile(f"[{CURRENCIES}]")
 _DASHES = ("-", "–", "—")
@@ -21,7 +22,22 @@ def make_amounts_bare(columns: Sequence[Column]) -> list[Column]:
         if is_money or not _holds(column.chunks, "("):
             column.written, column.chunks = column.chunks, chunks
             changed.append(column)
+    for column in texts:
+        if not column.note and not column.written:
+            _note_words_among_amounts(column)
     return changed
+
+
+def _note_words_among_amounts(column: Column) -> None:
+    """Says why a column of prices with a `Free` in it stays text."""
+    first = list(itertools.islice(filter(None, column.cells()), 30))
+    prices = [cell for cell in first if _CURRENCY.search(cell) and is_number(_bare(cell))]
+    if len(prices) * 2 > len(first):
+        bare = (_bare(cell) for cell in column.cells() if cell not in MISSING)
+        if word := next((text for text in bare if text and not is_number(text)), ""):
+            column.note = (
+                f"Loaded as text, since not all are numbers ({shorten(word, 30)!r}): {{}}."
+            )
 
 
 def amounts_note(column: Column) -> str:

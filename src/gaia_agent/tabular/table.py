@@ -1,6 +1,7 @@
 """A parsed table, from which both the view and the data frame are made."""
 
 import itertools
+import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -9,7 +10,7 @@ from . import delimited
 from .amounts import amounts_note, make_amounts_bare
 from .areas import Area
 from .delimited import NumberedRow
-from .numbers import GAP, Column, decide_forms, is_number
+from .numbers import GAP, Column, decide_forms, is_number, is_value
 from .structure.header import (
     SAMPLE_ROWS,
     find_header,
@@ -23,6 +24,7 @@ from .structure.split import SEARCHED_ROWS, find_tables
 from .structure.totals import ends_with_sums, labelled_totals, rows_set_apart
 
 _BATCH_ROWS, _FOOTNOTE_ROWS = 10_000, 50
+_PHRASE = re.compile(r" |[^\W\d][:：，。、]")  # Chinese and Japanese have no spaces
 _NO_END = 10**9 - 1  # the last row of a file that has not been read to its end
 
 
@@ -286,7 +288,7 @@ def _end_of_data(rows: list[NumberedRow]) -> int:
         return len(rows)  # such rows are usual in this table
     for index in range(first, len(rows)):
         number, cells = rows[index]
-        if " " in cells[0] and (number > rows[index - 1][0] + 1 or cells[0][0] in "#*"):
+        if _PHRASE.search(cells[0]) and (number > rows[index - 1][0] + 1 or cells[0][0] in "#*"):
             return index
     return len(rows)
 
@@ -306,6 +308,9 @@ def _header_notes(table: Table, names: list[str], below: list[list[str]]) -> lis
         return [f"Some columns have no name. If row {both[1]} has names, pass header_row={both}."]
     if may_be_data(names, below):
         return [f"Row {rows[0]} is taken as the header. If it is data, pass header_row=0."]
+    if len(table) == len(below) == 1 and not any(map(is_value, below[0])):
+        both = [rows[0], table.row_numbers[0][0]]
+        return [f"Row {both[1]} has only words. If they are names too, pass header_row={both}."]
     return []
 
 

@@ -16,6 +16,15 @@ YEAR = re.compile(r"(1[5-9]|2[01])\d\d")
 _UNIT = re.compile(
     r"[(\[].*[)\]]|[%$€£¥‰]|°.?|[kcmµn]?(g|m|s|l|L|Pa|W|Wh|Hz)[23²³]?(/\w+)?|h|hPa|min|EUR|USD|GBP"
 )
+# What Excel, Power Query and pandas call the columns of a table whose header they have not found.
+_DEFAULT_NAME = re.compile(
+    r"(?i)(column|columna|colonn[ae]|coluna|kolom|spalte|столбец|列|열|field|unnamed:) ?\d+"
+)
+# Excel writes it on the last row of a pivot table's header.
+_PIVOT_CORNER = re.compile(
+    "Row Labels|Zeilenbeschriftungen|Étiquettes de lignes|Etiquetas de fila|Rótulos de Linha"
+    "|Etichette di riga|Названия строк|行标签|行ラベル|행 레이블"
+)
 
 
 class Header(NamedTuple):
@@ -41,6 +50,8 @@ def find_header(rows: Sequence[NumberedRow], merges: Sequence[Area] = ()) -> Hea
     """`rows` are the first that hold something. `merges` are a workbook's merged cells."""
     start, end, names = _header_by_content(rows)
     merges = [merge for merge in merges if merge.top <= rows[min(end, len(rows) - 1)][0]]
+    if start == end and start and _is_merged_header(rows, start - 1, merges):
+        start -= 1
     if start == end or not merges:
         return Header(start, end, names)
     while start and end - start < _MAX_HEADER_ROWS and _is_merged_above(rows, start, merges):
@@ -52,6 +63,14 @@ def find_header(rows: Sequence[NumberedRow], merges: Sequence[Area] = ()) -> Hea
     if not any(rows[start][0] <= merge.top <= rows[end - 1][0] for merge in merges):
         return Header(start, end, names)
     return Header(start, end, _join(_spread_merges(rows[start:end], merges)))
+
+
+def _is_merged_header(rows: Sequence[NumberedRow], index: int, merges: Sequence[Area]) -> bool:
+    """Whether a row has several wide headings, which leave no column of the next row unnamed."""
+    if sum(merge.top == rows[index][0] and merge.left < merge.right for merge in merges) < 2:
+        return False
+    names, below = _spread_merges(rows[index : index + 2], merges)
+    return all(names[position] for position in _filled_positions(below)[1:])
 
 
 def _is_merged_above(rows: Sequence[NumberedRow], start: int, merges: Sequence[Area]) -> bool:
@@ -98,6 +117,8 @@ def _header_by_content(rows: Sequence[NumberedRow]) -> Header:
     width = max(len(cells) for _, cells in rows)
     grid = [[*cells, *[""] * (width - len(cells))][left:] for _, cells in rows]
     start = _first_table_row(grid)
+    if _has_names_below(grid[start], grid[start + 1 :]):
+        start += 1
     numeric = _numeric_columns(grid[start + 1 :])
     if _is_data(grid[start], grid[start + 1 :], numeric):
         return Header(start, start, [])
@@ -111,6 +132,13 @@ def _header_by_content(rows: Sequence[NumberedRow]) -> Header:
             break
         start -= 1
     return Header(start, end, [""] * left + _join(_spread_groups(grid[start:end])))
+
+
+def _has_names_below(row: list[str], below: list[list[str]]) -> bool:
+    """Whether the row is `Column1, Column2` and so on, and the next is surely the real header."""
+    if len(below) < 2 or not all(map(_DEFAULT_NAME.fullmatch, filter(None, row))):
+        return False
+    return not may_be_data(below[0], below[1:])
 
 
 def may_be_data(names: list[str], below: list[list[str]]) -> bool:
@@ -245,7 +273,7 @@ def _is_data(row: list[str], below: list[list[str]], numeric: list[int]) -> bool
         return False
     if all(YEAR.fullmatch(row[n]) for n in numeric):
         return all(YEAR.fullmatch(below[0][n]) for n in numeric)
-    if _counts_up(cells) and (cells[0] == "0" or len(cells) > 2):
+    if _counts_in_cycles(cells) and (cells[0] == "0" or len(cells) > 2):
         return False
     labelled = bool(row[0]) and not re.search(r"\d", row[0]) and len(cells) > 2
     plain = [float(cell) for cell in cells if re.fullmatch(r"\d+(\.\d+)?", cell)]
@@ -271,8 +299,19 @@ def _counts_up(cells: list[str]) -> bool:
     return {int(b) - int(a) for a, b in itertools.pairwise(cells)} == {1}
 
 
+def _counts_in_cycles(cells: list[str]) -> bool:
+    """Whether they count up, and perhaps start again at 1, as days and quarters do."""
+    starts = [0, *(n for n, cell in enumerate(cells) if n and cell == "1"), len(cells)]
+    cycles = [cells[start:end] for start, end in itertools.pairwise(starts)]
+    is_mostly_counted = len(cycles) == 1 or len(cells) >= 3 * len(cycles)
+    counted = [cycle for cycle in cycles if len(cycle) > 1]
+    return is_mostly_counted and bool(counted) and all(map(_counts_up, counted))
+
+
 def _continues_header(above: list[str], row: list[str], below: list[list[str]]) -> bool:
     """Whether a row holds further names or units, and no data."""
+    if _PIVOT_CORNER.fullmatch(row[0]):
+        return True
     cells = [row[index] for index in _numeric_columns(below)]
     named = [above[index] for index in _filled_positions(above)]
     grouped = len(set(named)) < len(named) or any(
@@ -282,8 +321,8 @@ def _continues_header(above: list[str], row: list[str], below: list[list[str]]) 
     # As under a heading that was merged down. A last row of totals may lack its label too.
     lacks_label = not row[0] and all(other[0] for other in below[:-1] or below)
     if numbers := list(filter(is_number, row)):
-        if _counts_up(numbers) and (lacks_label or len(numbers) > 4):  # such as weeks under months
-            return grouped and not _counts_up(list(filter(is_number, below[0])))
+        if _counts_in_cycles(numbers) and (lacks_label or len(numbers) > 4):  # days under months
+            return grouped and not _counts_in_cycles(list(filter(is_number, below[0])))
         return grouped and _are_years(row) and not any(map(YEAR.fullmatch, below[0]))
     if not any(cells):  # nothing in a numeric column tells it from data
         return grouped and lacks_label and (not cells or bool(_gaps_filled(above, row, below)))

@@ -9,6 +9,7 @@ from ..areas import Area
 from ..delimited import NumberedRow
 from ..numbers import MISSING, is_number, is_value
 from .header import YEAR
+from .totals import is_total_label
 
 SEARCHED_ROWS = 3000  # a table that reaches the last of these runs to the end
 _COMPARED_ROWS = 20
@@ -96,7 +97,11 @@ def _are_separate(left: list[_Row], right: list[_Row]) -> bool:
     if first in numbers and left[0].number == right[0].number and right_rows <= left_rows:
         has_labels = not _columns(right[1:]) <= numbers
         ends_early = right[-1].number <= left[len(right) - 1].number and len(right) * 2 < len(left)
-        return has_labels and ends_early  # otherwise it needs the labels on its left
+        places = [row.cells.get(first) for row in right[1:]]
+        is_numbered = 2 < len(places) < len(left) - 1 and places == [
+            str(n) for n in range(1, len(right))
+        ]
+        return has_labels and (ends_early or is_numbered)  # or else it needs the labels on its left
     if len(left_rows & right_rows) < 0.7 * max(len(left), len(right)):
         return True
     if left[0].number != right[0].number and left[-1].number != right[-1].number:
@@ -116,7 +121,7 @@ def _split_stacked(rows: list[_Row]) -> Iterator[list[_Row]]:
             is_wider = max(row.cells) > right and len(row.cells) > len(current[-1].cells)
             if is_apart:
                 headers = _possible_headers(rows, index)
-                starts = any(
+                starts = _starts_without_header(rows, index, current) or any(
                     _starts_table(rows[n], _block_below(rows, n), current) for n in headers
                 )
             else:
@@ -166,6 +171,28 @@ def _starts_table(row: _Row, below: list[_Row], current: list[_Row]) -> bool:
     before = _columns([current[0], *body])
     always_full = all(len(other.cells) == len(before) for other in body)
     return not row.cells.keys() <= before or (always_full and len(row.cells) < len(before))
+
+
+def _starts_without_header(rows: list[_Row], index: int, current: list[_Row]) -> bool:
+    """Whether the rows after a gap are another table, such as labels and values below a total.
+
+    They lack a column that the table always fills. Since later rows may just be incomplete, they
+    must also follow its total, or have numbers where it has its labels.
+    """
+    body = current[max(1, len(current) - _COMPARED_ROWS) :]
+    has_ended = is_total_label(next(iter(body[-1].cells.values())))
+    if has_ended:
+        body = body[:-1]
+    later = _wide(rows[index : index + _COMPARED_ROWS])
+    block = list(itertools.takewhile(lambda row: any(map(is_value, row.cells.values())), later))
+    if len(body) < 2 or len(block) < 2:
+        return False
+    always = {column for column in body[0].cells if all(column in row.cells for row in body)}
+    if always <= _columns(block):
+        return False
+    first = min(always)
+    has_labels = not any(is_value(row.cells[first]) for row in body)
+    return has_ended or (has_labels and first in _number_columns(block))
 
 
 def _repeats(row: _Row, header: _Row) -> bool:

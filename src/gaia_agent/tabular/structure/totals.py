@@ -23,6 +23,10 @@ def labelled_totals(rows: list[NumberedRow]) -> list[int]:
     return totals
 
 
+def is_total_label(cell: str) -> bool:
+    return bool(_TOTAL.fullmatch(cell.rstrip(":")))
+
+
 def ends_with_sums(rows: list[NumberedRow]) -> bool:
     """Whether the last row has the sums of two columns, or of one beside an empty label."""
     *above, (_, last) = rows
