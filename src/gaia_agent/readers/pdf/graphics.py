@@ -93,7 +93,9 @@ class Graphics:
 
     def corners(self, shape: Shape) -> list[Point]:
         """Its points on the upright page."""
-        return [self._box(x, y, x, y).edges[:2] for x, y in shape.points]
+        across, up = (self._box(x, y, x, y) for x, y in ((1, 0), (0, 1)))
+        a, b, c, d = across.left, across.top, up.left, up.top
+        return [(a * x + c * y, b * x + d * y) for x, y in shape.points]
 
     def baseline_changes(self) -> Iterator[Point]:
         """Where each text starts that is not on the baseline of the text before it."""

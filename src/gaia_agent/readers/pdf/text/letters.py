@@ -1,6 +1,7 @@
 """A page's letters by pdfium's index: what each spells, its font, and where it lies."""
 
 import ctypes
+import itertools
 import math
 import re
 from bisect import bisect_left
@@ -120,6 +121,15 @@ class Letters:
     def count_texts(self, start: int, end: int) -> int:
         """How many of the page's text objects draw those letters."""
         return int(raw.FPDFText_CountRects(self.raw, start, end - start))
+
+    def widest_gap(self, count: int) -> float:
+        """Between the ink of the text objects that `count_texts` has just counted."""
+        left, top, right, bottom = self._numbers
+        inks = []
+        for n in range(count):
+            raw.FPDFText_GetRect(self.raw, n, left, top, right, bottom)
+            inks.append(turn_box(left.value, bottom.value, right.value, top.value, self.quarters))
+        return max(after.left - before.right for before, after in itertools.pairwise(inks))
 
     def is_inserted(self, index: int) -> bool:
         """Whether it is a space or a line's end that pdfium inferred."""

@@ -157,7 +157,10 @@ class MissingSpaces:
         if count < 2 or _OTHER_SCRIPT.search(word.text):
             return []
         has_dropped = self._place(end - 1) - self._place(start) >= count
-        if not has_dropped and not (word.upright and count < min(end - start, 4)):
+        may_have_gap = word.upright and count < min(end - start, 4)
+        if not has_dropped and not (
+            may_have_gap and self._letters.widest_gap(count) > _SPACE * word.height
+        ):
             return []
         return [
             index
