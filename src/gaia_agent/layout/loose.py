@@ -29,11 +29,11 @@ def stacks_aside(lines: list[Line]) -> list[Stack]:
     if all(a.order <= b.order for a, b in pairwise(boxes)):  # as is usual
         return []
     places = {box: index for index, box in enumerate(boxes)}
-    aside = {
-        min(pair, key=lambda stack: (len(stack.lines), -stack.number))
-        for pair in side_by_side(stacks_of(boxes))
-        if _would_mix(*pair, places)
-    }
+    aside: set[Stack] = set()
+    for pair in side_by_side(stacks_of(boxes)):
+        if _would_mix(*pair, places):
+            smaller = min(pair, key=lambda stack: (len(stack.lines), -stack.number))
+            aside.update(pair if are_drawn_as_row(*pair) else [smaller])
     return sorted(aside, key=lambda stack: stack.number)
 
 
@@ -86,10 +86,20 @@ def has_unsure_order(blocks: list[Block], regions: list[list[Box]]) -> bool:
     strays = (_strays(list(side_by_side(stacks_of(region)))) for region in regions)
     if sum(stack.has_words for stack in chain(*strays)) > _MOST_STRAYS:
         return True
+    if any(map(_has_ragged_cells, blocks)):
+        return True
     texts = [block for block in blocks if block.lines and len(block.text) > 10]
     ups = sum(b.area.top < a.area.top - 5 for a, b in pairwise(texts))
     against = sum(b.lines[0][0].order < a.lines[0][0].order for a, b in pairwise(texts))
     return ups > 1 and against > 1
+
+
+def _has_ragged_cells(block: Block) -> bool:
+    """Whether it looks like a table, but none was found, so that its columns are lost."""
+    if not any(len(line) > 2 for line in block.lines):
+        return False
+    counts = [line.count(" | ") for line in block.text.split("\n")]
+    return any(a != b and min(a, b) > 1 for a, b in pairwise(counts))
 
 
 def _strays(pairs: list[tuple[Stack, Stack]]) -> set[Stack]:

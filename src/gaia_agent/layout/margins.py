@@ -77,11 +77,18 @@ def running_lines(pieces: list[Box], page: Box) -> set[Box]:
         reach = 0.0
         for start, end, box in sorted(spans, key=lambda span: span[0]):
             if outer and start - reach > min(box.height, outer[-1].height):
-                is_paragraph = len(rows_of(outer)) > 1 and any(map(is_prose, outer))
-                found.update([] if is_paragraph else outer)
+                is_text = any(map(is_prose, outer)) or any(_goes_on(box, own) for own in outer)
+                found.update([] if is_text and len(rows_of(outer)) > 1 else outer)
                 break
             if end > _MARGIN * page.height:
                 break
             outer.append(box)
             reach = max(reach, end)
     return found
+
+
+def _goes_on(inner: Box, outer: Box) -> bool:
+    """Whether one is drawn straight after the other and under it, as the lines of a column are."""
+    first, second = sorted((inner, outer), key=lambda box: box.y)
+    is_next = 0 < second.order - first.order < 2 * len(first.text) + 5  # letters may be spaced
+    return is_next and abs(first.left - second.left) < 1

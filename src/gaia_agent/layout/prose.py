@@ -46,7 +46,7 @@ def _join_lines(lines: list[Line]) -> list[Block]:
     ]
     for index, (line, pieces) in enumerate(zip(texts, lines, strict=True)):
         above = texts[index - 1]
-        is_code = code[index - 1] and code[index]
+        is_code = code[index - 1] or code[index]
         near = texts[max(index - 4, 0) : index + 4]
         wraps = index > 0 and not is_code and _wraps(above, line, near)
         # In double-spaced text a sentence runs on over a wide gap.
@@ -128,6 +128,8 @@ def _wraps(above: Box, line: Box, near: list[Box]) -> bool:
     words, is_open = count_words(above.text), is_unfinished(above.text)
     first_word = line.text.split()[0]
     if words < (3 if is_open else 5) or " | " in above.text + line.text:
+        return False
+    if above.text.endswith(":") and line.right < above.x:
         return False
     if _ITEM.fullmatch(first_word) or _is_formula(above.text) or _is_formula(line.text):
         return False

@@ -1,5 +1,6 @@
 """Each text on a page is read whole, and a list or a program keeps its lines."""
 
+import math
 import re
 
 import pytest
@@ -237,3 +238,48 @@ def test_numbered_notes_keep_their_numbers(read):
             write(canvas, 100, 700 - 30 * index, SEQUEL[2 * index : 2 * index + 2])
 
     assert re.search(r"3\W+hatched", read(draw))
+
+
+def draw_in_pieces(canvas, x, y, width, height, radius):
+    """A rectangle with round corners, each of many straight pieces, as a browser draws it."""
+    centres = [
+        (width - radius, height - radius),
+        (radius, height - radius),
+        (radius, radius),
+        (width - radius, radius),
+    ]
+    points = [
+        (x + dx + radius * math.cos(angle), y + dy + radius * math.sin(angle))
+        for corner, (dx, dy) in enumerate(centres)
+        for angle in (math.pi / 2 * (corner + step / 12) for step in range(13))
+    ]
+    path = canvas.beginPath()
+    path.moveTo(*points[0])
+    for point in points[1:]:
+        path.lineTo(*point)
+    path.close()
+    canvas.drawPath(path, stroke=0, fill=1)
+
+
+def test_a_browsers_box_is_no_drawing_and_its_dots_are_bullets(read):
+    def draw(canvas):
+        canvas.setFillGray(0.95)
+        draw_in_pieces(canvas, 50, 690, 400, 50, 4)
+        canvas.setFillGray(0)
+        write(canvas, 60, 710, ["harbour run"])
+        draw_in_pieces(canvas, 68, 651, 3.4, 3.4, 1.7)
+        write(canvas, 80, 650, ["Moor the boat"])
+
+    assert read(draw) == "harbour run\n\n• Moor the boat"
+
+
+def test_a_smooth_curve_of_tiny_steps_is_a_drawing(read):
+    def draw(canvas):
+        write(canvas, 60, 700, STORY)
+        path = canvas.beginPath()
+        path.moveTo(100, 450)
+        for step in range(1, 500):
+            path.lineTo(100 + step / 5, 450 + 40 * math.sin(step / 80))
+        canvas.drawPath(path)
+
+    assert "[vector drawing]" in read(draw)

@@ -29,4 +29,4 @@ def drawn_bullets(shapes: list[Shape], words: list[Box], figures: list[Box]) -> 
 def _is_dot(shape: Shape) -> bool:
     width, height = shape.box.width, shape.box.height
     is_round = abs(width - height) < 0.15 * width
-    return _SIDES[0] < width < _SIDES[1] and is_round and shape.closed and shape.segments < 40
+    return _SIDES[0] < width < _SIDES[1] and is_round and shape.closed and shape.fullness > 0.7

@@ -40,7 +40,8 @@ def find_drawings(content: Content, words: list[Box]) -> list[Drawing]:
         shape
         for shape in content.graphics.shapes
         if shape.box.width * shape.box.height < 0.7 * content.area
-        if shape.segments > 24 or not shape.closed or not holds_words(shape.box)
+        if _is_seen(shape) or shape.box.width < _ICON  # white letters stand on a dark ground
+        if not (shape.closed and (shape.segments < 25 or shape.is_frame) and holds_words(shape.box))
     ]
     marks = {shape.box: shape for shape in shapes}
     found = []
@@ -58,7 +59,8 @@ def find_drawings(content: Content, words: list[Box]) -> list[Drawing]:
             if density < 0.1
             else []
         )
-        is_drawn = sum(shape.segments for shape in blank if shape.slanted) > 3 or len(blank) > 2
+        seen = sum(map(_is_seen, blank))
+        is_drawn = sum(shape.segments for shape in blank if shape.slanted) > 3 or seen > 2
         is_drawn = is_drawn or (density < 0.1 and _has_steps([b for b in group if b not in marks]))
         has_margin = area.left > content.page.left + 1 and area.right < content.page.right - 1
         is_chart = has_margin and density < 0.22 and (_has_curves(own, area) or _has_bars(own))
@@ -72,6 +74,11 @@ def find_drawings(content: Content, words: list[Box]) -> list[Drawing]:
     outlined = find_outlined_words(content.graphics.shapes, words, content.page)
     unnamed = [area for area in outlined if not any(own.area.holds(area) for own in found)]
     return found + [Drawing(area, is_chart=False, is_text=True) for area in unnamed]
+
+
+def _is_seen(shape: Shape) -> bool:
+    """A white rectangle is only a background."""
+    return shape.slanted or shape.stroked or min(shape.fill) < 250
 
 
 def _has_caption(area: Box, words: list[Box]) -> bool:

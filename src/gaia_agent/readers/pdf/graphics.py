@@ -45,7 +45,18 @@ class Shape(NamedTuple):
     @property
     def is_frame(self) -> bool:
         """Whether it is a rectangle, perhaps with round corners, or an oval."""
-        return self.closed and (11 < self.segments < 25 if self.slanted else self.segments < 7)
+        if not self.closed or not self.slanted:
+            return self.closed and self.segments < 7
+        # A browser draws each round corner in many pieces.
+        return 11 < self.segments < 25 or (25 <= self.segments < 150 and self.fullness > 0.9)
+
+    @property
+    def fullness(self) -> float:
+        """The share of its bounding rectangle that it encloses."""
+        xs, ys = zip(*self.points, strict=True)
+        sides = itertools.pairwise([*self.points, self.points[0]])
+        area = abs(sum(a[0] * b[1] - b[0] * a[1] for a, b in sides)) / 2
+        return float(area / max((max(xs) - min(xs)) * (max(ys) - min(ys)), 0.01))
 
     @property
     def is_visible_frame(self) -> bool:
@@ -208,7 +219,9 @@ class Graphics:
                         self._upright_fills[rule] = path
             is_stroke = stroked and len(points) == 2 and _is_diagonal(*points)
             if min(box.width, box.height) >= _RULE_WIDTH or curved or is_stroke:
-                steps = itertools.pairwise(points)
+                steps = itertools.pairwise(
+                    points[:: len(points) // 100 + 1]
+                )  # a plot has tiny ones
                 slanted = curved or any(_is_diagonal(a, b) for a, b in steps)
                 closed = filled or math.dist(points[0], points[-1]) < 1
                 self.shapes.append(Shape(seen, points, closed, slanted, filled, stroked, path))
