@@ -3,9 +3,9 @@
 from bisect import bisect
 from collections import Counter, defaultdict
 from collections.abc import Container, Iterator
-from itertools import accumulate, pairwise
+from itertools import accumulate, chain, pairwise
 
-from gaia_agent.layout.geometry import Box, Line, around, rows_of
+from gaia_agent.layout.geometry import Box, around, rows_of
 from gaia_agent.layout.rules import Rules
 from gaia_agent.layout.sidebars import sidebar_splits
 from gaia_agent.layout.stacks import runs_on, stacks_of
@@ -59,25 +59,22 @@ def _largest_band(left: list[Box], right: list[Box]) -> tuple[list[Box], list[Bo
 
 
 def _with_whole_sentences(
-    first: list[Box], second: list[Box], boxes: list[Box]
+    left: list[Box], right: list[Box], boxes: list[Box]
 ) -> tuple[list[Box], list[Box]]:
-    """A paragraph may flow around a picture's caption, and is wider below it or above."""
-    in_first, in_second = set(first), set(second)
+    """A paragraph may run on past the gutter's end, as when it flows around a picture."""
+    sides = [left.copy(), right.copy()]
+    side_of = {box: side for side in sides for box in side}
     for stack in stacks_of(boxes):
-        lines = stack.lines
-        for index, (above, line) in enumerate(pairwise(lines), start=1):
-            if above[0] in in_first and line[0] not in in_first and runs_on(above, line):
-                first = first + _untaken(lines[index:], in_first | in_second)
-            elif line[0] in in_second and above[0] not in in_second and runs_on(above, line):
-                second = second + _untaken(lines[:index], in_first | in_second)
-            else:
+        for index, (above, line) in enumerate(pairwise(stack.lines), start=1):
+            upper, lower = side_of.get(above[0]), side_of.get(line[0])
+            side = lower if upper is None else upper
+            if side is None or (upper and lower) or not runs_on(above, line):
                 continue
-            in_first, in_second = set(first), set(second)
-    return first, second
-
-
-def _untaken(lines: list[Line], taken: set[Box]) -> list[Box]:
-    return [box for line in lines for box in line if box not in taken]
+            for box in chain(*(stack.lines[index:] if upper else stack.lines[:index])):
+                if box not in side_of:
+                    side_of[box] = side
+                    side.append(box)
+    return sides[0], sides[1]
 
 
 def _with_headings(

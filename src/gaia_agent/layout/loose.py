@@ -14,7 +14,7 @@ from gaia_agent.layout.stacks import (
     side_by_side,
     stacks_of,
 )
-from gaia_agent.layout.text import is_amount
+from gaia_agent.layout.text import is_amount, is_right_to_left
 
 _MOST_STRAYS = 1
 
@@ -86,12 +86,25 @@ def has_unsure_order(blocks: list[Block], regions: list[list[Box]]) -> bool:
     strays = (_strays(list(side_by_side(stacks_of(region)))) for region in regions)
     if sum(stack.has_words for stack in chain(*strays)) > _MOST_STRAYS:
         return True
-    if any(map(_has_ragged_cells, blocks)):
+    if any(map(_has_ragged_cells, blocks)) or _has_cut_sentence(blocks):
         return True
     texts = [block for block in blocks if block.lines and len(block.text) > 10]
     ups = sum(b.area.top < a.area.top - 5 for a, b in pairwise(texts))
     against = sum(b.lines[0][0].order < a.lines[0][0].order for a, b in pairwise(texts))
     return ups > 1 and against > 1
+
+
+def _has_cut_sentence(blocks: list[Block]) -> bool:
+    """Whether other text comes between two lines of a sentence."""
+    boxes = (box for block in blocks if not block.rows for line in block.lines for box in line)
+    places = {box: index for index, box in enumerate(boxes)}
+    return any(
+        places[line[0]] != places[above[-1]] + 1
+        and runs_on(above, line)
+        and not is_right_to_left(line[0].text)
+        for stack in stacks_of(places)
+        for above, line in pairwise(stack.lines)
+    )
 
 
 def _has_ragged_cells(block: Block) -> bool:

@@ -85,6 +85,8 @@ def _are_unrelated(
     smaller, larger = sorted((first, second), key=lambda side: sum(side.sizes.values()))
     if sum(larger.sizes.values()) < _FEWEST_LINES or not (first.is_wordy and second.is_wordy):
         return False
+    if sum(smaller.sizes.values()) < 2:
+        return False  # one line, such as a date
     if not any(_face(a, b) for a in first.sizes for b in second.sizes):
         return False  # texts and their pictures, which change sides
     across = [(a, b) for a, b in pairs if a in first.stacks and b in second.stacks]

@@ -283,3 +283,12 @@ def test_a_smooth_curve_of_tiny_steps_is_a_drawing(read):
         canvas.drawPath(path)
 
     assert "[vector drawing]" in read(draw)
+
+
+def test_a_line_that_reaches_over_the_gutter_cuts_no_sentence(read):
+    def draw(canvas):
+        write(canvas, 60, 700, STORY[:5])
+        write(canvas, 200, 628, ["A heading that is too wide for it"])
+        write(canvas, 330, 700, SEQUEL)
+
+    assert flat(*SEQUEL[:6]) in flat(read(draw))
