@@ -218,7 +218,7 @@ def test_a_first_row_of_text_that_may_be_data_gets_a_note(both, text, is_noted):
     [
         ("TOTAL COST,10\n", "Row 6 looks like a total"),
         ("Subtotal,10\nx,1\ny,1\nz,1\nAverage,2\n", "Rows 6, 10 look like totals"),
-        ("\n,2.5\n", "An empty row sets apart row 7"),
+        ("\n,2.5\n", "Set apart from the rest: row 7"),
     ],
 )
 def test_other_forms_of_totals(both, end, note):

@@ -4,7 +4,7 @@ import itertools
 import re
 from collections.abc import Sequence
 
-from .numbers import CURRENCIES, GAP, MISSING, PLACEHOLDERS, Column, is_number, shorten
+from .numbers import CURRENCIES, GAP, MISSING, PLACEHOLDERS, Column, is_number
 
 _CURRENCY = re.compile(f"[{CURRENCIES}]")
 _DASHES = ("-", "–", "—")
@@ -33,11 +33,8 @@ def _note_words_among_amounts(column: Column) -> None:
     first = list(itertools.islice(filter(None, column.cells()), 30))
     prices = [cell for cell in first if _CURRENCY.search(cell) and is_number(_bare(cell))]
     if len(prices) * 2 > len(first):
-        bare = (_bare(cell) for cell in column.cells() if cell not in MISSING)
-        if word := next((text for text in bare if text and not is_number(text)), ""):
-            column.note = (
-                f"Loaded as text, since not all are numbers ({shorten(word, 30)!r}): {{}}."
-            )
+        cells = (cell for cell in column.cells() if cell not in MISSING and _bare(cell))
+        column.note_words(cell for cell in cells if not is_number(_bare(cell)))
 
 
 def amounts_note(column: Column) -> str:

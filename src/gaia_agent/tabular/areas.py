@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 from .delimited import NumberedRow
 
+Position = tuple[int, int]  # row and column
+
 _RANGE = re.compile(r"\$?([A-Z]{1,3})\$?(\d{1,9}):\$?([A-Z]{1,3})\$?(\d{1,9})")
 
 

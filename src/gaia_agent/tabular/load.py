@@ -130,10 +130,10 @@ def _load_table_file(path: Path, sheet: Sheet, hints: Hints) -> Loaded | None:
 
 def _load_sheet(path: Path, wanted: Sheet, hints: Hints) -> Loaded:
     sheet = workbooks.read_sheet(path, wanted)
-    merges, sums = sheet.details.merges, sheet.details.sums
-    with_points = sheet.fraction_columns()
-    hints = replace(hints, area=sheet.area, with_points=with_points, merges=merges, sums=sums)
-    table, notes = _choose_table(tables_in_rows(sheet.rows(), hints), None, f"{sheet.name}!")
+    details, prefix = sheet.details, f"{sheet.name}!"
+    hints = replace(hints, area=sheet.area, prefix=prefix, with_points=sheet.fraction_columns())
+    hints = replace(hints, merges=details.merges, sums=details.sums, looks=details.looks)
+    table, notes = _choose_table(tables_in_rows(sheet.rows(), hints), None, prefix)
     frame = _frame(table)
     partly_dates = []
     for position, types in enumerate(sheet.column_types(table)):

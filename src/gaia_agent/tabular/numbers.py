@@ -76,12 +76,20 @@ class Column:
     decimal: str = ""  # empty unless its numbers can be read
     numeric: bool = False  # whether every cell is a number or missing
     note: str = ""  # `{}` stands for the names of the columns that share it
+    first_word: str = ""  # the first of the few cells that keep it from being numeric
     has_points: bool = False  # known from a workbook, which stores its numbers as numbers
     written: list[str] = field(default_factory=list)  # the chunks before amounts were made bare
 
     @property
     def is_empty(self) -> bool:
         return not any(chunk.strip(GAP) for chunk in self.chunks)
+
+    def note_words(self, words: Iterable[str]) -> None:
+        """Notes the cells that keep a column of numbers from loading as such."""
+        if found := list(dict.fromkeys(words))[:3]:
+            examples = ", ".join(repr(shorten(cell, 30)) for cell in found)
+            self.note = f"Loaded as text, since not all are numbers ({examples}): {{}}."
+            self.first_word = found[0]
 
     def cells(self) -> Iterator[str]:
         return (cell for chunk in self.chunks for cell in chunk.split(GAP))
@@ -104,7 +112,7 @@ def decide_forms(columns: Sequence[Column], separator: str, decimal: str | None 
     """Sets each column's decimal sign from its cells, or else from `decimal` or other columns."""
     for column in columns:
         column.decimal, column.numeric = (".", True) if column.is_empty else ("", False)
-        column.note = ""
+        column.note = column.first_word = ""
     profiles = [p for p in map(_Shapes, columns) if p.numbers]
     signs = [profile.own_decimal(separator) for profile in profiles]
     marked = {sign for sign, p in zip(signs, profiles, strict=True) if sign and p.marks}
@@ -220,9 +228,7 @@ class _Shapes:
                 'signs, group thousands or separate values; pass decimal="." or "," if you know.'
             )
         elif words:
-            found = dict.fromkeys(c for c in column.cells() if c.translate(_SHAPE) in words)
-            examples = ", ".join(repr(shorten(cell, 30)) for cell in list(found)[:3])
-            column.note = f"Loaded as text, since not all are numbers ({examples}): {{}}."
+            column.note_words(c for c in column.cells() if c.translate(_SHAPE) in words)
         elif self._would_be_rounded(sign):
             column.numeric = False
             column.note = "Loaded as text, since a float would round their longest numbers: {}."

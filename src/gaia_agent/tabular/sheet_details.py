@@ -1,4 +1,4 @@
-"""What calamine leaves out of a sheet: errors, raised digits, sums, hidden rows, and ods merges."""
+"""What calamine leaves out of a sheet: errors, raised digits, sums, looks, hidden rows, merges."""
 
 import io
 import re
@@ -6,17 +6,19 @@ import zipfile
 from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from pathlib import Path
+from types import MappingProxyType
 from typing import Any, NamedTuple
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
-from .areas import Area, column_number
+from .areas import Area, Position, column_number
 from .scripts import LOWERED, RAISED, SCRIPTS, join_runs
-
-Position = tuple[int, int]  # row and column, from 1
+from .structure.doubts import Look, Looks
 
 _ERROR_CELL = re.compile(rb'<(?:\w+:)?c (?=[^<>]*\bt="e")(?:[^<>]*\br="(\w+)")?')
 _HIDDEN_ROW = re.compile(rb'<row (?=[^<>]*\bhidden="[1t])[^<>]*?\br="(\d+)"')
+_STYLED_CELL = re.compile(rb'<c r="([A-Z]{1,3})(\d+)"(?: t="\w+")? s="(\d+)"')
+_OFF = ("0", "false")
 # A formula over a range in its own column. Copies that share it have no text, and are not needed.
 _COLUMN_SUM = re.compile(
     rb'<c r="([A-Z]{1,3})(\d+)"[^<>]*><f[^<>]*>[^<(]{0,20}(?:SUM\(|AVERAGE\(|SUBTOTAL\(\d+,)'
@@ -30,6 +32,7 @@ class SheetDetails(NamedTuple):
     raised: dict[Position, str]  # the marked text of the cells with raised or lowered parts
     sums: Collection[Position] = ()  # xlsx only: the cells that sum others in their column
     hidden_rows: Collection[int] = ()  # xlsx only
+    looks: Looks = MappingProxyType({})  # xlsx only, from the first 4 MB of the sheet
 
 
 def read_details(path: Path, sheet: str) -> SheetDetails:
@@ -75,7 +78,25 @@ def _xlsx(book: zipfile.ZipFile, sheet: str) -> SheetDetails:
         if b't="e"' in block:
             errors += [address.decode() or "(no address)" for address in _ERROR_CELL.findall(block)]
     raised = dict(_xlsx_raised(book, part, shared)) if has_raised else {}
-    return SheetDetails([], list(dict.fromkeys(errors)), raised, sums, hidden_rows)
+    looks = _xlsx_looks(book, part) if "xl/styles.xml" in book.namelist() else {}
+    return SheetDetails([], list(dict.fromkeys(errors)), raised, sums, hidden_rows, looks)
+
+
+def _xlsx_looks(book: zipfile.ZipFile, part: str) -> Looks:
+    styles = ElementTree.fromstring(book.read("xl/styles.xml"))
+    marks = (font.find("{*}b") for font in styles.iterfind("{*}fonts/{*}font"))
+    bold = {str(n) for n, b in enumerate(marks) if b is not None and b.get("val") not in _OFF}
+    looks = {}
+    for index, style in enumerate(styles.iterfind("{*}cellXfs/{*}xf")):
+        fill = style.get("fillId", "0")
+        look = Look(style.get("fontId") in bold, "" if fill == "0" else fill)
+        if any(look):
+            looks[b"%d" % index] = look
+    found: dict[int, dict[int, Look]] = {}
+    for x, y, style_index in _STYLED_CELL.findall(next(read_blocks(book, part), b"")):
+        if style_index in looks:
+            found.setdefault(int(y), {})[column_number(x.decode())] = looks[style_index]
+    return found
 
 
 def _xlsx_raised(

@@ -8,9 +8,10 @@ from dataclasses import dataclass, field, replace
 
 from . import delimited
 from .amounts import amounts_note, make_amounts_bare
-from .areas import Area
+from .areas import Area, Position
 from .delimited import NumberedRow
 from .numbers import GAP, Column, decide_forms, is_number, is_value
+from .structure import doubts
 from .structure.header import (
     SAMPLE_ROWS,
     find_header,
@@ -21,7 +22,6 @@ from .structure.header import (
     unique_names,
 )
 from .structure.split import SEARCHED_ROWS, find_tables
-from .structure.totals import ends_with_sums, labelled_totals, rows_set_apart
 
 _BATCH_ROWS, _FOOTNOTE_ROWS = 10_000, 50
 _PHRASE = re.compile(r" |[^\W\d][:：，。、]")  # Chinese and Japanese have no spaces
@@ -83,7 +83,9 @@ class Hints:
     separator: str = ""  # of delimited text
     with_points: Collection[int] = ()  # the positions of the columns with stored fractions
     merges: Sequence[Area] = ()
-    sums: Collection[tuple[int, int]] = ()  # row and column of the formulas that sum their column
+    sums: Collection[Position] = ()  # of the formulas that sum their column
+    looks: doubts.Looks = field(default_factory=dict)
+    prefix: str = ""  # the sheet's name, as it stands before a range
 
 
 def tables_in_text(text: str, hints: Hints | None = None) -> list[Table]:
@@ -142,7 +144,12 @@ def _in_area(rows: Iterable[NumberedRow], area: Area, hints: Hints) -> Table:
     with_points = {position - shift for position in hints.with_points}
     sums = [(row, column) for row, column in hints.sums if area.left <= column <= area.right]
     own = replace(hints, with_points=with_points, merges=area.crop_merges(hints.merges), sums=sums)
-    table = from_rows(area.crop(rows), own)
+    looks = {
+        row: {column - shift: look for column, look in cells.items()}
+        for row, cells in hints.looks.items()
+        if area.top <= row <= area.bottom
+    }
+    table = from_rows(area.crop(rows), replace(own, area=area, looks=looks))
     table.positions = [position + shift for position in table.positions]
     table.named += shift
     return table
@@ -169,8 +176,7 @@ def from_rows(rows: Iterable[NumberedRow], hints: Hints) -> Table:
     below = [cells for _, cells in start[end:]]
     if end - top == 1 and sum(map(bool, names)) > 1 and heads_values(names, below):
         body = _without_repeats(body, start[top][1], table.repeated_headers)
-        below = [cells for cells in below if cells != start[top][1]]
-    _add_body(table, body, hints)
+    _add_body(table, body, start[end - 1] if end > top else (0, []), hints)
     _name_columns(table, names)
     for position, column, name in zip(table.positions, table.columns, table.names, strict=True):
         column.name, column.has_points = name, position in hints.with_points
@@ -178,17 +184,16 @@ def from_rows(rows: Iterable[NumberedRow], hints: Hints) -> Table:
     if make_amounts_bare(table.columns):
         decide_forms(table.columns, hints.separator or ",", hints.decimal)
     if given is None:
-        table.notes += _header_notes(table, names, below)
-    table.notes += _column_notes(table)
+        table.notes += _header_notes(table, names, start[top:], hints)
+    table.notes = [*dict.fromkeys(table.notes), *_column_notes(table)]
     return table
 
 
-def _add_body(table: Table, rows: Iterable[NumberedRow], hints: Hints) -> None:
-    """Adds the rows below the header, with notes on totals, merged cells and repeated headers."""
-    header_end = max(table.header_rows, default=0)
-    tall = [merge for merge in hints.merges if header_end < merge.top < merge.bottom]
+def _add_body(table: Table, rows: Iterable[NumberedRow], header: NumberedRow, hints: Hints) -> None:
+    """Adds the rows below the header, with notes on any that are unlike the rest."""
+    tall = [merge for merge in hints.merges if header[0] < merge.top < merge.bottom]
     if last_rows := _fill(table, _repeat_merged(rows, tall) if tall else rows):
-        table.notes += _total_notes(table, last_rows, {row for row, _ in hints.sums})
+        table.notes += _row_notes(table, last_rows, header, hints)
     footnotes = {number for number, _ in table.below}
     if tops := sorted({merge.top for merge in tall} - footnotes):
         table.notes.append(
@@ -261,22 +266,47 @@ def _fill(table: Table, rows: Iterable[NumberedRow]) -> list[NumberedRow]:
     return batch[:end]
 
 
-def _total_notes(table: Table, rows: list[NumberedRow], by_formula: Collection[int]) -> list[str]:
-    """Points out the rows that may sum up others. `rows` are the table's last, or all."""
-    totals = set(labelled_totals(rows))
-    if by_formula:
-        totals.update(n for batch in table.row_numbers for n in batch if n in by_formula)
-    if len(rows) == len(table) and ends_with_sums(rows):
+def _row_notes(
+    table: Table, rows: list[NumberedRow], header: NumberedRow, hints: Hints
+) -> Iterator[str]:
+    """Points out the rows that may not be data, each once. `rows` are the table's last, or all."""
+    summing = {row for row, _ in hints.sums}
+    by_formula = (
+        [n for batch in table.row_numbers for n in batch if n in summing] if summing else []
+    )
+    totals = doubts.find_totals(rows, by_formula)
+    if len(rows) == len(table) and doubts.ends_with_sums(rows):
         totals.add(rows[-1][0])
+    apart = [] if table.repeated_headers else doubts.rows_set_apart(rows, totals)
+    if totals.intersection(apart):
+        totals.update(apart)
+    elif apart:
+        span = f"rows {apart[0]}-{apart[-1]}" if apart[1:] else _rows(apart)
+        yield f"Set apart from the rest: {span}. Leave out any totals or remarks there."
     if len(totals) == 1:
-        return [f"Row {totals.pop()} looks like a total; leave it out of sums."]
-    if totals:
+        yield f"Row {min(totals)} looks like a total; leave it out of sums."
+    elif totals:
         listed = join_first(list(map(str, sorted(totals))), 40)
-        return [f"Rows {listed} look like totals; leave them out of sums."]
-    apart = rows_set_apart(rows)
-    if apart and not table.repeated_headers:
-        return [f"An empty row sets apart {_rows(apart)}, which may hold totals and not data."]
-    return []
+        yield f"Rows {listed} look like totals; leave them out of sums."
+    noted = {*totals, *apart}
+    headings = doubts.Body(rows, hints.looks).headings(header, hints.merges)
+    odd = [row for row in headings if row[0] not in noted]
+    first = list(filter(None, rows[0][1]))
+    if table.header_rows and odd == rows[:1] and len(first) > 1 and not any(map(is_value, first)):
+        yield _second_header_note(table)
+    elif odd:
+        yield (
+            f"Unlike the other rows: {_rows([number for number, _ in odd], 20)} "
+            f"({doubts.first_cell(odd[0])}). Leave out any heading, header or subtotal there."
+        )
+    block = doubts.other_table(rows)
+    if not noted.issuperset(number for number, _ in block):
+        left = hints.area.left if hints.area else 1
+        area = Area(block[0][0], left, block[-1][0], left + max(len(row) for _, row in block) - 1)
+        yield (
+            f"Rows {area.top}-{area.bottom} are unlike those above, and may be another table; "
+            f"sheet={hints.prefix + str(area)!r} loads them alone."
+        )
 
 
 def _end_of_data(rows: list[NumberedRow]) -> int:
@@ -293,25 +323,37 @@ def _end_of_data(rows: list[NumberedRow]) -> int:
     return len(rows)
 
 
-def _header_notes(table: Table, names: list[str], below: list[list[str]]) -> list[str]:
-    """Says where the header is, unless that is plain. `below` are the first rows of data."""
+def _header_notes(
+    table: Table, names: list[str], start: list[NumberedRow], hints: Hints
+) -> list[str]:
+    """Says where the header is, unless that is plain. `start` are it and the first rows below."""
     rows = table.header_rows
     if not rows:
         first = table.row_numbers[0][0]
         return [f"There seems to be no header. If row {first} is one, pass header_row={first}."]
+    header = start[len(rows) - 1]
+    body = doubts.Body([row for row in start[len(rows) :] if row[1] != header[1]], hints.looks)
+    below = [cells for _, cells in body.rows]
+    stands_out = body.stands_out(header, header)
     if len(rows) > 1:
         return [f"The header is rows {rows[0]}-{rows[-1]}, joined; header_row={rows[0]} takes one."]
     if sum(map(is_number, table.names)) >= max(len(table.names) - 1, 1):
         return ["The header holds numbers. If it is data, pass header_row=0."]
     if may_continue(names, below):
-        both = [rows[0], table.row_numbers[0][0]]
-        return [f"Some columns have no name. If row {both[1]} has names, pass header_row={both}."]
-    if may_be_data(names, below):
+        return [_second_header_note(table)]
+    if may_be_data(names, below, stands_out=stands_out):
         return [f"Row {rows[0]} is taken as the header. If it is data, pass header_row=0."]
-    if len(table) == len(below) == 1 and not any(map(is_value, below[0])):
-        both = [rows[0], table.row_numbers[0][0]]
-        return [f"Row {both[1]} has only words. If they are names too, pass header_row={both}."]
+    if len(table) == len(below) == 1 and not stands_out and not any(map(is_value, below[0])):
+        return [_second_header_note(table)]
+    unnamed = len(table.names) - sum(map(bool, names))
+    if unnamed > 1 and unnamed * 2 >= len(table.names):
+        return [f"Row {rows[0]} leaves {unnamed} columns unnamed; header_row= takes another row."]
     return []
+
+
+def _second_header_note(table: Table) -> str:
+    both = [table.header_rows[0], table.row_numbers[0][0]]
+    return f"Row {both[1]} is loaded as data. If it has names, pass header_row={both}."
 
 
 def _column_notes(table: Table) -> list[str]:
@@ -323,12 +365,18 @@ def _column_notes(table: Table) -> list[str]:
             shared[amounts_note(column)].append(name)
         if column.note:
             shared[column.note].append(name)
-    notes = [join_first(names).join(note.rsplit("{}", 1)) for note, names in shared.items()]
+    notes = []
+    for note, names in shared.items():
+        notes.append(join_first(names).join(note.rsplit("{}", 1)))
+        column = table.columns[table.names.index(names[0])]
+        if column.first_word and note == column.note:
+            cells = zip(itertools.chain(*table.row_numbers), column.cells(), strict=True)
+            notes[-1] += f" See row {next(n for n, cell in cells if cell == column.first_word)}."
     return notes if len(notes) <= 6 else [*notes[:5], "More columns have such notes; see dtypes."]
 
 
-def _rows(numbers: list[int]) -> str:
-    return f"{'rows' if len(numbers) > 1 else 'row'} {join_first(list(map(str, numbers)))}"
+def _rows(numbers: list[int], most: int = 8) -> str:
+    return f"{'rows' if len(numbers) > 1 else 'row'} {join_first(list(map(str, numbers)), most)}"
 
 
 def join_first(items: list[str], most: int = 8) -> str:

@@ -77,7 +77,8 @@ def _shown_date(moment: datetime, section: str) -> str:
 def _date_or_time(number: float, bare: str, from_1904: bool, partial: str) -> str:
     if not 0 <= number < 2_957_000:
         return number_text(number)
-    if not re.search("[yd]|mmm", bare) and number < 366:  # a time, or a sum of times
+    has_no_day = number < 1 and not from_1904  # the 1900 date system starts at 1
+    if has_no_day or (not re.search("[yd]|mmm", bare) and number < 366):  # a time, or a sum of them
         return ("0" if number < 10 / 24 else "") + duration_text(number)
     # Excel's 1900 date system wrongly counts 29 February 1900.
     epoch = datetime(1904, 1, 1) if from_1904 else datetime(1899, 12, 31 if number < 60 else 30)

@@ -141,22 +141,23 @@ def _has_names_below(row: list[str], below: list[list[str]]) -> bool:
     return not may_be_data(below[0], below[1:])
 
 
-def may_be_data(names: list[str], below: list[list[str]]) -> bool:
+def may_be_data(names: list[str], below: list[list[str]], *, stands_out: bool = False) -> bool:
     """Whether a header could as well be a row of data.
 
-    It is surely a header only if some name is unlike the cells below it, and none is like them.
+    It is surely a header only if its look or some name is unlike the cells below it, and no name
+    is like them.
     """
     if not below:
         return any(map(is_value, names))
     pairs = _with_columns(names, below)
     if any(_has_form_of(name, cells) for name, cells in pairs if not YEAR.fullmatch(name)):
         return True
-    return not any(_is_unlike(name, cells) for name, cells in pairs)
+    return not stands_out and not any(_is_unlike(name, cells) for name, cells in pairs)
 
 
 def heads_values(row: list[str], below: list[list[str]]) -> bool:
     """Whether the row has a word above a column of numbers, amounts or dates."""
-    return any(_is_word(cell) and _are_values(cells) for cell, cells in _with_columns(row, below))
+    return any(is_word(cell) and are_values(cells) for cell, cells in _with_columns(row, below))
 
 
 def may_continue(names: list[str], below: list[list[str]]) -> bool:
@@ -172,21 +173,21 @@ def _with_columns(row: list[str], below: list[list[str]]) -> list[tuple[str, lis
     return [(cell, cells) for cell, cells in zip(row, columns, strict=False) if cell and cells]
 
 
-def _is_word(cell: str) -> bool:
+def is_word(cell: str) -> bool:
     return cell not in MISSING and not is_value(cell) and bool(re.search(r"[^\W_]|[#%$€£]", cell))
 
 
-def _are_values(cells: list[str]) -> bool:
+def are_values(cells: list[str]) -> bool:
     first = cells[:30]
     return sum(map(is_value, first)) * 2 > len(first)
 
 
 def _is_unlike(name: str, cells: list[str]) -> bool:
     """Whether it is a word over numbers, dates or codes, or new to a column of a few labels."""
-    if name in cells or not (_is_word(name) or YEAR.fullmatch(name)):
+    if name in cells or not (is_word(name) or YEAR.fullmatch(name)):
         return False
-    if _are_values(cells):
-        return _is_word(name) or not any(map(YEAR.fullmatch, cells))
+    if are_values(cells):
+        return is_word(name) or not any(map(YEAR.fullmatch, cells))
     first = cells[:30]
     if sum(map(_has_digit, first)) * 2 > len(first):
         return not _has_digit(name)
@@ -284,7 +285,7 @@ def _is_data(row: list[str], below: list[list[str]], numeric: list[int]) -> bool
 def _has_values_of_columns(row: list[str], below: list[list[str]]) -> bool:
     """Whether it has cells over dates or amounts, and each has the form of those."""
     pairs = [pair for pair in _with_columns(row, below) if pair[0] not in MISSING | PLACEHOLDERS]
-    fits = [_has_form_of(cell, cells) for cell, cells in pairs if _are_values(cells)]
+    fits = [_has_form_of(cell, cells) for cell, cells in pairs if are_values(cells)]
     return bool(fits and row[0]) and all(fits)
 
 

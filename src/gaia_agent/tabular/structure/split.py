@@ -8,8 +8,8 @@ from typing import NamedTuple
 from ..areas import Area
 from ..delimited import NumberedRow
 from ..numbers import MISSING, is_number, is_value
+from .doubts import TOTAL
 from .header import YEAR
-from .totals import is_total_label
 
 SEARCHED_ROWS = 3000  # a table that reaches the last of these runs to the end
 _COMPARED_ROWS = 20
@@ -125,7 +125,8 @@ def _split_stacked(rows: list[_Row]) -> Iterator[list[_Row]]:
                     _starts_table(rows[n], _block_below(rows, n), current) for n in headers
                 )
             else:
-                starts = is_wider and _follows_table(row, _block_below(rows, index), current)
+                is_candidate = is_wider or _shares_names(row, current[0])
+                starts = is_candidate and _follows_table(row, _block_below(rows, index), current)
             if starts:
                 cut = _first_title(rows, last, index)
                 yield rows[start:cut]
@@ -180,7 +181,7 @@ def _starts_without_header(rows: list[_Row], index: int, current: list[_Row]) ->
     must also follow its total, or have numbers where it has its labels.
     """
     body = current[max(1, len(current) - _COMPARED_ROWS) :]
-    has_ended = is_total_label(next(iter(body[-1].cells.values())))
+    has_ended = bool(TOTAL.fullmatch(next(iter(body[-1].cells.values()))))
     if has_ended:
         body = body[:-1]
     later = _wide(rows[index : index + _COMPARED_ROWS])
@@ -200,6 +201,14 @@ def _repeats(row: _Row, header: _Row) -> bool:
     shared = row.cells.keys() & header.cells.keys()
     is_same = all(row.cells[column] == header.cells[column] for column in shared)
     return row.cells == header.cells or (is_same and len(shared) > 3)
+
+
+def _shares_names(row: _Row, header: _Row) -> bool:
+    """Whether a row starts with the header's first name, and goes on with others."""
+    column, name = next(iter(header.cells.items()))
+    if row.cells.get(column) != name or row.cells == header.cells:
+        return False
+    return not any(is_value(cell) and not YEAR.fullmatch(cell) for cell in header.cells.values())
 
 
 def _follows_table(row: _Row, below: list[_Row], current: list[_Row]) -> bool:
