@@ -10,7 +10,7 @@ HYPHEN = "\ufffe"
 RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
 # With any signs around it, and perhaps a footnote's mark; or a sum such as $1.2M.
 NUMBER = re.compile(r"\W{0,8}\d[\d\W]*(?:(?<=\^)[a-z])?|[$£€]\d[\d.,]*(?:[kKmMB]|bn)")
-YEAR = re.compile(r"(1[89]|20)\d\d([-–/]\d+)?(\^\w+|\*| ?\(\w\))?")
+YEAR = re.compile(r"(1[89]|20)\d\d([-–/]\d+)?(\^\w+|\^\(\w\)|\*| ?\(\w\))?")
 LIST_MARKER = re.compile(
     r"[^\w\s]|o|\(?(\d{1,3}|[a-z]|[ivx]+)[.)]|\[\w+]|\[icon [\w-]+]|\d+(\.\d+)+\.?"
 )

@@ -7,6 +7,8 @@ import pytest
 from reportlab.lib.styles import ParagraphStyle
 from reportlab.platypus import Paragraph, SimpleDocTemplate, Table
 
+from gaia_agent.layout.geometry import Box
+from gaia_agent.layout.page import Drawn, lay_out
 from tests.readers.pdf.test_pdf import GRID, table
 from tests.readers.pdf.test_pdf_tables import FEES, placed, rows_in
 from tests.readers.samples import pdf
@@ -286,3 +288,69 @@ def test_a_date_over_several_columns_stays_whole(parser):
         {50: "Bay", 230: "15", 270: "4.00"},
     )
     assert rows_in(parser.text("a.pdf", content))[0] == ["Item", "May 31, 2031", "May 31, 2031"]
+
+
+def test_names_in_lower_case_start_rows_of_their_own(parser):
+    rows = [["Tool", "Least", "Most"], ["Winch", "8.3s", "8.7s"], ["crane", "41.1s", "46.8s"]]
+    rows += [["hoist", "27.1s", "27.5s"]]
+    content = lines_at(*(dict(zip((50, 150, 250), row, strict=True)) for row in rows))
+    assert rows_in(parser.text("a.pdf", content)) == rows
+
+
+@pytest.mark.parametrize("style", [GRID, LOOKS["row rules"]], ids=["ruled", "row rules"])
+def test_a_first_row_with_a_date_like_the_next_is_no_header(parser, style):
+    rows = [["12-May", "Lab", "Knots"], ["14-May", "Talk", "Tides"], ["19-May", "Lab", "Sails"]]
+    text = parser.text("a.pdf", pdf(table(rows, style, colWidths=90)))
+    assert rows_in(text) == [["", "", ""], *rows]
+
+
+def test_the_last_two_rows_at_the_very_top_of_a_page_keep_their_header(parser):
+    def part(rows, y):
+        def draw(canvas):
+            drawn = Table(rows, 100, style=GRID)
+            drawn.wrapOn(canvas, 400, 400)
+            drawn.drawOn(canvas, 50, y)
+            if y > 700:
+                canvas.drawString(50, 600, "Dues are paid in May.")
+                canvas.drawString(50, 500, "Late payers are fined.")
+
+        return draw
+
+    second = parser.parse("a.pdf", pdf(part(FEES[:9], 80), part(FEES[9:11], 730))).parts[1]
+    assert rows_in(second.text) == [FEES[0], *FEES[9:11]]
+
+
+def test_a_heading_that_a_rule_parts_from_the_names_is_over_those_around_its_middle(parser):
+    places = (150, 190, 230, 270, 310, 380, 420, 460, 500, 540)
+    names = ["2031", "2030", "All", "Own", "Rate"] * 2
+    content = placed(
+        {277: "Change", 507: "Change"},
+        {50: "Port"} | dict(zip(places, names, strict=True)),
+        {50: "Quay"} | dict.fromkeys(places, "12.5"),
+        {50: "Bay"} | dict.fromkeys(places, "31.0"),
+        rules=[(0, 50, 315), (0, 350, 545), (1, 50, 315), (1, 350, 545)],
+    )
+    group = ["2031", "2030", "Change", "Change", "Change"]
+    assert rows_in(parser.text("a.pdf", content))[0] == ["Port", *group, *group]
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_no_word_is_lost_however_the_cells_are_strewn(seed):
+    chance = random.Random(seed)
+    words = []
+    for row in range(chance.randint(2, 12)):
+        for column in chance.sample(range(5), chance.randint(1, 5)):
+            top = 20 * row + chance.choice([0, 0, 0, -5, 5])
+            for line in range(chance.choice([1, 1, 2])):
+                text = chance.choice(["Quay{}x", "tide{}x", "{}.25"]).format(1000 + len(words))
+                left = 80 * column + chance.choice([0, 0, 9])
+                words.append(Box(left, top + 10 * line, left + 45, top + 10 * line + 9, text))
+    if seed % 2:
+        words.sort(key=lambda word: (round(word.top / 20), word.left))
+    for index, word in enumerate(words):
+        word.order = 10 * index
+    texts = [word.text for word in words]
+    rules = [Box(0, y, 400, y) for y in chance.sample(range(-3, 240, 20), chance.randint(0, 6))]
+    blocks = lay_out(words, Drawn(rules))
+    shown = " ".join(block.text + " ".join(map(" ".join, block.rows)) for block in blocks)
+    assert [text for text in texts if text not in shown] == []

@@ -32,6 +32,8 @@ def join_tables(
     first = leading_table(blocks, page)
     if first and before and _has_own_title(first, blocks, before.heads):
         before = None
+    if first and before and _may_be_head(first, page) and len(blocks) > 2:
+        before = before if _has_same_edges(first.columns, before.columns) else None
     table, last, between = None, None, 0
     for block in blocks.copy():
         if block is first and before and _continue(block, before, page_break=True):
@@ -103,6 +105,16 @@ def _lines(block: Block) -> list[str]:
     return re.sub(r"(?i)page \d+", "", block.text).splitlines()
 
 
+def _may_be_head(table: Block, page: Box) -> bool:
+    """A page's running head may be set as a small table."""
+    return 0 < len(table.rows) < 3 and table.area.bottom < page.top + _MARGIN * page.height
+
+
+def _has_same_edges(own: list[Span], other: list[Span]) -> bool:
+    pairs = zip(own, other, strict=False)
+    return len(own) == len(other) and all(abs(a[0] - b[0]) < 3 for a, b in pairs)
+
+
 def leading_table(blocks: list[Block], page: Box) -> Block | None:
     """The table or single row that starts the page, below any running head."""
     for block in blocks:
@@ -110,7 +122,7 @@ def leading_table(blocks: list[Block], page: Box) -> Block | None:
         is_row = len(block.lines) == 1 and len(block.lines[0]) > 1
         if is_row and not (in_margin and any(later.rows for later in blocks[1:3])):
             return block
-        if block.rows and not (in_margin and len(block.rows) < 3 and len(blocks) > 2):
+        if block.rows and not (_may_be_head(block, page) and any(b.rows for b in blocks[1:3])):
             return block
         titled = re.match(r"(?i)tab\w+\.? \w*\d", block.text)
         if block.lines and not _CONTINUED.search(block.text) and (titled or not in_margin):

@@ -56,7 +56,25 @@ class Fit:
             return True
         # Lines that are out of step, and that the drawing's order did not put into rows.
         astride = sum(_are_astride(a, b) for a, b in pairwise(self._body))
-        return not self._is_numeric and astride > max(1, len(self._rows) / 4)
+        return (
+            astride > max(1, len(self._rows) / 4)
+            or self._has_fused_names()
+            or self._has_loose_lines()
+        )
+
+    def _has_loose_lines(self) -> bool:
+        """Whether many lines are no whole rows, and neither labels nor the order show whose."""
+        partial = [row for row in self._placed[len(self._header) :] if sum(map(bool, row)) == 1]
+        if sum(not row[0] for row in partial) > max(2, 0.4 * len(self._body)):
+            return True
+        jumps = sum(line[0].order < above[0].order for above, line in pairwise(self._body))
+        return jumps > 0 and len(partial) > max(1, len(self._body) / 4)
+
+    def _has_fused_names(self) -> bool:
+        """Whether one phrase stands where several columns should each have their name."""
+        names = chain(*self._placed[len(self._header) - 1]) if self._header else ()
+        across = (box.text for box in names if count_crossed(box, self._columns) > 1)
+        return any(text.count(" ") > 2 and text[0] != "(" for text in across)
 
     def _count_lined_up(self) -> int:
         """The values that share an edge or their middle with another phrase of their column."""
@@ -136,7 +154,7 @@ def _is_crowded(cell: Line) -> bool:
 def _are_astride(above: Line, line: Line) -> bool:
     """Whether a phrase of one reaches far into the level of the other."""
     return any(
-        a.bottom - b.top > 0.3 * min(a.height, b.height) and a.overlap(b.left, b.right) < 0
+        a.bottom - b.top > 0.35 * min(a.height, b.height) and a.overlap(b.left, b.right) < 0
         for a in above
         for b in line
     )

@@ -1,14 +1,19 @@
 """Finds how many of the first lines of a table that has few rules are its header."""
 
+from itertools import islice
+from statistics import fmean
+
 from gaia_agent.layout.geometry import Line, Span, gap_between
 from gaia_agent.layout.rules import Rules
 from gaia_agent.layout.tables.rows import CLOSER, interlocks, row_spacing
+from gaia_agent.layout.tables.ruled_cells import are_entries
 from gaia_agent.layout.text import (
     could_be_names,
     count_words,
     holds_data,
     is_amount,
     is_placeholder,
+    is_wordy,
 )
 
 _MOST_LINES = 8
@@ -17,7 +22,9 @@ _MOST_WORDS = 12  # in the name of a column of words
 
 def count_header_lines(lines: list[Line], rules: Rules, table: Span) -> int:
     """0 if the table begins with data."""
-    if all(line[0].text.endswith(":") for line in lines[:2]):  # a form's fields
+    first, second = ([box.text for box in line] for line in lines[:2])
+    are_fields = all(len(texts) > 1 and texts[0].endswith(":") for texts in (first, second))
+    if are_fields or (len(first) > 1 and are_entries(first, second)):
         return 0
     is_long = any(count_words(box.text) > _MOST_WORDS for box in lines[0])
     if is_long and not any(is_amount(box.text) for line in lines for box in line[1:]):
@@ -38,13 +45,23 @@ class _TableTop:
         self._labels_end = max(shortest_label, table[0] + 3 * lines[0][0].height)
         # The first line with cells, the first with data, and those that have a rule above them.
         self._first = first = next(n for n, line in enumerate(lines) if len(line) > 1)
-        self._data = next((n for n in range(len(lines)) if holds_data(self._cells(n))), len(lines))
+        self._data = self._find_data()
         if self._is_numbered(first) and self._is_numbered(first + 1):
             self._data = min(self._data, first)
         below = range(first + 1, min(len(lines), _MOST_LINES + 2))
         self._ruled = [n for n in below if rules.divide(lines[n - 1], lines[n], table)]
         amounts = [is_amount(text) for text in self._cells(self._data)]
         self._is_numeric = self._data <= _MOST_LINES and sum(amounts) * 3 > len(amounts) * 2
+
+    def _find_data(self) -> int:
+        """A lone number among names, where the rows are all numbers, is a name too."""
+        with_data = (n for n in range(len(self._lines)) if holds_data(self._cells(n)))
+        shares = {
+            n: fmean(not is_wordy(text) for text in self._cells(n))
+            for n in islice(with_data, _MOST_LINES)
+        }
+        least = max(shares.values(), default=0) / 4
+        return next((n for n, share in shares.items() if share > least), len(self._lines))
 
     def count_by_rule(self) -> int | None:
         lines, ruled = self._lines, self._ruled
@@ -56,7 +73,10 @@ class _TableTop:
         # Rules may also part headings from the names below them, which have no label.
         depth = ruled[0]
         for below in ruled[1:]:
-            is_stacked = below == ruled[1] == self._data and not self._has_label(depth)
+            has_more = len(lines[depth]) > len(lines[depth - 1]) + 1
+            is_stacked = below == ruled[1] == self._data and (
+                has_more or not self._has_label(depth)
+            )
             is_labelled = any(map(self._has_label, range(depth, below)))
             are_names = self._is_numeric and len(lines[below - 1]) > 1 and not is_labelled
             if below > self._data or not (is_stacked or are_names):

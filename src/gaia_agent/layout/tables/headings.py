@@ -126,12 +126,17 @@ def _widen(line: list[_Heading], below: list[_Heading], columns: list[Span], rul
             under and len(under.columns) > 1 and abs(under.box.x - heading.box.x) < under.box.height
         ):
             heading.columns = under.columns  # its first line
+        elif under and len(line) == 1 and set(heading.columns) < set(under.columns):
+            heading.columns = range(1, len(columns))  # narrower than what it heads, so a title
         elif len(heading.columns) == 1 and is_unfinished(heading.box.text.rstrip(",")):
             continue
         elif groups and _heads(heading, groups[index], columns):
             heading.columns = groups[index]
         elif under and _tops_tall_name(heading, under, below, len(columns)):
             continue
+        elif under and (ruled := _columns_of_rule(heading, under, columns, rules)):
+            free = range(max(start, ruled[0]), min(stop, ruled[-1] + 1))
+            heading.columns = _centred_range(heading, free, columns)
         elif under and not _is_part_of(heading, under, len(headings), columns):
             heading.columns = _centred_range(heading, range(start, stop), columns)
 
@@ -211,6 +216,15 @@ def _tops_tall_name(heading: _Heading, under: _Heading, below: list[_Heading], c
     is_stacked = abs(box.x - name.x) < box.height / 2 and name.top - box.bottom < box.height / 4
     beside = sum(len(other.columns) for other in below if other.box.level_with(name))
     return len(heading.columns) == 1 and is_stacked and beside * 2 < count - 1
+
+
+def _columns_of_rule(
+    heading: _Heading, under: _Heading, columns: list[Span], rules: Rules
+) -> list[int]:
+    """Those along a rule that parts the heading from the name below it."""
+    between = rules.between(heading.box.y, under.box.y)
+    own = [rule for rule in between if rule.left < heading.box.x < rule.right]
+    return [n for rule in own[:1] for n, span in enumerate(columns) if rule.overlap(*span) > 0]
 
 
 def _is_part_of(heading: _Heading, under: _Heading, headings: int, columns: list[Span]) -> bool:

@@ -9,7 +9,7 @@ from gaia_agent.layout.tables.columns import cell_text, count_crossed, place_in_
 from gaia_agent.layout.tables.ruled_cells import join_cell_lines
 from gaia_agent.layout.tables.spanning import Spanning
 from gaia_agent.layout.tables.wrapped import Cell
-from gaia_agent.layout.text import NUMBER, is_unfinished, is_wordy, join_words
+from gaia_agent.layout.text import HYPHEN, NUMBER, is_unfinished, is_wordy, join_words
 
 CLOSER = 0.2  # of a line's height: a line that much nearer than the rows are continues its row
 
@@ -116,6 +116,10 @@ def _may_join(
         return False
     is_across = len(above.boxes) == 1 and count_crossed(above.boxes[0], columns[:2]) > 1
     if is_across and line.texts[0] and not (is_unfinished(row[0]) or line.texts[0][0].islower()):
+        return False
+    # A line with a label, under values of one word each, is not what was left over of them.
+    pairs = [(a, b) for a, b in zip(above.texts[1:], line.texts[1:], strict=True) if a and b]
+    if line.texts[0] and pairs and not any(" " in a or a[-1] in f"-/,{HYPHEN}" for a, _ in pairs):
         return False
     # No number would join another.
     return not any(a and b and not is_wordy(a + b) for a, b in zip(row, line.texts, strict=True))

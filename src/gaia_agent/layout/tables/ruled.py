@@ -22,7 +22,7 @@ from gaia_agent.layout.tables.ruled_cells import (
 )
 from gaia_agent.layout.tables.unruled_rows import Band, find_row_ends
 from gaia_agent.layout.tables.wrapped import join_wrapped_rows
-from gaia_agent.layout.text import CAPTION, NOTE, YEAR
+from gaia_agent.layout.text import CAPTION, NOTE, YEAR, holds_data
 
 _MOST_RULES = 600
 
@@ -49,7 +49,7 @@ def take_tables(
 
 def _has_header_above(table: Block, words: list[Box]) -> bool:
     """If the rules leave the header out, the table is better found by its alignment."""
-    if table.header_rows:
+    if table.header_rows or not holds_data(table.rows[0]):
         return False
     above = Box(table.columns[1][0] - 20, table.area.top - 45, table.area.right, table.area.top)
     upwards = reversed(rows_of(phrases(word for word in words if above.holds(word))))

@@ -8,6 +8,7 @@ from gaia_agent.layout.prose import line_text
 from gaia_agent.layout.tables.columns import cell_text
 from gaia_agent.layout.text import (
     NUMBER,
+    YEAR,
     could_be_names,
     count_words,
     holds_data,
@@ -21,6 +22,7 @@ _WHOLE_NUMBER = re.compile(r"\W{0,2}(\d+|\d{1,3}(,\d{3})+)(\.\d+)?\W{0,2}")
 # A bullet, a number, a time or a label.
 _ITEM = re.compile(r"[^\w\s] |\(?\w\d?[.)] |\d\d?[-:.h]\d|\S{1,25}: ")
 _UNSPACED = re.compile("[\u3000-\u30ff\u4e00-\u9fff]{2}")
+_DIGITS, _LETTERS = re.compile(r"\d+"), re.compile(r"[^\W\d]+")
 
 Place = tuple[int, int]  # row, column
 
@@ -108,10 +110,26 @@ def row_texts(origins: list[Place], texts: dict[Place, str]) -> list[str]:
     return row
 
 
+def are_entries(first: list[str], second: list[str]) -> bool:
+    """Whether the first row has a date, code or price like the second's, and names no number."""
+    if len(first) != len(second):
+        return False
+    numbered = [(a, b) for a, b in zip(first, second, strict=True) if _DIGITS.search(b[:4])]
+    if any(not _DIGITS.search(a) or YEAR.fullmatch(a) for a, _ in numbered):
+        return False
+    return any(_pattern(a) == _pattern(b) and not is_amount(a) for a, b in numbered if a != b)
+
+
+def _pattern(text: str) -> str:
+    return _LETTERS.sub("a", _DIGITS.sub("0", text))
+
+
 def count_header_rows(origins: list[list[Place]], rows: list[list[str]]) -> int:
     """The first row, and those that name the columns under a heading; 0 if it holds data."""
     if len(rows) == 1:
         return int(could_be_names(rows[0]))
+    if are_entries(rows[0], rows[1]):
+        return 0
     if rows[0][0] and (
         holds_data(rows[0][1:]) or (is_amount(rows[0][0]) and is_amount(rows[1][0]))
     ):

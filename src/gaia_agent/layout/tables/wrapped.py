@@ -92,6 +92,10 @@ def cuts_rows(left: list[Box], right: list[Box], boxes: list[Box]) -> bool:
 
 
 def _is_in_column(box: Box, others: list[Box]) -> bool:
+    if len(box.text) > 1 and not is_wordy(
+        box.text
+    ):  # an amount is seldom lined up with its heading
+        return any(other.overlap(box.left - box.height, box.right) > 0 for other in others)
     shifts = ((box.left - other.left, box.right - other.right, box.x - other.x) for other in others)
     return min(map(abs, chain(*shifts))) < 1
 
@@ -126,12 +130,11 @@ class _Drawing:
         """The run with the rest of its first and last cell. The lines before `free` are taken."""
         if len(cells := _split_into_cells(self._in_order(start, end))) < 2:
             return None
-        edge = max(box.right for box in cells[-2])
-        while (below := self._in_order(end, end + 1)) and self._runs_on(cells[-1], below):
-            if below[0].left < edge or not _may_end(cells[-1], below):
+        while below := self._in_order(end, end + 1):
+            longer = _take_next_line(cells, below)
+            if not longer or not self._runs_on(longer[-1][: -len(below)], below):
                 break
-            cells[-1] += below
-            end += 1
+            cells, end = longer, end + 1
         second = around(cells[1])
         while start > free and (above := self._in_order(start - 1, start)):
             is_centred = 2 * second.y - above[0].y < cells[0][-1].y + above[0].height / 4
@@ -181,13 +184,12 @@ def _split_into_cells(pieces: list[Box]) -> list[list[Box]]:
     rights = accumulate((word.right for word in words), max)
     lefts = list(accumulate((word.left for word in reversed(words)), min))[::-1]
     starts = set(words[:1])
-    stretched = _stretched_words(words) if len(rows_of(pieces)) == 1 else set()
     for (before, word), right, left in zip(pairwise(words), rights, lefts[1:], strict=False):
         least = 0.0
         if word.level_with(before):
             is_bullet = before in starts and len(before.text) == 1 and not before.text.isalnum()
             least = 1.5 if is_bullet else 0.42
-        if left - right > least * word.height and word not in stretched:
+        if left - right > least * word.height:
             starts.add(word)
     cells: list[list[Box]] = []
     for piece in chain(*(cut(piece, starts) for piece in pieces)):
@@ -197,30 +199,31 @@ def _split_into_cells(pieces: list[Box]) -> list[list[Box]]:
     return cells
 
 
-def _stretched_words(words: list[Box]) -> set[Box]:
-    """Those that follow one of the equal spaces of a justified line."""
-    runs: list[tuple[float, list[Box]]] = []
-    for before, word in pairwise(words):
-        gap = word.left - before.right
-        if runs and abs(runs[-1][0] - gap) < 0.04 * gap and gap < 3 * word.height:
-            runs[-1][1].append(word)
-        else:
-            runs.append((gap, [word]))
-    lines = (run for _, run in runs if len(run) > 1)
-    return {word for run in lines if _is_running(run) for word in run}
+def _take_next_line(cells: list[list[Box]], line: list[Box]) -> list[list[Box]] | None:
+    """The cells with a line that is the last one's; None if it rather is a row of its own."""
+    start = line[0]
+    for index, cell in enumerate(cells[1:-1], start=1):
+        rest = list(chain(*cells[index:]))
+        if abs(cell[0].left - start.left) < 1 and _is_stretched(rest):
+            cells = [*cells[:index], rest]
+            break
+    *others, last = cells
+    indent = 1 if CAPTION.match(start.text) else 3 * start.height
+    is_indented = abs(start.left - last[0].left) < indent
+    if start.left < max(box.right for box in others[-1]):
+        return None
+    if not (is_indented or _is_in_column(around(line), [around(last)])):
+        return None
+    if len(line) > 1 + is_label(start.text) and abs(line[-1].right - last[-1].right) > 1:
+        return None
+    return [*others, last + line] if any(is_wordy(box.text) for box in last + line) else None
 
 
-def _is_running(words: list[Box]) -> bool:
-    return sum(word.text.islower() for word in words) * 2 > len(words)
-
-
-def _may_end(cell: list[Box], line: list[Box]) -> bool:
-    """Whether the line is the cell's, and not a row that has only this cell."""
-    if len(line) > 1 + is_label(line[0].text) and abs(line[-1].right - cell[-1].right) > 1:
-        return False
-    if CAPTION.match(line[0].text) and abs(line[0].left - cell[0].left) > 1:
-        return False
-    return any(is_wordy(box.text) for box in cell + line)
+def _is_stretched(pieces: list[Box]) -> bool:
+    """Whether what looks like several cells is one justified line."""
+    gaps = ((b.left - a.right) / max(a.height, 1) for a, b in pairwise(pieces))
+    running = sum(box.text[0].islower() for box in pieces[1:])
+    return all(0 < gap < 3 for gap in gaps) and running * 2 >= len(pieces) - 1
 
 
 def _are_whole_columns(cells: list[list[Line]]) -> bool:
