@@ -181,3 +181,29 @@ def test_a_stacked_fraction_is_written_on_its_line(parser, above, below, shown):
         canvas.drawString(208 + width, 700, "of the dues")
 
     assert f"The share = {shown} of the dues" in parser.text("a.pdf", pdf(draw))
+
+
+def test_a_highlight_across_a_line_end_quotes_only_its_words(parser):
+    def draw(canvas):
+        canvas.setFont("Courier", 10)
+        canvas.drawString(50, 700, "we paid the harbour")
+        canvas.drawString(50, 688, "dues in early March")
+        quads = [122, 709, 164, 709, 122, 698, 164, 698, 50, 697, 74, 697, 50, 686, 74, 686]
+        canvas.highlightAnnotation("", (50, 686, 164, 709), quads)
+
+    assert parser.text("a.pdf", pdf(draw)).endswith("Highlighted: harbour dues")
+
+
+def test_a_field_is_told_by_the_label_over_it_rather_than_by_distant_prose(parser):
+    def draw(canvas):
+        canvas.drawString(50, 700, "please read all of these questions with care")
+        canvas.drawString(400, 716, "Date received")
+        canvas.acroForm.textfield(name="f1", x=400, y=695, height=16)
+        canvas.drawString(50, 600, "Surname")
+        canvas.drawString(400, 616, "Your details")
+        canvas.acroForm.textfield(name="f2", x=400, y=595, height=16)
+
+    assert parser.text("a.pdf", pdf(draw)).splitlines()[-2:] == [
+        'Form field f1: (blank) {under "Date received"}',
+        'Form field f2: (blank) {beside "Surname"}',
+    ]

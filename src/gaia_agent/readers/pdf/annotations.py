@@ -9,6 +9,7 @@ import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
 from gaia_agent.layout.geometry import Box, phrases
+from gaia_agent.layout.text import count_words
 from gaia_agent.readers.input_file import InputFile
 from gaia_agent.readers.pdf.content import Content
 from gaia_agent.readers.pdf.ticks import EMPTY, TICKED
@@ -88,13 +89,23 @@ def _area(annotation: Any, content: Content) -> Box:
     return content.box(edge.left, edge.bottom, edge.right, edge.top)
 
 
+def _marked_lines(annotation: Any, content: Content) -> Iterator[Box]:
+    """The stretch that it covers of each line. Its area takes in the rest of those lines too."""
+    quad = raw.FS_QUADPOINTSF()
+    for index in range(raw.FPDFAnnot_CountAttachmentPoints(annotation)):
+        if raw.FPDFAnnot_GetAttachmentPoints(annotation, index, quad):
+            xs, ys = (quad.x1, quad.x2, quad.x3, quad.x4), (quad.y1, quad.y2, quad.y3, quad.y4)
+            yield content.box(min(xs), min(ys), max(xs), max(ys))
+
+
 def _describe_annotation(
     pdf: Any, annotation: Any, content: Content, words: list[Box]
 ) -> Iterator[str]:
     area = _area(annotation, content)
 
     def covered_text() -> str:
-        return " ".join(word.text for word in words if area.holds(word))
+        lines = list(_marked_lines(annotation, content)) or [area]
+        return " ".join(word.text for word in words if any(line.holds(word) for line in lines))
 
     kind = raw.FPDFAnnot_GetSubtype(annotation)
     if kind == raw.FPDF_ANNOT_LINK:
@@ -131,9 +142,12 @@ def _field(form: Any, annotation: Any, area: Box, words: list[Box]) -> Iterator[
     if (label := _entry(annotation, b"TU")) and label != name:
         name += f" ({label})"
     if name and kind != raw.FPDF_FORMFIELD_PUSHBUTTON:
-        printed = "" if label else _printed_label(area, words, after=kind in _TICK_FIELDS)
-        beside = f' {{beside "{printed}"}}' if printed and printed.rstrip(":") != name else ""
-        yield f"Form field {name}: {value or '(blank)'}{beside}"
+        printed = None if label else _printed_label(area, words, after=kind in _TICK_FIELDS)
+        place = ""
+        if printed and printed.text.rstrip(":") != name:
+            side = "under" if _is_over(printed, area) else "beside"
+            place = f' {{{side} "{printed.text}"}}'
+        yield f"Form field {name}: {value or '(blank)'}{place}"
 
 
 def _chosen(form: Any, annotation: Any) -> Iterator[str]:
@@ -143,12 +157,29 @@ def _chosen(form: Any, annotation: Any) -> Iterator[str]:
             yield _string(raw.FPDFAnnot_GetOptionLabel, form, annotation, index)
 
 
-def _printed_label(area: Box, words: list[Box], *, after: bool) -> str:
-    """The nearest words on the field's line, since a name such as `f1_01` says nothing."""
-    line = phrases(w for w in words if w.level_with(area) and re.search(r"\w", w.text))
-    before = sorted((box for box in line if box.x < area.left), key=lambda box: -box.right)
-    close = (box for box in line if -1 < box.left - area.right < 2 * box.height)
-    return next((box.text for box in [*(close if after else ()), *before]), "")
+def _printed_label(area: Box, words: list[Box], *, after: bool) -> Box | None:
+    """The nearest words on the field's line or over it, as a name such as `f1_01` says nothing."""
+    reach = area.padded(0, 3 * _LINE)
+    near = [word for word in words if word.level_with(reach) and re.search(r"\w", word.text)]
+    line = phrases(word for word in near if word.level_with(area))
+    close = [box for box in line if -1 < box.left - area.right < 2 * box.height]
+    if after and close:
+        return close[0]
+    before = max((b for b in line if b.x < area.left), key=lambda box: box.right, default=None)
+    if before and (area.left - before.right < 2 * before.height or _is_label(before.text)):
+        return before
+    over = (box for box in phrases(near) if _is_over(box, area))
+    return max(over, key=lambda box: box.y, default=before)
+
+
+def _is_label(text: str) -> bool:
+    """Whether it is more like a label than a line of another column's prose."""
+    return text.endswith((":", "?")) or (count_words(text) < 6 and not text[0].islower())
+
+
+def _is_over(label: Box, field: Box) -> bool:
+    is_flush = abs(label.left - field.left) < label.height and label.x > field.left
+    return is_flush and -label.height < field.top - label.bottom < label.height
 
 
 def _entry(annotation: Any, key: bytes) -> str:
