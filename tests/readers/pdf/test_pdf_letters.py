@@ -1,6 +1,10 @@
 """Which letters and words a page gives: accents, spaces, and glyphs that lack Unicode."""
 
+import io
+
 import pytest
+from fontTools.fontBuilder import FontBuilder
+from fontTools.pens.ttGlyphPen import TTGlyphPen
 from matplotlib.textpath import TextPath
 from reportlab.lib.colors import blue, red
 from reportlab.pdfbase.pdfmetrics import stringWidth
@@ -326,3 +330,76 @@ def test_a_chart_of_straight_lines_is_named(parser):
         canvas.lines([(x, 590, x, 650) for x in range(50, 300, 20)])
 
     assert "[vector drawing]" in parser.text("a.pdf", pdf(draw))
+
+
+def test_a_ligature_without_letters_is_no_hyphen(parser):
+    table = "1 begincodespacerange <00> <ff> endcodespacerange 1 beginbfchar <7e> <0000> endbfchar"
+    font = "/Subtype/Type1/BaseFont/Helvetica/ToUnicode 7 0 R"
+    text = parser.text("a.pdf", in_font(font, "the tex~le trade", table))
+    assert "the tex\ufffdle trade" in text
+    assert "1 character here cannot be decoded" in text
+
+
+def test_a_bitmap_font_that_counts_its_glyphs_is_spelled_from_their_names(parser):
+    names = ["T", "i", "d", "e", "one", "zero"]
+    font = (
+        "/Subtype/Type3/FontBBox[0 0 500 700]/FontMatrix[.001 0 0 .001 0 0]"
+        f"/CharProcs<<{''.join(f'/{name} 6 0 R' for name in names)}>>"
+        f"/Encoding<</Differences[1/{'/'.join(names)}]>>"
+    )
+    assert parser.text("a.pdf", in_font(font, "\1\2\3\4\5\6")) == "[page 1]\nTide10"
+
+
+def test_a_dingbat_with_a_new_code_is_known_by_its_name(parser):
+    pen = TTGlyphPen(None)
+    pen.moveTo((0, 0))
+    pen.lineTo((0, 700))
+    pen.lineTo((500, 700))
+    pen.closePath()
+    font, glyphs = FontBuilder(1000), dict.fromkeys([".notdef", "box1"], pen.glyph())
+    font.setupGlyphOrder(list(glyphs))
+    font.setupCharacterMap({0x21: "box1"})
+    font.setupGlyf(glyphs)
+    font.setupHorizontalMetrics(dict.fromkeys(glyphs, (500, 0)))
+    font.setupHorizontalHeader()
+    font.setupPost()
+    font.save(program := io.BytesIO())
+    entries = "/Subtype/TrueType/BaseFont/Wingdings2/Encoding/WinAnsiEncoding"
+    entries += "/FontDescriptor<</Flags 32/FontFile2 7 0 R>>"
+    stream = program.getvalue().hex()
+    length = f"/Length {len(stream)}".encode()
+    file = in_font(entries, "!", stream).replace(length, length + b"/Filter/ASCIIHexDecode")
+    assert parser.text("a.pdf", file) == "[page 1]\n☐"
+
+
+@pytest.mark.parametrize(("gap", "shown"), [(0, "Away team"), (3.3, "A way team")])
+def test_a_first_letter_that_is_drawn_apart_joins_its_word(parser, gap, shown):
+    def draw(canvas):
+        canvas.drawString(50, 700, "A")
+        canvas.drawString(50, 600, "Results")
+        canvas.drawString(50 + stringWidth("A", "Helvetica", 12) + gap, 700, "way team")
+
+    assert shown in parser.text("a.pdf", pdf(draw))
+
+
+@pytest.mark.parametrize(("over", "under"), [("km", "h"), ("1", "2")])
+def test_a_slanted_fraction_is_no_exponent(parser, over, under):
+    def draw(canvas):
+        x = 50
+        parts = [("Sail 16", 12, 0, 0), (over, 8, 3, 1.8), ("/", 12, 0, 0), (under, 8, 0, 0)]
+        for text, size, rise, gap in parts:
+            canvas.setFont("Helvetica", size)
+            canvas.drawString(x + gap, 700 + rise, text)
+            x += gap + stringWidth(text, "Helvetica", size)
+
+    assert parser.text("a.pdf", pdf(draw)) == f"[page 1]\nSail 16 {over}/{under}"
+
+
+def test_a_drawing_with_too_many_shapes_may_hide_words(parser):
+    def draw(canvas):
+        for n in range(1800):
+            canvas.circle(200 + n % 200, 400 + n % 190, 40)
+        canvas.setFont("Helvetica", 3)
+        canvas.drawString(200, 500, "the harbour board " * 13)
+
+    assert "it may have words drawn as shapes" in parser.text("a.pdf", pdf(draw))

@@ -23,6 +23,7 @@ class Drawing(NamedTuple):
     area: Box  # with its labels
     is_chart: bool  # it has curves, arrows or bars, and is surely no ornament of a table
     is_text: bool = False  # it is words that are drawn as shapes
+    may_hide_words: bool = False  # some of its shapes are letters, or were too many to examine
 
 
 def find_drawings(content: Content, words: list[Box]) -> list[Drawing]:
@@ -73,6 +74,8 @@ def find_drawings(content: Content, words: list[Box]) -> list[Drawing]:
         found.append(Drawing(around(unread), is_chart=False))
     outlined = find_outlined_words(content.graphics.shapes, words, content.page)
     unnamed = [area for area in outlined if not any(own.area.holds(area) for own in found)]
+    unsure = [*outlined, *content.graphics.unread]
+    found = [own._replace(may_hide_words=any(map(own.area.holds, unsure))) for own in found]
     return found + [Drawing(area, is_chart=False, is_text=True) for area in unnamed]
 
 

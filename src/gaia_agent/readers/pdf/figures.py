@@ -41,6 +41,7 @@ class Figures:
         """`seen` holds the keys of the small figures on earlier pages, and gets this page's."""
         found = []
         outlined = {drawing.area for drawing in drawings if drawing.is_text}
+        unsure = {drawing.area for drawing in drawings if drawing.may_hide_words}
         for box, image in [
             *content.graphics.pictures,
             *((drawing.area, None) for drawing in drawings),
@@ -61,6 +62,10 @@ class Figures:
                 about = "it seems to hold text" if written else ""
             elif box in outlined:
                 name, about = "[words drawn as shapes]", "they are not in the text"
+            elif box in unsure and any(map(box.holds, words)):
+                about = "it may have words drawn as shapes, which are not in the text"
+            elif any(box.holds(word) and "\ufffd" in word.text for word in words):
+                about = "not all its labels can be decoded"
             elif any(map(box.holds, words)):
                 about = "its labels are in the text, but not their places or its data"
             else:

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from gaia_agent.readers.pdf.formulas.signs import LIMIT_WORDS, OPERATORS
 from gaia_agent.readers.pdf.formulas.terms import (
     Term,
+    as_factor,
     combine,
     is_bracketed,
     rows_of_terms,
@@ -67,6 +68,7 @@ def _centred(terms: list[Term], middle: float, size: float) -> list[Term]:
 
 def attach_scripts(terms: list[Term], is_italic: Callable[[Term], bool]) -> list[Term]:
     """Writes each raised or lowered run into its base, the smallest first, as scripts may nest."""
+    terms = _join_slanted_fractions(terms)
     by_level = sorted(terms, key=lambda term: term.baseline)
     levels = [term.baseline for term in by_level]
     taken: set[Term] = set()
@@ -85,6 +87,22 @@ def attach_scripts(terms: list[Term], is_italic: Callable[[Term], bool]) -> list
                 if _attach(run, bases):
                     taken.update(run)
     return [term for term in terms if term not in taken]
+
+
+def _join_slanted_fractions(terms: list[Term]) -> list[Term]:
+    """Small letters on both sides of a slash, as in ½, are no exponent of what stands before."""
+    for slash in [term for term in terms if term.text in ("/", "⁄")]:
+        size = slash.size
+        small = [t for t in terms if t.size < _SMALLER[1] * size and abs(t.y - slash.y) < size]
+        touching = [term for term in small if term.gap_to(slash) < 0.1 * size]
+        over = [t for t in touching if t.x < slash.x and _place(t, slash) == RAISED]
+        under = [t for t in touching if t.x > slash.x and _place(t, slash) != RAISED]
+        if len(over) == len(under) == 1 and abs(over[0].size - under[0].size) < 0.05 * size:
+            parts = [over[0], slash, under[0]]
+            fraction = combine(parts, f"{as_factor(over[0].text)}/{as_factor(under[0].text)}")
+            fraction.is_fraction = not over[0].text.isalpha()  # a unit needs no brackets
+            terms = [fraction if t is slash else t for t in terms if t not in (*over, *under)]
+    return terms
 
 
 def _attach(run: list[Term], bases: list[Term]) -> bool:

@@ -12,7 +12,12 @@ import pypdfium2.raw as raw
 from gaia_agent.layout.text import HYPHEN
 from gaia_agent.readers.office.symbols import in_font
 from gaia_agent.readers.pdf.graphics import address
-from gaia_agent.readers.pdf.text.glyph_names import read_built_in, read_differences, without_subset
+from gaia_agent.readers.pdf.text.glyph_names import (
+    read_built_in,
+    read_differences,
+    read_true_type_names,
+    without_subset,
+)
 from gaia_agent.readers.pdf.text.letters import NOTHING, Letters
 from gaia_agent.readers.pdf.text.prose import usual_form
 from gaia_agent.readers.pdf.text.tex import (
@@ -35,6 +40,10 @@ _MAYBE_REPEATED = re.compile(
 _BREAK = re.compile(r"(?<=\w)[-‐‑](?=\r\n[a-z]{2})")
 _SOFT_HYPHEN = "\xad"
 _ICON_FONT = re.compile(r"awesome|icon|glyph|ding|marvo|emoji|symbols", re.I)
+# macOS gives the glyphs of Wingdings new codes, but keeps their names.
+_DINGBAT_NAMES = dict.fromkeys(("box1", "box2", "box3", "box4", "boxshadowdwn", "boxshadowup"), "☐")
+_DINGBAT_NAMES |= {"boxcheck": "☑", "boxcheckbld": "☑", "boxxmark": "☒", "boxxmarkbld": "☒"}
+_DINGBAT_NAMES |= {"check": "✓", "checkbld": "✓", "xmark": "✗", "xmarkbld": "✗"}
 _EXTENSION_FONT = re.compile(r"cmex|mathextension", re.I)
 # Adobe's private codes for the pieces of tall brackets, from U+F8E6 on.
 _BRACKET_PIECES = dict(enumerate("⏐⎯®©™⎛⎜⎝⎡⎢⎣⎧⎨⎩⎪⎮⎞⎟⎠⎤⎥⎦⎫⎬⎭", 0xF8E6))
@@ -53,11 +62,14 @@ def spell_glyphs(letters: Letters, pdf: Any, number: int) -> None:
         owner = raw.FPDFText_GetTextObject(letters.raw, index)
         by_font[address(raw.FPDFTextObj_GetFont(owner))].append(index)
     fonts = [(without_subset(letters.font(own[0])), own) for own in by_font.values()]
-    differences = read_differences(pdf, number) if any(font for font, _ in fonts) else {}
+    needs_names = any(font or _is_renumbered(letters, own) for font, own in fonts)
+    differences = read_differences(pdf, number) if needs_names else {}
     for font, indexes in fonts:
         codes = {index: raw.FPDFText_GetUnicode(letters.raw, index) for index in indexes}
         names = read_built_in(letters.raw, indexes[0]) | differences.get(font, {})
         named = {i: _spell_name(names[code], font) for i, code in codes.items() if code in names}
+        if not font and not (len(named) == len(codes) and all(named.values())):
+            named = {}  # they are arbitrary, as TeX's are, or another font's
         letters.respell({index: spelling for index, spelling in named.items() if spelling})
         _spell_codes(letters, font, {i: code for i, code in codes.items() if not named.get(i)})
     letters.respell(dict(_spell_symbols(letters)))
@@ -65,6 +77,11 @@ def spell_glyphs(letters: Letters, pdf: Any, number: int) -> None:
     letters.respell(dict.fromkeys(_find_repeats(letters), ""))
     letters.respell(dict(_spell_soft_hyphens(letters)))
     letters.respell({found.start(): HYPHEN for found in _BREAK.finditer(letters.text)})
+
+
+def _is_renumbered(letters: Letters, indexes: list[int]) -> bool:
+    """Whether the font counts its glyphs from 0, as a chart's does when it is put into a paper."""
+    return sum(raw.FPDFText_GetUnicode(letters.raw, i) < 0x20 for i in indexes) * 2 > len(indexes)
 
 
 def _find_unmapped(letters: Letters) -> list[int]:
@@ -123,6 +140,7 @@ def _is_language(text: str) -> bool:
 
 
 def _spell_symbols(letters: Letters) -> Iterator[tuple[int, str]]:
+    names: dict[str, dict[int, str]] = {}
     for found in _MAYBE_SYMBOL.finditer(letters.text):
         index, sign = found.start(), found[0]
         font = letters.font(index)
@@ -138,9 +156,12 @@ def _spell_symbols(letters: Letters) -> Iterator[tuple[int, str]]:
             yield index, "\u0338"
         elif sign == "\uf0b7":
             yield index, "•"
-        elif "dings" in font.lower() or (
-            sign >= "\ue000" and (is_alone or _ICON_FONT.search(font))
-        ):
+        elif "dings" in font.lower():
+            if font not in names:
+                names[font] = read_true_type_names(letters.raw, index)
+            name = names[font].get(ord(sign), "")
+            yield index, _DINGBAT_NAMES.get(name, f"[icon {ord(sign):x}]")
+        elif sign >= "\ue000" and (is_alone or _ICON_FONT.search(font)):
             yield index, f"[icon {ord(sign):x}]"
 
 

@@ -2,6 +2,7 @@
 
 import ctypes
 import io
+import logging
 import re
 from collections import defaultdict
 from contextlib import closing
@@ -22,6 +23,7 @@ def read_differences(pdf: Any, number: int) -> dict[str, dict[int, str]]:
     """By font and code, the names in the encodings that the file gives for a page.
 
     pdfium has no call for them. But it saves a page with each dictionary on one plain line.
+    Type 3 fonts have no name to tell them apart, so they get the names on which they agree.
     """
     file = io.BytesIO()
     with closing(pdfium.PdfDocument.new()) as copy:
@@ -30,8 +32,10 @@ def read_differences(pdf: Any, number: int) -> dict[str, dict[int, str]]:
     objects = dict(_OBJECT.findall(file.getvalue()))
     fonts: dict[str, dict[int, str]] = defaultdict(dict)
     for entries in objects.values():
-        if not (font := _BASE_FONT.search(entries)):
+        base = _BASE_FONT.search(entries)
+        if not base and b"/Subtype/Type3" not in entries:
             continue
+        font = without_subset(base[1].decode("latin1")) if base else ""
         reference = _ENCODING.search(entries)
         found = _DIFFERENCES.search(objects.get(reference[1], b"") if reference else entries)
         code = 0
@@ -39,21 +43,40 @@ def read_differences(pdf: Any, number: int) -> dict[str, dict[int, str]]:
             if item.isdigit():
                 code = int(item)
             else:
-                fonts[without_subset(font[1].decode("latin1"))][code] = item[1:].decode("latin1")
+                name = item[1:].decode("latin1")
+                is_disputed = not font and fonts[font].get(code, name) != name
+                fonts[font][code] = "" if is_disputed else name
                 code += 1
     return fonts
 
 
 def read_built_in(text_page: Any, index: int) -> dict[int, str]:
     """By code, the names in the program of that letter's font, if it is a Type 1 font."""
+    header, is_type_1, _ = _read_program(text_page, index).partition(b"eexec")
+    entries = _BUILT_IN.findall(header) if is_type_1 else []
+    return {int(code): name.decode("latin1") for code, name in entries}
+
+
+def read_true_type_names(text_page: Any, index: int) -> dict[int, str]:
+    """By code, the names in that letter's font, if it is a TrueType font that has kept them."""
+    from fontTools.ttLib import TTFont
+
+    logging.getLogger("fontTools").setLevel(logging.ERROR)  # it warns of harmless padding
+    try:
+        font = TTFont(io.BytesIO(_read_program(text_page, index)))
+        tables = font["cmap"].tables if "post" in font else []
+        return {code: name for table in tables for code, name in table.cmap.items()}
+    except Exception:  # fontTools raises whatever a damaged or different font leads to
+        return {}
+
+
+def _read_program(text_page: Any, index: int) -> bytes:
     font = raw.FPDFTextObj_GetFont(raw.FPDFText_GetTextObject(text_page, index))
     size = ctypes.c_size_t()
     raw.FPDFFont_GetFontData(font, None, 0, size)
     data = (ctypes.c_uint8 * size.value)()
     raw.FPDFFont_GetFontData(font, data, size.value, size)
-    header, is_type_1, _ = bytes(data).partition(b"eexec")
-    entries = _BUILT_IN.findall(header) if is_type_1 else []
-    return {int(code): name.decode("latin1") for code, name in entries}
+    return bytes(data)
 
 
 def without_subset(font: str) -> str:

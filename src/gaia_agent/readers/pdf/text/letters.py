@@ -46,7 +46,12 @@ class Letters:
         if len(text) != count:
             codes = (raw.FPDFText_GetUnicode(self.raw, i) for i in range(count))
             text = "".join(chr(code) if 0 < code < 0x110000 else "\ufffd" for code in codes)
+        # pdfium gives a glyph that the file maps to U+0000, often a ligature, as a line-end hyphen.
+        text = re.sub(HYPHEN, self._spell_hyphen, text)
         return _UNNAMED.sub("\ufffd", text.replace("\x02", HYPHEN))
+
+    def _spell_hyphen(self, found: re.Match[str]) -> str:
+        return HYPHEN if raw.FPDFText_GetUnicode(self.raw, found.start()) else "\ufffd"
 
     def respell(self, spellings: dict[int, str]) -> None:
         """A letter may stand for several, or for none."""

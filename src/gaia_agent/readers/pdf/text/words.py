@@ -19,6 +19,7 @@ _WORD = re.compile(rf"[^\s{HYPHEN}]+{HYPHEN}?")
 _LAST_ALPHABET = "\u2e7f"  # the scripts after it may be written downwards
 _INK_SPACE = 0.24  # of the font's size, from a letter's ink to the start of the next
 _BODY_HEIGHT = 12  # points
+_MOST_INITIALS = 200  # more are a grid of letters
 _LEADER = re.compile(r"\.(?: {0,2}\.){3,}")
 _TWO_VALUES = re.compile(r"\s{0,3}(?:\W{0,3}\d\S{0,20}|[-–—†#]) {1,20}(?:\W{0,3}\d|[-–—†#(])")
 
@@ -48,7 +49,24 @@ class Words:
         self._trim_heights(words)
         if RIGHT_TO_LEFT.search(text):
             words = bidi.reorder(words, self._letters_of)
-        return _without_doubles(words)
+        return self._join_initials(_without_doubles(words))
+
+    def _join_initials(self, words: list[Box]) -> list[Box]:
+        """A word's first letter may be drawn long before or after the rest of it."""
+        initials = [word for word in words if len(word.text) == 1 and word.text.isupper()]
+        if not initials or len(initials) > _MOST_INITIALS:
+            return words
+        joined = set()
+        rests = {(round(w.left), round(w.top)): w for w in words if w.text[:2].islower()}
+        for initial in initials:
+            x, y = round(initial.right), round(initial.top)
+            near = (rests.get((x + shift, y)) for shift in (0, -1, 1))
+            rest = next(filter(None, near), None)
+            if rest and _is_rest_of(rest, initial):
+                rest.text, rest.left = initial.text + rest.text, initial.left
+                self.ends.pop(rest, None)
+                joined.add(initial)
+        return [word for word in words if word not in joined]
 
     def _cut(self, word: Box, starts: list[int]) -> list[Box]:
         spans = itertools.pairwise([word.order, *starts, self.ends[word]])
@@ -161,6 +179,12 @@ class Words:
             words.append(self._word(letters[start].order, letters[end - 1].order + 1))
             words[-1].right = letters[end - 1].right
         return words
+
+
+def _is_rest_of(word: Box, initial: Box) -> bool:
+    touches = abs(word.left - initial.right) < 0.06 * word.height
+    is_drawn_apart = not 0 < word.order - initial.order < 4
+    return touches and is_drawn_apart and word.upright and len(word.text) > 1
 
 
 def _is_on(letter: Box, other: Box) -> bool:
