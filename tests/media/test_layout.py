@@ -1,7 +1,13 @@
+import random
+
+import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gaia_agent.media.image.reading_order import TextBox, arrange, write_blocks
+from gaia_agent.agent.evidence.remarks import without_remarks
+from gaia_agent.media.image.geometry import common_direction
+from gaia_agent.media.image.reading_order import UNSURE, TextBox, arrange, write_blocks
 
 
 def text_of(boxes):
@@ -52,4 +58,52 @@ def test_a_cell_of_two_lines_stays_in_its_row():
 def test_no_text_is_lost_or_repeated(places):
     boxes = [at(x, line, " ".join([f"w{i}"] * n)) for i, (x, line, n) in enumerate(places)]
     words = [word for box in boxes for word in box.text.split()]
-    assert sorted(text_of(boxes).replace("|", " ").split()) == sorted(words)
+    text = text_of(boxes).removeprefix(UNSURE)
+    assert sorted(text.replace("|", " ").split()) == sorted(words)
+
+
+PROSE = [at(0, n, f"the keeper climbed the stairs and lit lamp {n}") for n in range(20)]
+
+
+@pytest.mark.parametrize(
+    ("faint", "illegible", "noted"), [(0, 0, False), (1, 0, False), (4, 0, True), (0, 4, True)]
+)
+def test_a_page_is_noted_if_many_lines_were_hard_to_read(faint, illegible, noted):
+    boxes = [box._replace(confidence=0.8) for box in PROSE[:faint]] + PROSE[faint:]
+    assert (UNSURE in arrange(boxes, illegible=illegible)) == noted
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_scattered_labels_are_noted_and_form_no_table(seed):
+    draw = random.Random(seed)
+    boxes = [at(draw.randrange(900), draw.uniform(0, 25), f"PIN{n}") for n in range(80)]
+    blocks = arrange(boxes)
+    assert blocks.count(UNSURE) == 1
+    assert all(isinstance(block, str) for block in blocks)
+    assert "OCR" not in without_remarks(write_blocks(blocks))
+
+
+def test_prose_that_is_joined_to_another_column_is_noted():
+    code = [at(700, n, "loop();") for n in (2, 9, 16)]
+    text = text_of(PROSE + code)
+    assert "| loop();" in text
+    assert text.startswith(UNSURE)
+
+
+def test_the_words_of_each_figure_follow_its_mark():
+    figures = [TextBox("[left]", 0, 30, 280, 150), TextBox("[right]", 290, 30, 600, 150)]
+    boxes = [at(0, 0, "Tides"), *grid([[], [], ["high", "ebb"], ["low", "flow"]]), at(0, 8, "End")]
+    text = write_blocks(arrange(boxes, figures))
+    assert text.split() == ["Tides", "[left]", "high", "low", "[right]", "ebb", "flow", "End"]
+
+
+def test_a_heading_that_is_broken_at_a_hyphen_keeps_an_ordinary_one():
+    rows = [["Name of", "Regis-", "Crew on"], ["vessel", "tered", "board"]]
+    rows += [["Marten", "340", "12"], ["Osprey", "75", "4"], ["Tern", "18", "2"]]
+    assert text_of(grid(rows)).startswith("Name of vessel | Regis- tered | Crew on board")
+
+
+def test_the_slanted_labels_of_a_chart_do_not_tilt_its_page():
+    line = np.array([[0, 0], [200, 0], [200, 20], [0, 20]], np.float32)
+    slanted = line @ np.array([[0.7, -0.7], [0.7, 0.7]], np.float32)
+    assert common_direction([line] * 3 + [slanted] * 5) == pytest.approx(0)

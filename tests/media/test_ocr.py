@@ -156,7 +156,7 @@ async def test_an_animation_is_read_to_its_last_frame(make_context, tmp_path):
 async def test_a_search_that_runs_out_of_time_goes_on_when_repeated(make_context, monkeypatch):
     clock = [0]
 
-    def read_slowly(self, image, checkpoint):
+    def read_slowly(self, image, checkpoint, figures):
         clock[0] += 50
         return [f"Berth {clock[0]}"]
 
@@ -187,3 +187,23 @@ def test_a_scan_is_not_enlarged_for_ocr(tmp_path, dpi, has_shapes, width):
     pdf.save()
     source = InputFile(tmp_path / "a.pdf", "a.pdf", Settings.load(environ={}).readers, tmp_path)
     assert draw_for_ocr(source).width == pytest.approx(width, abs=1)
+
+
+@pytest.mark.parametrize("turn", [0, 90])
+async def test_pictures_on_a_page_keep_their_marks_and_their_words(make_context, tmp_path, turn):
+    from reportlab.lib.utils import ImageReader
+    from reportlab.pdfgen.canvas import Canvas
+
+    pdf = Canvas(str(tmp_path / "a.pdf"), (400, 400))
+    pdf.translate(200, 200)
+    pdf.rotate(turn)
+    pdf.drawString(-190, 170, "Both harbours compared")
+    for x, name in ((-190, "North"), (10, "South")):
+        words = page([f"{name} harbour", f"{name} dues"], (200, 300))
+        pdf.drawImage(ImageReader(words), x, -130, 180, 270)
+    pdf.save()
+    context = make_context()
+    context.workspace.save("a.pdf", tmp_path / "a.pdf")
+    text = (await read.run(context, {"source": "a.pdf"})).text
+    found = re.findall(r"\[picture]|North|South|unsure", text)
+    assert found == ["[picture]", "North", "North", "[picture]", "South", "South"]

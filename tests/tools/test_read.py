@@ -29,7 +29,7 @@ class StandInMedia:
         self.can_ocr = can_ocr
         self.seen = []
 
-    async def ocr(self, image, write_table=None):
+    async def ocr_page(self, image, figures, write_table):
         self.seen.append(image.size)
         return "The key is in the boathouse"
 

@@ -8,6 +8,13 @@ if TYPE_CHECKING:
     from gaia_agent.common.excerpt import Excerpt
 
 
+class PageFigure(NamedTuple):
+    """A picture or chart on a page that is read by OCR."""
+
+    mark: str  # which stands for it in the text
+    region: Sequence[float]  # left, top, right and bottom, as shares of the page
+
+
 @dataclass(frozen=True)
 class Part:
     """`place` is how a person would cite it, such as `page 3` or `slide 2`; empty for the whole.

@@ -7,7 +7,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from gaia_agent.common.document import Document
+from gaia_agent.common.document import Document, PageFigure
 from gaia_agent.common.meter import Meter
 from gaia_agent.errors import ToolError, installed, require
 from gaia_agent.media.audio.questions import ask_audio
@@ -54,9 +54,15 @@ class Media:
         """The text of a picture file, marked as OCR."""
         return await self._reader().document(path, meter, write_table)
 
-    async def ocr(self, image: "Image.Image", write_table: "WriteTable | None" = None) -> str:
+    async def ocr(self, image: "Image.Image") -> str:
         """The bare text in reading order; empty when there is none."""
-        return await self._reader().text(image, write_table)
+        return await self._reader().text(image)
+
+    async def ocr_page(
+        self, image: "Image.Image", figures: list[PageFigure], write_table: "WriteTable"
+    ) -> str:
+        """A PDF's page, with its figures' marks, and a note if the text is in doubt."""
+        return await self._reader().page(image, figures, write_table)
 
     async def ask_vision(
         self, images: "list[Image.Image]", question: str, meter: Meter, start: int = 0

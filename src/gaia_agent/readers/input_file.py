@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import TYPE_CHECKING, NamedTuple
 
-from gaia_agent.common.document import Part
+from gaia_agent.common.document import PageFigure, Part
 from gaia_agent.common.private_files import is_private
 from gaia_agent.errors import ToolError
 from gaia_agent.readers.tables import DocumentTables
@@ -71,6 +71,7 @@ class Parsed:
     conditional: bool = False  # whether a workbook has colours that depend on its values
     scans: Sequence[int] = ()  # numbers of the pages whose text is in a picture
     poor_layers: dict[int, str] = field(default_factory=dict)  # a scan's text until ours is read
+    scan_figures: dict[int, list[PageFigure]] = field(default_factory=dict)
     carried: dict[int, bytes] = field(default_factory=dict)  # by page, what the next one needs
     files: dict[str, Path] = field(default_factory=dict)  # set by the dispatcher
     withheld: dict[str, str] = field(default_factory=dict)  # why code may not have some of them

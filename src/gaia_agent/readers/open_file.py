@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from gaia_agent.common.document import Document, Part
+from gaia_agent.common.document import Document, PageFigure, Part
 from gaia_agent.common.meter import Meter
 from gaia_agent.common.workspace import Workspace
 from gaia_agent.errors import ToolError, install_hint
@@ -44,6 +44,7 @@ class ParseState:
     pages: dict[int, Part] = field(default_factory=dict)
     scans: set[int] = field(default_factory=set)
     poor_layers: dict[int, str] = field(default_factory=dict)
+    scan_figures: dict[int, list[PageFigure]] = field(default_factory=dict)
     ocr_tables: list[FoundTable] = field(default_factory=list)
     files: set[str] = field(default_factory=set)
     carried: dict[int, bytes] = field(default_factory=dict)
@@ -253,6 +254,7 @@ class OpenFile:
                 state.pages[number] = replace(part, page=number)
             state.scans.update(parsed.scans)
             state.poor_layers |= parsed.poor_layers
+            state.scan_figures |= parsed.scan_figures
         return parsed
 
     async def _run_past_failed_pages(self, target: str, source: InputFile) -> Any:
@@ -293,7 +295,8 @@ class OpenFile:
         tables = DocumentTables(self.name)
         try:
             image = await self._run(_DRAW, source, self._workspace)
-            found = await media.ocr(image, partial(_add_ocr_table, tables, f"page {number}"))
+            write_table = partial(_add_ocr_table, tables, f"page {number}")
+            found = await media.ocr_page(image, state.scan_figures.get(number, []), write_table)
         except ToolError as error:
             return unread(f"OCR failed: {error}")
         texts = (found.strip() or "(OCR found no text.)", page.text)

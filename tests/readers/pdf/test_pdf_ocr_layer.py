@@ -6,7 +6,7 @@ import pytest
 from pypdfium2 import PdfDocument
 from reportlab.lib.utils import ImageReader
 
-from gaia_agent.readers.pdf.ocr_layer import is_poor
+from gaia_agent.readers.pdf.text.ocr_layer import is_poor
 from gaia_agent.readers.search.pdf_text import _read_page
 from gaia_agent.tools.builtin.read import read
 from tests.readers.samples import pdf, picture
@@ -89,3 +89,20 @@ def test_words_drawn_as_shapes_under_a_header_go_to_ocr(parser, kinds, scans):
     assert parser.parse("a.pdf", pdf(draw)).scans == scans
     _, needs_layout = _read_page(PdfDocument(pdf(draw)), 1)  # so that a search waits for it too
     assert needs_layout
+
+
+@pytest.mark.parametrize(
+    ("places", "marks"),
+    [
+        ([(0, 0, 600, 800)], 0),
+        ([(50, 100, 500, 300), (50, 400, 500, 300)], 0),
+        ([(50, 50, 500, 300), (50, 400, 500, 300)], 2),
+    ],
+    ids=["scan", "strips", "figures"],
+)
+def test_only_pictures_that_are_figures_are_marked_for_ocr(parser, places, marks):
+    def draw(canvas):
+        for place in places:
+            canvas.drawImage(ImageReader(io.BytesIO(picture())), *place)
+
+    assert len(parser.parse("a.pdf", pdf(draw)).scan_figures[1]) == marks

@@ -6,7 +6,8 @@ from gaia_agent.readers.tables import LOAD_LINE_START
 
 _REMARK = re.compile(
     rf"{re.escape(LOAD_LINE_START)}.*"
-    r"|^\((?:This (?:page|table's|is an XFA)|Plain text only|OCR found|Unread|Not read:).*\)$"
+    r"|^\((?:This (?:page|table's|is an XFA)|Plain text only|Unread|Not read:).*\)$"
+    r"|^\(OCR (?:found|is unsure).*\)$"
     r"|\[(?:picture|vector drawing|icon |table continued from page )[^\[\]\n]{0,300}\]"
     r"|\{[^{}\n]{0,500}look page=\d+, region=[^{}\n]{0,60}\}",
     re.MULTILINE,

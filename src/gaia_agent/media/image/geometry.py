@@ -31,9 +31,11 @@ def common_direction(lines: list[Quad]) -> float:
     sides = np.array([_sides(quad)[0] for quad in lines])
     # Squaring doubles the angle, which makes opposite directions the same.
     doubled = (sides / abs(sides)) ** 2
-    roughly = (doubled * abs(sides)).sum()
-    agreeing = abs(np.angle(doubled * np.conj(roughly))) < math.radians(30)
-    return float(np.angle((sides[agreeing] ** 2).sum() if agreeing.any() else roughly)) / 2
+    longest = doubled[np.argsort(-abs(sides))[:200]]
+    agreeing = abs(np.angle(np.outer(np.conj(longest), doubled))) < math.radians(30)
+    # A page seldom lies diagonally, but a chart's labels often do.
+    weights = (agreeing @ abs(sides)) * np.where(abs(longest.imag) < 0.5, 4, 1)
+    return float(np.angle((sides[agreeing[weights.argmax()]] ** 2).sum())) / 2
 
 
 def _rotate(quad: Quad, angle: float) -> Pixels:

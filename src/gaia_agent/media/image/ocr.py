@@ -2,6 +2,7 @@
 
 import math
 import os
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
@@ -10,6 +11,7 @@ import numpy as np
 from PIL import Image
 from rapidocr import RapidOCR
 
+from gaia_agent.common.document import PageFigure
 from gaia_agent.media.image.geometry import (
     Pixels,
     Quad,
@@ -42,12 +44,14 @@ class Ocr:
         # The lines that showed which way up the page lies are not read twice.
         self._readings: dict[tuple[tuple[int, ...], bytes], Reading] = {}
 
-    def read(self, image: Image.Image, checkpoint: Checkpoint) -> list[OcrBlock]:
+    def read(
+        self, image: Image.Image, checkpoint: Checkpoint, figures: Sequence[PageFigure] = ()
+    ) -> list[OcrBlock]:
         self._readings.clear()
         image = flatten(image)
         quads = self._find_lines(image, checkpoint)
         if not quads:
-            return []
+            return [figure.mark for figure in figures]
         pixels = _bgr(image)
         angle = self._find_angle(pixels, quads)
         if quarters := round(angle / (math.pi / 2)):  # on its side, lone digits are not found
@@ -65,11 +69,15 @@ class Ocr:
         boxes, illegible = [], 0
         for quad, (text, confidence) in zip(quads, readings, strict=True):
             if text and confidence >= self._settings.min_confidence:
-                boxes.append(TextBox(text, *bounds(quad, angle)))
+                left, top, right, bottom = bounds(quad, angle)
+                boxes.append(TextBox(text, left, top, right, bottom, confidence))
             else:
                 illegible += elongation(quad) > 3  # squarer marks are mostly not text
-        missed = [f"[{illegible} more line(s) could not be made out]"] if illegible else []
-        return [*arrange(boxes), *missed]
+        areas = [
+            TextBox(mark, *bounds(_corners(region, quarters, image.size), angle))
+            for mark, region in figures
+        ]
+        return arrange(boxes, areas, illegible)
 
     def _find_lines(self, image: Image.Image, checkpoint: Checkpoint) -> list[Quad]:
         """A long screenshot is searched in overlapping strips, so that its text keeps its size."""
@@ -131,6 +139,15 @@ class Ocr:
             result: Any = self._engine.recognize_txt([np.ascontiguousarray(line)])
             self._readings[key] = (result.txts[0].strip(), float(result.scores[0]))
         return self._readings[key]
+
+
+def _corners(region: Sequence[float], quarters: int, size: tuple[int, int]) -> Quad:
+    """Where a region of the page lies in its picture, which is turned anticlockwise."""
+    left, top, right, bottom = region
+    corners = [(left, top), (right, top), (right, bottom), (left, bottom)]
+    for _ in range(quarters % 4):
+        corners = [(y, 1 - x) for x, y in corners]
+    return np.array([(x * size[0], y * size[1]) for x, y in corners], np.float32)
 
 
 def _create_engine() -> RapidOCR:

@@ -1,13 +1,22 @@
 """From the boxes of text that OCR finds to a page's text, by the layout that PDFs get too."""
 
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 from typing import NamedTuple, TypedDict
 
 from gaia_agent.layout import page
 from gaia_agent.layout.blocks import Block
-from gaia_agent.layout.geometry import Box
+from gaia_agent.layout.geometry import Box, Line
 from gaia_agent.layout.prose import line_text
 from gaia_agent.layout.rules import Rules
+from gaia_agent.layout.text import HYPHEN, count_words
+
+UNSURE = "(OCR is unsure here: words or their order may be wrong; use look.)"
+
+_CONFIDENT = 0.9  # clean print is nearly always above this, and handwriting often below
+_MOST_UNSURE = 1 / 15  # of a page's lines
+_MOST_RUNNING_LINES = 2  # a page's header and its footer
+_LEAST_FILLED = 0.6  # of a table's cells; with fewer, a value may well be in the wrong row
 
 
 class TextBox(NamedTuple):
@@ -16,6 +25,7 @@ class TextBox(NamedTuple):
     top: float
     right: float
     bottom: float
+    confidence: float = 1
 
 
 class OcrTable(TypedDict):
@@ -27,10 +37,24 @@ OcrBlock = str | OcrTable
 WriteTable = Callable[[OcrTable], str]
 
 
-def arrange(boxes: Sequence[TextBox]) -> list[OcrBlock]:
-    """The paragraphs and tables of an upright page."""
+def arrange(
+    boxes: Sequence[TextBox], figures: Sequence[TextBox] = (), illegible: int = 0
+) -> list[OcrBlock]:
+    """The paragraphs and tables of an upright page, after `UNSURE` if they are in doubt.
+
+    A figure's text is its mark, which the words in it follow. `illegible` counts the lost lines.
+    """
     pieces = [_without_margin(box) for box in boxes if box.text.strip()]
-    return list(map(_content, page.arrange(pieces, Rules(), {})))
+    areas = [Box(own.left, own.top, own.right, own.bottom, own.text, -1) for own in figures]
+    finished: page.Finished = {}
+    for area in sorted(areas, key=lambda area: area.width * area.height):
+        inside = [piece for piece in pieces if area.holds(piece)]
+        pieces = [piece for piece in pieces if not area.holds(piece)]
+        finished[area] = [Block(area, area.text), *page.arrange(inside, Rules(), {})]
+    blocks = page.arrange(pieces, Rules(), finished)
+    is_unsure = _has_unsure_words(boxes, illegible) or _has_unsure_order(blocks)
+    missed = [f"[{illegible} more line(s) could not be made out]"] if illegible else []
+    return [*([UNSURE] if is_unsure else []), *map(_content, blocks), *missed]
 
 
 def write_blocks(blocks: Sequence[OcrBlock], write_table: WriteTable | None = None) -> str:
@@ -51,7 +75,43 @@ def _without_margin(box: TextBox) -> Box:
     )
 
 
+def _has_unsure_words(boxes: Sequence[TextBox], illegible: int) -> bool:
+    unsure = illegible + sum(box.confidence < _CONFIDENT for box in boxes)
+    return bool(boxes) and unsure > max(1, _MOST_UNSURE * (len(boxes) + illegible))
+
+
+def _has_unsure_order(blocks: list[Block]) -> bool:
+    """Whether many texts form neither lines of prose nor a regular table."""
+    if any(block.is_scattered or block.is_unclear or _is_sparse(block) for block in blocks):
+        return True
+    lines = [line for block in blocks if not block.rows for line in block.lines]
+    if sum(map(_is_beside_prose, lines)) > _MOST_RUNNING_LINES:
+        return True
+    return sum(map(_is_out_of_step, lines)) > max(1, _MOST_UNSURE * len(lines))
+
+
+def _is_sparse(block: Block) -> bool:
+    cells = [cell for row in block.rows[block.header_rows :] for cell in row]
+    return sum(map(bool, cells)) < _LEAST_FILLED * len(cells)
+
+
+def _is_beside_prose(line: Line) -> bool:
+    """Whether it joins a line of prose to words that stand far off, as another column's do."""
+    return any(
+        b.left - a.right > 2 * a.height
+        and max(count_words(a.text), count_words(b.text)) > 5
+        and min(count_words(a.text), count_words(b.text)) > 0
+        for a, b in pairwise(line)
+    )
+
+
+def _is_out_of_step(line: Line) -> bool:
+    """Whether its texts only happen to be at about one level."""
+    return any(abs(a.y - b.y) > min(a.height, b.height) / 4 for a, b in pairwise(line))
+
+
 def _content(block: Block) -> OcrBlock:
-    if block.rows:
-        return {"rows": block.rows, "header_rows": block.header_rows}
-    return "\n".join(map(line_text, block.lines))
+    if block.rows and not block.is_unclear:
+        rows = [[cell.replace(HYPHEN, "-") for cell in row] for row in block.rows]
+        return {"rows": rows, "header_rows": block.header_rows}
+    return "\n".join(map(line_text, block.lines)) or block.text

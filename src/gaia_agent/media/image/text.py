@@ -1,6 +1,6 @@
 """Text from pictures, by local OCR."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
@@ -8,13 +8,19 @@ from typing import TYPE_CHECKING
 
 from PIL import Image
 
-from gaia_agent.common.document import Document, Part
+from gaia_agent.common.document import Document, PageFigure, Part
 from gaia_agent.common.meter import Meter
 from gaia_agent.errors import ToolError, install_hint, installed
 from gaia_agent.events import Progress
 from gaia_agent.media.cache import MediaCache, digest
 from gaia_agent.media.image.pictures import Pages, count_pages, flatten, load_picture
-from gaia_agent.media.image.reading_order import OcrBlock, OcrTable, WriteTable, write_blocks
+from gaia_agent.media.image.reading_order import (
+    UNSURE,
+    OcrBlock,
+    OcrTable,
+    WriteTable,
+    write_blocks,
+)
 from gaia_agent.settings import Settings
 from gaia_agent.util.threads import Checkpoint, in_thread
 
@@ -39,8 +45,14 @@ class PictureReader:
         self._thread = ThreadPoolExecutor(1, "ocr")  # the engine itself uses every core
         self._engine: Ocr | None = None
 
-    async def text(self, image: Image.Image, write_table: WriteTable | None) -> str:
-        blocks = await in_thread(lambda checkpoint: self._blocks(image, checkpoint), self._thread)
+    async def text(self, image: Image.Image) -> str:
+        blocks = await in_thread(partial(self._blocks, image), self._thread)
+        return write_blocks([block for block in blocks if block != UNSURE])
+
+    async def page(
+        self, image: Image.Image, figures: Sequence[PageFigure], write_table: WriteTable
+    ) -> str:
+        blocks = await in_thread(partial(self._blocks, image, figures=figures), self._thread)
         return write_blocks(blocks, write_table)
 
     async def document(
@@ -91,14 +103,16 @@ class PictureReader:
         note = f"Only the first {most} of {total} pages were read (media.ocr.max_pages)."
         return list(range(1, most + 1)), [note]
 
-    def _blocks(self, image: Image.Image, checkpoint: Checkpoint) -> list[OcrBlock]:
+    def _blocks(
+        self, image: Image.Image, checkpoint: Checkpoint, figures: Sequence[PageFigure] = ()
+    ) -> list[OcrBlock]:
         if reason := why_no_ocr(self._settings):
             raise ToolError(f"{reason}.")
         image, ocr = flatten(image), self._settings.media.ocr
-        key = digest(image.size, image.tobytes(), ocr.max_side, ocr.min_confidence)
+        key = digest(image.size, image.tobytes(), ocr.max_side, ocr.min_confidence, list(figures))
         blocks: list[OcrBlock] | None = self._cache.get(key)
         if not isinstance(blocks, list):
-            blocks = self._load_engine().read(image, checkpoint)
+            blocks = self._load_engine().read(image, checkpoint, figures)
             self._cache.put(key, blocks)
         return blocks
 

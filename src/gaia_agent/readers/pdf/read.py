@@ -11,14 +11,13 @@ from typing import Any
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
-from gaia_agent.common.document import Part
+from gaia_agent.common.document import PageFigure, Part
 from gaia_agent.layout.blocks import Block
 from gaia_agent.layout.geometry import Box
 from gaia_agent.layout.page import Drawn, lay_out
 from gaia_agent.layout.tables.continued import OpenTable, join_tables, leading_table
 from gaia_agent.layout.text import HYPHEN
 from gaia_agent.readers.input_file import InputFile, PageStep, Parsed, Unreadable, counted
-from gaia_agent.readers.pdf import ocr_layer
 from gaia_agent.readers.pdf.annotations import annotations, attachment, filled_in, tick_fields
 from gaia_agent.readers.pdf.block_text import block_text
 from gaia_agent.readers.pdf.bullets import drawn_bullets
@@ -27,20 +26,18 @@ from gaia_agent.readers.pdf.drawings import Drawing, find_drawings
 from gaia_agent.readers.pdf.figures import Figures, icons
 from gaia_agent.readers.pdf.formulas import page as formulas
 from gaia_agent.readers.pdf.marked_content import may_have_layered_forms
-from gaia_agent.readers.pdf.outlines import count_different, find_letter_shapes
 from gaia_agent.readers.pdf.overlays import (
     join_at_underscores,
     take_lines_on_text,
     take_watermark,
 )
+from gaia_agent.readers.pdf.scans import STAMP_CHARS, find_scan_figures, is_scan, picture_share
+from gaia_agent.readers.pdf.text import ocr_layer
 from gaia_agent.readers.pdf.text.hyphens import Spellings, is_hyphenated
 from gaia_agent.readers.pdf.text.misread import count_garbled, find_misread_word
 from gaia_agent.readers.pdf.text.prose import clean_text
 from gaia_agent.readers.pdf.ticks import with_inline, with_tick_boxes
 
-_STAMP_CHARS = 200  # a scan may bear a stamp or a page number as real text
-_FEWEST_OUTLINES = 60  # letters drawn as shapes; fewer are rather a logo
-_LOGO_SHARE = 0.01  # of a page
 _OWN_TEXT = "[the words that the file also has as text: {}]"
 _BLANK = "(This page is blank: it has no text.)"
 _PLAIN = "(Plain text only, without tables, columns or figures: {}. For those, look at page {}.)"
@@ -77,6 +74,7 @@ def read(source: InputFile) -> Parsed:
             page_count=len(pdf),
             scans=pages.scans,
             poor_layers=pages.poor_layers,
+            scan_figures=pages.scan_figures,
             carried=carried,
         )
 
@@ -115,6 +113,7 @@ class _PageReader:
         self._layered_forms = may_have_layered_forms(source.path)
         self.scans: list[int] = []
         self.poor_layers: dict[int, str] = {}
+        self.scan_figures: dict[int, list[PageFigure]] = {}
 
     def carry(self, last: int) -> dict[int, bytes]:
         """The last page's end, for the next call. It is bytes, so the parent loads no pdfium."""
@@ -193,9 +192,10 @@ class _PageReader:
         garbled = count_garbled(content.text)
         if garbled * 3 > len(content.text):
             self.scans.append(number)
+            self.scan_figures[number] = find_scan_figures(content, words, number)
             return after
         if content.is_ocr_layer and (
-            len(content.text) < _STAMP_CHARS or ocr_layer.is_poor(content.text)
+            len(content.text) < STAMP_CHARS or ocr_layer.is_poor(content.text)
         ):
             self.scans.append(number)
             self.poor_layers[number] = clean_text(
@@ -205,8 +205,9 @@ class _PageReader:
         if content.is_ocr_layer:
             self._layers.add(number)
             after.insert(0, ocr_layer.NOTE)
-        if _is_scan(content, words):
+        if is_scan(content, words):
             self.scans.append(number)
+            self.scan_figures[number] = find_scan_figures(content, words, number)
             own = " ".join(word.text for word in words)
             return [_OWN_TEXT.format(own) if own else "", *after]
         if sum(len(w.text) for w in words if w.height > 3 * w.width) * 2 > len(content.text):
@@ -221,9 +222,7 @@ class _PageReader:
             )
         seen = set(self._ends.get(number - 1, _PageEnd()).figures)
         drawings = find_drawings(content, words)
-        if (
-            _picture_share(content) > 0.9
-        ):  # as by a scan that has had OCR; saving each would be slow
+        if picture_share(content) > 0.9:  # as by a scan that has had OCR; saving each would be slow
             figures = []
             after.insert(0, f"[picture of the whole page; look at page {number}]")
         else:
@@ -287,22 +286,3 @@ def _blocks(
     marks = [*icons(content), *drawn_bullets(content.graphics.shapes, words, charts + outlined)]
     marks += filled_in(page, content, words)
     return lay_out(with_inline(words, marks), Drawn(rules, frames, figures, charts, content.page))
-
-
-def _is_scan(content: Content, words: list[Box]) -> bool:
-    if not words:
-        # A logo alone is no scan, but letters may be drawn as shapes.
-        return _picture_share(content) > _LOGO_SHARE or content.graphics.segments > 20
-    if len(content.text) >= _STAMP_CHARS:
-        return False
-    return _picture_share(content) > 0.5 or _has_outlined_words(content)
-
-
-def _has_outlined_words(content: Content) -> bool:
-    letters = find_letter_shapes(content.graphics.shapes)
-    return len(letters) > max(_FEWEST_OUTLINES, len(content.text)) and count_different(letters) > 15
-
-
-def _picture_share(content: Content) -> float:
-    """The share of the page that pictures take."""
-    return sum(box.height * box.width for box, _ in content.graphics.pictures) / content.area

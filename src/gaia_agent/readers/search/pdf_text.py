@@ -12,9 +12,9 @@ import pypdfium2.raw as raw
 from gaia_agent.common.document import Document, Heading, Part
 from gaia_agent.layout.text import HYPHEN, RIGHT_TO_LEFT
 from gaia_agent.readers.input_file import InputFile, PageStep
-from gaia_agent.readers.pdf.ocr_layer import is_poor
 from gaia_agent.readers.pdf.read import open_pdf, watch_page
 from gaia_agent.readers.pdf.text.misread import count_garbled, needs_mending
+from gaia_agent.readers.pdf.text.ocr_layer import is_poor
 from gaia_agent.readers.pdf.text.prose import clean_text
 from gaia_agent.readers.search.contents import outline_from_contents
 from gaia_agent.readers.search.page_numbers import with_printed_numbers
