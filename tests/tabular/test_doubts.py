@@ -51,12 +51,14 @@ def test_names_among_numbers_are_noted_with_their_row():
     notes = notes_of(f"port,boats,fee\n{PORTS}lake,rafts,toll\n{PORTS}")
     assert "Unlike the other rows: row 6 ('lake')" in notes
     assert "('rafts'): boats. See row 6." in notes
+    assert "rows 6, 11" in notes_of(f"port,boats,fee\n{PORTS}" + f"lake,rafts,toll\n{PORTS}" * 2)
     assert "Unlike" not in notes_of(f"port,boats,fee\n{PORTS}Looe,closed,closed\n{PORTS}")
 
 
-def test_a_header_with_the_same_first_name_starts_a_table_without_a_gap(view_and_frames):
-    frames = view_and_frames(f"port,boats,fee\n{PORTS}port,rafts,toll\n{PORTS}")[1]
-    assert [(list(frame)[1], len(frame)) for frame in frames] == [("boats", 4), ("rafts", 4)]
+@pytest.mark.parametrize("second", ["port,rafts,toll", "lake,boats,fee"])
+def test_a_header_that_shares_names_starts_a_table_without_a_gap(view_and_frames, second):
+    frames = view_and_frames(f"port,boats,fee\n{PORTS}{second}\n{PORTS}")[1]
+    assert [(",".join(f), len(f)) for f in frames] == [("port,boats,fee", 4), (second, 4)]
 
 
 @pytest.mark.parametrize("look", ["bold", "filled"])
@@ -105,6 +107,8 @@ def test_an_unlike_block_is_offered_as_a_range(sheet_notes):
 def test_a_header_that_names_few_columns_is_noted():
     text = "Fees,,,Paid\n" + "".join(f"Ayr,{n},{n * 7},{n}.5\n" for n in (4, 1, 9))
     assert "Row 1 leaves 2 columns unnamed" in notes_of(text)
+    ticks = "Id,Task,Crew,,,\n,,Al,Bo,Cy,Di\n1,Paint,x\n2,Rig,,x\n3,Tar,,,x\n4,Oil,,,,x\n"
+    assert "pass header_row=[1, 2]" in notes_of(ticks)
 
 
 @pytest.mark.parametrize(

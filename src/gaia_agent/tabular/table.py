@@ -343,10 +343,13 @@ def _header_notes(
         return [_second_header_note(table)]
     if may_be_data(names, below, stands_out=stands_out):
         return [f"Row {rows[0]} is taken as the header. If it is data, pass header_row=0."]
-    if len(table) == len(below) == 1 and not stands_out and not any(map(is_value, below[0])):
-        return [_second_header_note(table)]
     unnamed = len(table.names) - sum(map(bool, names))
-    if unnamed > 1 and unnamed * 2 >= len(table.names):
+    lacks_names = unnamed > 1 and unnamed * 2 >= len(table.names)
+    if below and not any(map(is_value, below[0])):
+        fills_gaps = lacks_names and sum(map(bool, below[0])) >= unnamed
+        if fills_gaps or (len(table) == 1 and not stands_out):
+            return [_second_header_note(table)]
+    if lacks_names:
         return [f"Row {rows[0]} leaves {unnamed} columns unnamed; header_row= takes another row."]
     return []
 

@@ -68,14 +68,14 @@ class Body:
         return {look.fill for look in self._looks_of(row).values()}
 
     def _has_names(self, cells: list[str]) -> bool:
-        """Whether it has different words, which no other row has, in the columns of values."""
+        """Whether it has different words, which no record has, in the columns of values."""
         words = []
         for position, has_values in self._kinds.items():
             if has_values and position < len(cells) and cells[position]:
                 if not is_word(cells[position]):
                     return False
                 words.append(cells[position])
-        others = (other for _, other in self._sample if other != cells)
+        others = (other for _, other in self._sample if any(map(is_value, other)))
         return len(set(words)) > 1 and all(map(set(words).isdisjoint, others))
 
     def headings(self, header: NumberedRow, merges: Sequence[Area]) -> Iterator[NumberedRow]:

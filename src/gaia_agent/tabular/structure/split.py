@@ -204,9 +204,9 @@ def _repeats(row: _Row, header: _Row) -> bool:
 
 
 def _shares_names(row: _Row, header: _Row) -> bool:
-    """Whether a row starts with the header's first name, and goes on with others."""
-    column, name = next(iter(header.cells.items()))
-    if row.cells.get(column) != name or row.cells == header.cells:
+    """Whether a row has the header's first name or most of its names, but also others."""
+    same = [row.cells.get(column) == name for column, name in header.cells.items()]
+    if row.cells == header.cells or not (same[0] or sum(same) * 2 > len(same)):
         return False
     return not any(is_value(cell) and not YEAR.fullmatch(cell) for cell in header.cells.values())
 
