@@ -41,7 +41,11 @@ class Box:
         return self.left, self.top, self.right, self.bottom
 
     def holds(self, other: "Box") -> bool:
-        return self.left <= other.x <= self.right and self.top <= other.y <= self.bottom
+        # It is called very often, so it spares the calls of `x` and `y`.
+        return (
+            self.top <= (other.top + other.bottom) / 2 <= self.bottom
+            and self.left <= (other.left + other.right) / 2 <= self.right
+        )
 
     def overlap(self, left: float, right: float) -> float:
         """The width that it shares with that span; negative for the gap between them."""

@@ -105,7 +105,8 @@ def _describe_annotation(
 
     def covered_text() -> str:
         lines = list(_marked_lines(annotation, content)) or [area]
-        return " ".join(word.text for word in words if any(line.holds(word) for line in lines))
+        covered = {word for line in lines for word in filter(line.holds, words)}
+        return " ".join(word.text for word in filter(covered.__contains__, words))
 
     kind = raw.FPDFAnnot_GetSubtype(annotation)
     if kind == raw.FPDF_ANNOT_LINK:

@@ -56,8 +56,9 @@ class Words:
         initials = [word for word in words if len(word.text) == 1 and word.text.isupper()]
         if not initials or len(initials) > _MOST_INITIALS:
             return words
-        joined = set()
-        rests = {(round(w.left), round(w.top)): w for w in words if w.text[:2].islower()}
+        joined, levels = set(), {round(initial.top) for initial in initials}
+        level = (word for word in words if round(word.top) in levels)
+        rests = {(round(w.left), round(w.top)): w for w in level if w.text[:2].islower()}
         for initial in initials:
             x, y = round(initial.right), round(initial.top)
             near = (rests.get((x + shift, y)) for shift in (0, -1, 1))
@@ -144,6 +145,8 @@ class Words:
 
     def _split(self, word: Box) -> list[Box]:
         start, end = word.order, self.ends[word]
+        if not self._quarters and self._is_unbroken(start, end):
+            return [word]
         letters = self._boxes(start, end)
         pairs = list(itertools.pairwise(letters))
         if all(abs(b.left - a.right) < 0.5 and a.top == b.top for a, b in pairs):  # as is usual
@@ -163,6 +166,17 @@ class Words:
             return starts_again or gap > 0.4 * max(a.height, b.height)
 
         return self._cut(word, [b.order for a, b in pairs if apart(a, b)])
+
+    def _is_unbroken(self, start: int, end: int) -> bool:
+        """Whether each letter begins where the one before ends. It makes no boxes, to be quick."""
+        edges = self._edges[0]
+        self._letters.measure(start, edges)
+        for index in range(start + 1, end):
+            right, top = edges.right, edges.top
+            self._letters.measure(index, edges)
+            if abs(edges.left - right) >= 0.5 or edges.top != top:
+                return False
+        return True
 
     def _split_by_ink(self, letters: list[Box]) -> list[Box]:
         """Where the font's widths are too large, only the letters' own shapes show the spaces."""
