@@ -107,3 +107,21 @@ def test_the_slanted_labels_of_a_chart_do_not_tilt_its_page():
     line = np.array([[0, 0], [200, 0], [200, 20], [0, 20]], np.float32)
     slanted = line @ np.array([[0.7, -0.7], [0.7, 0.7]], np.float32)
     assert common_direction([line] * 3 + [slanted] * 5) == pytest.approx(0)
+
+
+def test_a_grid_of_numbers_with_unclear_cells_is_noted_and_stays_a_table():
+    rows = [["Boat", "May", "June", "July"]] + [["Tern", "12", "31 48", "7"]] * 6
+    note, table = arrange(grid(rows))
+    assert note == UNSURE
+    assert table["rows"] == rows
+
+
+def test_a_table_of_paragraphs_is_noted():
+    long = "a b c d e f g h i j k l m n o p q"
+    rows = [
+        ["Boat", "Crew", "Remark"],
+        ["Tern", "4", long],
+        ["Gull", "2", long],
+        ["Auk", "7", long],
+    ]
+    assert text_of(grid(rows)).startswith(f"{UNSURE}\n\nBoat | Crew | Remark")

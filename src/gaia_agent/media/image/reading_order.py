@@ -9,13 +9,14 @@ from gaia_agent.layout.blocks import Block
 from gaia_agent.layout.geometry import Box, Line
 from gaia_agent.layout.prose import line_text
 from gaia_agent.layout.rules import Rules
-from gaia_agent.layout.text import HYPHEN, count_words
+from gaia_agent.layout.text import HYPHEN, count_words, is_amount
 
 UNSURE = "(OCR is unsure here: words or their order may be wrong; use look.)"
 
 _CONFIDENT = 0.9  # clean print is nearly always above this, and handwriting often below
 _MOST_UNSURE = 1 / 15  # of a page's lines
 _MOST_RUNNING_LINES = 2  # a page's header and its footer
+_PARAGRAPH = 15  # words
 _LEAST_FILLED = 0.6  # of a table's cells; with fewer, a value may well be in the wrong row
 
 
@@ -84,6 +85,8 @@ def _has_unsure_order(blocks: list[Block]) -> bool:
     """Whether many texts form neither lines of prose nor a regular table."""
     if any(block.is_scattered or block.is_unclear or _is_sparse(block) for block in blocks):
         return True
+    if any(map(_has_paragraphs, blocks)):
+        return True
     lines = [line for block in blocks if not block.rows for line in block.lines]
     if sum(map(_is_beside_prose, lines)) > _MOST_RUNNING_LINES:
         return True
@@ -93,6 +96,12 @@ def _has_unsure_order(blocks: list[Block]) -> bool:
 def _is_sparse(block: Block) -> bool:
     cells = [cell for row in block.rows[block.header_rows :] for cell in row]
     return sum(map(bool, cells)) < _LEAST_FILLED * len(cells)
+
+
+def _has_paragraphs(block: Block) -> bool:
+    """Without its rules, such a table cannot be told from two columns of text."""
+    rows = [row for row in block.rows if any(count_words(cell) > _PARAGRAPH for cell in row)]
+    return len(rows) * 3 > len(block.rows)
 
 
 def _is_beside_prose(line: Line) -> bool:
@@ -110,8 +119,19 @@ def _is_out_of_step(line: Line) -> bool:
     return any(abs(a.y - b.y) > min(a.height, b.height) / 4 for a, b in pairwise(line))
 
 
+def _is_regular(table: Block) -> bool:
+    """A dense grid of numbers is a table even where some of its cells are unclear."""
+    if not table.is_unclear:
+        return True
+    cells = [cell for row in table.rows for cell in row if cell]
+    is_numeric = sum(map(is_amount, cells)) * 2 > len(cells)
+    return is_numeric and len(table.columns) > 3 and not _is_sparse(table)
+
+
 def _content(block: Block) -> OcrBlock:
-    if block.rows and not block.is_unclear:
-        rows = [[cell.replace(HYPHEN, "-") for cell in row] for row in block.rows]
-        return {"rows": rows, "header_rows": block.header_rows}
-    return "\n".join(map(line_text, block.lines)) or block.text
+    if not block.rows:
+        return "\n".join(map(line_text, block.lines)) or block.text
+    if not _is_regular(block):
+        return "\n".join(" | ".join(box.text for box in line) for line in block.lines)
+    rows = [[cell.replace(HYPHEN, "-") for cell in row] for row in block.rows]
+    return {"rows": rows, "header_rows": block.header_rows}
