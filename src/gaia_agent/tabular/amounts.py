@@ -4,9 +4,10 @@ import itertools
 import re
 from collections.abc import Sequence
 
-from .numbers import CURRENCIES, GAP, MISSING, PLACEHOLDERS, Column, is_number
+from .numbers import CURRENCIES, GAP, MISSING, PLACEHOLDERS, Column, currencies_in, is_number
 
-_CURRENCY = re.compile(f"[{CURRENCIES}]")
+# Between digits, as in `5€50`, the sign stands for a decimal point, and cannot be dropped.
+_CURRENCY = re.compile(rf"(?<!\d)[{CURRENCIES}]|[{CURRENCIES}](?! ?\d)")
 _DASHES = ("-", "–", "—")
 
 
@@ -14,18 +15,24 @@ def make_amounts_bare(columns: Sequence[Column]) -> list[Column]:
     """Puts bare numbers in each text column that holds only amounts. Returns those columns."""
     texts = [column for column in columns if not column.numeric]
     bare = {index: chunks for index, c in enumerate(texts) if (chunks := _bare_chunks(c))}
-    is_money = bool(bare) and any(_currencies(column.chunks) for column in texts)
+    is_money = bool(bare) and any(currencies_in(column.chunks) for column in texts)
     changed = []
     for index, chunks in bare.items():
         column = texts[index]
         # Without a currency, brackets are as likely to hold a standard error as a loss.
-        if is_money or not _holds(column.chunks, "("):
+        if not _holds(column.chunks, "(") or (is_money and not _is_bracketed_aside(column)):
             column.written, column.chunks = column.chunks, chunks
             changed.append(column)
     for column in texts:
         if not column.note and not column.written:
             _note_words_among_amounts(column)
     return changed
+
+
+def _is_bracketed_aside(column: Column) -> bool:
+    """Whether all its numbers are in brackets and lack a currency, as years or area codes may."""
+    numbers = (cell for cell in column.cells() if is_number(_bare(cell)))
+    return not currencies_in(column.chunks) and all(cell.startswith("(") for cell in numbers)
 
 
 def _note_words_among_amounts(column: Column) -> None:
@@ -39,7 +46,7 @@ def _note_words_among_amounts(column: Column) -> None:
 
 def amounts_note(column: Column) -> str:
     """What `make_amounts_bare` did to the column. `{}` stands for its name."""
-    changes = [f"without the {sign}" for sign in _currencies(column.written)]
+    changes = [f"without the {sign}" for sign in currencies_in(column.written)]
     if _holds(column.written, "("):
         changes.append("with (5) as -5")
     cells = (cell for chunk in column.written for cell in chunk.split(GAP))
@@ -61,7 +68,7 @@ def _bare_chunks(column: Column) -> list[str]:
             elif text and text not in MISSING:
                 return []
         chunks.append(GAP.join(map(bare.__getitem__, cells)))
-    are_amounts = has_numbers and len(_currencies(column.chunks)) < 2
+    are_amounts = has_numbers and len(currencies_in(column.chunks)) < 2
     return chunks if are_amounts and chunks != column.chunks else []
 
 
@@ -73,10 +80,6 @@ def _bare(cell: str) -> str:
     if text.startswith("(") and text.endswith(")"):
         return f"-{text[1:-1].strip()}"
     return f"-{text[1:].strip()}" if text.startswith(_DASHES) else text or cell
-
-
-def _currencies(chunks: list[str]) -> list[str]:
-    return [sign for sign in CURRENCIES if _holds(chunks, sign)]
 
 
 def _holds(chunks: list[str], sign: str) -> bool:

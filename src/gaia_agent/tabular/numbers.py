@@ -56,6 +56,10 @@ def is_value(cell: str) -> bool:
     return is_number(cell) or bool(_DATE_OR_AMOUNT.fullmatch(cell)) or cell in ("TRUE", "FALSE")
 
 
+def currencies_in(chunks: list[str]) -> list[str]:
+    return [sign for sign in CURRENCIES if any(sign in chunk for chunk in chunks)]
+
+
 def shorten(text: str, length: int) -> str:
     """The start of a text for a note, cut after a word if it has several."""
     if len(text) <= length:
@@ -185,7 +189,7 @@ class _Shapes:
         """Whether `1.10` is not `1.1`: by the column's name, its order, or having both."""
         if not all(re.fullmatch(r"\d+(\.(0|9\d?))?", shape) for shape in self.numbers):
             return False
-        if self._column.has_points or self._column.written:
+        if self._column.has_points or currencies_in(self._column.written):
             return False
         if not any(shape.endswith(".90") for shape in self.numbers):
             return False
@@ -211,13 +215,16 @@ class _Shapes:
         if len(self.fits) != 2 or len(self.marks) != 1:
             return ""
         (mark,) = self.marks
-        if mark == "." and "," not in in_file and (separator != ";" or in_file):
+        # Few prices have three decimals, so `€1.200` is as likely to be 1200.
+        is_doubtful_price = mark == "." and not in_file and currencies_in(self._column.written)
+        may_group = is_doubtful_price or "," in in_file or (separator == ";" and not in_file)
+        if mark == "." and not may_group:
             return "."
         # Beside integers, `.000` marks thousands.
         bare = any(mark not in shape for shape in self.numbers)
         if bare and any(mark in shape and shape.endswith("0") for shape in self.numbers):
             return "," if mark == "." else "."
-        return "." if separator == "," and "," not in in_file else ""
+        return "." if separator == "," and not may_group else ""
 
     def settle(self, sign: str) -> None:
         column, words = self._column, self._words - MISSING

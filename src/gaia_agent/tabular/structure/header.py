@@ -334,9 +334,17 @@ def _continues_header(above: list[str], row: list[str], below: list[list[str]]) 
     if not row[0]:
         return lacks_label
     # A data row mistaken for a header is lost, so words in numeric columns are not proof enough.
+    if _has_amounts(row):
+        return False
     units = all(map(_UNIT.fullmatch, words)) and len("".join(words)) > 1
     dated = not re.search(r"\d", row[0]) and all(other[0][:1].isdigit() for other in below)
     return units or (len(set(words)) > 1 and (grouped or (dated and len(words) == len(cells))))
+
+
+def _has_amounts(row: list[str]) -> bool:
+    """Such as `$5` or `(12)`, but not the unit `($000)` or the column numbers `(1)`, `(2)`."""
+    values = [cell.strip("()") for cell in row[1:] if is_value(cell) and re.search("[1-9]", cell)]
+    return bool(values) and not _counts_up(values)
 
 
 def _names_groups(row: list[str], names: list[str], *, first: bool) -> bool:
