@@ -130,3 +130,18 @@ def test_a_table_of_contents_gives_the_outline_and_a_table_of_amounts_does_not()
 def test_the_figures_of_our_own_advice_are_no_hits():
     text = "[vector drawing] {look page=88, region=[0.0, 0.77, 1.0, 0.88]} Error 88"
     assert [match.start() for match in Phrase("88").matches(text)] == [len(text) - 2]
+
+
+async def test_an_index_is_found_as_the_view_writes_it_in_a_long_pdf(asker):
+    def formula(canvas):
+        text = canvas.beginText(72, 700)
+        for words, size, rise in [("The value of x", 12, 0), ("1", 8, -3), (" is twelve.", 12, 0)]:
+            text.setFont("Times-Italic", size)
+            text.setRise(rise)
+            text.textOut(words)
+        canvas.drawText(text)
+
+    ask = asker({"a.pdf": samples.pdf(*[page(*FILLER)] * 18, formula)})
+    assert "x_1 is twelve" in await ask("a.pdf", page=19)
+    for spelling in ("x_1", "x1"):
+        assert pages_in(await ask("a.pdf", find=spelling)) == [19]

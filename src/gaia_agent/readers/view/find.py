@@ -91,8 +91,9 @@ async def _match_laid_out(
     """A page's plain text may have its words in another order, and it lacks the layout's marks."""
     parts = [part for part in file.document.parts if pages is None or part.page in pages]
     if len(parts) > _MOST_TRIED:
-        words = re.findall(r"\w+", text.casefold())
-        texts = ((part, part.text.casefold().replace(" ", "")) for part in parts)
+        # The plain text has `x1` where the layout writes `x_1`.
+        words = re.findall(r"\w+", text.casefold().replace("_", ""))
+        texts = ((part, re.sub("[ _]", "", part.text.casefold())) for part in parts)
         parts = [part for part, plain in texts if words and all(word in plain for word in words)]
     numbers = [part.page for part in parts[:_MOST_TRIED] if part.page]
     if not numbers or file.document.kind != "pdf":
