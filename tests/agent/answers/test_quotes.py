@@ -2,6 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from gaia_agent.agent.evidence.remarks import without_remarks
 from gaia_agent.agent.evidence.reply_quotes import quotes_in
 from gaia_agent.common.quotes import find_quote
 
@@ -70,3 +71,18 @@ def test_what_a_quote_matches(quote, text, found):
 )
 def test_the_quotes_of_a_reply(reply, quotes):
     assert [(quote.text, quote.number) for quote in quotes_in(reply)] == quotes
+
+
+@pytest.mark.parametrize(
+    "remark",
+    [
+        "(A formula on this page may be out of order; use look.)",
+        "(12 characters here cannot be decoded; use look.)",
+        "(The file's font gives some letters wrongly, as in Introduc4ons; use look.)",
+        "[words drawn as shapes] {they are not in the text; look page=1, region=[0, 0, 1, 1]}",
+        "[line numbers 1 to 40 in the margin]",
+        "[3 more line(s) could not be made out]",
+    ],
+)
+def test_a_readers_remark_cannot_be_quoted(remark):
+    assert without_remarks(f"(Ayr)\n{remark}\nBute").split() == ["(Ayr)", "Bute"]
