@@ -15,7 +15,7 @@ _SYMBOL = re.compile(
 )
 _LINE_NUMBER = re.compile(r"\d{1,3}:?|>>>|\.\.\.")
 _THOUSANDS = re.compile(r"\d{3}(?!\d)")
-_LEADER = ". . . ."
+_LEADER = re.compile(r"(?:\. ?){5}")
 
 
 class Fit:
@@ -105,7 +105,8 @@ class Fit:
         return self._lined_up < 0.7 or not (is_full or self._has_names())
 
     def _is_contents(self) -> bool:
-        led = sum(any(_LEADER in box.text for box in line) for line in self._body)
+        """Whether dots lead to the end of many lines, and not to several values."""
+        led = sum(any(_LEADER.search(box.text) for box in line[-2:]) for line in self._body)
         return led * 4 > len(self._body)
 
     def _is_listing(self) -> bool:

@@ -48,11 +48,12 @@ def _join_centred(lines: list[Line]) -> list[Line]:
         joined.append(line)
         if len(joined) > 2 and len(joined[-3]) == len(line) == 1 and not _is_joined(joined[-2]):
             above, middle, below = joined[-3:]
+            if max(gap_between(above, middle), gap_between(middle, below)) >= -0.2:
+                continue
             text = phrase_of(above + below)
-            is_close = max(gap_between(above, middle), gap_between(middle, below)) < -0.2
             is_text = above[0].overlap(below[0].left, below[0].right) > 0 and is_wordy(text.text)
             beside = (b.overlap(text.left, text.right) < -b.height for b in middle)
-            if is_close and is_text and all(beside) and all(b.text.count(" ") < 4 for b in middle):
+            if is_text and all(beside) and all(b.text.count(" ") < 4 for b in middle):
                 text.top, text.bottom, text.words = middle[0].top, middle[0].bottom, ()
                 joined[-3:] = [sorted([text, *middle], key=lambda box: box.left)]
     return joined
@@ -128,6 +129,10 @@ class _Drawing:
 
     def row(self, start: int, end: int, free: int) -> tuple[int, int, Line] | None:
         """The run with the rest of its first and last cell. The lines before `free` are taken."""
+        first, following = self._lines[start][0], self._lines[end : end + 1]
+        may_wrap = following and following[0][0].left > first.left + first.height
+        if end - start == 1 and not may_wrap:
+            return None  # as most rows are, it is whole
         if len(cells := _split_into_cells(self._in_order(start, end))) < 2:
             return None
         while below := self._in_order(end, end + 1):
