@@ -354,3 +354,16 @@ def test_no_word_is_lost_however_the_cells_are_strewn(seed):
     blocks = lay_out(words, Drawn(rules))
     shown = " ".join(block.text + " ".join(map(" ".join, block.rows)) for block in blocks)
     assert [text for text in texts if text not in shown] == []
+
+
+def test_wrapped_cells_whose_rows_are_only_guessed_are_mentioned(parser):
+    def draw(canvas):
+        for x, name in zip((50, 200, 300), ("Dish", "Small", "Large"), strict=True):
+            canvas.drawString(x, 720, name)
+        for index, text in enumerate(["Fried", "Cod", "Smoked", "Eel", "Salted", "Herring"]):
+            canvas.drawString(50, 700 - 16 * index, text)
+        for x in (200, 300):
+            for index in range(3):
+                canvas.drawString(x, 700 - 32 * index, f"{x + index}.50")
+
+    assert UNCLEAR in parser.text("a.pdf", pdf(draw))

@@ -67,6 +67,9 @@ class Fit:
         partial = [row for row in self._placed[len(self._header) :] if sum(map(bool, row)) == 1]
         if sum(not row[0] for row in partial) > max(2, 0.4 * len(self._body)):
             return True
+        short = (pair for pair in pairwise(self._body) if len(pair[1]) < len(self._columns))
+        if any(_runs_into(above, line) for above, line in short):
+            return True
         jumps = sum(line[0].order < above[0].order for above, line in pairwise(self._body))
         return jumps > 0 and len(partial) > max(1, len(self._body) / 4)
 
@@ -157,6 +160,17 @@ def _are_astride(above: Line, line: Line) -> bool:
     return any(
         a.bottom - b.top > 0.35 * min(a.height, b.height) and a.overlap(b.left, b.right) < 0
         for a in above
+        for b in line
+    )
+
+
+def _runs_into(above: Line, line: Line) -> bool:
+    """Whether a text goes on in the next line, though its row was not drawn cell by cell."""
+    return any(
+        0 < b.order - a.order < len(a.text) + 4
+        and a.overlap(b.left, b.right) > 0
+        and is_wordy(a.text)
+        for a in above[:-1]
         for b in line
     )
 
