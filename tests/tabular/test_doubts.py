@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from openpyxl.styles import Font, PatternFill
 
+from gaia_agent.tabular.build import tables_in_text
 from gaia_agent.tabular.load import load_table
-from gaia_agent.tabular.table import tables_in_text
 from tests.readers.samples import saved, sheet_of
 from tests.tabular.frames import rows_of
 

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from gaia_agent.tabular.build import tables_in_text
 from gaia_agent.tabular.load import load_table
-from gaia_agent.tabular.table import tables_in_text
 from tests.readers.samples import saved, sheet_of
 from tests.tabular.frames import rows_of
 

@@ -13,7 +13,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gaia_agent.readers import tables
-from gaia_agent.tabular import table
+from gaia_agent.tabular import build
 from gaia_agent.tabular.load import load_table
 from tests.readers.samples import saved, sheet_of
 from tests.tabular.frames import rows_of
@@ -34,8 +34,8 @@ COLUMNS = st.sampled_from(CELLS).flatmap(
 
 @pytest.mark.slow
 def test_the_view_and_the_frame_agree(both, monkeypatch):
-    monkeypatch.setattr(table, "_BATCH_ROWS", 3)
-    monkeypatch.setattr(table, "_FOOTNOTE_ROWS", 1)
+    monkeypatch.setattr(build, "_BATCH_ROWS", 3)
+    monkeypatch.setattr(build, "_FOOTNOTE_ROWS", 1)
 
     @settings(max_examples=80)
     @given(st.lists(COLUMNS, min_size=1, max_size=4), st.sampled_from(",;\t|"))

@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gaia_agent.tabular import table
+from gaia_agent.tabular import build
+from gaia_agent.tabular.build import tables_in_text
 from gaia_agent.tabular.load import load_table
-from gaia_agent.tabular.table import tables_in_text
 from tests.readers.samples import saved, sheet_of
 from tests.tabular.frames import rows_of
 
@@ -107,7 +107,7 @@ def test_the_default_is_the_first_table_and_the_others_are_named(capsys):
 
 
 def test_the_last_table_runs_on_past_the_rows_that_are_searched(monkeypatch):
-    monkeypatch.setattr(table, "SEARCHED_ROWS", 10)
+    monkeypatch.setattr(build, "SEARCHED_ROWS", 10)
     found = tables_in_text(as_csv([*JAM, [], *BREAD, *BREAD[1:] * 10]))
     assert [(str(one.area), len(one)) for one in found] == [("A1:C3", 2), ("A5:D38", 33)]
 

@@ -8,7 +8,7 @@ from gaia_agent.readers.dispatch import parse
 from gaia_agent.readers.input_file import InputFile, Parsed, Unreadable
 from gaia_agent.readers.libreoffice import MODERN
 from gaia_agent.readers.tables import DocumentTables, FoundTable
-from gaia_agent.tabular.table import join_first
+from gaia_agent.tabular.notes import join_first
 
 if TYPE_CHECKING:
     from gaia_agent.tabular.load import DocumentTable

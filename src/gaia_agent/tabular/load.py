@@ -17,11 +17,13 @@ import pyarrow.compute as pc
 
 from . import records, workbooks
 from .areas import letters, parse_area
+from .build import from_rows, tables_in_rows, tables_in_text
 from .datasets import dataset_kind, read_dataset
 from .delimited import MARKDOWN_SUFFIXES, has_markdown_table
 from .encoding import decode, is_text
+from .notes import join_first
 from .numbers import MISSING, Column, shorten
-from .table import Hints, Table, from_rows, join_first, tables_in_rows, tables_in_text
+from .table import Hints, Table
 
 _JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 _DOCUMENT_SUFFIXES = (".html", ".htm", ".xhtml", ".mht", ".mhtml", ".eml", ".mbox", ".pdf", ".md")

@@ -10,7 +10,7 @@ from typing import Any
 import pandas as pd
 import pyarrow as pa
 
-from .table import join_first
+from .notes import join_first
 from .workbooks import choose
 
 EXACT_IN_A_FLOAT = 2**53

@@ -12,9 +12,10 @@ from typing import Any
 
 from .areas import Area, parse_area, parse_areas
 from .delimited import NumberedRow
+from .notes import join_first
 from .sheet_details import SheetDetails, read_blocks, read_details
 from .structure.header import SAMPLE_ROWS
-from .table import Table, join_first
+from .table import Table
 
 _NO_RESULT = re.compile(rb'<c (?![^<>]*t="str")[^<>]*><f[^<]*(?:</f>)?(?:</c>|<v ?/>|<v></v>)')
 _RESULT = re.compile(rb"(?:</f>|<f [^<>]*/>)<v>([^<]*)<")

@@ -17,7 +17,7 @@ from gaia_agent.readers.html.visibility import hidden_elements
 from gaia_agent.readers.input_file import InputFile, Parsed, with_asides
 from gaia_agent.readers.tables import DocumentTables, FoundTable
 from gaia_agent.readers.text import text_of
-from gaia_agent.tabular.table import join_first
+from gaia_agent.tabular.notes import join_first
 
 _FEW_COMMENTS = 2500  # characters
 _DATA = re.compile(r"""(?:["']\s*:|=)\s*[\[{"'\d]""")

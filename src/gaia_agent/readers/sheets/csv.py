@@ -8,9 +8,10 @@ from gaia_agent.readers import tables
 from gaia_agent.readers.input_file import MB, InputFile, Parsed, counted
 from gaia_agent.readers.tables import load_line
 from gaia_agent.readers.text import text_of
+from gaia_agent.tabular.build import tables_in_text
 from gaia_agent.tabular.delimited import NumberedRow
 from gaia_agent.tabular.encoding import Decoded, decode
-from gaia_agent.tabular.table import Table, tables_in_text
+from gaia_agent.tabular.table import Table
 
 _PARSED_AT_ONCE = 10 * MB  # a larger file's first view comes from its start alone
 _START = MB

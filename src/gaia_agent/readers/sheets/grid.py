@@ -18,10 +18,10 @@ from gaia_agent.readers.tables import load_line
 from gaia_agent.readers.view.pages import clip
 from gaia_agent.tabular.areas import Area, column_number, letters, parse_area
 from gaia_agent.tabular.delimited import NumberedRow
+from gaia_agent.tabular.notes import join_first
 from gaia_agent.tabular.numbers import MISSING
 from gaia_agent.tabular.structure.header import SAMPLE_ROWS, find_header, unique_names
 from gaia_agent.tabular.structure.split import SEARCHED_ROWS, find_tables
-from gaia_agent.tabular.table import join_first
 
 _DISPLAYED = re.compile(r"^(-?\d[\d.e+-]*(?: \d\d:[\d:.]+)?) \(.*\)$")
 _BLANK_COLUMNS_KEPT = 8
