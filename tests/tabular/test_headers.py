@@ -159,3 +159,9 @@ def test_dates_shown_without_their_year_are_still_data(both):
     view, frame = both(saved(book), "a.xlsx")
     assert "| 1 | 2021-03-04 (4-Mar) | 28 |" in view
     assert list(frame["column 1"].dt.day) == [4, 9, 2]
+
+
+@pytest.mark.parametrize("text", ["C001,C002\nC001,C002", "Ayr,\nEly,red"])
+def test_a_doubtful_header_in_a_table_of_two_rows_gets_a_note(text):
+    (table,) = tables_in_text(text)
+    assert any("If it is data, pass header_row=0" in note for note in table.notes)

@@ -65,7 +65,8 @@ def header_notes(
         first = table.row_numbers[0][0]
         return [f"There seems to be no header. If row {first} is one, pass header_row={first}."]
     header = start[len(rows) - 1]
-    body = doubts.Body([row for row in start[len(rows) :] if row[1] != header[1]], hints.looks)
+    repeats = set(table.repeated_headers)
+    body = doubts.Body([row for row in start[len(rows) :] if row[0] not in repeats], hints.looks)
     below = [cells for _, cells in body.rows]
     stands_out = body.stands_out(header, header)
     if len(rows) > 1:
@@ -74,7 +75,7 @@ def header_notes(
         return ["The header holds numbers. If it is data, pass header_row=0."]
     if may_continue(names, below):
         return [_second_header_note(table)]
-    if may_be_data(names, below, stands_out=stands_out):
+    if may_be_data(names, below, stands_out=stands_out) or (table.above and not below):
         return [f"Row {rows[0]} is taken as the header. If it is data, pass header_row=0."]
     unnamed = len(table.names) - sum(map(bool, names))
     lacks_names = unnamed > 1 and unnamed * 2 >= len(table.names)
