@@ -53,6 +53,8 @@ class Rules:
     def cut_at_walls(self, phrase: Box) -> list[Box]:
         if not (walls := self.walls(phrase.left, phrase.right, phrase.y)):
             return [phrase]
+        if any(w.left + w.height < x < w.right - w.height for w in phrase.words for x in walls):
+            return [phrase]  # rules that run through its words are a background
         pairs = pairwise(phrase.words)
         return cut(
             phrase, {b for a, b in pairs if any(a.right - 1 < x < b.left + 1 for x in walls)}

@@ -3,6 +3,7 @@
 from bisect import bisect
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from itertools import chain
 
 from gaia_agent.layout.geometry import Box, around
 from gaia_agent.layout.rules import Rules
@@ -24,8 +25,13 @@ def sidebar_splits(boxes: list[Box], rules: Rules) -> Iterator[tuple[list[Box], 
         return
     area = around(boxes)
     wide = [r.y for r in rules.horizontal if r.overlap(area.left, area.right) > 0.9 * area.width]
+    in_order = sorted(rows, key=lambda pair: pair[0].number)
     for x in gutters:
-        tied = {box for a, b in rows if a.area.x < x <= b.area.x for box in a.boxes + b.boxes}
+        cells = {stack for a, b in rows if a.area.x < x <= b.area.x for stack in (a, b)}
+        for pair in chain(in_order, reversed(in_order)):  # the other cells of those rows
+            if not cells.isdisjoint(pair):
+                cells.update(pair)
+        tied = {box for stack in cells for box in stack.boxes}
         crossing = {box for box in boxes if box in tied or box.left < x < box.right}
         levels = sorted([*wide, *(box.y for box in crossing)])
         stretches: dict[int, list[Box]] = defaultdict(list)

@@ -8,6 +8,7 @@ from itertools import pairwise
 
 from gaia_agent.layout.geometry import Box, Line, rows_of
 from gaia_agent.layout.rules import Rules
+from gaia_agent.layout.tables.columns import is_typed_space
 from gaia_agent.layout.text import NUMBER, YEAR
 
 _CURRENCY = re.compile(r"(?:US|[ACR])?[$£€¥₹]\(?")
@@ -57,8 +58,9 @@ def _join_in_line(line: Line, rules: Rules) -> list[Box]:
             gap = (sign.left - number.right) / max(number.height, 1)
             if rules.walls(number.right, sign.left, sign.y):  # a column of units
                 continue
-            # In prose, `5 %` stays as it is written.
-            if gap < 2 and (sign.text != "%" or not 0.1 < gap < 0.35):
+            # In prose and code, `5 %` and `2 )` stay as they are written.
+            is_space = (sign.text == "%" and 0.1 < gap < 0.35) or is_typed_space(number, sign)
+            if gap < 2 and not is_space:
                 number.text += sign.text
                 number.right = sign.right if gap < 0.35 else number.right
                 joined.append(sign)

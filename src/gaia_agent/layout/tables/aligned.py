@@ -37,8 +37,16 @@ def blocks_of(lines: list[Line], rules: Rules) -> Iterator[Block]:
             yield from paragraphs(unjoin(lines[done:top]))
             yield table
             done = end
+        else:  # what failed may be a letterhead with a table close below it
+            end = next((n for n in range(start + 1, end) if _is_wider_header(lines, start, n)), end)
         start = end
     yield from paragraphs(unjoin(lines[done:]))
+
+
+def _is_wider_header(lines: list[Line], start: int, index: int) -> bool:
+    names = [box.text for box in lines[index]]
+    is_wider = len(names) > max(3, *map(len, lines[start:index]))
+    return is_wider and all(name[0].isupper() or name[0] in "%#" for name in names)
 
 
 def _two_tables(lines: list[Line]) -> list[list[Line]]:

@@ -74,14 +74,14 @@ def _has_only_numbers(rows: list[Line], first: Span, second: Span) -> bool:
 
 def _with_empty_columns(columns: list[Span], names: Line) -> list[Span]:
     """Adds the columns that have a name but no cells."""
-    if len(names) == len(columns):
-        return columns
     places = [nearest_column(box, columns) for box in names]
     added = []
     for box, place in zip(names, places, strict=True):
         rivals = (other for other, own in zip(names, places, strict=True) if own == place)
-        is_taken = max(rivals, key=lambda other: other.overlap(*columns[place])) is not box
-        if is_taken and not count_crossed(box, columns):
+        owner = max(rivals, key=lambda other: other.overlap(*columns[place]))
+        # With a name for each column, one is spare only before a name flush with the first column.
+        is_sure = len(names) != len(columns) or box.right < owner.left < columns[0][0] + 1
+        if owner is not box and is_sure and not count_crossed(box, columns):
             added.append((box.left, box.right))
     return sorted(columns + added)
 

@@ -15,6 +15,7 @@ _SYMBOL = re.compile(
 )
 _LINE_NUMBER = re.compile(r"\d{1,3}:?|>>>|\.\.\.")
 _THOUSANDS = re.compile(r"\d{3}(?!\d)")
+_BRANCH = re.compile(r"[│| ]*(?:[├└]─|[|`+]-- )")
 _LEADER = re.compile(r"(?:\. ?){5}")
 
 
@@ -31,7 +32,7 @@ class Fit:
         self._lined_up = self._count_lined_up() / max(len(self._values), 1)
 
     def is_table(self, rules: Rules) -> bool:
-        if not self._body or self._is_contents():
+        if not self._body or self._is_contents() or self._is_tree():
             return False
         span = self._columns[0][0], self._columns[-1][1]
         ruled = [rules.divide(a, b, span) for a, b in pairwise(self._header[-1:] + self._body)]
@@ -111,6 +112,11 @@ class Fit:
         """Whether dots lead to the end of many lines, and not to several values."""
         led = sum(any(_LEADER.search(box.text) for box in line[-2:]) for line in self._body)
         return led * 4 > len(self._body)
+
+    def _is_tree(self) -> bool:
+        """Whether they are a tree of files, whose indents a table would lose."""
+        texts = (" ".join(box.text for box in line) for line in self._header + self._body)
+        return len(self._columns) < 4 and _is_most([bool(_BRANCH.match(text)) for text in texts])
 
     def _is_listing(self) -> bool:
         """Whether they are numbered lines of code, or of steps with indents."""

@@ -14,13 +14,15 @@ from gaia_agent.layout.text import CAPTION, NOTE, YEAR, count_words, holds_data,
 WIDE_GAP, _WIDEST_GAP = 2.2, 4
 _MOST_LABELS = 5  # lines without cells, one after the other, inside a table
 _MOST_HEADING_LINES = 4
+_TICK_BOXES = set("☐☑☒○◉")
 
 
 def has_cells(line: Line) -> bool:
     if len(line) < 2 or (CAPTION.match(line[0].text) and len(line) < 4 and _is_title(line)):
         return False
     if len(line) == 2:
-        return not is_label(line[0].text) or not is_wordy(line[1].text)
+        is_item = is_label(line[0].text) and is_wordy(line[1].text)
+        return not is_item and line[0].text not in _TICK_BOXES
     return not is_stretched(line)
 
 

@@ -62,8 +62,9 @@ def body_rows(lines: list[Line], columns: list[Span], rules: Rules) -> list[list
 
 
 def _text_in(cell: Line, column: Span) -> str:
-    if len(cell) == 1 and isinstance(cell[0], Cell):
-        return join_cell_lines(cell[0].lines, column, in_header=False)
+    wrapped = [box.lines for box in cell if isinstance(box, Cell)]
+    if len(wrapped) == len(cell) and (len(cell) == 1 or any(map(_shows_whole_cells, cell))):
+        return "\n".join(join_cell_lines(lines, column, in_header=False) for lines in wrapped)
     return cell_text(cell)
 
 

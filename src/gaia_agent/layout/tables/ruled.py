@@ -125,7 +125,10 @@ class _Grid:
         used = sorted({column for _, column in cells})
         if len(used) < 2 or len(cells) < min(3, 2 * len(self._ys)):
             return None
-        if filled < (0.45 if in_chart else 0.125) or self._is_drawing(cells, origins):
+        is_form = all((0, column) in cells for column in range(len(self._xs)))  # its rows are blank
+        is_sparse = filled < 0.45 if in_chart else filled < 0.125 and not is_form
+        crossed = sum(map(self._is_crossed, words))
+        if is_sparse or crossed * 2 > len(words) or self._is_drawing(cells, origins):
             return None
         rows = [[origins[row, column] for column in used] for row in range(len(self._ys))]
         rows = [own for n, own in enumerate(rows) if any(o[0] == n and o in cells for o in own)]
@@ -140,7 +143,7 @@ class _Grid:
             divided = _Grid([*chain(*self._horizontal.values()), *unruled], self._walls)
             divided.area, divided._is_divided = self.area, True
             return divided.table(words, rules, in_chart=in_chart)
-        if len(rows) < 2 and (in_chart or not can_stand_alone(list(cells.values()))):
+        if len(rows) < 2 and (in_chart or crossed > 1 or not can_stand_alone(list(cells.values()))):
             return None
         texts = {
             place: join_cell_lines(lines, self._span_of(place), place in rows[0] and len(rows) > 1)
@@ -151,7 +154,7 @@ class _Grid:
         table = Block(
             self.area, rows=shown, columns=columns, header_rows=count_header_rows(rows, shown)
         )
-        table.is_unclear = sum(map(self._is_crossed, words)) > 2
+        table.is_unclear = crossed > 2
         return table
 
     def _bands(self, words: list[Box]) -> list[Band]:

@@ -82,8 +82,7 @@ def join_cell_lines(lines: list[Line], cell: Span, in_header: bool) -> str:
     """Wrapped words run on. Paragraphs and a list's items keep their lines, as do two numbers."""
     texts = list(map(cell_text, lines))
     has_items = sum(bool(_ITEM.match(text)) for text in texts) > 1
-    is_name = len(lines) == 2 and all(count_words(text) in (1, 2) for text in texts)
-    is_name = is_name or (in_header and count_words(" ".join(texts)) < 7)
+    is_name = in_header and count_words(" ".join(texts)) < 7
     joined = texts[0]
     for (above, line), text in zip(pairwise(lines), texts[1:], strict=True):
         word = (line[0].words or line)[0]
@@ -111,13 +110,21 @@ def row_texts(origins: list[Place], texts: dict[Place, str]) -> list[str]:
 
 
 def are_entries(first: list[str], second: list[str]) -> bool:
-    """Whether the first row has a date, code or price like the second's, and names no number."""
+    """Whether both rows define a term, or have like dates, codes or prices and name no number."""
     if len(first) != len(second):
         return False
+    if _is_definition(first) and _is_definition(second):
+        return True
     numbered = [(a, b) for a, b in zip(first, second, strict=True) if _DIGITS.search(b[:4])]
     if any(not _DIGITS.search(a) or YEAR.fullmatch(a) for a, _ in numbered):
         return False
     return any(_pattern(a) == _pattern(b) and not is_amount(a) for a, b in numbered if a != b)
+
+
+def _is_definition(row: list[str]) -> bool:
+    """Whether it is a letter or a name from code, and a few words that explain it."""
+    is_term = row[0].isidentifier() and (len(row[0]) == 1 or row[0][0].islower())
+    return len(row) == 2 and is_term and count_words(row[1]) > 2 and "=" not in row[1]
 
 
 def _pattern(text: str) -> str:
@@ -127,7 +134,7 @@ def _pattern(text: str) -> str:
 def count_header_rows(origins: list[list[Place]], rows: list[list[str]]) -> int:
     """The first row, and those that name the columns under a heading; 0 if it holds data."""
     if len(rows) == 1:
-        return int(could_be_names(rows[0]))
+        return int(could_be_names(rows[0]) and not _is_definition(rows[0]))
     if are_entries(rows[0], rows[1]):
         return 0
     if rows[0][0] and (
