@@ -13,6 +13,10 @@ _MOST_SPACES = 4  # inside a line, where more would only line things up
 def code_lines(lines: list[Line]) -> list[str]:
     """For each line, its text if it is in a typewriter font, and else nothing."""
     pitches = [_pitch(line) for line in lines]
+    for index, line in enumerate(lines):
+        # A call with a Chinese argument has no word to measure.
+        if index and not _words(line) and line[0].text[0].isascii():
+            pitches[index] = pitches[index - 1]
     typed: list[int] = []
     start = 0
     for end in range(1, len(lines) + 1):

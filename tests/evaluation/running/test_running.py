@@ -303,7 +303,7 @@ async def test_retrieval_is_prepared_once_if_examples_will_be_used(monkeypatch, 
     async def prepare(retrieval, meter):
         prepared.append(meter)
 
-    monkeypatch.setattr("gaia_agent.retrieval.Retrieval.prepare", prepare)
+    monkeypatch.setattr("gaia_agent.retrieval.facade.Retrieval.prepare", prepare)
     write_tasks(sums(2, 0))
     with Scripted("100", "101") as model:
         lexical = {"retrieval__dense": False, "retrieval__rerank": False}

@@ -292,3 +292,49 @@ def test_a_line_that_reaches_over_the_gutter_cuts_no_sentence(read):
         write(canvas, 330, 700, SEQUEL)
 
     assert flat(*SEQUEL[:6]) in flat(read(draw))
+
+
+def test_code_with_chinese_arguments_keeps_its_lines(read):
+    code = ["plt.plot(x_axis, y_axis)", "plt.show(block)"]
+    registerFont(UnicodeCIDFont("STSong-Light"))
+
+    def draw(canvas):
+        write(
+            canvas,
+            60,
+            700,
+            ["figure = make_figure(wide, tall) # for the plot", code[0]],
+            font="Courier",
+        )
+        for y, name, argument in (
+            (676, "title(", "每年春天海边小路上鸟巢的数量"),
+            (664, "xlabel(", "每年春天海边小路上鸟巢的年份"),
+        ):
+            write(canvas, 60, y, [name], font="Courier")
+            write(canvas, 60 + 6 * len(name), y, [argument], font="STSong-Light")
+        write(canvas, 60, 652, code[1:], font="Courier")
+
+    assert len(read(draw).splitlines()) == 5
+
+
+def test_a_numbered_heading_is_no_row_of_the_table_above(read):
+    def draw(canvas):
+        for x, cells in (
+            (60, ["Port", "Pier", "Quay"]),
+            (100, ["North", "West", "East"]),
+            (200, ["12", "7", "9"]),
+        ):
+            for index, cell in enumerate(cells):
+                write(canvas, x, 700 - 12 * index, [cell])
+        write(canvas, 60, 656, ["2"], size=15)
+        write(canvas, 100, 656, ["Tides"], size=15)
+
+    assert read(draw).endswith("\n\n2 | Tides")
+
+
+def test_a_low_badge_is_marked(read):
+    def draw(canvas):
+        write(canvas, 60, 700, STORY)
+        canvas.drawImage(ImageReader(Image.new("RGB", (80, 15), "grey")), 60, 560, 80, 15)
+
+    assert "[picture" in read(draw)

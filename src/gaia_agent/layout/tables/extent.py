@@ -49,6 +49,8 @@ def table_end(lines: list[Line], start: int) -> int:
             gap *= max(line[0].height / max(celled[-1][-1].height, 1), 1)
         if gap > _WIDEST_GAP or index - end > _MOST_LABELS:
             break
+        if _is_numbered_heading(line, celled[-1]):
+            break
         if len(line) <= len(fullest) > 2 or len(line) == 1:
             line = split_at_columns(line, [(box.left, box.right) for box in fullest])
         if not (has_cells(line) or (len(celled) > 1 and _has_same_columns(line, celled[-1]))):
@@ -80,6 +82,11 @@ def table_end(lines: list[Line], start: int) -> int:
         after_data = after_data or has_data(line)
         end = index + 1
     return end
+
+
+def _is_numbered_heading(line: Line, last: Line) -> bool:
+    is_numbered = len(line) == 2 and line[0].text.replace(".", "").isdecimal()
+    return is_numbered and line[1].height > 1.15 * max(box.height for box in last)
 
 
 def _ends_table(line: Line, last: Line, *, has_body: bool) -> bool:

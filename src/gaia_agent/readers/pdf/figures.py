@@ -46,7 +46,7 @@ class Figures:
             *content.graphics.pictures,
             *((drawing.area, None) for drawing in drawings),
         ]:
-            if image and (min(image.get_px_size()) <= _ICON_PIXELS or _is_icon(box)):
+            if image and (_is_ornament(image, box) or _is_icon(box)):
                 continue
             digest = _digest(image) if image else ""
             caption, key = _caption(box, words), f"{digest} {[round(e / 4) for e in box.edges]}"
@@ -95,6 +95,13 @@ def icons(content: Content) -> list[Box]:
     """Pictures the size of a letter, as words. Equal pictures get equal names."""
     found = [(box, image) for box, image in content.graphics.pictures if _is_icon(box)]
     return [Box(*box.edges, f"[icon {_digest(image)[:4]}]") for box, image in found[:300]]
+
+
+def _is_ornament(image: Any, box: Box) -> bool:
+    """A rule or a shading has few pixels across. A low badge has few too, but is not stretched."""
+    width, height = image.get_px_size()
+    is_badge = height > 10 and 2 < width / height < 12 and 5 < box.height < 1.5 * height
+    return min(width, height) <= _ICON_PIXELS and not is_badge
 
 
 def _is_icon(box: Box) -> bool:

@@ -19,6 +19,7 @@ from gaia_agent.readers.pdf.text.glyph_names import (
     without_subset,
 )
 from gaia_agent.readers.pdf.text.letters import NOTHING, Letters
+from gaia_agent.readers.pdf.text.ligatures import spell_ligatures
 from gaia_agent.readers.pdf.text.prose import usual_form
 from gaia_agent.readers.pdf.text.tex import (
     BITMAP_BULLET,
@@ -72,6 +73,7 @@ def spell_glyphs(letters: Letters, pdf: Any, number: int) -> None:
             named = {}  # they are arbitrary, as TeX's are, or another font's
         letters.respell({index: spelling for index, spelling in named.items() if spelling})
         _spell_codes(letters, font, {i: code for i, code in codes.items() if not named.get(i)})
+    letters.respell(dict(spell_ligatures(letters, pdf)))
     letters.respell(dict(_spell_symbols(letters)))
     letters.respell(dict(_spell_office_signs(letters)))
     letters.respell(dict.fromkeys(_find_repeats(letters), ""))
