@@ -338,3 +338,24 @@ def test_a_low_badge_is_marked(read):
         canvas.drawImage(ImageReader(Image.new("RGB", (80, 15), "grey")), 60, 560, 80, 15)
 
     assert "[picture" in read(draw)
+
+
+def test_a_table_inside_another_keeps_its_place(read):
+    def draw(canvas):
+        canvas.grid([50, 200, 550], [720, 700, 680])
+        canvas.grid([50, 550], [680, 620])
+        canvas.grid([50, 200, 550], [620, 600, 580])
+        canvas.grid([60, 300, 540], [670, 650, 630])
+        cells = {
+            705: ("Name", "Ida"),
+            685: ("Boat", "Tern"),
+            605: ("Paid", "Cash"),
+            585: ("Day", "Monday"),
+        }
+        for y, (label, value) in cells.items():
+            write(canvas, 55, y, [label])
+            write(canvas, 205, y, [value])
+        write(canvas, 65, 655, ["Fee", "Mooring"], leading=20)
+        write(canvas, 305, 655, ["Amount", "120"], leading=20)
+
+    assert re.findall("Tern|Mooring|Cash", read(draw)) == ["Tern", "Mooring", "Cash"]

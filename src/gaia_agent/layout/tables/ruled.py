@@ -36,15 +36,25 @@ def take_tables(
         return found, words
     for horizontal, vertical in _find_grids(rules):
         grid = _Grid(horizontal, vertical)
-        inside = grid.without_captions([word for word in words if grid.area.holds(word)])
+        held = grid.without_captions([word for word in words if grid.area.holds(word)])
         in_chart = any(chart.holds(grid.area) for chart in charts)
-        table = grid.table(inside, rules, in_chart=in_chart) if inside else None
-        if table and not _has_header_above(table, words):
-            table.area.order = inside[0].order
-            found.append(table)
-            taken = set(inside)
-            words = [word for word in words if word not in taken]
+        for band in _between_nested(grid.area, found):
+            inside = list(filter(band.holds, held))
+            table = grid.table(inside, rules, in_chart=in_chart) if inside else None
+            if table and not _has_header_above(table, words):
+                table.area = Box(*band.edges, order=inside[0].order)
+                found.append(table)
+                taken = set(inside)
+                words = [word for word in words if word not in taken]
     return found, words
+
+
+def _between_nested(area: Box, tables: list[Block]) -> list[Box]:
+    """A table that fills a row of another keeps its place, so the outer one is parted there."""
+    nested = [t.area for t in tables if area.holds(t.area) and t.area.width > 0.8 * area.width]
+    levels = [area.top, *sorted(y for box in nested for y in (box.top, box.bottom)), area.bottom]
+    spans = zip(levels[::2], levels[1::2], strict=True)
+    return [Box(area.left, top, area.right, bottom) for top, bottom in spans]
 
 
 def _has_header_above(table: Block, words: list[Box]) -> bool:
