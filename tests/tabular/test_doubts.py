@@ -134,3 +134,28 @@ def test_a_zero_with_a_date_format_is_no_day(both):
     view, frame = both(saved(book), "a.xlsx")
     assert "| 3 | 00:00:00 | 2 |" in view
     assert frame.due[1] == "00:00:00"
+
+
+@pytest.mark.parametrize(
+    ("row", "is_total"),
+    [
+        ("Mean,3,88", False),
+        ("Total Eclipse,10,171", False),
+        ("Mean,3.75,33.5", True),
+        ("Total north,15,134", True),
+    ],
+)
+def test_a_name_amid_the_rows_is_a_total_only_if_it_adds_up(row, is_total):
+    assert ("a total" in notes_of(f"port,boats,fee\n{PORTS}{row}\n{PORTS}{PORTS}")) == is_total
+
+
+def test_a_header_over_rows_that_run_on_is_no_title():
+    rows = PORTS.replace("\n", ",calm,deep,busy,cold,far,old\n")
+    (table,) = tables_in_text(f"port,boats,fee,remarks\n{rows}")
+    assert table.names[:5] == ["port", "boats", "fee", "remarks", "column 5"]
+    assert len(table) == 4
+
+
+def test_the_note_on_a_missing_header_points_to_the_names_that_were_left_out():
+    rows = PORTS.replace("\n", ",5,2,8,1\n")
+    assert "If row 1 is one, pass header_row=1" in notes_of(f"port,counts\n{rows}")

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import itertools
 
 import pytest
 from hypothesis import given, settings
@@ -157,3 +158,30 @@ def test_counts_below_columns_of_words_stay_in_their_table(frames_of):
 def test_a_shorter_table_beside_another_may_number_its_own_rows(frames_of):
     steps = [["No", "Step"], *([n, f"Step {'I' * n}"] for n in range(1, 8))]
     assert frames_of(beside(LONG, steps)) == [LONG, steps]
+
+
+SALES = [["Port", "Fee"], *([f"Pier {letter}", ord(letter)] for letter in "ABCDEFGHIJKLMNO")]
+BEST = [["Pier O", 79], ["Pier N", 78], ["Pier M", 77]]
+
+
+def touching(left, right):
+    return [[*a, *b] for a, b in itertools.zip_longest(left, right, fillvalue=[None, None])]
+
+
+def test_a_short_table_that_touches_a_long_one_and_repeats_its_name_is_loaded_apart(frames_of):
+    best = [["Port", "Best"], *BEST]
+    assert frames_of(touching(SALES, best)) == [SALES, best]
+    assert frames_of(touching(best, SALES)) == [best, SALES]
+
+
+def test_a_short_list_that_starts_beside_the_data_of_a_long_one_is_loaded_apart(frames_of):
+    found = frames_of(touching(SALES, [[None, None], *BEST]))
+    assert found == [SALES, [["column 1", "column 2"], *BEST]]
+
+
+def test_columns_that_end_early_stay_in_their_table_with_a_note(both):
+    refunds = [["Reason", "Refund"], ["Late", 5], ["Wet", 9], ["Lost", 2]]
+    view, frame = both(as_csv(touching(SALES, refunds)))
+    assert frame.shape == (15, 4)
+    assert "Columns C-D end at row 4, and may be another table; sheet='C1:D4'" in view
+    assert rows_of(load_table("a.csv", "C1:D4")) == refunds

@@ -5,11 +5,11 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from .amounts import amounts_note
-from .areas import Area
+from .areas import Area, letters
 from .delimited import NumberedRow
 from .numbers import is_number, is_value
 from .structure import doubts
-from .structure.header import may_be_data, may_continue
+from .structure.header import is_word, may_be_data, may_continue
 from .table import Hints, Table
 
 
@@ -54,6 +54,20 @@ def row_notes(
             f"Rows {area.top}-{area.bottom} are unlike those above, and may be another table; "
             f"sheet={hints.prefix + str(area)!r} loads them alone."
         )
+    if len(rows) == len(table):
+        yield from _short_columns_notes(table, rows, hints)
+
+
+def _short_columns_notes(table: Table, rows: list[NumberedRow], hints: Hints) -> Iterator[str]:
+    left = hints.area.left if hints.area else 1
+    filled = {number: {n for n, cell in enumerate(cells, left) if cell} for number, cells in rows}
+    if short := doubts.short_columns(list(filled.values())):
+        bottom = max(number for number, columns in filled.items() if not columns.isdisjoint(short))
+        area = Area(min([*table.header_rows, rows[0][0]]), short[0], bottom, short[-1])
+        yield (
+            f"Columns {letters(area.left)}-{letters(area.right)} end at row {bottom}, and may be "
+            f"another table; sheet={hints.prefix + str(area)!r} loads them alone."
+        )
 
 
 def header_notes(
@@ -63,6 +77,9 @@ def header_notes(
     rows = table.header_rows
     if not rows:
         first = table.row_numbers[0][0]
+        for number, cells in table.above[-1:]:
+            if number + 1 == first and sum(map(is_word, cells)) > 1:
+                first = number
         return [f"There seems to be no header. If row {first} is one, pass header_row={first}."]
     header = start[len(rows) - 1]
     repeats = set(table.repeated_headers)

@@ -16,6 +16,7 @@ TOTAL = re.compile(
     r"(?i)(((grand|sub)[ -]?)?totals?|sum|average|mean"
     r"|summe|gesamt|totale|totaal|итого|всего|[合总總小][计計]|합계):?"
 )
+_MAY_BE_A_NAME = re.compile(r"(?i)sum|average|mean")
 _AMOUNT = re.compile(r"-?\d{1,15}(\.\d{1,20})?")
 _MOST_SUMMARY_ROWS, _MOST_CHECKED = 5, 40
 
@@ -103,15 +104,21 @@ def _usual_kinds(rows: Sequence[NumberedRow]) -> dict[int, bool]:
 
 
 def find_totals(rows: Sequence[NumberedRow], by_formula: Collection[int]) -> set[int]:
-    """The rows that sum up others. `Total time` or `Total Recall` counts only if it adds up."""
+    """The rows that sum up others. `Total Recall`, or one `Mean` amid the rows, must add up."""
     labels = [next(filter(None, cells)) for _, cells in rows]
     found = [n for n, label in enumerate(labels) if n and TOTAL.fullmatch(label.partition(" ")[0])]
-    totals = {*by_formula, *(rows[n][0] for n in range(1, len(rows)) if TOTAL.fullmatch(labels[n]))}
+    totals, counts = set(by_formula), Counter(labels)
+    for index, label in enumerate(labels[1:], 1):
+        is_lone = counts[label] == 1 and index < len(rows) - _MOST_SUMMARY_ROWS
+        if TOTAL.fullmatch(label) and not (is_lone and _MAY_BE_A_NAME.fullmatch(label)):
+            totals.add(rows[index][0])
     if len(found) > _MOST_CHECKED:  # so many are names, and some would add up by chance
         return totals
     for index in found:
         above = [row for row in rows[:index] if row[0] not in totals]
-        if any(_adds_up(amount, terms) for amount, terms in _with_terms(rows[index][1], above)):
+        amounts = sorted(_with_terms(rows[index][1], above), key=lambda pair: -abs(pair[0]))
+        adding = [_adds_up(amount, terms) for amount, terms in amounts]
+        if any(adding[:1]) or sum(adding) > 1:  # one small count often adds up by chance
             totals.add(rows[index][0])
     return totals
 
@@ -170,6 +177,22 @@ def other_table(rows: Sequence[NumberedRow]) -> Sequence[NumberedRow]:
         if len(same) * 2 <= len(usual | kinds) and any([*usual.values(), *kinds.values()]):
             return block
     return []
+
+
+def short_columns(filled: Sequence[Collection[int]]) -> list[int]:
+    """The columns on one side that hold a block of the first rows only, while the rest go on.
+
+    `filled` are the filled columns of each row.
+    """
+    lengths = {column: length for length, row in enumerate(filled, 1) for column in row}
+    runs = itertools.groupby(sorted(lengths), lambda column: lengths[column] * 3 <= len(filled))
+    sides = [list(run) for _, run in runs]
+    if len(sides) != 2 or min(map(len, sides)) < 2:
+        return []
+    short = min(sides, key=lambda side: lengths[side[0]])
+    block = filled[: max(lengths[column] for column in short)]
+    full_rows = sum(len(set(row).intersection(short)) > 1 for row in block)
+    return short if full_rows > max(2, len(block) * 0.7) else []
 
 
 def _gaps(rows: Sequence[NumberedRow]) -> list[int]:

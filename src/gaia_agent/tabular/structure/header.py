@@ -121,7 +121,10 @@ def _header_by_content(rows: Sequence[NumberedRow]) -> Header:
         start += 1
     numeric = _numeric_columns(grid[start + 1 :])
     if _is_data(grid[start], grid[start + 1 :], numeric):
-        return Header(start, start, [])
+        is_adjacent = start > 0 and rows[start - 1][0] + 1 == rows[start][0]
+        if not (is_adjacent and _is_short_header(grid[start - 1], grid[start], numeric)):
+            return Header(start, start, [])
+        start -= 1
     end = start + 1
     while end - start < _MAX_HEADER_ROWS and end + 1 < len(grid):
         if not _continues_header(grid[end - 1], grid[end], grid[end + 1 :]):
@@ -132,6 +135,14 @@ def _header_by_content(rows: Sequence[NumberedRow]) -> Header:
             break
         start -= 1
     return Header(start, end, [""] * left + _join(_spread_groups(grid[start:end])))
+
+
+def _is_short_header(row: list[str], first: list[str], numeric: list[int]) -> bool:
+    """Whether it names the first columns, and all with numbers, of rows that run on further."""
+    names = list(itertools.takewhile(is_word, row))
+    numbers = [position for position in numeric if first[position]]
+    is_label = any(name.endswith((":", "：")) for name in names)
+    return len(names) > 2 and not is_label and bool(numbers) and numbers[-1] < len(names)
 
 
 def _has_names_below(row: list[str], below: list[list[str]]) -> bool:

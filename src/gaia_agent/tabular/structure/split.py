@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ..areas import Area
 from ..delimited import NumberedRow
 from ..numbers import MISSING, is_number, is_value
-from .doubts import TOTAL
+from .doubts import TOTAL, short_columns
 from .header import YEAR
 
 SEARCHED_ROWS = 3000  # a table that reaches the last of these runs to the end
@@ -59,9 +59,9 @@ def _main_table(tables: list[list[_Row]]) -> int:
 
 
 def _split(rows: list[_Row], depth: int = 4) -> list[list[_Row]]:
-    """Cuts between rows, or else at empty columns, and then cuts each piece again."""
+    """Cuts between rows, or else between columns, and then cuts each piece again."""
     if depth:
-        for cut in (_split_stacked, _side_by_side):
+        for cut in (_split_stacked, _side_by_side, _split_touching):
             pieces = list(cut(rows))
             if len(pieces) > 1:
                 return [table for piece in pieces for table in _split(piece, depth - 1)]
@@ -84,6 +84,26 @@ def _side_by_side(rows: list[_Row]) -> Iterator[list[_Row]]:
             compared = beside
         current = [*current, *group]
     yield _only(rows, current)
+
+
+def _split_touching(rows: list[_Row]) -> list[list[_Row]]:
+    """Cuts a short table from a long one with no empty column between them.
+
+    Each must have its own labels and numbers. Since columns of one table may just be unfinished,
+    the short one must also repeat the other's first name, or start beside its data.
+    """
+    columns = short_columns([row.cells for row in rows])
+    if not columns:
+        return [rows]
+    pieces = [_only(rows, columns), _only(rows, sorted(_columns(rows).difference(columns)))]
+    short, long = map(_wide, pieces)
+    for side in (short, long):
+        numbers = _number_columns(side[1:])
+        if not numbers or min(_columns(side)) in numbers:
+            return [rows]
+    name, other_name = (next(iter(side[0].cells.values())) for side in (short, long))
+    beside = [row for row in long[1:] if row.number == short[0].number]
+    return pieces if name == other_name or _number_columns(beside) else [rows]
 
 
 def _are_separate(left: list[_Row], right: list[_Row]) -> bool:
