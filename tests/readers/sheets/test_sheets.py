@@ -269,3 +269,16 @@ from gaia_agent.tabular.encoding import decode
 decode(b"port,fee")
 print(sorted({"chardet", "pandas", "pydantic"} & sys.modules.keys()))"""
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "[]"
+
+
+@pytest.mark.parametrize(
+    ("number", "code", "expected"),
+    [
+        (-1.43877551020408, "0.00000000000", "-1.43877551020408 (-1.43877551020)"),
+        (123456789012.5, "0." + "0" * 30, "123456789012.5"),
+        (0, "0.00;;", "0 (shown blank)"),
+        (7, ";;;", "7 (shown blank)"),
+    ],
+)
+def test_long_and_empty_formats(number, code, expected):
+    assert formatter(code)(number) == expected

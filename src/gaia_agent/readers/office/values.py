@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 from datetime import datetime, timedelta
-from decimal import ROUND_HALF_UP, Decimal
+from decimal import ROUND_HALF_UP, Context, Decimal
 from functools import lru_cache
 
 from gaia_agent.tabular.workbooks import duration_text, number_text
@@ -93,7 +93,7 @@ def _with_format(number: float, sections: list[str]) -> str:
         return value
     sign = "-" if number < 0 and not own else ""
     shown = sign + _shown(Decimal(value).copy_abs(), sections[own])
-    return add_displayed_text(value, shown)
+    return add_displayed_text(value, shown or "shown blank")
 
 
 def add_displayed_text(value: str, shown: str) -> str:
@@ -121,8 +121,9 @@ def _shown(number: Decimal, section: str) -> str:
     if not pattern:
         return before.strip()
     whole, _, fraction = pattern.partition(".")
-    places = min(len(fraction), 9)
-    rounded = number.scaleb(power).quantize(Decimal(1).scaleb(-places), ROUND_HALF_UP)
+    step = Decimal(1).scaleb(-len(fraction))
+    digits = Context(prec=len(fraction) + abs(power) + 20)
+    rounded = number.scaleb(power).quantize(step, ROUND_HALF_UP, digits)
     left, _, right = format(rounded, ",f" if "," in whole else "f").partition(".")
     right = right.rstrip("0").ljust(fraction.count("0"), "0")
     if not rounded and "0" not in pattern:  # as in `"-"??`, with which accounts show a zero
