@@ -1,6 +1,8 @@
-"""Calibri's ligatures in a PDF from macOS."""
+"""Calibri's ligatures in a PDF from macOS, and an italic ff."""
 
 import pytest
+
+from tests.readers.samples import pdf
 
 
 def calibri_pdf(text, widths, producer):
@@ -31,3 +33,16 @@ def calibri_pdf(text, widths, producer):
 def test_a_sign_as_wide_as_a_ligature_is_that_ligature(parser, producer, widths, expected):
     file = calibri_pdf("Dates sta/on a;ached", widths, producer)
     assert parser.parse("a.pdf", file).parts[0].text == expected
+
+
+@pytest.mark.parametrize("text", ["the buffalo herd", "our staff are off duty", "one of four"])
+def test_an_italic_ff_that_is_drawn_a_letter_at_a_time(parser, text):
+    def draw(canvas):
+        canvas.setFont("Times-Italic", 10)
+        x = 60
+        for letter in text:
+            if letter != " ":
+                canvas.drawString(x, 700, letter)
+            x += canvas.stringWidth(letter) - (0.3 if letter == "f" else 0)
+
+    assert parser.parse("a.pdf", pdf(draw)).parts[0].text == text

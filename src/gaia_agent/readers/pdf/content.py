@@ -17,6 +17,7 @@ from gaia_agent.readers.pdf.rotation import turn_box, unturn_point
 from gaia_agent.readers.pdf.text.accents import join_accents
 from gaia_agent.readers.pdf.text.fonts import spell_glyphs
 from gaia_agent.readers.pdf.text.letters import NOTHING, Letters
+from gaia_agent.readers.pdf.text.ligatures import spell_dropped_fs
 from gaia_agent.readers.pdf.text.spacing import close_gaps_at_clusters
 from gaia_agent.readers.pdf.text.words import Words
 from gaia_agent.readers.pdf.visibility import Visibility
@@ -53,6 +54,7 @@ class Content:
         self.is_ocr_layer = visibility.is_ocr_layer
         self.hidden = self._take_hidden(visibility)
         self.has_unclear_formula = False  # known once the words are read
+        self._letters.respell(dict(spell_dropped_fs(self._letters, self.graphics.texts)))
         join_accents(self._letters)
         if self._clusters:
             close_gaps_at_clusters(self._letters)

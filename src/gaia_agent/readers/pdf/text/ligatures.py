@@ -1,9 +1,14 @@
-"""Calibri's ligatures, which macOS stores as any other sign: `forma/on`, `h;ps`."""
+"""Pairs of letters that come out wrongly: Calibri's ligatures from macOS, and an italic `ff`."""
 
+import ctypes
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import Any
 
+import pypdfium2.raw as raw
+
+from gaia_agent.readers.pdf.graphics import TextObject, address
 from gaia_agent.readers.pdf.text.letters import Letters
 
 # Only their widths tell them apart, in thousandths of the font's size.
@@ -19,6 +24,7 @@ _SAMPLE_STEP = 10
 
 
 def spell_ligatures(letters: Letters, pdf: Any) -> Iterator[tuple[int, str]]:
+    """macOS stores them as any other sign: `forma/on`, `h;ps`."""
     if "Quartz" not in pdf.get_metadata_value("Producer"):
         return
     indexes = [found.start() for found in _IN_WORD.finditer(letters.text)]
@@ -33,3 +39,30 @@ def spell_ligatures(letters: Letters, pdf: Any) -> Iterator[tuple[int, str]]:
         neighbours = (n for n in (index - 1, index + 1) if 0 <= n < len(letters.text))
         if not any(letters.box(n).edges == letters.box(index).edges for n in neighbours):
             yield index, spelling
+
+
+def spell_dropped_fs(letters: Letters, texts: list[TextObject]) -> Iterator[tuple[int, str]]:
+    """Two italic fs overlap so far that pdfium takes the second for a copy, and leaves a space."""
+    spaces = (found.end() for found in re.finditer("f(?= [a-z])", letters.text))
+    spaces_after_italics = [
+        n for n in spaces if letters.is_inserted(n) and letters.is_italic(n - 1)
+    ]
+    if not spaces_after_italics:
+        return
+    following = {address(a.handle): b.handle for a, b in pairwise(texts)}
+    for space in spaces_after_italics:
+        first, after = (raw.FPDFText_GetTextObject(letters.raw, n) for n in (space - 1, space + 1))
+        second = following.get(address(first))
+        if not second or address(second) == address(after):
+            continue
+        (left, right), (start, end) = _span(first), _span(second)
+        width = right - left
+        if abs(end - start - width) < width / 50 and width / 5 < start - left < width:
+            is_word_end = _span(after)[0] > end
+            yield space, "f " if is_word_end else "f"
+
+
+def _span(item: Any) -> tuple[float, float]:
+    left, bottom, right, top = (ctypes.c_float() for _ in range(4))
+    raw.FPDFPageObj_GetBounds(item, left, bottom, right, top)
+    return left.value, right.value
