@@ -3,8 +3,8 @@
 from collections import defaultdict
 from itertools import pairwise
 
-from gaia_agent.layout.columns import is_prose
 from gaia_agent.layout.geometry import Box, phrases, rows_of
+from gaia_agent.layout.order.columns import is_prose
 from gaia_agent.layout.text import count_words
 
 _FEWEST_LINE_NUMBERS = 4

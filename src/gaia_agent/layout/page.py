@@ -4,12 +4,12 @@ from collections.abc import Container, Sequence
 from dataclasses import dataclass
 
 from gaia_agent.layout.blocks import Block, with_asides
-from gaia_agent.layout.columns import regions
 from gaia_agent.layout.geometry import Box, around, lines_of, phrases, rows_of
 from gaia_agent.layout.initials import join_drop_capitals
-from gaia_agent.layout.loose import has_unsure_order
 from gaia_agent.layout.margins import line_numbers, page_number, running_lines
-from gaia_agent.layout.panels import picture_captions, side_captions, text_boxes
+from gaia_agent.layout.order.columns import regions
+from gaia_agent.layout.order.doubts import has_unsure_order
+from gaia_agent.layout.order.panels import picture_captions, side_captions, text_boxes
 from gaia_agent.layout.prose import join_justified, paragraphs
 from gaia_agent.layout.rules import Rules, take_typed_rules
 from gaia_agent.layout.signs import join_signs

@@ -7,7 +7,7 @@ from statistics import median
 from gaia_agent.layout.blocks import Block, with_asides
 from gaia_agent.layout.code import code_lines
 from gaia_agent.layout.geometry import Box, Line, around, lines_of, rows_of
-from gaia_agent.layout.loose import stacks_aside
+from gaia_agent.layout.order.asides import stacks_aside
 from gaia_agent.layout.text import (
     CAPTION,
     HYPHEN,

@@ -5,7 +5,7 @@ from itertools import accumulate, chain, pairwise
 
 from gaia_agent.layout.blocks import Block
 from gaia_agent.layout.geometry import Line, around, gap_between, rows_of
-from gaia_agent.layout.loose import is_scattered
+from gaia_agent.layout.order.doubts import is_scattered
 from gaia_agent.layout.prose import paragraphs
 from gaia_agent.layout.rules import Rules
 from gaia_agent.layout.tables.columns import find_columns, is_typed_space

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import combinations, pairwise
 
-from gaia_agent.layout.columns import is_prose
 from gaia_agent.layout.geometry import Box, Line, around, phrases, rows_of
+from gaia_agent.layout.order.columns import is_prose
 from gaia_agent.layout.stacks import Stack, are_drawn_as_row, side_by_side, stacks_of
 from gaia_agent.layout.text import is_wordy
 

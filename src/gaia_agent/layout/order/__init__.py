@@ -1,0 +1,1 @@
+"""The order in which a page's texts are read."""
