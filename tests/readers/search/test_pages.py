@@ -1,6 +1,7 @@
 """`page` as one page, a range or a printed number, and `find` in a PDF."""
 
 import re
+from dataclasses import replace
 
 import pytest
 from hypothesis import given
@@ -108,6 +109,7 @@ async def test_find_sees_hyphens_comments_and_links(asker):
         (["Page 1 of 3", "Page 2 of 3", "Page 3 of 3"], ["", "", ""]),
         (["F-1", "F-2", "F-3"], ["F-1", "F-2", "F-3"]),
         (["4", "6", "8"], ["4 and 5", "6 and 7", "8 and 9"]),
+        (["1", "2", "3\n4"], ["", "", ""]),
         (["2031", "2031", "17", "Step 9"], [""] * 4),
     ],
 )
@@ -115,6 +117,31 @@ def test_printed_numbers_are_read_from_the_pages(feet, printed):
     numbered = with_printed_numbers(parts(*(f"Calm seas\n{foot}" for foot in feet)))
     assert [part.printed for part in numbered] == printed
     assert bool(describe_numbering(numbered)) == any(printed)
+
+
+@pytest.mark.parametrize(
+    ("ends", "printed"),
+    [
+        (["The Harbour Review"] * 3, ["6", "7", "8"]),
+        (["Knots, in chapter", "Tides, in chapter", "Buoys, in chapter"], ["", "", ""]),
+    ],
+)
+def test_a_number_in_a_line_counts_if_the_line_recurs(ends, printed):
+    pages = parts(*("Calm seas\n" * 7 + f"{end} {n}" for n, end in enumerate(ends, 6)))
+    assert [part.printed for part in with_printed_numbers(pages)] == printed
+
+
+@pytest.mark.parametrize(
+    ("labels", "printed"),
+    [
+        (["10", "11", "12", "13"], ["", "39", "40", "41"]),
+        (["i", "39", "40", "41"], ["i", "39", "40", "41"]),
+    ],
+)
+def test_the_files_labels_stand_unless_the_pages_contradict_them(labels, printed):
+    pages = parts(*(f"Calm seas\n{foot}" for foot in ("", 39, 40, 41)))
+    labelled = [replace(part, printed=label) for part, label in zip(pages, labels, strict=True)]
+    assert [part.printed for part in with_printed_numbers(labelled)] == printed
 
 
 def test_a_table_of_contents_gives_the_outline_and_a_table_of_amounts_does_not():

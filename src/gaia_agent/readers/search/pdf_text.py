@@ -41,8 +41,7 @@ def read(source: InputFile) -> SearchText:
                 pending.append(number)
         outline = list(_bookmarks(pdf))
     source.check_text_size(sum(len(part.text) for part in parts))
-    if not any(part.printed for part in parts):
-        parts = with_printed_numbers(parts)
+    parts = with_printed_numbers(parts)
     outline = outline or outline_from_contents(parts)
     return SearchText(Document(source.name, "pdf", parts, unit="page", outline=outline), pending)
 
