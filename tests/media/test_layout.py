@@ -73,6 +73,20 @@ def test_a_page_is_noted_if_many_lines_were_hard_to_read(faint, illegible, noted
     assert (UNSURE in arrange(boxes, illegible=illegible)) == noted
 
 
+def test_words_with_a_doubtful_letter_are_named_numbers_first():
+    boxes = [PROSE[0]._replace(doubtful=["keeper"]), PROSE[7]._replace(doubtful=["7"]), *PROSE[8:]]
+    *text, note = arrange(boxes)
+    assert note == "(OCR is unsure of 7, keeper; use look.)"
+    assert UNSURE not in text
+    assert without_remarks(note) == ""
+
+
+def test_a_page_is_noted_if_many_words_are_doubtful():
+    blocks = arrange([box._replace(doubtful=[f"lamp{n}"]) for n, box in enumerate(PROSE)])
+    assert blocks[0] == UNSURE
+    assert blocks[-1].endswith("lamp7 and 12 more; use look.)")
+
+
 @pytest.mark.parametrize("seed", range(5))
 def test_scattered_labels_are_noted_and_form_no_table(seed):
     draw = random.Random(seed)

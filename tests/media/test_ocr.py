@@ -207,3 +207,18 @@ async def test_pictures_on_a_page_keep_their_marks_and_their_words(make_context,
     text = (await read.run(context, {"source": "a.pdf"})).text
     found = re.findall(r"\[picture]|North|South|unsure", text)
     assert found == ["[picture]", "North", "North", "[picture]", "South", "South"]
+
+
+def test_a_blotted_digit_is_named_though_its_line_is_clear(ocr):
+    line = "The ferry carried {} passengers over the sound in that summer."
+    eight, three = (page([(30, 30, line.format(count))]) for count in (4187, 4137))
+    assert "unsure" not in ocr(eight) + ocr(three)
+    blends = (Image.blend(eight, three, share / 50) for share in range(25, 50))
+    assert any(re.search(r"OCR is unsure of 41[38]7;", ocr(blend)) for blend in blends)
+
+
+async def test_a_page_with_hardly_any_words_is_marked_as_a_picture(make_context):
+    context = make_context({"readers.media_seconds": None})
+    context.workspace.save("a.pdf", encoded(page([(30, 30, "Harbour")]), "PDF"))
+    text = (await read.run(context, {"source": "a.pdf"})).text
+    assert "Harbour\n[picture of the whole page; look at page 1]" in text

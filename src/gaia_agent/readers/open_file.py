@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 
 MEDIA_KINDS = ("picture", "audio", "video")
 _PARSE = "gaia_agent.readers.dispatch:parse"
+_SPARSE_SCAN = 100  # characters; a page with fewer is rather a photo or a drawing
 _DRAW = "gaia_agent.readers.page_pictures:draw_for_ocr"
 _PLAIN_TEXT = "gaia_agent.readers.search.pdf_text:read"
 _PAGES_FOR_A_VIEW, _PAGES_AT_MOST = 4, 100
@@ -299,7 +300,9 @@ class OpenFile:
             found = await media.ocr_page(image, state.scan_figures.get(number, []), write_table)
         except ToolError as error:
             return unread(f"OCR failed: {error}")
-        texts = (found.strip() or "(OCR found no text.)", page.text)
+        is_sparse = len(found) < _SPARSE_SCAN
+        mark = f"[picture of the whole page; look at page {number}]" if is_sparse else ""
+        texts = (found.strip() or "(OCR found no text.)", mark, page.text)
         state.pages[number] = replace(page, text="\n".join(filter(None, texts)), observed=True)
         state.scans.discard(number)
         state.ocr_tables += tables.found

@@ -2,9 +2,10 @@
 
 import math
 import os
+import re
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any
+from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
@@ -27,11 +28,21 @@ from gaia_agent.models.local.cores import usable_cores
 from gaia_agent.settings.sections.media import OcrSettings
 from gaia_agent.util.threads import Checkpoint
 
-Reading = tuple[str, float]  # text and confidence
-
 _SMALLEST_SIDE = 960  # the detector misses small print in pictures below this
 _MARGIN = 16  # and text that touches the edge
 _CONFIDENT = 0.9
+_DOUBTFUL_LETTER = 0.6  # about half of the words with a letter below this are misread
+
+
+class Reading(NamedTuple):
+    text: str
+    confidence: float
+    doubtful: tuple[str, ...]  # words
+
+    @property
+    def weight(self) -> float:
+        """By which readings of one line compete. A short one is confident too easily."""
+        return self.confidence**4 * math.sqrt(len(self.text))
 
 
 class Ocr:
@@ -67,10 +78,10 @@ class Ocr:
         with ThreadPoolExecutor(self._cores, "ocr-line") as pool:
             readings = list(pool.map(read_line, quads))
         boxes, illegible = [], 0
-        for quad, (text, confidence) in zip(quads, readings, strict=True):
+        for quad, (text, confidence, doubtful) in zip(quads, readings, strict=True):
             if text and confidence >= self._settings.min_confidence:
                 left, top, right, bottom = bounds(quad, angle)
-                boxes.append(TextBox(text, left, top, right, bottom, confidence))
+                boxes.append(TextBox(text, left, top, right, bottom, confidence, doubtful))
             else:
                 illegible += elongation(quad) > 3  # squarer marks are mostly not text
         areas = [
@@ -119,26 +130,39 @@ class Ocr:
         scores = []
         for candidate in angles:
             readings = [self._recognise(cut_out(pixels, quad, candidate)) for quad in sample]
-            if candidate == angle and all(sure > 0.97 and len(text) > 8 for text, sure in readings):
+            if candidate == angle and all(
+                r.confidence > 0.97 and len(r.text) > 8 for r in readings
+            ):
                 return angle
-            scores.append(sum(sure**4 * math.sqrt(len(text)) for text, sure in readings))
+            scores.append(sum(reading.weight for reading in readings))
         scores[0] *= 1.1  # in doubt, keep the orientation
         return angles[int(np.argmax(scores))]
 
     def _read_line(self, line: Pixels) -> Reading:
         reading = self._recognise(line)
         tallness = line.shape[0] / line.shape[1]
-        if tallness > 2.5 or (tallness > 1.5 and reading[1] < _CONFIDENT):  # such as an axis label
+        if tallness > 2.5 or (tallness > 1.5 and reading.confidence < _CONFIDENT):  # an axis label
             sideways = [self._recognise(np.rot90(line, quarter)) for quarter in (1, 3)]
-            return max(reading, *sideways, key=lambda r: r[1] ** 4 * math.sqrt(len(r[0])))
+            return max(reading, *sideways, key=lambda each: each.weight)
         return reading
 
     def _recognise(self, line: Pixels) -> Reading:
         key = (line.shape, line.tobytes())
         if key not in self._readings:
             result: Any = self._engine.recognize_txt([np.ascontiguousarray(line)])
-            self._readings[key] = (result.txts[0].strip(), float(result.scores[0]))
+            text, letters = result.txts[0], result.word_results[0].confs
+            doubtful = _doubtful_words(text, letters)
+            self._readings[key] = Reading(text.strip(), float(result.scores[0]), doubtful)
         return self._readings[key]
+
+
+def _doubtful_words(text: str, confidences: Sequence[float]) -> tuple[str, ...]:
+    """A line's own confidence is its letters' mean, which hides one misread digit."""
+    return tuple(
+        word[0]
+        for word in re.finditer(r"\w(?:\S*\w)?", text)
+        if min(confidences[word.start() : word.end()], default=1) < _DOUBTFUL_LETTER
+    )
 
 
 def _corners(region: Sequence[float], quarters: int, size: tuple[int, int]) -> Quad:
@@ -155,6 +179,7 @@ def _create_engine() -> RapidOCR:
     return RapidOCR(
         params={
             "Global.log_level": "critical",
+            "Global.return_word_box": True,  # for each letter's confidence
             "Global.use_preprocess_img": False,
             "Global.use_vertical_padding": False,
             # Threads that share one call mostly wait for each other, so each line gets its own.

@@ -11,10 +11,12 @@ from gaia_agent.layout.prose import line_text
 from gaia_agent.layout.rules import Rules
 from gaia_agent.layout.text import HYPHEN, count_words, is_amount
 
-UNSURE = "(OCR is unsure here: words or their order may be wrong; use look.)"
+DOUBT_START = "(OCR is unsure "
+UNSURE = f"{DOUBT_START}here: words or their order may be wrong; use look.)"
 
 _CONFIDENT = 0.9  # clean print is nearly always above this, and handwriting often below
-_MOST_UNSURE = 1 / 15  # of a page's lines
+_MOST_UNSURE = 1 / 15  # of a page's lines, or of its words
+_MOST_NAMED = 8  # doubtful words
 _MOST_RUNNING_LINES = 2  # a page's header and its footer
 _PARAGRAPH = 15  # words
 _LEAST_FILLED = 0.6  # of a table's cells; with fewer, a value may well be in the wrong row
@@ -27,6 +29,7 @@ class TextBox(NamedTuple):
     right: float
     bottom: float
     confidence: float = 1
+    doubtful: Sequence[str] = ()  # its words that have a letter in doubt
 
 
 class OcrTable(TypedDict):
@@ -55,7 +58,7 @@ def arrange(
     blocks = page.arrange(pieces, Rules(), finished)
     is_unsure = _has_unsure_words(boxes, illegible) or _has_unsure_order(blocks)
     missed = [f"[{illegible} more line(s) could not be made out]"] if illegible else []
-    return [*([UNSURE] if is_unsure else []), *map(_content, blocks), *missed]
+    return [*([UNSURE] if is_unsure else []), *map(_content, blocks), *missed, *_doubts(boxes)]
 
 
 def write_blocks(blocks: Sequence[OcrBlock], write_table: WriteTable | None = None) -> str:
@@ -76,7 +79,18 @@ def _without_margin(box: TextBox) -> Box:
     )
 
 
+def _doubts(boxes: Sequence[TextBox]) -> list[str]:
+    """Numbers come first, as their context cannot mend them."""
+    words = dict.fromkeys(word for box in boxes for word in box.doubtful)
+    named = sorted(words, key=lambda word: not any(map(str.isdigit, word)))[:_MOST_NAMED]
+    more = f" and {len(words) - len(named)} more" if len(words) > len(named) else ""
+    return [f"{DOUBT_START}of {', '.join(named)}{more}; use look.)"] if named else []
+
+
 def _has_unsure_words(boxes: Sequence[TextBox], illegible: int) -> bool:
+    doubtful = sum(len(box.doubtful) for box in boxes)
+    if doubtful > max(1, _MOST_UNSURE * sum(len(box.text.split()) for box in boxes)):
+        return True
     unsure = illegible + sum(box.confidence < _CONFIDENT for box in boxes)
     return bool(boxes) and unsure > max(1, _MOST_UNSURE * (len(boxes) + illegible))
 

@@ -15,7 +15,7 @@ from gaia_agent.events import Progress
 from gaia_agent.media.cache import MediaCache, digest
 from gaia_agent.media.image.pictures import Pages, count_pages, flatten, load_picture
 from gaia_agent.media.image.reading_order import (
-    UNSURE,
+    DOUBT_START,
     OcrBlock,
     OcrTable,
     WriteTable,
@@ -47,7 +47,7 @@ class PictureReader:
 
     async def text(self, image: Image.Image) -> str:
         blocks = await in_thread(partial(self._blocks, image), self._thread)
-        return write_blocks([block for block in blocks if block != UNSURE])
+        return write_blocks([block for block in blocks if not str(block).startswith(DOUBT_START)])
 
     async def page(
         self, image: Image.Image, figures: Sequence[PageFigure], write_table: WriteTable
