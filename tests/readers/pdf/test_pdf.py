@@ -197,6 +197,17 @@ def test_scans_and_blank_pages_are_told_apart(parser):
     assert "no text" in parsed.parts[2].text
 
 
+def test_a_page_is_blank_only_if_nothing_shows_on_it(parser):
+    def tinted(canvas):
+        canvas.setFillGray(0.8)
+        canvas.rect(0, 0, 600, 800, stroke=0, fill=1)
+
+    def painted(canvas):  # as by a pattern, it has no text, picture or path
+        canvas.linearGradient(0, 0, 600, 800, ("white", "black"))
+
+    assert parser.parse("a.pdf", pdf(tinted, painted)).scans == [2]
+
+
 def test_passwords(parser):
     locked = pdf("The key is under the mat", encrypt="tern")
     assert "under the mat" in parser.text("a.pdf", locked, password="tern")

@@ -207,3 +207,14 @@ def test_a_field_is_told_by_the_label_over_it_rather_than_by_distant_prose(parse
         'Form field f1: (blank) {under "Date received"}',
         'Form field f2: (blank) {beside "Surname"}',
     ]
+
+
+@pytest.mark.parametrize(
+    ("x", "line"), [(320, "Figure 2 shows the harbour at dusk"), (60, "Figure 1. The old quay")]
+)
+def test_neither_a_sentence_nor_another_columns_caption_names_a_picture(parser, x, line):
+    def draw(canvas):
+        canvas.drawImage(ImageReader(Image.new("RGB", (60, 60), "red")), 320, 400, 200, 200)
+        canvas.drawString(x, 385, line)
+
+    assert "{look page=1" in parser.text("a.pdf", pdf(draw))

@@ -157,3 +157,19 @@ def test_an_underscore_that_is_drawn_as_a_rule_joins_its_words(parser):
         canvas.drawString(gap + 4.4, 700, "clk high")
 
     assert parser.parse("a.pdf", pdf(draw)).parts[0].text == "Set timer_clk high"
+
+
+def test_invisible_text_stands_for_letters_that_are_too_many_shapes_to_count(parser):
+    def draw(canvas):
+        for n in range(1700):
+            canvas.circle(50 + n % 100 * 5, 100 + n // 100 * 5, 1, stroke=0, fill=1)
+        text = canvas.beginText(20, 780)
+        text.setTextRenderMode(3)
+        text.textLines(["the keeper climbed the stairs"])
+        text.setFont("Helvetica", 6)
+        text.textLines([f"{n} " + "the tide turned at noon " * 7 for n in range(50)])
+        canvas.drawText(text)
+
+    text = parser.text("a.pdf", pdf(draw))
+    assert "the keeper climbed" in text
+    assert "not visible" not in text

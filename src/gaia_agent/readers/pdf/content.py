@@ -24,6 +24,8 @@ from gaia_agent.readers.pdf.visibility import Visibility
 
 _SHAPED_SCRIPT = re.compile("[\u0590-\u109f\u1780-\u17ff]")  # from Hebrew to Burmese, and Khmer
 _FAR_AWAY = 100_000  # points
+_GLANCE = 400  # pixels along a page's longer side
+_FAINT = 12  # of 255
 
 
 class TextStyle(NamedTuple):
@@ -122,6 +124,15 @@ class Content:
             graphics.rules = [rule for rule in graphics.rules if rule.edges not in taken]
             graphics.dashes = [dash for dash in graphics.dashes if dash.edges not in taken]
         return words
+
+    def has_ink(self) -> bool:
+        """Whether anything shows on the page but one colour."""
+        scale = _GLANCE / max(self.page.width, self.page.height, 1)
+        drawn = self._page.render(scale=scale, draw_annots=False, may_draw_forms=False).to_pil()
+        # A background may stop short of the last pixels.
+        inner = drawn.crop((0, 0, max(drawn.width - 1, 1), max(drawn.height - 1, 1)))
+        darkest, lightest = inner.convert("L").getextrema()
+        return bool(lightest - darkest > _FAINT)
 
     def region(self, box: Box) -> list[float]:
         """Left, top, right and bottom, as shares of the page as it is drawn."""

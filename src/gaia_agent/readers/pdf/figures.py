@@ -9,7 +9,7 @@ from typing import Any
 
 import pypdfium2 as pdfium
 
-from gaia_agent.layout.geometry import Box, phrases
+from gaia_agent.layout.geometry import Box, around, phrases
 from gaia_agent.layout.text import CAPTION
 from gaia_agent.readers.input_file import InputFile
 from gaia_agent.readers.pdf.content import Content
@@ -20,6 +20,7 @@ _ICON_POINTS = (5, 20)
 _LOSSLESS_PIXELS = 1_000_000  # past this, PNG takes ten times as long as JPEG
 _MOST_PIXELS = 25_000_000
 _CAPTION_REACH = 80  # points
+_SENTENCE = re.compile(r"\S+ ?[\d.]*\d[a-z]?(?:[,)]| [a-z])")  # as `Figure 2 shows`
 _LOGO = 0.15  # the largest share of the page
 
 
@@ -118,18 +119,25 @@ def _caption(area: Box, words: list[Box]) -> str:
     def distance(line: Box) -> float:
         return max(line.y - area.bottom, 2 * (area.top - line.y))
 
-    near = [word for word in words if distance(word) < _CAPTION_REACH]
-    lines = [
-        line for line in phrases(near) if line.left < area.right and area.left < line.right + 150
-    ]
-    if not (start := min((x for x in lines if CAPTION.match(x.text)), key=distance, default=None)):
-        return ""
-    if start.text.lower().startswith("table") and start.y > area.y:  # of the table that follows
-        return ""
-    rest = [line.text for line in lines if line.level_with(start) and line.left > start.left]
-    if rest and len(start.text) < 14:  # only the label, such as `Figure 2.`
-        return f"{start.text} {rest[0]}"[:150]
-    return start.text[:150]
+    lines = phrases(word for word in words if distance(word) < _CAPTION_REACH)
+    labelled = (_with_title(line, lines) for line in lines if CAPTION.match(line.text))
+    captions = [line for line in labelled if _may_name(line, area)]
+    return min(captions, key=distance).text[:150] if captions else ""
+
+
+def _with_title(start: Box, lines: list[Box]) -> Box:
+    """A label such as `Figure 2.` may stand apart from its words."""
+    rest = [line for line in lines if line.level_with(start) and line.left > start.left]
+    if not rest or len(start.text) >= 14:
+        return start
+    return around([start, rest[0]], f"{start.text} {rest[0].text}")
+
+
+def _may_name(line: Box, area: Box) -> bool:
+    """Not if it is in another column, names the table that follows, or begins a sentence."""
+    if line.overlap(area.left, area.right) <= 0 or _SENTENCE.match(line.text):
+        return False
+    return line.y < area.y or not line.text.lower().startswith("table")
 
 
 def _encode(image: Any) -> tuple[str, bytes, Any]:

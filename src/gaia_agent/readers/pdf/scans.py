@@ -14,8 +14,9 @@ _WHOLE_PAGE = 0.8
 
 def is_scan(content: Content, words: list[Box]) -> bool:
     if not words:
-        # A logo alone is no scan, but letters may be drawn as shapes.
-        return picture_share(content) > _LOGO_SHARE or content.graphics.segments > 20
+        if content.graphics.pictures:  # a logo alone is no scan
+            return picture_share(content) > _LOGO_SHARE or content.graphics.segments > 20
+        return content.has_ink()  # letters may be shapes, or a pattern that fills one
     if len(content.text) >= STAMP_CHARS:
         return False
     return picture_share(content) > 0.5 or _has_outlined_words(content)

@@ -83,6 +83,7 @@ class Visibility:
             # Invisible text also makes a picture, or letters that are drawn as shapes, searchable.
             invisible = [run for run in unseen if run.owner.order in unpainted]
             as_shapes = self._graphics.segments > max(5 * _count_letters(invisible), 200)
+            as_shapes = as_shapes or bool(self._graphics.unread)  # too many to count
             layer = (
                 invisible if as_shapes else [run for run in layer if run.owner.order in unpainted]
             )
