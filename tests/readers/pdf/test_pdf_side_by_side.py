@@ -117,3 +117,20 @@ def test_a_heading_that_begins_in_the_gutter_stays_over_its_column(parser):
     text = " ".join(parser.text("a.pdf", pdf(draw)).split())
     assert "Projects the keeper" in text
     assert "dusk Skills you will learn the pilot" in text
+
+
+def test_framed_tags_are_read_along_their_lines(parser):
+    rows = [["Knots", "Rigging", "Charts", "Radio", "First aid"], ["Welding", "Sails", "Diesel"]]
+
+    def draw(canvas):
+        canvas.drawString(50, 722, "SKILLS")
+        for y, tags in zip((700, 679), rows, strict=True):
+            x = 50
+            for tag in tags:
+                width = canvas.stringWidth(tag) + 12
+                canvas.roundRect(x, y - 6, width, 19, 4)
+                canvas.drawString(x + 6, y, tag)
+                x += width + 8
+
+    text = flat(parser.parse("a.pdf", pdf(draw)).parts[0].text.replace("|", ""))
+    assert text == " ".join(["SKILLS", *rows[0], *rows[1]])

@@ -61,12 +61,19 @@ def _stands_alone(box: Box, boxes: list[Box], pieces: list[Box], loose: list[Box
         is_heading = any(map(under.holds, loose))
         alike = (b for b in boxes if abs(b.left - box.left) < 1 and b.height < 1.2 * box.height)
         is_field = bool(neighbours) or len(list(alike)) > 2 or not is_wordy(held[0].text)
-        return not (is_heading or is_field)
+        return not (is_heading or is_field or _is_tag(box, held[0], level))
     in_step = sum(any(abs(p.bottom - line[0].bottom) < 1 for p in neighbours) for line in lines)
     beside_prose = sum(map(is_prose, neighbours)) * 2 > len(neighbours)
     if sum(is_wordy(piece.text) for piece in held) * 2 <= len(held):
         return max(map(len, lines)) > 1 and (beside_prose or not in_step)  # else a shaded column
     return in_step * 3 < len(lines) * 2 or beside_prose
+
+
+def _is_tag(box: Box, text: Box, beside: list[Box]) -> bool:
+    """Whether it is a tight frame in a line of others, as a CV's skills or a page's buttons are."""
+    is_tight = box.height < 2.5 * text.height
+    near = (piece for piece in beside if piece.overlap(box.left, box.right) > -2 * text.height)
+    return is_tight and any(abs(piece.y - text.y) < text.height / 4 for piece in near)
 
 
 def _without_cells(frames: list[Box]) -> list[Box]:
