@@ -64,10 +64,10 @@ def cut_out(pixels: Pixels, quad: Quad, angle: float) -> Pixels:
     )
 
 
-def bounds(quad: Quad, angle: float) -> list[float]:
+def bounds(quad: Quad, angle: float) -> tuple[float, float, float, float]:
     """Left, top, right and bottom on the page set upright."""
     xs, ys = np.sort(_rotate(quad, angle), axis=0).T
-    return [float(pair.mean()) for pair in (xs[:2], ys[:2], xs[2:], ys[2:])]
+    return float(xs[:2].mean()), float(ys[:2].mean()), float(xs[2:].mean()), float(ys[2:].mean())
 
 
 def split_at_gutters(pixels: Pixels, quad: Quad, angle: float) -> list[Quad]:

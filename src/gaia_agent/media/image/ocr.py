@@ -80,8 +80,7 @@ class Ocr:
         boxes, illegible = [], 0
         for quad, (text, confidence, doubtful) in zip(quads, readings, strict=True):
             if text and confidence >= self._settings.min_confidence:
-                left, top, right, bottom = bounds(quad, angle)
-                boxes.append(TextBox(text, left, top, right, bottom, confidence, doubtful))
+                boxes.append(TextBox(text, *bounds(quad, angle), confidence, doubtful))
             else:
                 illegible += elongation(quad) > 3  # squarer marks are mostly not text
         areas = [

@@ -74,11 +74,6 @@ def _with_labels(parts: Sequence[Part], found: dict[int, str]) -> list[Part]:
     ]
 
 
-def has_at_edge(text: str, label: str) -> bool:
-    lines = _lines(text)
-    return any(label in re.split(r"[\s|/()]", line) for line in _at_edges(lines))
-
-
 def pages_printed_as(parts: Sequence[Part], label: str) -> list[int]:
     """The pages printed with this number, or else that page of the file if it is unnumbered."""
     wanted = label.casefold()
