@@ -7,9 +7,10 @@ either cells of one row, or have nothing to do with each other and must not be m
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import chain
 
 from gaia_agent.layout.geometry import Box, Line
-from gaia_agent.layout.text import HYPHEN, LIST_MARKER, count_words, is_unfinished
+from gaia_agent.layout.text import HYPHEN, LIST_MARKER, count_words, is_unfinished, is_wordy
 
 _WORD = re.compile(r"[^\W\d_]{4}|[\u2e80-\ud7ff]")
 _LINE_GAP = 1.0  # heights of a line
@@ -124,3 +125,10 @@ def are_in_step(left: Stack, right: Stack) -> bool:
     is_centred = abs(left.area.y - right.area.y) < slack
     is_lined_up = shared > 0.7 * len(shorter) or is_centred or is_label
     return is_lined_up and not (left.is_text and right.is_text)
+
+
+def is_in_column(box: Box, others: list[Box]) -> bool:
+    if len(box.text) > 1 and not is_wordy(box.text):  # an amount is seldom lined up with a heading
+        return any(other.overlap(box.left - box.height, box.right) > 0 for other in others)
+    shifts = ((box.left - other.left, box.right - other.right, box.x - other.x) for other in others)
+    return min(map(abs, chain(*shifts))) < 1

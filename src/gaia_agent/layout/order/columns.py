@@ -6,10 +6,10 @@ from collections.abc import Container, Iterator
 from itertools import accumulate, chain, pairwise
 
 from gaia_agent.layout.geometry import Box, around, rows_of
+from gaia_agent.layout.order.rows import cuts_rows
 from gaia_agent.layout.order.sidebars import sidebar_splits
 from gaia_agent.layout.rules import Rules
 from gaia_agent.layout.stacks import runs_on, stacks_of
-from gaia_agent.layout.tables.wrapped import cuts_rows
 from gaia_agent.layout.text import count_words, is_amount, is_right_to_left, is_wordy
 
 

@@ -5,15 +5,14 @@ gone from the last line of one cell to the first line of the next cell in the sa
 """
 
 from dataclasses import dataclass, field, replace
-from itertools import accumulate, chain, groupby, islice, pairwise
+from itertools import accumulate, chain, pairwise
 
 from gaia_agent.layout.geometry import Box, Line, around, cut, gap_between, phrase_of, rows_of
 from gaia_agent.layout.prose import is_label
 from gaia_agent.layout.rules import Rules
+from gaia_agent.layout.stacks import is_in_column
 from gaia_agent.layout.tables.spanning import Spanning
 from gaia_agent.layout.text import CAPTION, is_amount, is_wordy
-
-_MOST_PHRASES = 20  # on the smaller side of a few rows; more are rather a column of the page
 
 
 @dataclass(slots=True, eq=False)
@@ -67,38 +66,6 @@ def unjoin(lines: list[Line]) -> list[Line]:
     """The lines as they were before `join_wrapped_rows`."""
     rows = (next((box.row for box in line if isinstance(box, Cell)), [line]) for line in lines)
     return list(chain(*rows))
-
-
-def cuts_rows(left: list[Box], right: list[Box], boxes: list[Box]) -> bool:
-    """Whether two sides are only part of a table, since the row drawn before or after is alike."""
-    orders = [box.order for box in left + right]
-    if min(orders) < 0 or min(len(left), len(right)) > _MOST_PHRASES:
-        return False
-    area, x = around(left + right), min(box.left for box in right) - 1
-    drawn = sorted((box for box in boxes if box.order >= 0), key=lambda box: box.order)
-    before = [box for box in reversed(drawn) if box.order < min(orders)]
-    after = [box for box in drawn if box.order > max(orders)]
-    for neighbours in (before, after):
-        sides = [list(side) for _, side in islice(groupby(neighbours, lambda box: box.x < x), 2)]
-        if len(sides) < 2 or len(sides[0]) > _MOST_PHRASES:
-            continue
-        row = [*sides[0], sides[1][0]]
-        span, height = around(row), row[0].height
-        is_row = around(sides[0]).padded(0, height).level_with(row[-1])
-        is_near = 0 < max(span.top - area.bottom, area.top - span.bottom) < 4 * height
-        is_alike = all(_is_in_column(box, left if box.x < x else right) for box in row[-2:])
-        if is_row and is_near and is_alike:
-            return True
-    return False
-
-
-def _is_in_column(box: Box, others: list[Box]) -> bool:
-    if len(box.text) > 1 and not is_wordy(
-        box.text
-    ):  # an amount is seldom lined up with its heading
-        return any(other.overlap(box.left - box.height, box.right) > 0 for other in others)
-    shifts = ((box.left - other.left, box.right - other.right, box.x - other.x) for other in others)
-    return min(map(abs, chain(*shifts))) < 1
 
 
 class _Drawing:
@@ -217,7 +184,7 @@ def _take_next_line(cells: list[list[Box]], line: list[Box]) -> list[list[Box]] 
     is_indented = abs(start.left - last[0].left) < indent
     if start.left < max(box.right for box in others[-1]):
         return None
-    if not (is_indented or _is_in_column(around(line), [around(last)])):
+    if not (is_indented or is_in_column(around(line), [around(last)])):
         return None
     if len(line) > 1 + is_label(start.text) and abs(line[-1].right - last[-1].right) > 1:
         return None
