@@ -79,7 +79,24 @@ def test_a_section_heading_is_noted(sheet_notes):
     rows = [*FEES, ["Inland"], *FEES[1:]]
     assert "row 6 ('Inland')" in sheet_notes(rows, merge="A6:C6")
     assert "row 6 ('Inland')" in sheet_notes(rows, bold=[6])
-    assert not sheet_notes(rows, bold=[1, "A"])  # just a port without figures
+    assert "row 6 ('Inland')" in sheet_notes(rows)
+    assert not sheet_notes([*FEES, ["Looe", 2], *FEES[1:]], bold=[1, "A"])
+
+
+@pytest.mark.parametrize("label", ["Ely Total", "Fees in total:", "合计：", "港口小计", "Toplam"])
+def test_a_subtotal_of_one_row_is_noted(label):
+    text = f"port,boat,crew,fee\nEly,Tern,Al,5\n{label},,,5\nRye,Gull,Bo,7\nWye,Auk,Cy,2\n"
+    assert notes_of(text) == "Row 3 looks like a total; leave it out of sums."
+
+
+def test_a_name_that_ends_in_total_is_a_record():
+    assert not notes_of(f"port,boats,fee\n{PORTS}Eclipse Total,2,9\n{PORTS}")
+
+
+def test_a_legend_is_noted():
+    assert "row 6 ('T = tidal')" in notes_of(f"port,boats,fee\n{PORTS}T = tidal,,\n")
+    notes = notes_of(f"port,boats,fee\n{PORTS}\n{PORTS}\nKey,T is tidal,\n")
+    assert "Set apart from the rest: row 12" in notes
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,8 @@ from .amounts import make_amounts_bare
 from .areas import Area
 from .delimited import NumberedRow
 from .notes import column_notes, header_notes, list_rows, row_notes
-from .numbers import GAP, Column, decide_forms, is_number
+from .numbers import GAP, Column, decide_forms, is_number, is_value
+from .structure.doubts import Body
 from .structure.header import (
     SAMPLE_ROWS,
     find_header,
@@ -88,7 +89,8 @@ def _in_area(rows: Iterable[NumberedRow], area: Area, hints: Hints) -> Table:
         for row, cells in hints.looks.items()
         if area.top <= row <= area.bottom
     }
-    table = from_rows(area.crop(rows), replace(own, area=area, looks=looks))
+    filters = area.crop_merges(hints.filters)
+    table = from_rows(area.crop(rows), replace(own, area=area, looks=looks, filters=filters))
     table.positions = [position + shift for position in table.positions]
     table.named += shift
     return table
@@ -101,7 +103,9 @@ def from_rows(rows: Iterable[NumberedRow], hints: Hints) -> Table:
     if not start:
         return Table()
     if given is None:
-        top, end, names = find_header(start, hints.merges)
+        top, end, names = find_header(start, hints.merges, hints.filters)
+        if top == end and (number := _marked_header(start[top:], hints)):
+            top, end, names = given_header(start, range(number, number + 1), hints.merges)
     else:
         top, end, names = given_header(start, given, hints.merges)
     table = Table(header_rows=[number for number, _ in start[top:end]], above=start[:top])
@@ -126,6 +130,16 @@ def from_rows(rows: Iterable[NumberedRow], hints: Hints) -> Table:
         table.notes += header_notes(table, names, start[top:], hints)
     table.notes = [*dict.fromkeys(table.notes), *column_notes(table)]
     return table
+
+
+def _marked_header(rows: list[NumberedRow], hints: Hints) -> int | None:
+    """A header that the cells alone do not show: frozen words over values, or the only bold row."""
+    for index, (number, cells) in enumerate(rows):
+        if number == hints.frozen_rows and not any(map(is_value, cells)):
+            below = [row for _, row in rows[index + 1 :]]
+            if sum(map(bool, cells)) > 1 and heads_values(cells, below):
+                return number
+    return rows[0][0] if Body(rows[1:], hints.looks).is_headed_by(rows[0]) else None
 
 
 def _add_body(table: Table, rows: Iterable[NumberedRow], header: NumberedRow, hints: Hints) -> None:

@@ -16,7 +16,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from . import records, workbooks
-from .areas import letters, parse_area
+from .areas import Area, letters, parse_area
 from .build import from_rows, tables_in_rows, tables_in_text
 from .datasets import dataset_kind, read_dataset
 from .delimited import MARKDOWN_SUFFIXES, has_markdown_table
@@ -135,6 +135,7 @@ def _load_sheet(path: Path, wanted: Sheet, hints: Hints) -> Loaded:
     details, prefix = sheet.details, f"{sheet.name}!"
     hints = replace(hints, area=sheet.area, prefix=prefix, with_points=sheet.fraction_columns())
     hints = replace(hints, merges=details.merges, sums=details.sums, looks=details.looks)
+    hints = replace(hints, filters=details.filters, frozen_rows=details.frozen_rows)
     table, notes = _choose_table(tables_in_rows(sheet.rows(), hints), None, prefix)
     frame = _frame(table)
     partly_dates = []
@@ -145,7 +146,7 @@ def _load_sheet(path: Path, wanted: Sheet, hints: Hints) -> Loaded:
             frame.isetitem(position, pd.to_timedelta(frame.iloc[:, position]))
         elif types & {date, datetime} and not table.columns[position].note:
             partly_dates.append(table.names[position])
-    notes = [*sheet.notes, *notes, *sheet.notes_on(table), *_notes(table)]
+    notes = [*sheet.notes, *notes, *sheet.notes_on(table), *_notes(table, details.merges)]
     if partly_dates:
         notes.append(f"Loaded as text, since not all are dates: {join_first(partly_dates)}.")
     return frame, notes
@@ -164,7 +165,7 @@ def _choose_table(found: list[Table], wanted: Sheet, prefix: str = "") -> tuple[
     return found[main], [f"{note} header_row= loads all rows as one table."]
 
 
-def _notes(table: Table) -> list[str]:
+def _notes(table: Table, merges: Sequence[Area] = ()) -> list[str]:
     left_out = []
     for side, rows in {"above": table.above, "below": table.below}.items():
         if rows:
@@ -175,7 +176,9 @@ def _notes(table: Table) -> list[str]:
         repeats = sum(first < number < last for number in table.repeated_headers)
         if empty := last - first + 1 - len(table) - repeats:
             left_out.append(f"Empty rows left out: {empty:,}")
-    inner = itertools.pairwise(table.positions[1:])
+    merged = {n for m in merges if m.top in table.header_rows for n in range(m.left - 1, m.right)}
+    pairs = itertools.pairwise(table.positions[1:])
+    inner = (pair for pair in pairs if not merged.issuperset(range(pair[0] + 1, pair[1])))
     if gaps := [_column_span(left + 2, right) for left, right in inner if right > left + 1]:
         left_out.append(
             f"Empty columns left out: {join_first(gaps)}. If they separate tables, "

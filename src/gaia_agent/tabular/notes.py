@@ -2,7 +2,7 @@
 
 import itertools
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from .amounts import amounts_note
 from .areas import Area, letters
@@ -46,6 +46,7 @@ def row_notes(
             f"Unlike the other rows: {list_rows([number for number, _ in odd], 20)} "
             f"({doubts.first_cell(odd[0])}). Leave out any heading, header or subtotal there."
         )
+    yield from _merged_values_notes(table, rows, hints.merges, noted)
     block = doubts.other_table(rows)
     if not noted.issuperset(number for number, _ in block):
         left = hints.area.left if hints.area else 1
@@ -56,6 +57,21 @@ def row_notes(
         )
     if len(rows) == len(table):
         yield from _short_columns_notes(table, rows, hints)
+
+
+def _merged_values_notes(
+    table: Table, rows: list[NumberedRow], merges: Sequence[Area], noted: set[int]
+) -> Iterator[str]:
+    cells = {number: row for number, row in rows if number not in noted} if merges else {}
+    used = [not column.is_empty for column in table.columns] if merges else []
+    across = {
+        top
+        for top, left, _, right in merges
+        if any(used[left:right]) and any(map(is_value, cells.get(top, [])[left - 1 : left]))
+    }
+    if across:
+        listed = list_rows(sorted(across))
+        yield f"A value that is merged across columns is loaded in the first of them: {listed}."
 
 
 def _short_columns_notes(table: Table, rows: list[NumberedRow], hints: Hints) -> Iterator[str]:
@@ -88,11 +104,13 @@ def header_notes(
     stands_out = body.stands_out(header, header)
     if len(rows) > 1:
         return [f"The header is rows {rows[0]}-{rows[-1]}, joined; header_row={rows[0]} takes one."]
-    if sum(map(is_number, table.names)) >= max(len(table.names) - 1, 1):
+    is_stated = rows[0] in (hints.frozen_rows, *(area.top for area in hints.filters))
+    if sum(map(is_number, table.names)) >= max(len(table.names) - 1, 1) and not is_stated:
         return ["The header holds numbers. If it is data, pass header_row=0."]
-    if may_continue(names, below):
+    if may_continue(header[1] if hints.merges else names, below):
         return [_second_header_note(table)]
-    if may_be_data(names, below, stands_out=stands_out) or (table.above and not below):
+    is_doubtful = may_be_data(names, below, stands_out=stands_out) or (table.above and not below)
+    if is_doubtful and not is_stated:
         return [f"Row {rows[0]} is taken as the header. If it is data, pass header_row=0."]
     unnamed = len(table.names) - sum(map(bool, names))
     lacks_names = unnamed > 1 and unnamed * 2 >= len(table.names)

@@ -3,7 +3,7 @@
 import io
 import re
 import zipfile
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from types import MappingProxyType
@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
-from .areas import Area, Position, column_number
+from .areas import Area, Position, column_number, letters, parse_areas
 from .scripts import LOWERED, RAISED, SCRIPTS, join_runs
 from .structure.doubts import Look, Looks
 
@@ -19,11 +19,16 @@ _ERROR_CELL = re.compile(rb'<(?:\w+:)?c (?=[^<>]*\bt="e")(?:[^<>]*\br="(\w+)")?'
 _HIDDEN_ROW = re.compile(rb'<row (?=[^<>]*\bhidden="[1t])[^<>]*?\br="(\d+)"')
 _STYLED_CELL = re.compile(rb'<c r="([A-Z]{1,3})(\d+)"(?: t="\w+")? s="(\d+)"')
 _OFF = ("0", "false")
-# A formula over a range in its own column. Copies that share it have no text, and are not needed.
+# A formula over a range in its own column, or that of an Excel table's row of totals.
+# Copies that share it have no text, and are not needed.
 _COLUMN_SUM = re.compile(
-    rb'<c r="([A-Z]{1,3})(\d+)"[^<>]*><f[^<>]*>[^<(]{0,20}(?:SUM\(|AVERAGE\(|SUBTOTAL\(\d+,)'
-    rb"\$?\1\$?\d+[:,+]\$?\1\$?\d"
+    rb'<c r="([A-Z]{1,3})(\d+)"[^<>]*><f[^<>]*>(?:ROUND\(|IFERROR\()?(?:'
+    rb"[^<(]{0,20}(?:SUM\(|AVERAGE\(|SUBTOTAL\(\d+,)\$?\1\$?\d+[:,+]\$?\1\$?\d"
+    rb"|(?:MIN|MAX|MEDIAN|COUNTA?|[\w.]*STDEV[\w.]*)\(\1\d+:\1\d+\)<"
+    rb"|SUBTOTAL\(1\d\d,[^<\[]*\[[^#@\[])"
 )
+_FILTER = re.compile(rb'<(?:autoFilter|table(?![^<>]*headerRowCount="0"))\b[^<>]* ref="([^"]+)"')
+_FROZEN = re.compile(rb'<pane (?=[^<>]*state="frozen)[^<>]*ySplit="(\d+)"')
 
 
 class SheetDetails(NamedTuple):
@@ -33,11 +38,13 @@ class SheetDetails(NamedTuple):
     sums: Collection[Position] = ()  # xlsx only: the cells that sum others in their column
     hidden_rows: Collection[int] = ()  # xlsx only
     looks: Looks = MappingProxyType({})  # xlsx only, from the first 4 MB of the sheet
+    filters: Sequence[Area] = ()  # xlsx only: of filters and Excel tables
+    frozen_rows: int = 0  # xlsx only
 
 
 def read_details(path: Path, sheet: str) -> SheetDetails:
     if not zipfile.is_zipfile(path):
-        return SheetDetails([], None, _xls_raised(path, sheet))
+        return _xls(path, sheet)
     with zipfile.ZipFile(path) as book, suppress(ElementTree.ParseError, KeyError):
         return _ods(book, sheet) if "content.xml" in book.namelist() else _xlsx(book, sheet)
     return SheetDetails([], None, {})
@@ -69,7 +76,12 @@ def _xlsx(book: zipfile.ZipFile, sheet: str) -> SheetDetails:
     errors, has_raised = [], bool(shared)
     sums: set[Position] = set()
     hidden_rows: set[int] = set()
+    filters, frozen = _xlsx_tables(book, part), 0
     for block in read_blocks(book, part):
+        if b"<autoFilter " in block:
+            filters += _FILTER.findall(block)
+        if pane := _FROZEN.search(block, 0, 5000):
+            frozen = int(pane[1])
         if b"</f>" in block:
             sums.update((int(y), column_number(x.decode())) for x, y in _COLUMN_SUM.findall(block))
         if b' hidden="' in block:
@@ -79,7 +91,19 @@ def _xlsx(book: zipfile.ZipFile, sheet: str) -> SheetDetails:
             errors += [address.decode() or "(no address)" for address in _ERROR_CELL.findall(block)]
     raised = dict(_xlsx_raised(book, part, shared)) if has_raised else {}
     looks = _xlsx_looks(book, part) if "xl/styles.xml" in book.namelist() else {}
-    return SheetDetails([], list(dict.fromkeys(errors)), raised, sums, hidden_rows, looks)
+    errors, areas = list(dict.fromkeys(errors)), parse_areas(b" ".join(filters).decode())
+    return SheetDetails([], errors, raised, sums, hidden_rows, looks, areas, frozen)
+
+
+def _xlsx_tables(book: zipfile.ZipFile, part: str) -> list[bytes]:
+    """The ranges of the sheet's Excel tables that have a header."""
+    with suppress(KeyError):
+        links = book.read("/_rels/".join(part.rsplit("/", 1)) + ".rels")
+        names = re.findall(rb'/(tables/[^"/]+\.xml)"', links)
+        return [
+            area for name in names for area in _FILTER.findall(book.read(f"xl/{name.decode()}"))
+        ]
+    return []
 
 
 def _xlsx_looks(book: zipfile.ZipFile, part: str) -> Looks:
@@ -127,7 +151,7 @@ def _xlsx_marked(item: Element) -> str:
     return join_runs(runs) if any(script for _, script in runs) else ""
 
 
-def _xls_raised(path: Path, sheet: str) -> dict[Position, str]:
+def _xls(path: Path, name: str) -> SheetDetails:
     import xlrd
 
     with suppress(Exception):  # calamine opens some files that xlrd refuses
@@ -135,9 +159,15 @@ def _xls_raised(path: Path, sheet: str) -> dict[Position, str]:
             path, io.StringIO(), formatting_info=True, on_demand=True, ragged_rows=True
         )
         with book:
-            if any(font.escapement for font in book.font_list):
-                return xls_raised(book, book.sheet_by_name(sheet))
-    return {}
+            sheet = book.sheet_by_name(name)
+            errors = [
+                f"{letters(column)}{row + 1}"
+                for row in range(sheet.nrows)
+                for column, kind in enumerate(sheet.row_types(row), 1)
+                if kind == xlrd.XL_CELL_ERROR
+            ]
+            return SheetDetails([], errors, xls_raised(book, sheet))
+    return SheetDetails([], None, {})
 
 
 def xls_raised(book: Any, sheet: Any) -> dict[Position, str]:
@@ -157,7 +187,8 @@ def xls_raised(book: Any, sheet: Any) -> dict[Position, str]:
 
 
 def _ods(book: zipfile.ZipFile, sheet: str) -> SheetDetails:
-    details = SheetDetails([], None, {})
+    has_errors = any(b"p>#" in block for block in read_blocks(book, "content.xml"))
+    details = SheetDetails([], None if has_errors else [], {})
     wanted = re.compile(rb'text-position="(?:su|-?[1-9])|-spanned=')
     if not any(map(wanted.search, read_blocks(book, "content.xml"))):
         return details

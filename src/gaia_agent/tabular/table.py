@@ -65,6 +65,8 @@ class Hints:
     separator: str = ""  # of delimited text
     with_points: Collection[int] = ()  # the positions of the columns with stored fractions
     merges: Sequence[Area] = ()
+    filters: Sequence[Area] = ()  # of filters and Excel tables, which start with their header
+    frozen_rows: int = 0
     sums: Collection[Position] = ()  # of the formulas that sum their column
     looks: doubts.Looks = field(default_factory=dict)
     prefix: str = ""  # the sheet's name, as it stands before a range

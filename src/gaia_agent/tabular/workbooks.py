@@ -159,7 +159,7 @@ def has_uncomputed_formulas(path: Path) -> bool:
                 if b"</f>" in text:
                     if _NO_RESULT.search(text):
                         return True
-                    zeros |= {result == b"0" for result in _RESULT.findall(text)}
+                    zeros |= {result in (b"0", b"0.0") for result in _RESULT.findall(text)}
     return True in zeros and (bool(asks) or False not in zeros)
 
 

@@ -2,6 +2,7 @@
 
 import itertools
 
+from gaia_agent.readers.office.equations import from_omml
 from gaia_agent.readers.office.package import Element, Package, attribute, text_in
 from gaia_agent.readers.office.values import formatter
 from gaia_agent.readers.tables import DocumentTables
@@ -25,8 +26,13 @@ def theme_colours(package: Package, part: str) -> dict[str, str]:
 
 def paragraphs(element: Element | None) -> list[str]:
     found = [] if element is None else element.iter("p")
-    lines = ("".join(run.text or " " for run in p.iter("t", "br")).strip() for p in found)
-    return [line for line in lines if line]
+    return [line for p in found if (line := "".join(map(_run_text, p)).strip())]
+
+
+def _run_text(run: Element) -> str:
+    if run.tag == "m":
+        return from_omml(run)
+    return "".join(piece.text or " " for piece in run.iter("t", "br"))
 
 
 def graphics(package: Package, part: str, element: Element) -> list[str]:
@@ -52,11 +58,16 @@ def chart(root: Element, tables: DocumentTables) -> str:
     plots = [plot.tag.removesuffix("Chart") for plot in root.iterfind(".//plotArea/*")]
     kinds = [kind for kind in plots if root.find(f".//plotArea/{kind}Chart") is not None]
     titles = [" ".join(paragraphs(t)) or text_in(t.find(".//v")) for t in root.iter("title")]
+    names = [" ".join(_points(series.find("tx"))) for series in root.iter("ser")]
+    if len(names) == 1 and root.find("chart/title") is not None:
+        titles[0] = titles[0] or names[0]  # a title without text shows the only series' name
     lines = [f"[{' and '.join(kinds)} chart: {'; '.join(filter(None, titles)) or 'untitled'}]"]
     groups: dict[tuple[str, ...], list[list[str]]] = {}
-    for number, series in enumerate(root.iter("ser"), 1):
-        name = " ".join(_points(series.find("tx"))) or f"series {number}"
-        labels = tuple(_points(series.find("cat")) or _points(series.find("xVal")))
+    for index, series in enumerate(root.iter("ser")):
+        name = names[index] or f"series {index + 1}"
+        categories = _points(series.find("cat")) or _points(series.find("../ser/cat"))
+        labels = tuple(categories or _points(series.find("xVal")))
+        lines += (_trend_line(trend, name) for trend in series.iterfind("trendline"))
         columns = groups.setdefault(labels, [["", *labels]])
         columns.append([name, *(_points(series.find("val")) or _points(series.find("yVal")))])
         if sizes := _points(series.find("bubbleSize")):
@@ -65,6 +76,15 @@ def chart(root: Element, tables: DocumentTables) -> str:
         groups[(level.get("id", ""),)] = [["", *map(text_in, lvl)] for lvl in level.iter("lvl")]
     lines += (tables.add(itertools.zip_longest(*c, fillvalue="")) for c in groups.values())
     return "\n".join(lines)
+
+
+def _trend_line(trend: Element, series: str) -> str:
+    """The file holds no equation, unless its label was edited."""
+    label = " ".join(paragraphs(trend))
+    if not label and "1" in (attribute(trend, "dispEq"), attribute(trend, "dispRSqr")):
+        label = "its equation or R² is drawn, but not stored"
+    kind = attribute(trend, "trendlineType")
+    return f"[{kind} trend line of {series}{label and ': '}{label}]"
 
 
 def _points(element: Element | None) -> list[str]:

@@ -75,6 +75,8 @@ def from_omml(element: Element | None) -> str:
     def setting(name: str, default: str = "") -> str:
         return attribute(element, f"{tag}Pr/{name}", default=default)
 
+    if tag == "m" and element.find("mr") is None:  # no matrix, but an equation in a drawing
+        return "; ".join(map(from_omml, element))
     if form := _OMML_FORMS.get(tag):
         slots = {name: slot(name) for name in ("e", "sup", "sub", "deg", "fName", "lim")}
         text = form.format(sign=setting("chr", "∫"), base=_base(slots["e"]), **slots)

@@ -20,7 +20,7 @@ from gaia_agent.tabular.areas import Area, column_number, letters, parse_area
 from gaia_agent.tabular.delimited import NumberedRow
 from gaia_agent.tabular.notes import join_first
 from gaia_agent.tabular.numbers import MISSING
-from gaia_agent.tabular.structure.header import SAMPLE_ROWS, find_header, unique_names
+from gaia_agent.tabular.structure.header import SAMPLE_ROWS, Header, find_header, unique_names
 from gaia_agent.tabular.structure.split import SEARCHED_ROWS, find_tables
 
 _DISPLAYED = re.compile(r"^(-?\d[\d.e+-]*(?: \d\d:[\d:.]+)?) \(.*\)$")
@@ -39,6 +39,7 @@ class Sheet:
         self.formulas = Formulas(source.computed.results.get(name, {}) if source.computed else {})
         self.remarks: list[str] = []
         self.merges: list[str] = []
+        self.filters: list[Area] = []  # and Excel tables, which start with their header too
         self.hidden_rows: list[int] = []
         self.hidden_columns: list[int] = []
         self.styles = StyledCells()
@@ -154,8 +155,11 @@ class Sheet:
         return Part(self.place, text, header, summary=summary, columns=self._column_names())
 
     def _column_names(self) -> list[str]:
+        return list(filter(None, self._find_header().names))
+
+    def _find_header(self) -> Header:
         sample = self._sample[:SAMPLE_ROWS]
-        return list(filter(None, find_header(sample, self._merges())[2])) if sample else []
+        return find_header(sample, self._merges(), self.filters) if sample else Header(0, 0, [])
 
     def _merges(self) -> list[Area]:
         return list(filter(None, map(parse_area, self.merges)))
@@ -180,9 +184,8 @@ class Sheet:
 
     def _header(self) -> tuple[list[int], list[str]]:
         """The rows that `load_table` takes as the header, and a line on them unless it is plain."""
-        sample = self._sample[:SAMPLE_ROWS]
-        start, end, names = find_header(sample, self._merges()) if sample else (0, 0, [])
-        numbers = [number for number, _ in sample[start:end]]
+        start, end, names = self._find_header()
+        numbers = [number for number, _ in self._sample[start:end]]
         if len(numbers) > 1:
             joined = ", ".join(itertools.compress(unique_names(names), names))
             said = f"Rows {numbers[0]}-{numbers[-1]} give its column names: {joined}"

@@ -26,6 +26,8 @@ from gaia_agent.tabular.scripts import SCRIPTS, join_runs
 from gaia_agent.tabular.workbooks import has_uncomputed_formulas, number_text
 
 _YES = ("1", "true")
+# In a printed header: an ampersand, a font's code, which may stand inside a word, or a field.
+_MARGIN_CODE = re.compile(r'&(?:(&)|"[^"]*"|K[\w+-]{6}|\d+|[BIUESXY]|(\w))')
 _UNSTYLED: tuple[Style, Callable[[float], str]] = (Style(), number_text)
 
 
@@ -110,6 +112,8 @@ class _XlsxWorkbook:
         self._comments(sheet, part)
         for table in map(self.package.xml, self.package.linked_parts(part, "table")):
             sheet.remarks.append(f"Table {table.get('displayName')}: {table.get('ref')}")
+            if table.get("headerRowCount") != "0":
+                sheet.filters += parse_areas(table.get("ref", ""))
         for pivot in map(self.package.xml, self.package.linked_parts(part, "pivotTable")):
             area = attribute(pivot, "location", "ref")
             sheet.remarks.append(f"Pivot table, whose rows may include subtotals: {area}")
@@ -118,6 +122,7 @@ class _XlsxWorkbook:
 
     def _layout(self, sheet: Sheet, part: str, root: Element) -> None:
         sheet.merges += (merge.get("ref", "") for merge in root.iter("mergeCell"))
+        sheet.filters += parse_areas(attribute(root, "autoFilter", "ref"))
         for column in root.iterfind("cols/col"):
             first, last = int(column.get("min", 1)), min(int(column.get("max", 1)), 16384)
             if column.get("hidden") in _YES:
@@ -137,7 +142,8 @@ class _XlsxWorkbook:
                     f"Prompt in {_area(rule)}: {tables.escape_cell(_unescape(prompt))}"
                 )
         for margin in root.iterfind("headerFooter/*"):
-            text = re.sub(r'&("[^"]*"|K\w{6}|\d+|\w)', " ", margin.text or "").strip()
+            text = _MARGIN_CODE.sub(lambda code: code[1] or " " * bool(code[2]), margin.text or "")
+            text = " ".join(_unescape(text).split())
             if text not in ("", "Page"):
                 sheet.remarks.append(f"Printed {margin.tag[-6:].lower()}: {text}")
 
@@ -189,7 +195,7 @@ class _CellReader:
             column = column_number(address.rstrip("0123456789")) if address else column + 1
             style, write = formats.get(cell.get("s", "0"), _UNSTYLED)
             text, has_formula = self._text(cell, write, number, column)
-            if text or has_formula:
+            if text or (has_formula and (number, column) in sheet.formulas.originals):
                 texts[column] = style.add_signs(text) if style.sign_font else text
             if labels := style.labels if text else style.background:
                 sheet.styles.mark(labels, number, column)
@@ -213,7 +219,7 @@ class _CellReader:
         if self._book.results is not None and not _beyond_libreoffice(formula, text):
             self._book.results.setdefault(self._sheet.name, {})[row, column] = text
         missing = not text and cell.get("t") != "str"
-        computed = not missing and not (raw == "0" and self._book.doubts_zeros)
+        computed = not missing and not (raw in ("0", "0.0") and self._book.doubts_zeros)
         return self._sheet.formulas.add(row, column, formula, text, computed=computed), True
 
     def _value(self, raw: str, kind: str | None, write: Callable[[float], str]) -> str:

@@ -13,10 +13,11 @@ from ..numbers import is_value, shorten
 from .header import SAMPLE_ROWS, are_values, is_word
 
 TOTAL = re.compile(
-    r"(?i)(((grand|sub)[ -]?)?totals?|sum|average|mean"
-    r"|summe|gesamt|totale|totaal|итого|всего|[合总總小][计計]|합계):?"
+    r"(?i)(((grand|sub)[ -]?)?totals?|sum|average|mean|summe|gesamt|totale|totaal|razem|celkem"
+    r"|toplam|jumlah|tổng( cộng)?|итого|всего|всього|[合总總小] *[计計]|[합총소] *계) ?[:：]?"
 )
 _MAY_BE_A_NAME = re.compile(r"(?i)sum|average|mean")
+_WORD = re.compile(r"[合总總小][计計]|[^\W合总總小]+")  # Chinese and Japanese have no spaces
 _AMOUNT = re.compile(r"-?\d{1,15}(\.\d{1,20})?")
 _MOST_SUMMARY_ROWS, _MOST_CHECKED = 5, 40
 
@@ -65,6 +66,13 @@ class Body:
             return False
         return fills <= self._fills(header) and not fills <= self._stripes
 
+    def is_headed_by(self, row: NumberedRow) -> bool:
+        """Whether the row above has a word and no fraction, and it alone is bold throughout."""
+        bold = (all(look.bold for look in self._looks_of(r).values()) for r in [row, *self._sample])
+        cells = list(filter(None, row[1]))
+        are_names = any(map(is_word, cells)) and not any("." in c for c in filter(is_value, cells))
+        return are_names and len(self.rows) > 1 and next(bold) and not any(bold)
+
     def _fills(self, row: NumberedRow) -> set[str]:
         return {look.fill for look in self._looks_of(row).values()}
 
@@ -80,13 +88,16 @@ class Body:
         return len(set(words)) > 1 and all(map(set(words).isdisjoint, others))
 
     def headings(self, header: NumberedRow, merges: Sequence[Area]) -> Iterator[NumberedRow]:
-        """The rows that have names, are merged across, or stand out and are no complete record."""
+        """The rows that have names or one label alone, or stand out and are no complete record."""
         width = max(self._kinds, default=0) + 1
         across = {m.top for m in merges if (m.right - m.left + 1) * 2 > max(width, 2)}
+        lone = {number for number, cells in self.rows if len(cells) - cells.count("") == 1}
+        are_rare = len(self._kinds) > 2 and len(lone) * 3 <= len(self.rows)
         for row in self.rows:
             number, cells = row
-            is_banner = number in across and sum(map(bool, cells)) == 1
-            if self._has_names(cells) or (is_banner and len(across) < len(self.rows)):
+            is_banner = number in across and len(across) < len(self.rows)
+            is_heading = number in lone and (is_banner or (are_rare and is_word("".join(cells))))
+            if is_heading or self._has_names(cells):
                 yield row
             elif self.stands_out(row, header):
                 kinds = {n: is_value(cell) for n, cell in enumerate(cells) if cell}
@@ -104,10 +115,19 @@ def _usual_kinds(rows: Sequence[NumberedRow]) -> dict[int, bool]:
 
 
 def find_totals(rows: Sequence[NumberedRow], by_formula: Collection[int]) -> set[int]:
-    """The rows that sum up others. `Total Recall`, or one `Mean` amid the rows, must add up."""
+    """The rows that sum up others.
+
+    `Total Recall`, or one `Mean` amid the rows, must add up or lack a record's words.
+    """
     labels = [next(filter(None, cells)) for _, cells in rows]
-    found = [n for n, label in enumerate(labels) if n and TOTAL.fullmatch(label.partition(" ")[0])]
+    found = [n for n, label in enumerate(labels) if n and _mentions_total(label)]
     totals, counts = set(by_formula), Counter(labels)
+    texts = [n for n, has_values in _usual_kinds(rows[:SAMPLE_ROWS]).items() if not has_values]
+    for index in found:
+        number, cells = rows[index]
+        lacking = sum(not any(cells[n : n + 1]) for n in texts)
+        if lacking >= max(len(texts) - 1, 2) and any(map(is_value, cells)):
+            totals.add(number)
     for index, label in enumerate(labels[1:], 1):
         is_lone = counts[label] == 1 and index < len(rows) - _MOST_SUMMARY_ROWS
         if TOTAL.fullmatch(label) and not (is_lone and _MAY_BE_A_NAME.fullmatch(label)):
@@ -121,6 +141,12 @@ def find_totals(rows: Sequence[NumberedRow], by_formula: Collection[int]) -> set
         if any(adding[:1]) or sum(adding) > 1:  # one small count often adds up by chance
             totals.add(rows[index][0])
     return totals
+
+
+def _mentions_total(label: str) -> bool:
+    """Whether it is like `Total for May` or `North Total`."""
+    words = _WORD.findall(label[:100])
+    return any(map(TOTAL.fullmatch, words[:1] + words[-1:]))
 
 
 def _adds_up(amount: float, terms: list[float]) -> bool:
@@ -160,10 +186,19 @@ def rows_set_apart(rows: Sequence[NumberedRow], totals: Collection[int]) -> list
         return [number for number, _ in rows[gaps[-1] :]]
     if len(gaps) == 1 and len(rows) - gaps[0] <= few:
         return [number for number, _ in rows[gaps[0] :]]
+    if gaps and _is_legend(rows[gaps[-1] :], rows[: gaps[-1]]) and not other_table(rows):
+        return [number for number, _ in rows[gaps[-1] :]]
     filled = [position for position, cell in enumerate(rows[0][1]) if cell]
     last = list(itertools.dropwhile(lambda row: any(row[1][: filled[0] + 1]), rows))
     are_sparse = all(sum(map(bool, cells)) * 2 < len(filled) for _, cells in last)
     return [number for number, _ in last] if len(last) <= len(rows) // 2 and are_sparse else []
+
+
+def _is_legend(block: Sequence[NumberedRow], above: Sequence[NumberedRow]) -> bool:
+    """Whether each of its rows has at most two cells, and fewer than is usual above."""
+    most = max(sum(map(bool, cells)) for _, cells in block)
+    usual = len(_usual_kinds(above[:SAMPLE_ROWS]))
+    return len(block) <= len(above) and most < min(usual, 3)
 
 
 def other_table(rows: Sequence[NumberedRow]) -> Sequence[NumberedRow]:

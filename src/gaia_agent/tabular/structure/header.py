@@ -20,6 +20,7 @@ _UNIT = re.compile(
 _DEFAULT_NAME = re.compile(
     r"(?i)(column|columna|colonn[ae]|coluna|kolom|spalte|столбец|列|열|field|unnamed:) ?\d+"
 )
+_USUAL_NAME = re.compile(r"(?i)(\w+[ _])?(name|id|title|description|category|status|e-?mail)")
 # Excel writes it on the last row of a pivot table's header.
 _PIVOT_CORNER = re.compile(
     "Row Labels|Zeilenbeschriftungen|Étiquettes de lignes|Etiquetas de fila|Rótulos de Linha"
@@ -43,12 +44,17 @@ def given_header(rows: Sequence[NumberedRow], numbers: range, merges: Sequence[A
     end = sum(number <= numbers[-1] for number, _ in rows)
     if start == end:
         raise ValueError(f"Row {numbers[0]} is empty, or too far down to be the header.")
-    return Header(start, end, _join(_spread_merges(rows[start:end], merges)))
+    return _merged_header(rows, start, end, merges)
 
 
-def find_header(rows: Sequence[NumberedRow], merges: Sequence[Area] = ()) -> Header:
-    """`rows` are the first that hold something. `merges` are a workbook's merged cells."""
+def find_header(
+    rows: Sequence[NumberedRow], merges: Sequence[Area] = (), filters: Sequence[Area] = ()
+) -> Header:
+    """`rows` are the first that hold something. `filters` are also those of Excel tables."""
     start, end, names = _header_by_content(rows)
+    stated = _filtered_row(rows[: end + _MAX_HEADER_ROWS], filters)
+    if stated is not None and not start <= stated < end:
+        start, end, names = stated, stated + 1, rows[stated][1]
     merges = [merge for merge in merges if merge.top <= rows[min(end, len(rows) - 1)][0]]
     if start == end and start and _is_merged_header(rows, start - 1, merges):
         start -= 1
@@ -62,15 +68,41 @@ def find_header(rows: Sequence[NumberedRow], merges: Sequence[Area] = ()) -> Hea
         end += 1
     if not any(rows[start][0] <= merge.top <= rows[end - 1][0] for merge in merges):
         return Header(start, end, names)
-    return Header(start, end, _join(_spread_merges(rows[start:end], merges)))
+    return _merged_header(rows, start, end, merges)
+
+
+def _filtered_row(rows: Sequence[NumberedRow], filters: Sequence[Area]) -> int | None:
+    """The index of the row with a filter's buttons. They may be on a title or on data."""
+    most = max(sum(map(bool, cells)) for _, cells in rows)
+    for index, (number, cells) in enumerate(rows):
+        for area in filters:
+            if area.top == number and sum(map(bool, cells[area.left - 1 : area.right])) * 2 > most:
+                is_data = index and heads_values(rows[index - 1][1], [cells])
+                return None if is_data else index
+    return None
+
+
+def _merged_header(
+    rows: Sequence[NumberedRow], start: int, end: int, merges: Sequence[Area]
+) -> Header:
+    """A heading that is merged only for width does not name the empty columns below it."""
+    names = _join(_spread_merges(rows[start:end], merges))
+    used = {position for _, cells in rows[end:] for position in _filled_positions(cells)}
+    for top, left, bottom, right in merges:
+        span = range(left - 1, min(right, len(names)))
+        if rows[start][0] <= top <= rows[end - 1][0] <= bottom:
+            for position in set(span) - (used.intersection(span) or {span.start}):
+                names[position] = ""
+    return Header(start, end, names)
 
 
 def _is_merged_header(rows: Sequence[NumberedRow], index: int, merges: Sequence[Area]) -> bool:
-    """Whether a row has several wide headings, which leave no column of the next row unnamed."""
+    """Whether a row has several wide headings, and names each column from the first of them on."""
     if sum(merge.top == rows[index][0] and merge.left < merge.right for merge in merges) < 2:
         return False
     names, below = _spread_merges(rows[index : index + 2], merges)
-    return all(names[position] for position in _filled_positions(below)[1:])
+    first = _filled_positions(names)[0]
+    return all(names[position] for position in _filled_positions(below)[1:] if position >= first)
 
 
 def _is_merged_above(rows: Sequence[NumberedRow], start: int, merges: Sequence[Area]) -> bool:
@@ -194,9 +226,11 @@ def are_values(cells: list[str]) -> bool:
 
 
 def _is_unlike(name: str, cells: list[str]) -> bool:
-    """Whether it is a word over numbers, dates or codes, or new to a column of a few labels."""
+    """Whether it is a usual name, a word over values or codes, or new among a few labels."""
     if name in cells or not (is_word(name) or YEAR.fullmatch(name)):
         return False
+    if _USUAL_NAME.fullmatch(name):
+        return True
     if are_values(cells):
         return is_word(name) or not any(map(YEAR.fullmatch, cells))
     first = cells[:30]

@@ -12,7 +12,7 @@ from .doubts import TOTAL, short_columns
 from .header import YEAR
 
 SEARCHED_ROWS = 3000  # a table that reaches the last of these runs to the end
-_COMPARED_ROWS = 20
+_COMPARED_ROWS, _MOST_HEADER_ROWS = 20, 4
 
 
 class _Row(NamedTuple):
@@ -77,8 +77,9 @@ def _side_by_side(rows: list[_Row]) -> Iterator[list[_Row]]:
     current, compared = groups[0], _only(rows, groups[0])
     for group in groups[1:]:
         beside = _only(rows, group)
-        if _are_separate(_wide(compared), _wide(beside)):
-            yield _only(rows, current)
+        so_far = _only(rows, current)
+        if not _needs_labels(beside, so_far) and _are_separate(_wide(compared), _wide(beside)):
+            yield so_far
             current, compared = [], beside
         elif len(_wide(compared)) < 2:
             compared = beside
@@ -104,6 +105,20 @@ def _split_touching(rows: list[_Row]) -> list[list[_Row]]:
     name, other_name = (next(iter(side[0].cells.values())) for side in (short, long))
     beside = [row for row in long[1:] if row.number == short[0].number]
     return pieces if name == other_name or _number_columns(beside) else [rows]
+
+
+def _needs_labels(right: list[_Row], left: list[_Row]) -> bool:
+    """Whether it has only values below its names, all beside labels and beside most of them."""
+    has_words = [not all(map(is_value, row.cells.values())) for row in right]
+    start = max((n + 1 for n, found in enumerate(has_words) if found), default=0)
+    if not 0 < start <= _MOST_HEADER_ROWS:
+        return False
+    names, body = right[start - 1], {row.number for row in right[start:]}
+    beside = {row.number: row.cells.values() for row in left if row.number >= names.number}
+    labelled = {number for number, cells in beside.items() if not all(map(is_value, cells))}
+    if not body | {names.number} <= labelled or len(body) * 2 <= len(beside):
+        return False
+    return next(iter(names.cells.values())) not in beside[names.number]
 
 
 def _are_separate(left: list[_Row], right: list[_Row]) -> bool:
