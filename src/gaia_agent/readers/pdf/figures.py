@@ -20,7 +20,7 @@ _ICON_POINTS = (5, 20)
 _LOSSLESS_PIXELS = 1_000_000  # past this, PNG takes ten times as long as JPEG
 _MOST_PIXELS = 25_000_000
 _CAPTION_REACH = 80  # points
-_SENTENCE = re.compile(r"\S+ ?[\d.]*\d[a-z]?(?:[,)]| [a-z])")  # as `Figure 2 shows`
+_SENTENCE = re.compile(r"\S{1,20} ?[\d.]{0,9}\d[a-z]?(?:[,)]| [a-z])")  # as `Figure 2 shows`
 _LOGO = 0.15  # the largest share of the page
 
 
