@@ -19,6 +19,7 @@ class Box:
     order: int = 0  # in which the file draws it; -1 if that is unknown
     upright: bool = True
     words: Sequence["Box"] = ()  # of a phrase
+    pitch: float = 0  # the width of each letter, if it is a word in a typewriter font
 
     @property
     def x(self) -> float:

@@ -1,6 +1,6 @@
 """Lays out a page: its words become paragraphs and tables, in reading order."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass
 
 from gaia_agent.layout.blocks import Block, with_asides
@@ -14,6 +14,7 @@ from gaia_agent.layout.prose import join_justified, paragraphs
 from gaia_agent.layout.rules import Rules, take_typed_rules
 from gaia_agent.layout.signs import join_signs
 from gaia_agent.layout.tables.aligned import blocks_of
+from gaia_agent.layout.tables.header import begins_with_entry
 from gaia_agent.layout.tables.ruled import take_tables
 from gaia_agent.layout.tables.turned import place_turned
 
@@ -32,6 +33,7 @@ class Drawn:
     figures: Sequence[Box] = ()
     charts: Sequence[Box] = ()  # areas whose words are labels, and form no table
     page: Box | None = None
+    font_of: Callable[[Box], str] | None = None  # a word's
 
 
 def lay_out(words: list[Box], drawn: Drawn) -> list[Block]:
@@ -44,6 +46,9 @@ def lay_out(words: list[Box], drawn: Drawn) -> list[Block]:
     page.take_panels()
     page.take_charts()
     blocks = page.blocks()
+    for block in blocks:
+        if drawn.font_of and begins_with_entry(block, words, drawn.font_of):
+            block.header_rows = 0
     if any(block.is_scattered for block in blocks):  # one note is enough for a page
         for block in blocks:
             block.is_scattered = block is blocks[0]

@@ -51,7 +51,8 @@ def _join_lines(lines: list[Line]) -> list[Block]:
         wraps = index > 0 and not is_code and _wraps(above, line, near)
         # In double-spaced text a sentence runs on over a wide gap.
         apart = line.top - above.bottom > (1.8 if wraps else 0.7) * line.height
-        if not index or (apart and not above.text.endswith(HYPHEN)):
+        ends_word = above.text.endswith(HYPHEN) and line.text.lstrip()[:1].islower()
+        if not index or (apart and not ends_word):
             found.append(Block(line, line.text, [pieces]))
         else:
             text = line.text.lstrip() if wraps else line.text

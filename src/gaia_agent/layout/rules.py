@@ -8,6 +8,7 @@ from itertools import groupby, pairwise
 from gaia_agent.layout.geometry import Box, Line, Span, cut
 
 NEAR = 3  # points within which two rules meet
+_SHORTEST_PIECE = 7  # points; shorter ones are the dashes of a broken line
 
 
 class Rules:
@@ -20,6 +21,7 @@ class Rules:
         self.vertical = join_rules(
             Box(r.top, r.x, r.bottom, r.x) for r in drawn if r.width <= r.height
         )
+        self._pieces = [r for r in drawn if r.height > max(r.width, _SHORTEST_PIECE)]
         self._ys = [rule.top for rule in self.horizontal]
         self._xs = [rule.top for rule in self.vertical]
         edges = (Box(box.left, y, box.right, y) for box in shading for y in (box.top, box.bottom))
@@ -49,6 +51,11 @@ class Rules:
         """The places between `left` and `right` at which a vertical rule crosses the level `y`."""
         rules = self.vertical[bisect(self._xs, left) : bisect(self._xs, right)]
         return [rule.top for rule in rules if rule.left <= y <= rule.right]
+
+    def seams(self, x: float, top: float, bottom: float) -> list[float]:
+        """The levels between those at which a new piece of the vertical rule at `x` begins."""
+        pieces = (r for r in self._pieces if top < r.top < bottom and abs(r.x - x) <= NEAR)
+        return sorted({piece.top for piece in pieces})
 
     def cut_at_walls(self, phrase: Box) -> list[Box]:
         if not (walls := self.walls(phrase.left, phrase.right, phrase.y)):

@@ -12,7 +12,8 @@ RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
 NUMBER = re.compile(r"\W{0,8}\d[\d\W]*(?:(?<=\^)[a-z])?|[$£€]\d[\d.,]*(?:[kKmMB]|bn)")
 YEAR = re.compile(r"(1[89]|20)\d\d([-–/]\d+)?(\^\w+|\^\(\w\)|\*| ?\(\w\))?")
 LIST_MARKER = re.compile(
-    r"[^\w\s]|o|\(?(\d{1,3}|[a-z]|[ivx]+)[.)]|\[\w+]|\[icon [\w-]+]|\d+(\.\d+)+\.?"
+    r"[^\w\s]|o|\(?(\d{1,3}|[a-z]|[ivx]+)[.)]|\(?[A-Z]\)|\[\w+]|\[icon [\w-]+]"
+    r"|[A-Z]?\d+(\.\d+)+\.?"
 )
 CAPTION = re.compile(
     r"(fig\w{0,4}|chart|graph\w{0,4}|exhibit|plate|map|photo|scheme|diagram|illustration|tab(?:le|leau|la|ela|elle)?"

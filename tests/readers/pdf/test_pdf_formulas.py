@@ -205,3 +205,17 @@ def test_an_underlined_name_over_its_title_is_no_fraction(parser):
         pen.centre("Harbour", 100 + width / 2, -12)
 
     assert shown(parser, draw).split() == ["Ida", "Berg,", "Master", "Harbour"]
+
+
+@pytest.mark.parametrize(("below", "written"), [("n(n + 1)", "(n(n + 1))"), ("P(B)", "P(B)")])
+def test_a_product_under_a_bar_is_in_brackets(parser, below, written):
+    text = shown(parser, lambda pen: pen.write("a =", then=4).fraction("1", below))
+    assert text == f"a = 1/{written}"
+
+
+def test_a_small_matrix_may_stand_in_the_brackets_of_its_line(parser):
+    def draw(pen):
+        pen.write("v = ", then=1).write("(", then=1.6).put("2", pen.x, 4, 7)
+        pen.write("1", rise=-2.2, size=7, then=1.6).write(")")
+
+    assert shown(parser, draw) == "v = (2; 1)"

@@ -1,14 +1,17 @@
 """Which letters and words a page gives: accents, spaces, and glyphs that lack Unicode."""
 
 import io
+import re
 
 import pytest
 from fontTools.fontBuilder import FontBuilder
+from fontTools.pens.t2CharStringPen import T2CharStringPen
 from fontTools.pens.ttGlyphPen import TTGlyphPen
 from matplotlib.textpath import TextPath
 from reportlab.lib.colors import blue, red
 from reportlab.pdfbase.pdfmetrics import stringWidth
 
+from gaia_agent.layout.text import HYPHEN
 from gaia_agent.readers.pdf.text.misread import find_misread_word, needs_mending
 from gaia_agent.readers.pdf.text.prose import clean_text
 from tests.readers.samples import pdf
@@ -53,8 +56,13 @@ BITMAP = (
         (named("FontAwesome", "65/envelope"), "A ida", "[icon envelope] ida"),
         (BITMAP, "the \x1crst e\x1bort \x15 \x10done\x11", "the first effort – “done”"),
         (BITMAP, "Привет, гавань".encode("cp1251").decode("latin1"), "Привет, гавань"),
+        (BITMAP, "\x99r\xf3d\xaao,przysta\xab,\xb0eka", "Źródło,przystań,řeka"),
+        (BITMAP, "the quay \xb1 5", "the quay ± 5"),
+        (BITMAP, "\xbe\xef\xf0\xe8\xf7\xe0\xeb\xbc\xbf", "«причалё»"),
+        (BITMAP, "\x84\xb0", "†°"),
+        (named("MSAM10", "124/intercal"), "take | as one", "take ⊺ as one"),
     ],
-    ids=["ligatures", "TeX", "icon", "bitmap", "Cyrillic bitmap"],
+    ids=["ligatures", "TeX", "icon", "bitmap", "Cyrillic", "T1", "Latin-1", "T2A", "TS1", "AMS"],
 )
 def test_a_glyph_without_unicode_is_spelled_from_its_name_or_code(parser, font, codes, shown):
     assert parser.text("a.pdf", in_font(font, codes)) == f"[page 1]\n{shown}"
@@ -350,6 +358,12 @@ def test_a_bitmap_font_that_counts_its_glyphs_is_spelled_from_their_names(parser
     assert parser.text("a.pdf", in_font(font, "\1\2\3\4\5\6")) == "[page 1]\nTide10"
 
 
+def in_program(font, line, program):
+    """The font's file is object 7."""
+    length = f"/Length {len(program.hex())}".encode()
+    return in_font(font, line, program.hex()).replace(length, length + b"/Filter/ASCIIHexDecode")
+
+
 def test_a_dingbat_with_a_new_code_is_known_by_its_name(parser):
     pen = TTGlyphPen(None)
     pen.moveTo((0, 0))
@@ -366,10 +380,7 @@ def test_a_dingbat_with_a_new_code_is_known_by_its_name(parser):
     font.save(program := io.BytesIO())
     entries = "/Subtype/TrueType/BaseFont/Wingdings2/Encoding/WinAnsiEncoding"
     entries += "/FontDescriptor<</Flags 32/FontFile2 7 0 R>>"
-    stream = program.getvalue().hex()
-    length = f"/Length {len(stream)}".encode()
-    file = in_font(entries, "!", stream).replace(length, length + b"/Filter/ASCIIHexDecode")
-    assert parser.text("a.pdf", file) == "[page 1]\n☐"
+    assert parser.text("a.pdf", in_program(entries, "!", program.getvalue())) == "[page 1]\n☐"
 
 
 @pytest.mark.parametrize(("gap", "shown"), [(0, "Away team"), (3.3, "A way team")])
@@ -403,3 +414,106 @@ def test_a_drawing_with_too_many_shapes_may_hide_words(parser):
         canvas.drawString(200, 500, "the harbour board " * 13)
 
     assert "it may have words drawn as shapes" in parser.text("a.pdf", pdf(draw))
+
+
+def compact_font(names, height=700):
+    """Each glyph is a triangle. `names` are by code."""
+    pen = T2CharStringPen(500, None)
+    pen.moveTo((0, 0))
+    pen.lineTo((0, height))
+    pen.lineTo((450, height))
+    pen.closePath()
+    glyphs = dict.fromkeys([".notdef", *names.values()], pen.getCharString())
+    font = FontBuilder(1000, isTTF=False)
+    font.setupGlyphOrder(list(glyphs))
+    font.setupCFF("Tide", {}, glyphs, {})
+    font.font.recalcBBoxes = False
+    font.font["CFF "].cff[0].Encoding = [names.get(code, ".notdef") for code in range(256)]
+    return font.font["CFF "].compile(font.font)
+
+
+COMPACT = "/Subtype/Type1/BaseFont/ABCDEF+Tide/FontDescriptor<</Flags 4/FontFile3 7 0 R>>"
+
+
+def test_a_compact_font_spells_its_signs_by_its_own_names(parser):
+    program = compact_font({0x2C: "arrowhookleft", 0x30: "prime", 0x66: "f"})
+    assert parser.text("a.pdf", in_program(COMPACT, ",f0", program)) == "[page 1]\n↪f′"
+
+
+@pytest.mark.parametrize(("height", "shown"), [(520, "TIDE"), (700, "TiDE")])
+def test_an_i_among_small_capitals_is_a_capital(parser, height, shown):
+    program = compact_font({ord(letter): letter for letter in "TiDE"}, height)
+    assert parser.text("a.pdf", in_program(COMPACT, "TiDE", program)) == f"[page 1]\n{shown}"
+
+
+def test_a_sign_with_an_unknown_name_is_not_shown_as_its_code(parser):
+    text = parser.text("a.pdf", in_font(named("Tide", "55/anchorsign"), "moor at 7 today"))
+    assert "moor at \ufffd today" in text
+    assert "1 character here cannot be decoded" in text
+
+
+@pytest.mark.parametrize(
+    ("font", "spellings", "shown"),
+    [
+        ("FontAwesome", ["\\faAnchor", " ", "Q", "uay"], "[icon anchor] Quay"),
+        ("Helvetica", ["\\faAnchor", " ", "Q", "uay"], "\\faAnchor Quay"),
+        ("Webdings", ["8", "Q", "u", "ay"], "[icon 38]Quay"),
+    ],
+)
+def test_an_icon_is_not_shown_as_the_text_that_stands_for_it(parser, font, spellings, shown):
+    entries = f"/Subtype/Type1/BaseFont/{font}/ToUnicode 7 0 R"
+    file = in_font(entries, "ABCD", with_unicode(*spellings))
+    assert parser.text("a.pdf", file) == f"[page 1]\n{shown}"
+
+
+@pytest.mark.parametrize("line", ["Set _G high", "Call __init__ first", "Use a__b or size_ now"])
+def test_drawn_underscores_may_start_or_end_a_name(parser, line):
+    def draw(canvas):
+        x = 50
+        for part in re.split("(_)", line):
+            if part == "_":
+                canvas.line(x + 0.7, 700.2, x + 4.3, 700.2)
+            else:
+                canvas.drawString(x, 700, part)
+            x += 4.3 if part == "_" else canvas.stringWidth(part)
+
+    assert parser.parse("a.pdf", pdf(draw)).parts[0].text == line
+
+
+def test_an_underline_in_pieces_is_no_underscore(parser):
+    def draw(canvas):
+        x = 50
+        canvas.drawString(x, 700, "Moor here only")
+        for part in re.split("( )", "Moor here only"):
+            canvas.line(x, 698.8, x := x + canvas.stringWidth(part), 698.8)
+
+    assert parser.parse("a.pdf", pdf(draw)).parts[0].text == "Moor here only"
+
+
+@pytest.mark.parametrize(
+    ("broken", "whole"),
+    [
+        ("https://example.org/en-tide", "https://example.org/en-tide"),
+        ("example.org/sail-ing", "example.org/sail-ing"),
+        ("en-GB", "en-GB"),
+        ("sail-ing", "sailing"),
+    ],
+)
+def test_an_address_keeps_the_hyphen_at_which_it_is_broken(broken, whole):
+    assert clean_text(broken.replace("-", f"{HYPHEN}\n")) == whole
+
+
+def test_a_page_number_does_not_end_a_broken_word(parser):
+    def draw(canvas):
+        canvas.drawString(50, 90, "The keeper climbed the stairs of the light-")
+        canvas.drawString(150, 60, "3")
+
+    assert parser.parse("a.pdf", pdf(draw)).parts[0].text.endswith("light-\n\n3")
+
+
+@pytest.mark.parametrize(("rise", "shown"), [(4, "גבא^7"), (0, "גבא7")])
+def test_a_raised_mark_in_right_to_left_text_is_marked(parser, rise, shown):
+    font = "/Subtype/Type1/BaseFont/Helvetica/ToUnicode 7 0 R"
+    mark = f"BT /F 7 Tf 46.5 {700 + rise} Td (D) Tj ET "
+    file = in_font(font, "ABC", with_unicode(*"אבג7"), mark)
+    assert parser.text("a.pdf", file) == f"[page 1]\n{shown}"

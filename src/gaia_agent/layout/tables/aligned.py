@@ -14,7 +14,7 @@ from gaia_agent.layout.tables.extent import WIDE_GAP, has_cells, table_end, tabl
 from gaia_agent.layout.tables.header import count_header_lines
 from gaia_agent.layout.tables.headings import header_rows
 from gaia_agent.layout.tables.rows import body_rows
-from gaia_agent.layout.tables.spanning import lift_spanning_cells
+from gaia_agent.layout.tables.spanning import has_shared_amount, lift_spanning_cells
 from gaia_agent.layout.tables.wrapped import join_wrapped_rows, unjoin
 from gaia_agent.layout.text import is_amount, is_wordy
 
@@ -50,14 +50,19 @@ def _is_wider_header(lines: list[Line], start: int, index: int) -> bool:
 
 
 def _two_tables(lines: list[Line]) -> list[list[Line]]:
-    """The lines of two tables that stand side by side, if one is drawn before the other."""
+    """The lines of two tables that stand side by side, if one is drawn before the other.
+
+    The second may be several.
+    """
     drawn = sorted(chain(*lines), key=lambda box: box.order)
     rights = accumulate((box.right for box in drawn), max)
     lefts = list(accumulate((box.left for box in reversed(drawn)), min))[::-1]
     for index, (right, left) in enumerate(zip(rights, lefts[1:], strict=False), start=1):
         if right < left and min(index, len(drawn) - index) > 3 and drawn[0].order >= 0:
             sides = [rows_of(drawn[:index]), rows_of(drawn[index:])]
-            if all(map(_is_drawn_by_rows, sides)):
+            if _is_drawn_by_rows(sides[0]) and (
+                _is_drawn_by_rows(sides[1]) or _two_tables(sides[1])
+            ):
                 return sides
     return []
 
@@ -94,7 +99,8 @@ def aligned_table(lines: list[Line], rules: Rules) -> Block | None:
     rows = [*names, *body_rows(body, columns, rules)]
     if len(rows) < 2 and not names:
         return None
-    return Block(area, "", lines, rows, columns, len(names), fit.is_unclear(names))
+    is_unclear = fit.is_unclear(names) or has_shared_amount(body, columns)
+    return Block(area, "", lines, rows, columns, len(names), is_unclear)
 
 
 def _is_justified_prose(lines: list[Line], columns: int) -> bool:

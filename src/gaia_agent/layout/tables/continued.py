@@ -30,7 +30,7 @@ def join_tables(
 ) -> OpenTable | None:
     """Completes the page's tables. Returns the last, if it may run on to the next page."""
     first = leading_table(blocks, page)
-    if first and before and _has_own_title(first, blocks, before.heads):
+    if first and before and _has_own_title(first, blocks, before):
         before = None
     if first and before and _may_be_head(first, page) and len(blocks) > 2:
         before = before if _has_same_edges(first.columns, before.columns) else None
@@ -80,13 +80,15 @@ def _header_at_foot(blocks: list[Block], page: Box, number: int) -> OpenTable | 
     return OpenTable([names], [(box.left, box.right) for box in last.lines[-1]], [], number)
 
 
-def _has_own_title(table: Block, blocks: list[Block], heads: frozenset[str]) -> bool:
+def _has_own_title(table: Block, blocks: list[Block], before: OpenTable) -> bool:
     """Whether a line stands close above it that the page before did not have at its top."""
     above = [block for block in blocks[: blocks.index(table)] if block.lines and not block.rows]
     if any(_CONTINUED.search(block.text) for block in above):
         return False
     first = next((block for block in above if is_wordy(block.text)), None)
     top = table.area.top
+    # In lower case, it may be the rest of a cell, but not above a header.
+    is_headed = bool(table.rows) and table.rows[0] in before.header
     for title in reversed(above):
         # The page's first line is rather a running head, and may differ on facing pages.
         is_first = title is first and len(title.lines) == 1
@@ -94,8 +96,8 @@ def _has_own_title(table: Block, blocks: list[Block], heads: frozenset[str]) -> 
             return False
         if len(title.lines[-1]) > 1:  # a row
             return False
-        new = [line for line in _lines(title) if line not in heads]
-        if any(is_wordy(line) and not line[0].islower() for line in new):
+        new = [line for line in _lines(title) if line not in before.heads]
+        if any(is_wordy(line) and (is_headed or not line[0].islower()) for line in new):
             return True
         top = title.area.top
     return False
@@ -163,7 +165,8 @@ def _continue(block: Block, table: OpenTable, *, page_break: bool) -> bool:
         is_header = is_header or _names_columns(rows[: block.header_rows], table)
         years = len(counted) > 1 and all(map(YEAR.fullmatch, counted))
         is_data = counted and all(map(NUMBER.fullmatch, counted))
-        if is_header or years or not (is_data or (page_break and block.rows)):
+        is_rows = block.rows or (len(columns) > 2 and _has_same_edges(columns, table.columns))
+        if is_header or years or not (is_data or (page_break and is_rows)):
             return False
         if not (page_break or table.header) or len(columns) < min(3, len(table.columns)):
             return False

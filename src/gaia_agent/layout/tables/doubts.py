@@ -3,17 +3,19 @@
 import re
 from itertools import chain, pairwise
 
-from gaia_agent.layout.code import code_lines
+from gaia_agent.layout.code import is_typed
 from gaia_agent.layout.geometry import Box, Line, Span
 from gaia_agent.layout.rules import Rules
-from gaia_agent.layout.tables.columns import count_crossed, place_in_columns
-from gaia_agent.layout.text import could_be_names, is_amount, is_wordy
+from gaia_agent.layout.tables.columns import cell_text, count_crossed, place_in_columns
+from gaia_agent.layout.text import LIST_MARKER, could_be_names, is_amount, is_wordy
 
 # Operators, arrows, the pieces of large brackets, and the letters of formulas.
 _SYMBOL = re.compile(
     r"[{}\u2190-\u2211\u2213-\u22ff\u239b-\u23b3\uf8e5-\uf8fe\U0001d400-\U0001d7ff]|=(?!\d)|;$"
 )
 _LINE_NUMBER = re.compile(r"\d{1,3}:?|>>>|\.\.\.")
+_DECIMAL = re.compile(r"\d+\.\d+")
+_COMMENT = re.compile(r"(?:#+|//|%+|;+|>>>)(?!\S)")
 _THOUSANDS = re.compile(r"\d{3}(?!\d)")
 _BRANCH = re.compile(r"[│| ]*(?:[├└]─|[|`+]-- )")
 _LEADER = re.compile(r"(?:\. ?){5}")
@@ -39,9 +41,11 @@ class Fit:
         is_headed = self._has_names() and (any(ruled[:1]) or len(self._columns) > 2)
         top, bottom = self._body[0][0].top, self._body[-1][0].bottom
         is_ruled = min(sum(ruled), len(rules.between(top, bottom))) > max(2, 0.7 * len(ruled))
+        if self._is_typed() and not (any(ruled[:1]) or self._has_typed_data()):
+            return False
         if len(self._rows) > 2 and (is_headed or is_ruled):
             return self._lined_up > 0.4
-        if self._is_listing() or self._is_flush_right() or self._is_formula():
+        if self._is_list() or self._is_flush_right() or self._is_formula():
             return False
         if not self._header and len(self._rows) * 3 < len(self._body):
             return False
@@ -118,13 +122,26 @@ class Fit:
         texts = (" ".join(box.text for box in line) for line in self._header + self._body)
         return len(self._columns) < 4 and _is_most([bool(_BRANCH.match(text)) for text in texts])
 
-    def _is_listing(self) -> bool:
-        """Whether they are numbered lines of code, or of steps with indents."""
-        lines = [line for line in self._body if len(line) > 1]
-        if self._has_names() or not all(_LINE_NUMBER.fullmatch(line[0].text) for line in lines):
+    def _is_typed(self) -> bool:
+        return _is_most([is_typed(line) for line in self._header + self._body if len(line) > 1])
+
+    def _has_typed_data(self) -> bool:
+        """Typed lines keep their spaces, so they need be a table only for a column of numbers."""
+        if _is_most([bool(_COMMENT.match(line[0].text)) for line in self._body]):
             return False
-        is_ragged = _is_most([len(line) != len(self._columns) for line in lines])
-        if not self._is_numeric and (is_ragged or _is_most(list(map(bool, code_lines(lines))))):
+        columns = list(zip(*self._rows, strict=True))[1:]
+        return any(_is_most([is_amount(cell_text(cell)) for cell in own]) for own in columns)
+
+    def _is_list(self) -> bool:
+        """Whether they only have a list's marker or a line's number before their text."""
+        lines = [line for line in self._header + self._body if len(line) > 1]
+        if self._is_numeric or self._has_names():
+            return False
+        if all(_is_marker(box.text) for line in lines for box in line[:-1]):
+            return True
+        if not all(_LINE_NUMBER.fullmatch(line[0].text) for line in lines):
+            return False
+        if _is_most([len(line) != len(self._columns) for line in lines]):
             return True
         is_indented = any(abs(a[1].left - b[1].left) > a[1].height for a, b in pairwise(lines))
         is_short = _is_most([len(line) == 2 for line in lines])
@@ -141,6 +158,10 @@ class Fit:
 
 def _is_most(answers: list[bool]) -> bool:
     return sum(answers) * 2 > len(answers)
+
+
+def _is_marker(text: str) -> bool:
+    return bool(LIST_MARKER.fullmatch(text)) and not _DECIMAL.fullmatch(text)
 
 
 def _line_up(box: Box, other: Box) -> bool:

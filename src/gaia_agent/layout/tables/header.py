@@ -1,9 +1,11 @@
 """Finds how many of the first lines of a table that has few rules are its header."""
 
+from collections.abc import Callable
 from itertools import islice
-from statistics import fmean
+from statistics import fmean, mode
 
-from gaia_agent.layout.geometry import Line, Span, gap_between
+from gaia_agent.layout.blocks import Block
+from gaia_agent.layout.geometry import Box, Line, Span, gap_between, rows_of
 from gaia_agent.layout.rules import Rules
 from gaia_agent.layout.tables.rows import CLOSER, interlocks, row_spacing
 from gaia_agent.layout.tables.ruled_cells import are_entries
@@ -23,8 +25,7 @@ _MOST_WORDS = 12  # in the name of a column of words
 def count_header_lines(lines: list[Line], rules: Rules, table: Span) -> int:
     """0 if the table begins with data."""
     first, second = ([box.text for box in line] for line in lines[:2])
-    are_fields = all(len(texts) > 1 and texts[0].endswith(":") for texts in (first, second))
-    if are_fields or (len(first) > 1 and are_entries(first, second)):
+    if len(first) > 1 and are_entries(first, second):
         return 0
     is_long = any(count_words(box.text) > _MOST_WORDS for box in lines[0])
     if is_long and not any(is_amount(box.text) for line in lines for box in line[1:]):
@@ -34,6 +35,19 @@ def count_header_lines(lines: list[Line], rules: Rules, table: Span) -> int:
         if (depth := count()) is not None:
             return depth
     return top.count_above_words()
+
+
+def begins_with_entry(table: Block, words: list[Box], font_of: Callable[[Box], str]) -> bool:
+    """Whether its first row is no header, but a label and a value in the fonts of the others."""
+    if len(table.columns) != 2 or table.header_rows != 1 or not all(table.rows[0]):
+        return False
+    if all(is_amount(value) for _, value in table.rows[1:] if value):
+        return False
+    inside, edge = list(filter(table.area.holds, words)), table.columns[1][0]
+    sides = rows_of(w for w in inside if w.x < edge), rows_of(w for w in inside if w.x >= edge)
+    labels, values = ([font_of(line[0]) for line in side] for side in sides)
+    is_usual = all(len(own) > 1 and own[0] == mode(own[1:]) for own in (labels, values))
+    return is_usual and labels[0] != values[0]
 
 
 class _TableTop:

@@ -7,7 +7,7 @@ from gaia_agent.layout.geometry import Box, Line, Span, gap_between
 from gaia_agent.layout.rules import Rules
 from gaia_agent.layout.tables.columns import cell_text, count_crossed, place_in_columns
 from gaia_agent.layout.tables.ruled_cells import join_cell_lines
-from gaia_agent.layout.tables.spanning import Spanning
+from gaia_agent.layout.tables.spanning import Spanning, spread_labels
 from gaia_agent.layout.tables.wrapped import Cell
 from gaia_agent.layout.text import HYPHEN, NUMBER, is_unfinished, is_wordy, join_words
 
@@ -42,6 +42,7 @@ def body_rows(lines: list[Line], columns: list[Span], rules: Rules) -> list[list
     banners = [len(numeric) * 2 > len(columns) and _is_banner(own, columns) for own in placed]
     by_cells = any(_shows_whole_cells(box) for line in lines for box in line[:-1])
     rows: list[list[str]] = []
+    groups: list[list[list[str]]] = []  # the same rows, as the rules part them
     spanning: dict[int, Spanning] = {}  # by column
     for index, own in enumerate(placed):
         before = placed[index - 1]
@@ -53,11 +54,15 @@ def body_rows(lines: list[Line], columns: list[Span], rules: Rules) -> list[list
                 continue
         banner = ["", *[own.boxes[0].text] * (len(columns) - 1)]
         rows.append(banner if banners[index] else own.texts.copy())
+        if own.ruled:
+            groups.append([])
+        groups[-1].append(rows[-1])
         for column, cell in enumerate(own.cells):
             if cell and isinstance(cell[0], Spanning):
                 spanning[column] = cell[0]
             elif column in spanning and own.boxes[-1].y < spanning[column].reach:
                 rows[-1][column] = rows[-1][column] or spanning[column].text
+    spread_labels(groups)
     return rows
 
 

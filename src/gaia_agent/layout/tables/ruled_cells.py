@@ -18,6 +18,7 @@ from gaia_agent.layout.text import (
 
 _MOST_HEADER_ROWS = 4
 _MOST_LINES_ALONE = 6
+_MOST_NAME_WORDS = 25
 _WHOLE_NUMBER = re.compile(r"\W{0,2}(\d+|\d{1,3}(,\d{3})+)(\.\d+)?\W{0,2}")
 # A bullet, a number, a time or a label.
 _ITEM = re.compile(r"[^\w\s] |\(?\w\d?[.)] |\d\d?[-:.h]\d|\S{1,25}: ")
@@ -110,7 +111,9 @@ def row_texts(origins: list[Place], texts: dict[Place, str]) -> list[str]:
 
 
 def are_entries(first: list[str], second: list[str]) -> bool:
-    """Whether both rows define a term, or have like dates, codes or prices and name no number."""
+    """Whether both are fields or definitions, or have like dates or codes and name no number."""
+    if _is_field(first) and _is_field(second):
+        return True
     if len(first) != len(second):
         return False
     if _is_definition(first) and _is_definition(second):
@@ -119,6 +122,10 @@ def are_entries(first: list[str], second: list[str]) -> bool:
     if any(not _DIGITS.search(a) or YEAR.fullmatch(a) for a, _ in numbered):
         return False
     return any(_pattern(a) == _pattern(b) and not is_amount(a) for a, b in numbered if a != b)
+
+
+def _is_field(row: list[str]) -> bool:
+    return len(row) > 1 and (row[0].endswith(":") or row[1].startswith(": ")) and bool(row[1])
 
 
 def _is_definition(row: list[str]) -> bool:
@@ -135,7 +142,12 @@ def count_header_rows(origins: list[list[Place]], rows: list[list[str]]) -> int:
     """The first row, and those that name the columns under a heading; 0 if it holds data."""
     if len(rows) == 1:
         return int(could_be_names(rows[0]) and not _is_definition(rows[0]))
-    if are_entries(rows[0], rows[1]):
+    labelled = next((row for row in rows[1:] if row[0]), rows[1])
+    if are_entries(rows[0], rows[1]) or (rows[0][0] and are_entries(rows[0], labelled)):
+        return 0
+    if any(count_words(cell) > _MOST_NAME_WORDS for cell in rows[0]) and not holds_data(
+        rows[1][1:]
+    ):
         return 0
     if rows[0][0] and (
         holds_data(rows[0][1:]) or (is_amount(rows[0][0]) and is_amount(rows[1][0]))

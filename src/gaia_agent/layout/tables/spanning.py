@@ -1,10 +1,13 @@
-"""Finds the cells that span several rows of a table that has few rules."""
+"""Finds the cells that span several rows or columns of a table that has few rules."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import chain, islice, pairwise, takewhile
+from statistics import median
 
-from gaia_agent.layout.geometry import Box, Line, around, phrase_of
+from gaia_agent.layout.geometry import Box, Line, Span, around, phrase_of
+from gaia_agent.layout.tables.columns import place_in_columns
+from gaia_agent.layout.text import is_amount
 
 
 @dataclass(slots=True, eq=False)
@@ -50,6 +53,42 @@ def lift_spanning_cells(lines: list[Line]) -> list[Line]:
         if box not in lifted:
             rows[number[box]].append(box)
     return list(filter(None, rows))
+
+
+def has_shared_amount(lines: list[Line], columns: list[Span]) -> bool:
+    """Whether an amount is centred on two columns. In either, or in both, it would mislead."""
+    rows = [place_in_columns(line, columns) for line in lines if len(line) < len(columns)]
+    full = [line for line in lines if len(line) == len(columns)]
+    for n in range(1, len(columns) - 1) if len(full) > 1 else ():
+        left, right = (median(line[at].x for line in full) for at in (n, n + 1))
+        alone = (own[0] for row in rows if len(own := row[n] + row[n + 1]) == 1)
+        if any(
+            is_amount(b.text) and abs(2 * b.x - left - right) < (right - left) / 4 for b in alone
+        ):
+            return True
+    return False
+
+
+def spread_labels(groups: list[list[list[str]]]) -> None:
+    """Where rules part the rows into groups, a label in the middle of each belongs to all of it."""
+    tall = [rows for rows in groups if len(rows) > 2]
+    labels = list(map(_group_label, tall))
+    if len(groups) > 1 and all(labels) and any(not rows[0][0] or not rows[-1][0] for rows in tall):
+        for rows, label in zip(tall, labels, strict=True):
+            for row in rows:
+                row[0] = label
+
+
+def _group_label(rows: list[list[str]]) -> str:
+    """The one text in the first column, if it is about centred on rows that all have values."""
+    filled = [n for n, row in enumerate(rows) if row[0]]
+    if not filled or filled[-1] - filled[0] >= len(filled):
+        return ""
+    above, below = filled[0], len(rows) - 1 - filled[-1]
+    lines = list(dict.fromkeys(rows[n][0] for n in filled))
+    is_one_text = len(lines) == 1 or (above and below and len(lines) < 4)
+    is_centred = abs(above - below) < 2 and all(any(row[1:]) for row in rows)
+    return " ".join(lines) if is_one_text and is_centred else ""
 
 
 def _spanning_cell(text: Line, later: Iterable[Box]) -> Spanning | None:

@@ -1,6 +1,8 @@
 """Finds the rows of a ruled table that no rule parts."""
 
-from itertools import groupby, pairwise
+from bisect import bisect
+from collections import defaultdict
+from itertools import dropwhile, groupby, pairwise
 
 from gaia_agent.layout.geometry import Box, Span, around, phrase_of
 from gaia_agent.layout.rules import Rules
@@ -23,9 +25,12 @@ def find_row_ends(bands: list[Band], rules: Rules) -> list[Box]:
     draws_cells = any(map(_has_whole_cell, texts))
     found = []
     in_body = False
-    for own in texts:
+    for band, own in zip(bands, texts, strict=True):
         starts = [n for n in range(1, len(own)) if own[n][0] < own[n - 1][0]]
         rows = [own[start:end] for start, end in pairwise([0, *starts, len(own)])]
+        if len(rows) > (1 if in_body else 3) and (seams := _rules_at_seams(band, rules)):
+            found += seams
+            continue
         for above, row in pairwise(rows):
             if not (rule := _rule_between(above, row)):
                 continue
@@ -36,6 +41,26 @@ def find_row_ends(bands: list[Band], rules: Rules) -> list[Box]:
                 found.append(rule)
         in_body = in_body or (len(own) > 1 and len(rows) == 1)
     return found
+
+
+def _rules_at_seams(band: Band, rules: Rules) -> list[Box]:
+    """TeX and word processors draw the rules between columns in one piece for each row."""
+    columns = sorted(set(band.values()))
+    seams = rules.seams(columns[-1][0], min(w.y for w in band), max(w.y for w in band))
+    starts: dict[int, dict[Span, str]] = defaultdict(dict)  # the first word of each row's cells
+    for word, column in band.items():
+        starts[bisect(seams, word.y)].setdefault(column, word.text)
+    # An author may wrap a cell by hand, with a row for each line.
+    new = [n for n, row in starts.items() if not any(text[0].islower() for text in row.values())]
+    if sum(len(starts[n]) > 1 for n in new) < 2:
+        return []
+
+    def is_label(column: Span) -> bool:  # of all the rows
+        own = [n for n, row in starts.items() if column in row]
+        return len(own) == 1 or 0 < min(own) == max(own) - 1 < len(seams) - 1
+
+    left = next(dropwhile(is_label, columns), columns[0])[0]
+    return [Box(left, seams[n - 1], columns[-1][1], seams[n - 1]) for n in new if n]
 
 
 def _has_whole_cell(texts: _Texts) -> bool:

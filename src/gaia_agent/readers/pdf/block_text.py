@@ -21,8 +21,8 @@ def block_text(block: Block, content: Content, tables: DocumentTables, page: int
     if not block.rows:
         return "\n".join([*lines, block.text])
     if block.continued_from:
-        header = "under its header" if block.header_rows else "which has no header"
-        lines.append(f"[table continued from page {block.continued_from}, {header}]")
+        header = ", under its header" if block.header_rows else ""
+        lines.append(f"[table continued from page {block.continued_from}{header}]")
     if block.is_unclear:
         lines.append(_UNCLEAR)
     if _count_colours(block, content.graphics) >= _FEWEST_COLOURS:

@@ -19,6 +19,8 @@ from gaia_agent.readers.pdf.text.fonts import spell_glyphs
 from gaia_agent.readers.pdf.text.letters import NOTHING, Letters
 from gaia_agent.readers.pdf.text.ligatures import spell_dropped_fs
 from gaia_agent.readers.pdf.text.spacing import close_gaps_at_clusters
+from gaia_agent.readers.pdf.text.typewriter import set_pitches
+from gaia_agent.readers.pdf.text.underscores import with_underscores
 from gaia_agent.readers.pdf.text.words import Words
 from gaia_agent.readers.pdf.visibility import Visibility
 
@@ -116,6 +118,7 @@ class Content:
         words = reader.read()
         if self.is_ocr_layer:  # its sizes and baselines are guesses
             return words
+        set_pitches(words, self._letters)
         graphics = self.graphics
         words, bars, self.has_unclear_formula = write_formulas(
             words, reader.ends, self._letters, graphics
@@ -123,7 +126,7 @@ class Content:
         if taken := {bar.edges for bar in bars}:
             graphics.rules = [rule for rule in graphics.rules if rule.edges not in taken]
             graphics.dashes = [dash for dash in graphics.dashes if dash.edges not in taken]
-        return words
+        return with_underscores(words, graphics)
 
     def has_ink(self) -> bool:
         """Whether anything shows on the page but one colour."""
@@ -149,6 +152,9 @@ class Content:
             corners.append((x.value, y.value))
         xs, ys = zip(*corners, strict=True)
         return [min(max(edge, 0), side) for edge in (min(xs), min(ys), max(xs), max(ys))]
+
+    def font(self, word: Box) -> str:
+        return "" if self.is_ocr_layer else self._letters.font(word.order)
 
     def style(self, word: Box) -> TextStyle:
         *rgb, alpha = colour(raw.FPDFText_GetFillColor, self._text_page.raw, word.order)

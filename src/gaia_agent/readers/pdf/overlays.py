@@ -4,11 +4,9 @@ import itertools
 import re
 from bisect import bisect
 from collections.abc import Sequence
-from operator import attrgetter
 from statistics import median
 
 from gaia_agent.layout.geometry import Box
-from gaia_agent.layout.text import is_wordy
 from gaia_agent.readers.pdf.content import Content
 
 _BODY_HEIGHT = 10  # points; a map's many tiny labels must not make ordinary text large
@@ -48,32 +46,6 @@ def _has_ground(word: Box, content: Content) -> bool:
     graphics = content.graphics
     grounds = [box for box, _ in graphics.pictures] + [s.box for s in graphics.shapes if s.dark]
     return any(ground.holds(word) for ground in grounds)
-
-
-def join_at_underscores(words: list[Box], dashes: list[Box]) -> list[Box]:
-    """TeX draws the underscore of `timer_clk` as a short rule, which leaves a gap in the text."""
-    if not dashes:
-        return words
-    dashes = sorted(dashes, key=attrgetter("y"))
-    levels = [dash.y for dash in dashes]
-    joined = words[:1]
-    for word in words[1:]:
-        before = joined[-1]
-        low = dashes[bisect(levels, word.y + word.height / 6) : bisect(levels, word.bottom)]
-        under = [
-            dash
-            for dash in low
-            if before.right - 2 * word.height < dash.x < word.left + word.height
-        ]
-        own = [dash for dash in under if before.right < dash.x < word.left]
-        fills_gap = bool(own) and word.left - before.right < 1.6 * own[0].width
-        is_name = before.text[-1].isalnum() and word.text[0].isalnum() and is_wordy(before.text)
-        # Many dashes are a dashed line.
-        if fills_gap and is_name and len(under) < 3 and before.level_with(word):
-            before.text, before.right = f"{before.text}_{word.text}", word.right
-        else:
-            joined.append(word)
-    return joined
 
 
 def take_lines_on_text(rules: Sequence[Box], words: list[Box]) -> list[Box]:

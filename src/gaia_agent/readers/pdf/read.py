@@ -26,11 +26,7 @@ from gaia_agent.readers.pdf.drawings import Drawing, find_drawings
 from gaia_agent.readers.pdf.figures import Figures, icons
 from gaia_agent.readers.pdf.formulas import page as formulas
 from gaia_agent.readers.pdf.marked_content import may_have_layered_forms
-from gaia_agent.readers.pdf.overlays import (
-    join_at_underscores,
-    take_lines_on_text,
-    take_watermark,
-)
+from gaia_agent.readers.pdf.overlays import take_lines_on_text, take_watermark
 from gaia_agent.readers.pdf.scans import STAMP_CHARS, find_scan_figures, is_scan, picture_share
 from gaia_agent.readers.pdf.text import ocr_layer
 from gaia_agent.readers.pdf.text.hyphens import Spellings, is_hyphenated
@@ -278,11 +274,11 @@ def _blocks(
     page: Any, content: Content, words: list[Box], figures: list[Box], drawings: list[Drawing]
 ) -> list[Block]:
     rules = take_lines_on_text(content.graphics.rules, words)
-    words = join_at_underscores(words, content.graphics.dashes)
     words = with_tick_boxes(words, content, tick_fields(page, content), figures)
     frames = [shape.box for shape in content.graphics.shapes if shape.is_visible_frame]
     charts = [drawing.area for drawing in drawings if drawing.is_chart]
     outlined = [drawing.area for drawing in drawings if drawing.is_text]
     marks = [*icons(content), *drawn_bullets(content.graphics.shapes, words, charts + outlined)]
     marks += filled_in(page, content, words)
-    return lay_out(with_inline(words, marks), Drawn(rules, frames, figures, charts, content.page))
+    drawn = Drawn(rules, frames, figures, charts, content.page, content.font)
+    return lay_out(with_inline(words, marks), drawn)

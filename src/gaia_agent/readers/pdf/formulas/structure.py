@@ -1,6 +1,7 @@
 """Puts a formula's terms together: fractions and roots, then scripts, then matrices."""
 
 from collections.abc import Callable, Iterable
+from itertools import pairwise
 from operator import attrgetter
 
 from gaia_agent.layout.geometry import Box
@@ -11,6 +12,7 @@ from gaia_agent.readers.pdf.formulas.terms import (
     AXIS,
     DESCENT,
     Term,
+    as_divisor,
     as_factor,
     combine,
     rows_of_terms,
@@ -126,9 +128,8 @@ class Formulas:
             return None
         if not (beside or is_exponent or is_alone):
             return None
-        whole = combine(
-            [*above, *below], "/".join(as_factor(self._write(h)) for h in (above, below))
-        )
+        text = f"{as_factor(self._write(above))}/{as_divisor(self._write(below))}"
+        whole = combine([*above, *below], text)
         whole.size = max(
             (term.size for term in beside), default=1.3 * size if is_exponent else size
         )
@@ -206,17 +207,20 @@ def _join_pieces(terms: list[Term]) -> list[Term]:
 
 def _join_matrices(terms: list[Term], *, small: bool) -> list[Term]:
     """Writes the rows between tall brackets, or after a lone brace, as `(a, b; c, d)`."""
-    tall = [t for t in terms if t.sign and (small or t.bottom - t.top > _TALL * t.size)]
-    for opening in sorted((t for t in tall if t.sign in OPENING + BARS), key=lambda t: -t.left):
+    tall = {t: t.sign for t in terms if t.sign and (small or t.bottom - t.top > _TALL * t.size)}
+    if small:  # the line's own brackets are high enough for it
+        tall |= {t: t.text for t in terms if t.text in (")", "]")}
+        tall |= {t: t.text for t, u in pairwise(terms) if t.text in ("(", "[") and u.size < t.size}
+    for opening in sorted((t for t in tall if tall[t] in OPENING + BARS), key=lambda t: -t.left):
         if opening not in terms:
             continue
         slack = ASCENT * opening.size / 2
         after = [t for t in terms if t.x > opening.right and opening.top < t.y < opening.bottom]
-        closers = BARS if opening.sign in BARS else CLOSING
+        closers = BARS if tall[opening] in BARS else CLOSING
         closings = (
             term
             for term in after
-            if term in tall and term.sign in closers
+            if term in tall and tall[term] in closers
             if abs(term.top - opening.top) < slack and abs(term.bottom - opening.bottom) < slack
         )
         closing = min(closings, key=_LEFT, default=None)

@@ -13,6 +13,7 @@ TOUCHING = 0.13
 _ONE_FACTOR = re.compile(
     r"(?!\d{1,9}[^\W\d_])√?[\w.,∂∆∞\u0300-\u036f]+[!′]*(?:\^[-−]?\w+|\([^()]*\))?"
 )
+_TIMES_SUM = re.compile(r"\w[^()]*\([^()]+[-−+][^()]+\)")
 _OPERAND_START = re.compile(r"[\w(\[√∂]")
 _OPERAND_END = re.compile(r"[\w)\]]")
 
@@ -115,6 +116,11 @@ def write_row(row: Sequence[Term]) -> str:
 def as_factor(text: str) -> str:
     """In brackets, unless it is read as a whole without them."""
     return text if _ONE_FACTOR.fullmatch(text) or is_bracketed(text) else f"({text})"
+
+
+def as_divisor(text: str) -> str:
+    """`1/n(n + 1)` would be read as a product, though `1/P(B)` is not."""
+    return f"({text})" if _TIMES_SUM.fullmatch(text) else as_factor(text)
 
 
 def is_bracketed(text: str) -> bool:

@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterator
 
 from gaia_agent.layout.geometry import Box, around, rows_of
 from gaia_agent.layout.text import RIGHT_TO_LEFT, is_right_to_left
+from gaia_agent.tabular.scripts import RAISED
 
 # Each glyph gets a class letter: R or L (direction), D (digit), s or t (sign in or after a number).
 _CLASSES = {"R": "R", "AL": "R", "L": "L", "EN": "D", "AN": "D", "CS": "s", "ES": "s", "ET": "t"}
@@ -20,9 +21,12 @@ _CLOSED_FIRST = re.compile(r"[^][(){}]*[)\]}].*[(\[{][^][(){}]*$")  # and opened
 _MIRRORED = str.maketrans("()[]{}", ")(][}{")
 _ARABIC_LETTER = re.compile("[\u0621-\u064a\u0671-\u06d3]")
 _ARABIC_SPACE, _SPACE, _WIDE_SPACE, _CELL_GAP = 0.07, 0.13, 0.4, 0.75  # of a line's height
+_RISE = 0.15  # of a line's height
 
 
-def reorder(words: list[Box], letters: Callable[[Box], list[Box]]) -> list[Box]:
+def reorder(
+    words: list[Box], letters: Callable[[Box], list[Box]], baseline: Callable[[Box], float]
+) -> list[Box]:
     """`letters` gives a word's characters, with the space after it, in pdfium's order."""
     page_direction = is_right_to_left("".join(word.text for word in words))
     found: list[Box] = []
@@ -32,7 +36,7 @@ def reorder(words: list[Box], letters: Callable[[Box], list[Box]]) -> list[Box]:
             continue
         glyphs = [glyph for word in row for glyph in _glyphs(letters(word))]
         for phrase in _phrases(_with_marks(glyphs)):
-            found += _words(phrase, page_direction)
+            found += _words(phrase, page_direction, baseline)
     return sorted(found, key=lambda word: word.order)
 
 
@@ -91,7 +95,9 @@ def _adjoin(glyph: Box, other: Box) -> bool:
     return second.order - first.order <= len(first.text)
 
 
-def _words(phrase: list[Box], page_direction: bool) -> Iterator[Box]:
+def _words(
+    phrase: list[Box], page_direction: bool, baseline: Callable[[Box], float]
+) -> Iterator[Box]:
     classes = "".join(_CLASSES.get(unicodedata.bidirectional(g.text[0]), "n") for g in phrase)
     starts_right = page_direction and classes.rfind("R") > classes.rfind("L")
     whole = starts_right or classes.count("R") > classes.count("L")
@@ -105,6 +111,10 @@ def _words(phrase: list[Box], page_direction: bool) -> Iterator[Box]:
     if runs and _CLOSED_FIRST.match("".join(g.text for g in phrase)):
         for glyph in phrase:
             glyph.text = glyph.text.translate(_MIRRORED)
+    for before, glyph in itertools.pairwise(phrase):  # an exponent, or a footnote's mark
+        may_be_mark = glyph.text.isdigit() and before.text != " "
+        if may_be_mark and baseline(before) - baseline(glyph) > _RISE * before.height:
+            glyph.text = RAISED + glyph.text
     for is_space, own in itertools.groupby(phrase, key=lambda glyph: glyph.text == " "):
         if not is_space:
             word = around(glyphs := list(own), "".join(glyph.text for glyph in glyphs))

@@ -22,9 +22,11 @@ from gaia_agent.readers.pdf.text.letters import NOTHING, Letters
 from gaia_agent.readers.pdf.text.ligatures import spell_ligatures
 from gaia_agent.readers.pdf.text.prose import usual_form
 from gaia_agent.readers.pdf.text.tex import (
-    BITMAP_BULLET,
     BITMAP_CODES,
+    CYRILLIC_CODES,
     EXTENSION_CODES,
+    LATIN_CODES,
+    SIGN_CODES,
     spell_tex_name,
 )
 
@@ -32,8 +34,8 @@ UNKNOWN = "\ufffd"
 
 # Asking about every letter would slow each page, so these are asked about first.
 _SAMPLE = re.compile(r"(?<!\S)(?![a-z]{2})\S|[^ -~\r\n]")
-# What may be a symbol font's code: a private one, or a sign that stands alone.
-_MAYBE_SYMBOL = re.compile(r"[\ue000-\uf8ff]|(?<!\S)[!-~\xa1-\xff](?![!-~\xa1-\xff])")
+# What may be a symbol font's code: a private one, or a sign that stands alone or before a word.
+_MAYBE_SYMBOL = re.compile(r"[\ue000-\uf8ff]|(?<!\S)[!-~\x80-\xff](?=[A-Z]|[^!-~\xa1-\xff]|$)")
 _MAYBE_REPEATED = re.compile(
     f"[\u2e80-\u2fd5]|.(?=[\uf900-\ufaff])|([\u3400-\U0001d7ff])(?={NOTHING}?\\1)"
 )
@@ -45,6 +47,10 @@ _ICON_FONT = re.compile(r"awesome|icon|glyph|ding|marvo|emoji|symbols", re.I)
 _DINGBAT_NAMES = dict.fromkeys(("box1", "box2", "box3", "box4", "boxshadowdwn", "boxshadowup"), "☐")
 _DINGBAT_NAMES |= {"boxcheck": "☑", "boxcheckbld": "☑", "boxxmark": "☒", "boxxmarkbld": "☒"}
 _DINGBAT_NAMES |= {"check": "✓", "checkbld": "✓", "xmark": "✗", "xmarkbld": "✗"}
+_SIGN_NAME = re.compile("[A-Za-z]{5,}")
+_ICON_COMMAND = re.compile(r"\\fa([A-Z]\w+)(?: ?\*)?(?: ?\[\w+])?")
+_I_IN_CAPITALS = re.compile("i(?<![a-z]i)(?:(?=[A-Z])|(?<=[A-Z]{2}i)(?![a-z]))")
+_SMALL_CAPITAL = 0.56  # of the font's size, at most
 _EXTENSION_FONT = re.compile(r"cmex|mathextension", re.I)
 # Adobe's private codes for the pieces of tall brackets, from U+F8E6 on.
 _BRACKET_PIECES = dict(enumerate("⏐⎯®©™⎛⎜⎝⎡⎢⎣⎧⎨⎩⎪⎮⎞⎟⎠⎤⎥⎦⎫⎬⎭", 0xF8E6))
@@ -53,7 +59,7 @@ _OFFICE_SIGNS = {"σ": "∑", "\u0dcd": "∑", "ς": "∏", "\u0dd1": "∏", "\u
 _MAYBE_OFFICE_SIGN = re.compile("[σς\u0490-\u137f]")
 _CYRILLIC_WORD = re.compile("[\xc0-\xff]{4}")
 _TEXT = re.compile("[a-z]{3}|[\xe0-\xff]{3}")
-_PLAIN = re.compile("[A-Za-z0-9А-я .,:/()-]")
+_PLAIN = re.compile("[A-Za-z0-9Ā-žА-я .,:/()-]")
 _FEWEST_TO_JUDGE = 30  # letters of a font, to tell whether its codes spell words
 
 
@@ -75,6 +81,8 @@ def spell_glyphs(letters: Letters, pdf: Any, number: int) -> None:
         _spell_codes(letters, font, {i: code for i, code in codes.items() if not named.get(i)})
     letters.respell(dict(spell_ligatures(letters, pdf)))
     letters.respell(dict(_spell_symbols(letters)))
+    letters.respell(dict(_spell_icon_commands(letters)))
+    letters.respell(dict.fromkeys(_find_small_capital_is(letters), "I"))
     letters.respell(dict(_spell_office_signs(letters)))
     letters.respell(dict.fromkeys(_find_repeats(letters), ""))
     letters.respell(dict(_spell_soft_hyphens(letters)))
@@ -101,12 +109,13 @@ def _find_unmapped(letters: Letters) -> list[int]:
 
 
 def _spell_name(name: str, font: str) -> str:
-    """Empty if the name tells nothing, as `g17` does."""
+    """Empty if the name tells nothing, as `g17` does. An unknown sign's code is no letter."""
     from fontTools.agl import toUnicode
 
     if _ICON_FONT.search(font) and "math" not in font.lower():
         return f"[icon {name}]" if name.replace("-", "").replace("_", "").isalpha() else ""
-    return spell_tex_name(name) or str(toUnicode(name))
+    is_sign = font and _SIGN_NAME.fullmatch(name)
+    return spell_tex_name(name) or str(toUnicode(name)) or (UNKNOWN if is_sign else "")
 
 
 def _spell_codes(letters: Letters, font: str, codes: dict[int, int]) -> None:
@@ -119,17 +128,22 @@ def _spell_codes(letters: Letters, font: str, codes: dict[int, int]) -> None:
         letters.respell({i: signs[i] or f"[icon {code:x}]" for i, code in codes.items()})
         return
     own = "".join(chr(code) if code < 0x100 else UNKNOWN for code in codes.values())
-    known = dict.fromkeys(range(0x20), UNKNOWN)
+    known = dict.fromkeys([*range(0x20), *range(0x7F, 0xA0)], UNKNOWN)
     if not font:
-        known[BITMAP_BULLET] = "•"
-    if not font and _TEXT.search(own):
-        known |= BITMAP_CODES
-        if len(_CYRILLIC_WORD.findall(own)) * 12 > len(own):
-            known |= {code: chr(code + 0x350) for code in range(0xC0, 0x100)}
+        known |= _bitmap_codes(own)
     if len(codes) >= _FEWEST_TO_JUDGE and not _is_language(own.translate(known)):
         letters.respell(dict.fromkeys(codes, UNKNOWN))
     else:
         letters.respell({index: known[code] for index, code in codes.items() if code in known})
+
+
+def _bitmap_codes(own: str) -> dict[int, str]:
+    """The encoding of a font without a name, by the codes that the page uses of it."""
+    known = SIGN_CODES | (BITMAP_CODES if _TEXT.search(own) else {})
+    if len(_CYRILLIC_WORD.findall(own)) * 12 > len(own):
+        return known | CYRILLIC_CODES
+    is_tex_text = " " not in own and re.search("[A-Za-z]", own)  # TeX draws no spaces
+    return known | LATIN_CODES if is_tex_text else known
 
 
 def _is_language(text: str) -> bool:
@@ -170,6 +184,22 @@ def _spell_symbols(letters: Letters) -> Iterator[tuple[int, str]]:
 def _spell_symbol(font: str, sign: str) -> str:
     spelling = in_font(font, sign)
     return spelling if spelling != sign else ""
+
+
+def _spell_icon_commands(letters: Letters) -> Iterator[tuple[int, str]]:
+    """Templates for a CV store an icon as the LaTeX command that draws it."""
+    for found in _ICON_COMMAND.finditer(letters.text):
+        if _ICON_FONT.search(letters.font(found.start())):
+            yield from ((index, "") for index in range(*found.span()))
+            yield found.start(), f"[icon {found[1].lower()}]"
+
+
+def _find_small_capital_is(letters: Letters) -> Iterator[int]:
+    """Some fonts spell each small capital as a capital, but for `i`. It is lower than a true i."""
+    for found in _I_IN_CAPITALS.finditer(letters.text):
+        index = found.start()
+        if letters.ink(index).height < _SMALL_CAPITAL * letters.size(index):
+            yield index
 
 
 def _spell_office_signs(letters: Letters) -> Iterator[tuple[int, str]]:

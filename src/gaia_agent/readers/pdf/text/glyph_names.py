@@ -17,6 +17,7 @@ _ENCODING = re.compile(rb"/Encoding (\d{1,9}) 0 R")
 _DIFFERENCES = re.compile(rb"/Differences\[([^\]]{0,20000})")
 _CODE_OR_NAME = re.compile(rb"/[^/\s]{1,127}|\d{1,3}")
 _BUILT_IN = re.compile(rb"dup (\d{1,3}) ?/([^/\s]{1,127}) put")
+_COMPACT = b"\x01\x00"  # how a Type 1 font starts in its compact format, CFF
 
 
 def read_differences(pdf: Any, number: int) -> dict[str, dict[int, str]]:
@@ -52,9 +53,25 @@ def read_differences(pdf: Any, number: int) -> dict[str, dict[int, str]]:
 
 def read_built_in(text_page: Any, index: int) -> dict[int, str]:
     """By code, the names in the program of that letter's font, if it is a Type 1 font."""
-    header, is_type_1, _ = _read_program(text_page, index).partition(b"eexec")
+    program = _read_program(text_page, index)
+    if program.startswith(_COMPACT):
+        return _read_compact_names(program)
+    header, is_type_1, _ = program.partition(b"eexec")
     entries = _BUILT_IN.findall(header) if is_type_1 else []
     return {int(code): name.decode("latin1") for code, name in entries}
+
+
+def _read_compact_names(program: bytes) -> dict[int, str]:
+    from fontTools.cffLib import CFFFontSet
+
+    fonts = CFFFontSet()
+    try:
+        fonts.decompile(io.BytesIO(program), None)
+        names = fonts[0].Encoding
+    except Exception:  # fontTools raises whatever a damaged or different font leads to
+        return {}
+    is_own = isinstance(names, list)  # else it only names a standard encoding
+    return {code: name for code, name in enumerate(names) if is_own and name != ".notdef"}
 
 
 def read_true_type_names(text_page: Any, index: int) -> dict[int, str]:

@@ -7,6 +7,8 @@ from functools import cached_property
 from gaia_agent.layout.text import HYPHEN
 
 _BROKEN = re.compile(rf"(?P<before>-?)\b(?P<head>\w+){HYPHEN}\s+(?P<tail>\w+)(?=(?P<after>-?))")
+_IN_ADDRESS = re.compile(r"(?:://|www\.|\w@|\.[a-z]{2,3}/)\S*$")
+_LONGEST_ADDRESS = 200
 _SECOND_HALF = re.compile(rf"{HYPHEN}\s*\w*")
 # Syllables that are no words, so that a hyphen beside them only breaks the line.
 _ENDING = re.compile(
@@ -48,6 +50,8 @@ def join_broken_words(text: str, spellings: Spellings, line_end: str = "\n") -> 
     """Where nothing tells `re-sign` from `resign`, `line_end` stays after the hyphen."""
 
     def join(found: re.Match[str]) -> str:
+        if "\n\n" in found[0] and not found["tail"][0].islower():  # as a page's number follows
+            return found[0]
         joint = _joint(found, spellings)
         if joint is None:
             joint = f"-{line_end}"
@@ -70,9 +74,13 @@ def _joint(found: re.Match[str], spellings: Spellings) -> str | None:
     head, tail = _normalise(found["head"]), _normalise(found["tail"])
     if not head.isalpha() or not tail[0].isalpha() or spellings.has(f"{head}-{tail}"):
         return "-"
+    if _IN_ADDRESS.search(
+        found.string, max(found.start() - _LONGEST_ADDRESS, 0), found.end("head")
+    ):
+        return "-"
     if spellings.has((head + tail).removesuffix("s"), whole=True):
         return ""
-    if found["tail"].istitle():
+    if found["tail"].istitle() or (found["tail"].isupper() and found["head"].islower()):
         return "-"
     if found["tail"].islower() and _ENDING.fullmatch(tail) and not _WORD.fullmatch(tail):
         return ""

@@ -18,7 +18,7 @@ from gaia_agent.readers.pdf.rotation import turn_box, unturn_point
 NOTHING = "\u2060"  # holds the index of a letter that spells nothing, and keeps its word together
 
 _SURROGATES = re.compile("[\ud800-\udbff][\udc00-\udfff]|[\ud800-\udfff]")
-_ITALIC_FONT = re.compile("ital|obli|math|tex-i", re.I)
+_ITALIC_FONT = re.compile("ital|obli|math|tex-i|cmmi", re.I)
 _MATHS_FONT = re.compile("math|katex|mjx", re.I)
 _ITALIC = 0x40  # among a font's flags
 _UNNAMED = re.compile("[\x1c-\x1f]")  # a ligature's code, which Python would take for a space

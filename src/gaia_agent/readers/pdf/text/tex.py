@@ -19,6 +19,7 @@ _PAIRS = """
     trianglerightsld ▶ triangleleftsld ◀ trianglesolid ▲ triangledownsld ▼ diamondsolid ◆ check ✓
     lessorequalslant ⩽ greaterorequalslant ⩾ lessorsimilar ≲ greaterorsimilar ≳ defines ≜
     subsetnoteql ⊊ notexistential ∄ flat ♭ natural ♮ sharp ♯ visiblespace ␣
+    intercal ⊺ wreathproduct ≀ circleasterisk ⊛ squareplus ⊞ squaremultiply ⊠ subsetsq ⊏
     bracehtipdownleft ⏜ bracehtipdownright ⏜ bracehtipupleft ⏝ bracehtipupright ⏝
 """.split()  # noqa: SIM905
 _NAMES = dict(zip(_PAIRS[::2], _PAIRS[1::2], strict=True))
@@ -38,7 +39,18 @@ BITMAP_CODES = {
     0xF7: "œ",
     0xFF: "ß",
 }
-BITMAP_BULLET = 0x88
+# From 0x80 on, by encoding: T1 for Latin letters, T2A for Cyrillic ones, and TS1 for signs.
+LATIN_CODES = {
+    **dict(enumerate("ĂĄĆČĎĚĘĞĹĽŁŃŇŊŐŔŘŚŠŞŤŢŰŮŸŹŽŻĲİđ§ăąćčďěęğĺľłńňŋőŕřśšşťţűůÿźžżĳ¡¿£", 0x80)),
+    0x19: "ı",
+    0xD7: "Œ",
+    0xDF: "SS",
+}
+CYRILLIC_CODES = {
+    **dict(enumerate("ҐҒЂЋҺҖҘЉЇҚҠҜӔҢҤЅӨҪЎҮҰҲЏҸҶЄӘЊЁ№¤§ґғђћһҗҙљїқҡҝӕңҥѕөҫўүұҳџҹҷєәњё„«»", 0x80)),
+    **{code: chr(code + 0x350) for code in range(0xC0, 0x100)},
+}
+SIGN_CODES = {0x84: "†", 0x85: "‡", 0x87: "‰", 0x88: "•", 0x89: "℃", 0x97: "™", 0xBF: "€"}
 
 
 def spell_tex_name(name: str) -> str:

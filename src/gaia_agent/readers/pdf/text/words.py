@@ -48,7 +48,9 @@ class Words:
         words = self._join(words, find_false_spaces(words, self.ends, self._letters))
         self._trim_heights(words)
         if RIGHT_TO_LEFT.search(text):
-            words = bidi.reorder(words, self._letters_of)
+            words = bidi.reorder(
+                words, self._letters_of, lambda g: self._letters.origin(g.order)[1]
+            )
         return self._join_initials(_without_doubles(words))
 
     def _join_initials(self, words: list[Box]) -> list[Box]:
