@@ -517,3 +517,9 @@ def test_a_raised_mark_in_right_to_left_text_is_marked(parser, rise, shown):
     mark = f"BT /F 7 Tf 46.5 {700 + rise} Td (D) Tj ET "
     file = in_font(font, "ABC", with_unicode(*"אבג7"), mark)
     assert parser.text("a.pdf", file) == f"[page 1]\n{shown}"
+
+
+def test_a_bitmap_font_s_c_is_no_carriage_return(parser):
+    table = "1 begincodespacerange <00> <ff> endcodespacerange 1 beginbfchar <63> <000d> endbfchar"
+    content = in_font(f"{BITMAP}/ToUnicode 7 0 R", "concentric", table)
+    assert parser.text("a.pdf", content) == "[page 1]\nconcentric"

@@ -115,3 +115,38 @@ def test_a_tall_header_is_not_split_into_columns_of_the_page(parser):
                 canvas.drawRightString(280 + 72 * column, 698 - 9 * row, f"{row + 3}{column}.5")
 
     assert rows_in(parser.text("a.pdf", pdf(draw)))[0] == ["", *map(" ".join, names)]
+
+
+def test_frames_around_code_in_a_sentence_form_no_table(parser):
+    lines = [
+        ["The harbour's gauge sends ", "level", " and ", "wind", " to the office, where"],
+        ["a clerk runs the job ", "tides --all", " once a day and files its"],
+        ["report in the folder ", "logs", " or ", "archive", " for the pilots."],
+    ]
+
+    def draw(canvas):
+        canvas.setFont("Helvetica", 10)
+        for index, line in enumerate(lines):
+            x, y = 50, 700 - 15 * index
+            for n, text in enumerate(line):
+                width, padding = canvas.stringWidth(text), 3 * (n % 2)
+                if padding:
+                    canvas.rect(x, y - 4, width + 2 * padding, 14)
+                canvas.drawString(x + padding, y, text)
+                x += width + 2 * padding
+
+    text = parser.parse("a.pdf", pdf(draw)).parts[0].text
+    assert text.split() == " ".join(map("".join, lines)).split()
+
+
+def test_narrow_cells_that_each_have_a_frame_stay_a_table(parser):
+    rows = [["AB", "CD", "ED"], ["120", "340", "560"], ["125", "345", "565"]]
+
+    def draw(canvas):
+        canvas.setFont("Helvetica", 10)
+        for down, row in enumerate(rows):
+            for across, text in enumerate(row):
+                canvas.rect(50 + 22 * across, 696 - 14 * down, 22, 14)
+                canvas.drawCentredString(61 + 22 * across, 700 - 14 * down, text)
+
+    assert rows_in(parser.text("a.pdf", pdf(draw))) == rows

@@ -134,7 +134,7 @@ def test_a_line_through_words_strikes_them_out(parser):
     assert parser.parse("a.pdf", pdf(draw)).parts[0].text == "Kale ~~4.20~~ 3.30 today"
 
 
-@pytest.mark.parametrize("kind", ["outlined", "filled", "nested", "shaded cell"])
+@pytest.mark.parametrize("kind", ["outlined", "filled", "nested", "dotted", "shaded cell"])
 def test_a_logo_s_squares_are_no_tick_boxes(parser, kind):
     def draw(canvas):
         canvas.drawString(90, 700, "Harbour Trust")
@@ -145,6 +145,9 @@ def test_a_logo_s_squares_are_no_tick_boxes(parser, kind):
         if kind == "nested":
             canvas.setFillGray(1)
             canvas.rect(53, 702, 4, 4, stroke=0, fill=1)
+        if kind == "dotted":
+            canvas.setFillGray(1)
+            canvas.circle(55, 706, 0.7, stroke=0, fill=1)
 
     assert parser.parse("a.pdf", pdf(draw)).parts[0].text == "Harbour Trust"
 

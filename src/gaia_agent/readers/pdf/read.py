@@ -14,6 +14,7 @@ import pypdfium2.raw as raw
 from gaia_agent.common.document import PageFigure, Part
 from gaia_agent.layout.blocks import Block
 from gaia_agent.layout.geometry import Box
+from gaia_agent.layout.inline_frames import drop_inline_frames
 from gaia_agent.layout.page import Drawn, lay_out
 from gaia_agent.layout.tables.continued import OpenTable, join_tables, leading_table
 from gaia_agent.layout.text import HYPHEN
@@ -276,6 +277,7 @@ def _blocks(
     rules = take_lines_on_text(content.graphics.rules, words)
     words = with_tick_boxes(words, content, tick_fields(page, content), figures)
     frames = [shape.box for shape in content.graphics.shapes if shape.is_visible_frame]
+    rules, frames = drop_inline_frames(words, rules, frames)
     charts = [drawing.area for drawing in drawings if drawing.is_chart]
     outlined = [drawing.area for drawing in drawings if drawing.is_text]
     marks = [*icons(content), *drawn_bullets(content.graphics.shapes, words, charts + outlined)]

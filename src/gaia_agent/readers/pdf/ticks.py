@@ -90,7 +90,8 @@ def _is_mark(shape: Shape, frame: Shape) -> bool:
     if not shape.closed:
         return min(shape.box.width, shape.box.height) > 0.25 * frame.box.width and shape.slanted
     inner = shape.box.width < 0.8 * frame.box.width or not _is_square(shape)
-    return inner and shape.filled and (shape.dark or frame.dark)
+    is_speck = max(shape.box.width, shape.box.height) < 0.2 * frame.box.width  # the dot of an i
+    return inner and not is_speck and shape.filled and (shape.dark or frame.dark)
 
 
 def _distance(box: Box, word: Box) -> float:

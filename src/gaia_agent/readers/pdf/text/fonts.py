@@ -79,6 +79,7 @@ def spell_glyphs(letters: Letters, pdf: Any, number: int) -> None:
             named = {}  # they are arbitrary, as TeX's are, or another font's
         letters.respell({index: spelling for index, spelling in named.items() if spelling})
         _spell_codes(letters, font, {i: code for i, code in codes.items() if not named.get(i)})
+    letters.respell(dict.fromkeys(_find_lost_cs(letters), "c"))
     letters.respell(dict(spell_ligatures(letters, pdf)))
     letters.respell(dict(_spell_symbols(letters)))
     letters.respell(dict(_spell_icon_commands(letters)))
@@ -153,6 +154,13 @@ def _is_language(text: str) -> bool:
         latin
     )
     return has_vowels and len(_PLAIN.findall(text)) > 0.7 * len(text)
+
+
+def _find_lost_cs(letters: Letters) -> Iterator[int]:
+    """dvips names a bitmap font's c `CR`, which Ghostscript takes for a carriage return."""
+    for found in re.finditer("\r(?!\n)", letters.text):
+        if not letters.font(found.start()) and letters.ink(found.start()).height > 0:
+            yield found.start()
 
 
 def _spell_symbols(letters: Letters) -> Iterator[tuple[int, str]]:

@@ -13,7 +13,7 @@ _SOUTH_ASIAN_START = re.compile("(?<=\\s)[\u0900-\u0e7f]")
 # What only the page's layout mends: accents, codes, radicals, broken ligatures, spaced letters.
 _MENDABLE = re.compile(
     r"[´¨˜ˆˇ¸˘˚\x03-\x08\x0b\x0c\x0e-\x1f\u2e80-\u2fd5]|f[il] [a-z]| [A-Z] [A-Z] [A-Z] "
-    r"|[!-&*+/-Z](?<=[a-z].)(?:on|ng|ve)"
+    r"|[!-&*+/-Z](?<=[a-z].)(?:on|ng|ve)|\r(?!\n)"
 )
 _FEWEST_LETTERS = 200  # to judge a text by its vowels
 _LOWER_CASE = "abcdefghijklmnopqrstuvwxyz"
