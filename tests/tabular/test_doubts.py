@@ -99,6 +99,11 @@ def test_a_legend_is_noted():
     assert "Set apart from the rest: row 12" in notes
 
 
+def test_every_stray_figure_below_the_table_is_noted():
+    notes = notes_of(f"port,boats,fee\n{PORTS}{PORTS}\n,,233\n\n,7,117\n")
+    assert "Set apart from the rest: rows 11-13" in notes
+
+
 @pytest.mark.parametrize(
     ("rows", "looks"),
     [

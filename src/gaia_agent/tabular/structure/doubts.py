@@ -186,19 +186,22 @@ def rows_set_apart(rows: Sequence[NumberedRow], totals: Collection[int]) -> list
         return [number for number, _ in rows[gaps[-1] :]]
     if len(gaps) == 1 and len(rows) - gaps[0] <= few:
         return [number for number, _ in rows[gaps[0] :]]
-    if gaps and _is_legend(rows[gaps[-1] :], rows[: gaps[-1]]) and not other_table(rows):
-        return [number for number, _ in rows[gaps[-1] :]]
+    legend = _find_legend(rows, gaps)
+    if legend and not other_table(rows):
+        return [number for number, _ in legend]
     filled = [position for position, cell in enumerate(rows[0][1]) if cell]
     last = list(itertools.dropwhile(lambda row: any(row[1][: filled[0] + 1]), rows))
     are_sparse = all(sum(map(bool, cells)) * 2 < len(filled) for _, cells in last)
     return [number for number, _ in last] if len(last) <= len(rows) // 2 and are_sparse else []
 
 
-def _is_legend(block: Sequence[NumberedRow], above: Sequence[NumberedRow]) -> bool:
-    """Whether each of its rows has at most two cells, and fewer than is usual above."""
-    most = max(sum(map(bool, cells)) for _, cells in block)
-    usual = len(_usual_kinds(above[:SAMPLE_ROWS]))
-    return len(block) <= len(above) and most < min(usual, 3)
+def _find_legend(rows: Sequence[NumberedRow], gaps: list[int]) -> Sequence[NumberedRow]:
+    """The last blocks of rows that each have at most two cells, and fewer than is usual."""
+    full = min(len(_usual_kinds(rows[:SAMPLE_ROWS])), 3)
+    records = (n for n, (_, cells) in enumerate(rows) if len(cells) - cells.count("") >= full)
+    last_record = max(records, default=len(rows))
+    starts = (gap for gap in gaps if gap > last_record and gap * 2 >= len(rows))
+    return rows[next(starts, len(rows)) :]
 
 
 def other_table(rows: Sequence[NumberedRow]) -> Sequence[NumberedRow]:
