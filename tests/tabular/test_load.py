@@ -55,7 +55,7 @@ def test_the_view_and_the_frame_agree(both, monkeypatch):
                 if isinstance(value, str):
                     assert tables.escape_cell(value) == cell
                 elif value is None:
-                    assert cell in ("", "NA")
+                    assert cell in ("", "NA", "-")
                 else:
                     number = cell.replace(",", "")
                     assert value == (int(number) if isinstance(value, int) else float(number))
@@ -271,3 +271,8 @@ def test_databases_and_json(capsys):
     Path("a.json").write_text('[{"n": 4},]')
     with pytest.raises(ValueError, match="not valid JSON"):
         load_table("a.json")
+
+
+def test_rows_with_only_a_label_do_not_start_another_table(both):
+    _, frame = both("port,pilot,tug\nAyr,Al,Tern\nEly,,\nRye,,Gull\nWye,,\nUsk,,Auk\n")
+    assert list(frame["port"]) == ["Ayr", "Ely", "Rye", "Wye", "Usk"]

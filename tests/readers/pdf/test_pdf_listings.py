@@ -4,8 +4,8 @@ import re
 
 import pytest
 
-from tests.readers.pdf.test_pdf_table_cells import lines_at
-from tests.readers.pdf.test_pdf_tables import rows_in
+from tests.readers.pdf.tables.test_pdf_table_cells import lines_at
+from tests.readers.pdf.tables.test_pdf_tables import rows_in
 from tests.readers.samples import pdf
 
 

@@ -15,7 +15,7 @@ from gaia_agent.readers.view.page_ranges import page_numbers
 from gaia_agent.readers.view.pages import format_pages
 from gaia_agent.readers.view.patterns import Phrase
 from tests.readers import samples
-from tests.readers.pdf.test_pdf_tables import FEES, long_table
+from tests.readers.pdf.tables.test_pdf_tables import FEES, long_table
 from tests.readers.search.pdfs import FILLER, page, report
 
 REPORT = report(12, {n: [f"A tern on leaf {n}.", *FILLER] for n in (4, 7, 9)}, front=2)

@@ -205,8 +205,9 @@ def _starts_table(row: _Row, below: list[_Row], current: list[_Row]) -> bool:
         return False
     # Between text tables, only a change of width marks a new one. A row may just have empty cells.
     before = _columns([current[0], *body])
-    always_full = all(len(other.cells) == len(before) for other in body)
-    return not row.cells.keys() <= before or (always_full and len(row.cells) < len(before))
+    always_full = len(body) > 1 and all(len(other.cells) == len(before) for other in body)
+    is_narrower = always_full and len(row.cells) < len(before) and len(below[0].cells) > 1
+    return is_narrower or not row.cells.keys() <= before
 
 
 def _starts_without_header(rows: list[_Row], index: int, current: list[_Row]) -> bool:

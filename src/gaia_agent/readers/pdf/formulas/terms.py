@@ -13,7 +13,7 @@ TOUCHING = 0.13
 _ONE_FACTOR = re.compile(
     r"(?!\d{1,9}[^\W\d_])√?[\w.,∂∆∞\u0300-\u036f]+[!′]*(?:\^[-−]?\w+|\([^()]*\))?"
 )
-_TIMES_SUM = re.compile(r"\w[^()]*\([^()]+[-−+][^()]+\)")
+_TIMES_SUM = re.compile(r"\w[^()]*\([^()][^-−+()]*[-−+][^()]+\)")
 _OPERAND_START = re.compile(r"[\w(\[√∂]")
 _OPERAND_END = re.compile(r"[\w)\]]")
 

@@ -7,7 +7,7 @@ from functools import cached_property
 from gaia_agent.layout.text import HYPHEN
 
 _BROKEN = re.compile(rf"(?P<before>-?)\b(?P<head>\w+){HYPHEN}\s+(?P<tail>\w+)(?=(?P<after>-?))")
-_IN_ADDRESS = re.compile(r"(?:://|www\.|\w@|\.[a-z]{2,3}/)\S*$")
+_IN_ADDRESS = re.compile(r"(?:://|www\.|\w@|\.[a-z]{2,3}/)\S{0,200}$")
 _LONGEST_ADDRESS = 200
 _SECOND_HALF = re.compile(rf"{HYPHEN}\s*\w*")
 # Syllables that are no words, so that a hyphen beside them only breaks the line.

@@ -4,9 +4,9 @@ import pytest
 
 from gaia_agent.layout.geometry import Box
 from gaia_agent.layout.page import Drawn, lay_out
+from tests.readers.pdf.tables.test_pdf_table_cells import document
+from tests.readers.pdf.tables.test_pdf_tables import rows_in
 from tests.readers.pdf.test_pdf import GRID, table
-from tests.readers.pdf.test_pdf_table_cells import document
-from tests.readers.pdf.test_pdf_tables import rows_in
 from tests.readers.samples import pdf
 
 

@@ -9,8 +9,8 @@ from reportlab.platypus import Paragraph, SimpleDocTemplate, Table
 
 from gaia_agent.layout.geometry import Box
 from gaia_agent.layout.page import Drawn, lay_out
+from tests.readers.pdf.tables.test_pdf_tables import FEES, placed, rows_in
 from tests.readers.pdf.test_pdf import GRID, table
-from tests.readers.pdf.test_pdf_tables import FEES, placed, rows_in
 from tests.readers.samples import pdf
 
 WORDS = ["harbour", "ferry", "Oslo", "lamp", "keeper", "of", "tide", "Monday", "cargo", "the", "15"]

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.readers.pdf.test_pdf_tables import rows_in
+from tests.readers.pdf.tables.test_pdf_tables import rows_in
 from tests.readers.samples import pdf
 
 XS = [330, 410, 490, 570]  # the right edges of the columns of values

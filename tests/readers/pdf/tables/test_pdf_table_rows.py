@@ -2,9 +2,9 @@
 
 import pytest
 
+from tests.readers.pdf.tables.test_pdf_table_cells import UNCLEAR, document, lines_at, unwrapped
+from tests.readers.pdf.tables.test_pdf_tables import rows_in
 from tests.readers.pdf.test_pdf import GRID, table
-from tests.readers.pdf.test_pdf_table_cells import UNCLEAR, document, lines_at, unwrapped
-from tests.readers.pdf.test_pdf_tables import rows_in
 from tests.readers.samples import pdf
 
 BOAT = [["Name", "Tern"], ["Port", "Ayr"], ["Master", "Ida Berg"], ["Cargo", "Salt"]]
