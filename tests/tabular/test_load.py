@@ -276,3 +276,8 @@ def test_databases_and_json(capsys):
 def test_rows_with_only_a_label_do_not_start_another_table(both):
     _, frame = both("port,pilot,tug\nAyr,Al,Tern\nEly,,\nRye,,Gull\nWye,,\nUsk,,Auk\n")
     assert list(frame["port"]) == ["Ayr", "Ely", "Rye", "Wye", "Usk"]
+
+
+def test_a_narrower_table_after_an_empty_row_is_apart_from_a_table_of_one_row(view_and_frames):
+    _, frames = view_and_frames("port,pilot,tug\nAyr,Al,Tern\n\nboat,kind\nGull,ferry\nAuk,barge\n")
+    assert [list(frame) for frame in frames] == [["port", "pilot", "tug"], ["boat", "kind"]]

@@ -155,9 +155,10 @@ def _split_stacked(rows: list[_Row]) -> Iterator[list[_Row]]:
             is_apart = row.number > current[-1].number + 1
             is_wider = max(row.cells) > right and len(row.cells) > len(current[-1].cells)
             if is_apart:
-                headers = _possible_headers(rows, index)
+                after_empty = row.number - current[-1].number > index - last
                 starts = _starts_without_header(rows, index, current) or any(
-                    _starts_table(rows[n], _block_below(rows, n), current) for n in headers
+                    _starts_table(rows[n], _block_below(rows, n), current, after_empty=after_empty)
+                    for n in _possible_headers(rows, index)
                 )
             else:
                 is_candidate = is_wider or _shares_names(row, current[0])
@@ -185,7 +186,7 @@ def _block_below(rows: list[_Row], index: int) -> list[_Row]:
     return [row for step, row in enumerate(below) if row.number == below[0].number + step]
 
 
-def _starts_table(row: _Row, below: list[_Row], current: list[_Row]) -> bool:
+def _starts_table(row: _Row, below: list[_Row], current: list[_Row], *, after_empty: bool) -> bool:
     """Whether a row after a gap or a title is the header of another table."""
     if not _wide(below):
         return False
@@ -205,9 +206,12 @@ def _starts_table(row: _Row, below: list[_Row], current: list[_Row]) -> bool:
         return False
     # Between text tables, only a change of width marks a new one. A row may just have empty cells.
     before = _columns([current[0], *body])
-    always_full = len(body) > 1 and all(len(other.cells) == len(before) for other in body)
-    is_narrower = always_full and len(row.cells) < len(before) and len(below[0].cells) > 1
-    return is_narrower or not row.cells.keys() <= before
+    if not row.cells.keys() <= before:
+        return True
+    if not after_empty and (len(body) == 1 or len(below[0].cells) == 1):
+        return False  # what seems its title is rather a row with only a label
+    always_full = all(len(other.cells) == len(before) for other in body)
+    return always_full and len(row.cells) < len(before)
 
 
 def _starts_without_header(rows: list[_Row], index: int, current: list[_Row]) -> bool:
