@@ -12,14 +12,9 @@ from .areas import Area
 from .delimited import NumberedRow
 from .notes import column_notes, header_notes, list_rows, row_notes
 from .numbers import GAP, Column, decide_forms, is_number, is_value
+from .structure.cells import heads_values
 from .structure.doubts import Body
-from .structure.header import (
-    SAMPLE_ROWS,
-    find_header,
-    given_header,
-    heads_values,
-    unique_names,
-)
+from .structure.header import SAMPLE_ROWS, find_header, given_header, unique_names
 from .structure.split import SEARCHED_ROWS, find_tables
 from .table import Hints, Table
 

@@ -9,7 +9,7 @@ from .areas import Area, letters
 from .delimited import NumberedRow
 from .numbers import is_number, is_value
 from .structure import doubts
-from .structure.header import is_word, may_be_data, may_continue
+from .structure.cells import is_word, may_be_data, may_continue
 from .table import Hints, Table
 
 

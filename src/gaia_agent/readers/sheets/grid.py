@@ -20,7 +20,8 @@ from gaia_agent.tabular.areas import Area, column_number, letters, parse_area
 from gaia_agent.tabular.delimited import NumberedRow
 from gaia_agent.tabular.notes import join_first
 from gaia_agent.tabular.numbers import MISSING
-from gaia_agent.tabular.structure.header import SAMPLE_ROWS, Header, find_header, unique_names
+from gaia_agent.tabular.structure.header import SAMPLE_ROWS, find_header, unique_names
+from gaia_agent.tabular.structure.plain_header import Header
 from gaia_agent.tabular.structure.split import SEARCHED_ROWS, find_tables
 
 _DISPLAYED = re.compile(r"^(-?\d[\d.e+-]*(?: \d\d:[\d:.]+)?) \(.*\)$")

@@ -10,7 +10,8 @@ from typing import NamedTuple
 from ..areas import Area
 from ..delimited import NumberedRow
 from ..numbers import is_value, shorten
-from .header import SAMPLE_ROWS, are_values, is_word
+from .cells import are_values, is_word
+from .header import SAMPLE_ROWS
 
 TOTAL = re.compile(
     r"(?i)(((grand|sub)[ -]?)?totals?|sum|average|mean|summe|gesamt|totale|totaal|razem|celkem"
@@ -186,7 +187,7 @@ def rows_set_apart(rows: Sequence[NumberedRow], totals: Collection[int]) -> list
         return [number for number, _ in rows[gaps[-1] :]]
     if len(gaps) == 1 and len(rows) - gaps[0] <= few:
         return [number for number, _ in rows[gaps[0] :]]
-    legend = _find_legend(rows, gaps)
+    legend = _find_legend(rows, gaps) if gaps else []
     if legend and not other_table(rows):
         return [number for number, _ in legend]
     filled = [position for position, cell in enumerate(rows[0][1]) if cell]

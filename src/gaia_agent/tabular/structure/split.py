@@ -8,8 +8,8 @@ from typing import NamedTuple
 from ..areas import Area
 from ..delimited import NumberedRow
 from ..numbers import MISSING, is_number, is_value
+from .cells import YEAR
 from .doubts import TOTAL, short_columns
-from .header import YEAR
 
 SEARCHED_ROWS = 3000  # a table that reaches the last of these runs to the end
 _COMPARED_ROWS, _MOST_HEADER_ROWS = 20, 4

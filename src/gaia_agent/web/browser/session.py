@@ -108,7 +108,7 @@ class Session:
                 if len(self._traffic.tabs) > 1:
                     return await tab.close()
                 if moved:
-                    await tab.wait_for_load_state()  # Chromium has no history while it swaps pages
+                    await tab.wait_for_load_state()  # a move can fail while the last one loads
                     await tab.go_forward(wait_until="commit")
                 raise ToolError("There is no earlier page.")
 
