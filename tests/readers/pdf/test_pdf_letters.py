@@ -523,3 +523,28 @@ def test_a_bitmap_font_s_c_is_no_carriage_return(parser):
     table = "1 begincodespacerange <00> <ff> endcodespacerange 1 beginbfchar <63> <000d> endbfchar"
     content = in_font(f"{BITMAP}/ToUnicode 7 0 R", "concentric", table)
     assert parser.text("a.pdf", content) == "[page 1]\nconcentric"
+
+
+@pytest.mark.parametrize("size", [10, 0.12])
+def test_a_paragraph_in_a_bitmap_font_stays_whole(parser, size):
+    """The font's bounding box is too small, so each letter is only as high as its ink."""
+    lines = [
+        "The harbour project holds all of the tide tables",
+        "so our crews can use more or new sources across",
+        "seasons.",
+    ]
+    scale = 0.01 / size
+    glyphs = (f"/a{code} {7 if chr(code) in 'acemnorsuvw.' else 6} 0 R" for code in range(256))
+    font = (
+        f"/Subtype/Type3/FontBBox[0 0 1 1]/FontMatrix[{scale:f} 0 0 {scale:f} 0 0]"
+        f"/CharProcs<<{''.join(glyphs)}>>"
+        f"/Encoding<</Differences[0{''.join(f'/a{code}' for code in range(256))}]>>"
+    )
+    gap = -3000 / size
+    shown = [f"[({line.replace(' ', f'){gap}(')})] TJ T*" for line in lines]
+    text = f"BT /F {size} Tf 12 TL 50 700 Td {' '.join(shown)} ET "
+    kerned = text.replace("project", f"pro){gap / 6}(ject")
+    content = in_font(font, "", "500 0 0 0 450 380 d1 0 0 450 380 re f", kerned)
+    widths = b"".join(b"450 " if chr(code) in "iltr." else b"520 " for code in range(256))
+    content = content.replace(b"500 " * 256, widths)  # or it would be a typewriter font
+    assert parser.parse("a.pdf", content).parts[0].text == " ".join(lines)

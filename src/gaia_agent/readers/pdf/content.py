@@ -10,16 +10,17 @@ from typing import Any, NamedTuple
 import pypdfium2.raw as raw
 
 from gaia_agent.layout.geometry import Box
+from gaia_agent.readers.pdf.fonts.bitmaps import measure_bitmap_fonts
+from gaia_agent.readers.pdf.fonts.ligatures import spell_dropped_fs
+from gaia_agent.readers.pdf.fonts.spelling import spell_glyphs
+from gaia_agent.readers.pdf.fonts.typewriter import set_pitches
 from gaia_agent.readers.pdf.formulas.page import write_formulas
 from gaia_agent.readers.pdf.graphics import Graphics, colour
 from gaia_agent.readers.pdf.marked_content import find_layers, join_clusters, place_replaced_letters
 from gaia_agent.readers.pdf.rotation import turn_box, unturn_point
 from gaia_agent.readers.pdf.text.accents import join_accents
-from gaia_agent.readers.pdf.text.fonts import spell_glyphs
 from gaia_agent.readers.pdf.text.letters import NOTHING, Letters
-from gaia_agent.readers.pdf.text.ligatures import spell_dropped_fs
 from gaia_agent.readers.pdf.text.spacing import close_gaps_at_clusters
-from gaia_agent.readers.pdf.text.typewriter import set_pitches
 from gaia_agent.readers.pdf.text.underscores import with_underscores
 from gaia_agent.readers.pdf.text.words import Words
 from gaia_agent.readers.pdf.visibility import Visibility
@@ -80,6 +81,7 @@ class Content:
     def _examine(self) -> Visibility:
         letters = self._letters
         letters.placed = place_replaced_letters(letters.raw, self.graphics.texts, self._clusters)
+        measure_bitmap_fonts(letters)
         visibility = Visibility(self._page, self.page, self.graphics, self._pixels)
         visibility.examine(self._text_page, letters.text, letters.box, self._layers)
         return visibility

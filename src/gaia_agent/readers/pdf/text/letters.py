@@ -32,6 +32,7 @@ class Letters:
         self.raw = text_page.raw
         self.quarters = quarters
         self.placed: dict[int, Rectangle] = {}  # letters that pdfium misplaces
+        self.sizes: dict[int, float] = {}  # of the letters whose font states a false one
         self.text = self._read_text()
         self._spellings: dict[int, str] = {}
         self._respelled: list[int] = []
@@ -100,6 +101,8 @@ class Letters:
         return point.left, point.top
 
     def size(self, index: int) -> float:
+        if index in self.sizes:
+            return self.sizes[index]
         raw.FPDFText_GetMatrix(self.raw, index, self._matrix)
         scale = math.hypot(self._matrix.c, self._matrix.d)
         return abs(float(raw.FPDFText_GetFontSize(self.raw, index))) * scale

@@ -58,6 +58,8 @@ def _is_inside_word(before: Box, word: Box, ends: Mapping[Box, int], letters: Le
     if before.text[-1].isdigit() and word.text[0].isdigit():  # they may be two narrow cells
         return False
     gap = _gap(letters, last, first, size) + _overhang(letters, last)
+    if last in letters.sizes:  # pdfium went by the font's false size
+        return gap < _SPACE
     # TeX adds a little after a slanted letter.
     if before.text[-1].isalpha() and _MATHS_ITALIC.search(letters.font(last)):
         return gap < _SPACE + _HOOK / 3

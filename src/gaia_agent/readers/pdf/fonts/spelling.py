@@ -11,17 +11,14 @@ import pypdfium2.raw as raw
 
 from gaia_agent.layout.text import HYPHEN
 from gaia_agent.readers.office.symbols import in_font
-from gaia_agent.readers.pdf.graphics import address
-from gaia_agent.readers.pdf.text.glyph_names import (
+from gaia_agent.readers.pdf.fonts.glyph_names import (
     read_built_in,
     read_differences,
     read_true_type_names,
     without_subset,
 )
-from gaia_agent.readers.pdf.text.letters import NOTHING, Letters
-from gaia_agent.readers.pdf.text.ligatures import spell_ligatures
-from gaia_agent.readers.pdf.text.prose import usual_form
-from gaia_agent.readers.pdf.text.tex import (
+from gaia_agent.readers.pdf.fonts.ligatures import spell_ligatures
+from gaia_agent.readers.pdf.fonts.tex import (
     BITMAP_CODES,
     CYRILLIC_CODES,
     EXTENSION_CODES,
@@ -29,6 +26,9 @@ from gaia_agent.readers.pdf.text.tex import (
     SIGN_CODES,
     spell_tex_name,
 )
+from gaia_agent.readers.pdf.graphics import address
+from gaia_agent.readers.pdf.text.letters import NOTHING, Letters
+from gaia_agent.readers.pdf.text.prose import usual_form
 
 UNKNOWN = "\ufffd"
 

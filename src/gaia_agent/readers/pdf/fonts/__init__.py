@@ -1,0 +1,1 @@
+"""What a font's glyphs spell and measure, where the file does not say."""
